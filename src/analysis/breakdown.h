@@ -1,0 +1,31 @@
+// A profile's cost, broken down by function, line, file, object or thread.
+#pragma once
+
+#include "model/profile.h"
+
+enum breakdown_kind { BY_FUNCTION, BY_LINE, BY_FILE, BY_OBJECT, BY_THREAD };
+#define BREAKDOWN_NAMES "function|line|file|object|thread"
+
+/// Text is empty where it is unknown or does not apply.
+struct breakdown_row {
+    struct span name, file, object;
+    uint32_t line;
+    uint32_t function;               ///< By function and by line; else NO_INDEX.
+    const int64_t *self, *inclusive; ///< A cost per event. A line has no inclusive cost.
+    struct tally tally;
+};
+
+/// The rows are in no particular order. They live as long as the profile is unchanged.
+struct breakdown {
+    enum breakdown_kind kind;
+    ARRAY(struct breakdown_row) rows;
+    struct arena arena;
+};
+
+/// BY_LINE needs a profile with lines, and BY_THREAD one with labels.
+MUST_USE quern_error *breakdown_make(struct breakdown *breakdown, const quern_profile *profile,
+                                     enum breakdown_kind kind);
+void breakdown_free(struct breakdown *breakdown);
+
+/// By name, file, object and line: the order that breaks ties.
+int breakdown_row_compare(const struct breakdown_row *a, const struct breakdown_row *b);

@@ -1,0 +1,13 @@
+// What a profile is, in a few counts.
+#pragma once
+
+#include "model/profile.h"
+
+struct overview {
+    size_t functions, files, objects, threads;
+    size_t bounded_functions; ///< Their inclusive costs are upper bounds.
+    size_t arcs, stacks;      ///< Each is 0 in the other shape.
+    bool has_exact_stacks;
+};
+
+MUST_USE quern_error *overview_make(struct overview *overview, const quern_profile *profile);

@@ -1,0 +1,10 @@
+// From one shape of profile to the other, in place. Each does nothing if the shape is right.
+#pragma once
+
+#include "model/profile.h"
+
+/// Exact: a frame is a node of level 2 if its function is also nearer the root.
+MUST_USE quern_error *profile_to_graph(quern_profile *profile);
+
+/// Exact for a graph with full chains. `event` steers the estimate for any other.
+MUST_USE quern_error *profile_to_stacks(quern_profile *profile, size_t event);

@@ -1,0 +1,32 @@
+#include "analysis/threads.h"
+
+#include <inttypes.h>
+
+quern_error *label_text(const quern_profile *profile, uint32_t labels, const char *key,
+                        struct arena *arena, struct span *text)
+{
+    struct label_set set = profile_labels(profile, labels);
+    *text = SPAN("");
+    for (size_t i = 0; i < set.count; i++) {
+        struct label label = set.labels[i];
+        if (!span_is(profile_text(profile, label.key), key))
+            continue;
+        if (label.is_number)
+            return arena_format(arena, text, "%" PRId64, label.number);
+        *text = profile_text(profile, label.text);
+        break;
+    }
+    return NULL;
+}
+
+quern_error *thread_name(const quern_profile *profile, uint32_t labels, struct arena *arena,
+                         struct span *name)
+{
+    struct span id;
+    TRY(label_text(profile, labels, LABEL_THREAD_NAME, arena, name));
+    TRY(label_text(profile, labels, LABEL_THREAD_ID, arena, &id));
+    if (id.size)
+        return arena_format(arena, name, "[%s%stid=%s]", name->data, name->size ? " " : "",
+                            id.data);
+    return name->size ? arena_format(arena, name, "[%s]", name->data) : NULL;
+}

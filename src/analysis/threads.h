@@ -1,0 +1,12 @@
+// The labels that tell threads apart.
+#pragma once
+
+#include "model/profile.h"
+
+/// The value of the label `key` in a set, as text; empty if the set lacks it.
+MUST_USE quern_error *label_text(const quern_profile *profile, uint32_t labels, const char *key,
+                                 struct arena *arena, struct span *text);
+
+/// "[name tid=N]", "[tid=N]" or "[name]"; empty if the set names no thread.
+MUST_USE quern_error *thread_name(const quern_profile *profile, uint32_t labels,
+                                  struct arena *arena, struct span *name);

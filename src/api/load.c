@@ -1,0 +1,175 @@
+#include "api/load.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "analysis/reshape.h"
+#include "base/workers.h"
+#include "model/derived.h"
+#include "model/sum.h"
+
+struct slot {
+    const char *path;
+    quern_profile profile;
+    quern_error *error;
+};
+
+struct loader {
+    quern_profile *sum;
+    const struct load_settings *settings;
+    const char *const *paths;
+    size_t count, taken, workers_per_file;
+    const char *first_empty;
+    size_t empty_count;
+    struct slot *slots;
+};
+
+static const char *display_name(const char *path)
+{
+    return strcmp(path, "-") ? path : "standard input";
+}
+
+/// Leaves the profile empty if the input is.
+static quern_error *read_input(quern_profile *profile, struct input *input,
+                               const struct load_settings *settings, size_t workers)
+{
+    if (!input_peek(input, 1).size)
+        return input_take_fault(input);
+    struct reading reading = {input, profile, &settings->read, workers};
+    return format_read(&reading, settings->format);
+}
+
+static quern_error *add_any_shape(quern_profile *into, quern_profile *from)
+{
+    if (into->shape != SHAPE_EMPTY && from->shape != SHAPE_EMPTY && into->shape != from->shape) {
+        TRY(warn(&into->warnings, 1,
+                 "some inputs hold stacks and others a call graph, so their sum is a graph without "
+                 "exact stacks"));
+        TRY(profile_to_graph(into));
+        TRY(profile_to_graph(from));
+    }
+    return profile_add(into, from);
+}
+
+static quern_error *finish_sum(quern_profile *profile)
+{
+    TRY(graph_compact(&profile->graph));
+    return derived_events_compute(profile);
+}
+
+quern_error *load_profile(quern_profile *into, quern_profile *from)
+{
+    TRY(derived_events_drop(into));
+    TRY(derived_events_drop(from));
+    TRY(add_any_shape(into, from));
+    return finish_sum(into);
+}
+
+static bool take_file(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    if (loader->taken == loader->count)
+        return false;
+    loader->slots[worker].path = loader->paths[loader->taken++];
+    return true;
+}
+
+static void read_file(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    struct input input;
+    profile_clear(&slot->profile);
+    slot->error = input_open(&input, slot->path, loader->settings->progress);
+    if (!slot->error)
+        slot->error =
+            read_input(&slot->profile, &input, loader->settings, loader->workers_per_file);
+    input_close(&input);
+}
+
+static quern_error *add_file(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    quern_error *error = slot->error;
+    slot->error = NULL;
+    if (!error && slot->profile.shape == SHAPE_EMPTY && !loader->empty_count++)
+        loader->first_empty = display_name(slot->path);
+    if (!error)
+        error = add_any_shape(loader->sum, &slot->profile);
+    if (loader->settings->progress)
+        loader->settings->progress->files_read++;
+    return error_at(error, "%s", display_name(slot->path));
+}
+
+static void announce(struct progress *progress, const char *const *paths, size_t count)
+{
+    uint64_t bytes = 0;
+    bool is_known = true;
+    for (size_t i = 0; i < count && is_known; i++) {
+        struct stat status;
+        is_known =
+            strcmp(paths[i], "-") != 0 && !stat(paths[i], &status) && S_ISREG(status.st_mode);
+        bytes += is_known ? (uint64_t)status.st_size : 0;
+    }
+    progress->bytes_in_all += is_known ? bytes : 0;
+    progress->files_in_all += count;
+}
+
+static quern_error *refuse_empty(const char *name)
+{
+    return error_at(error_new("the file is empty; did the profiled program run to its end?"), "%s",
+                    name);
+}
+
+static size_t worker_count(const struct load_settings *settings)
+{
+    return settings->workers ? MIN(settings->workers, MAX_WORKERS) : workers_available();
+}
+
+quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
+                        const struct load_settings *settings)
+{
+    static const struct job_steps steps = {take_file, read_file, add_file};
+    if (!count)
+        return error_usage("there is no profile to read");
+    TRY(derived_events_drop(profile));
+    size_t workers = worker_count(settings), side_by_side = MIN(workers, count);
+    struct loader loader = {
+        .sum = profile,
+        .settings = settings,
+        .paths = paths,
+        .count = count,
+        .workers_per_file = workers / side_by_side,
+        .slots = calloc(side_by_side, sizeof *loader.slots),
+    };
+    if (!loader.slots)
+        return error_no_memory();
+    if (settings->progress)
+        announce(settings->progress, paths, count);
+    quern_error *error = workers_run(&steps, &loader, side_by_side);
+    for (size_t i = 0; i < side_by_side; i++) {
+        profile_clear(&loader.slots[i].profile);
+        quern_error_free(loader.slots[i].error);
+    }
+    free(loader.slots);
+    TRY(error);
+    if (loader.empty_count == count)
+        return refuse_empty(loader.first_empty);
+    TRY(warn(&profile->warnings, loader.empty_count, "%s: skipped, since the file is empty",
+             loader.first_empty));
+    return error_at(finish_sum(profile), "%s", display_name(paths[0]));
+}
+
+quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,
+                         const struct load_settings *settings)
+{
+    SCOPED_PROFILE(fresh);
+    SCOPED(input_close) struct input input = {0};
+    quern_error *error = input_open_memory(&input, name, bytes);
+    if (!error)
+        error = read_input(&fresh, &input, settings, worker_count(settings));
+    if (!error)
+        error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : load_profile(profile, &fresh);
+    return error_at(error, "%s", name);
+}

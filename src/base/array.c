@@ -1,0 +1,61 @@
+#include "base/array.h"
+
+#include <stdlib.h>
+
+// Every ARRAY has this layout. It is copied in and out, since the types differ.
+typedef byte_array any_array;
+
+bool array_grow(void *array, size_t needed, size_t item_size)
+{
+    any_array any;
+    memcpy(&any, array, sizeof any);
+    size_t capacity = MAX(MAX(needed, any.capacity * 2), 8), size;
+    if (__builtin_mul_overflow(capacity, item_size, &size))
+        return false;
+    char *items = realloc(any.items, size);
+    if (!items)
+        return false;
+    any.items = items;
+    any.capacity = capacity;
+    memcpy(array, &any, sizeof any);
+    return true;
+}
+
+quern_error *array_resize_sized(void *array, size_t count, size_t item_size)
+{
+    any_array any;
+    memcpy(&any, array, sizeof any);
+    if ((count > any.capacity || !any.items) && !array_grow(array, count, item_size))
+        return error_no_memory();
+    memcpy(&any, array, sizeof any);
+    if (count > any.count)
+        memset(any.items + any.count * item_size, 0, (count - any.count) * item_size);
+    any.count = count;
+    memcpy(array, &any, sizeof any);
+    return NULL;
+}
+
+void array_free(void *array)
+{
+    any_array any;
+    memcpy(&any, array, sizeof any);
+    free(any.items);
+    memset(array, 0, sizeof any);
+}
+
+quern_error *bytes_append(byte_array *bytes, struct span text)
+{
+    if (!text.size)
+        return NULL;
+    TRY(array_reserve(bytes, bytes->count + text.size));
+    memcpy(bytes->items + bytes->count, text.data, text.size);
+    bytes->count += text.size;
+    return NULL;
+}
+
+void sort_items(void *items, size_t count, size_t item_size,
+                int (*compare)(const void *, const void *, void *), const void *context)
+{
+    if (count > 1)
+        qsort_r(items, count, item_size, compare, (void *)context);
+}

@@ -1,0 +1,146 @@
+#include "base/number.h"
+
+#include "base/array.h"
+
+bool span_take_u64(struct span *rest, uint64_t *value)
+{
+    uint64_t number = 0;
+    size_t size = 0;
+    for (; size < rest->size && is_digit(rest->data[size]); size++)
+        if (__builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, (uint64_t)(rest->data[size] - '0'), &number))
+            return false;
+    *value = number;
+    *rest = span_from(*rest, size);
+    return size > 0;
+}
+
+bool span_take_hex(struct span *rest, uint64_t *value)
+{
+    uint64_t number = 0;
+    size_t size = 0;
+    for (; size < rest->size; size++) {
+        char byte = rest->data[size];
+        unsigned letter = (unsigned)((byte | 0x20) - 'a');
+        if (!(is_digit(byte) | (letter < 6)))
+            break;
+        if (number >> 60)
+            return false;
+        // Bit 6 is set in letters, whose low bits are 9 short of their value.
+        number = number << 4 | (unsigned)((byte & 0xf) + 9 * (byte >> 6));
+    }
+    *value = number;
+    *rest = span_from(*rest, size);
+    return size > 0;
+}
+
+bool span_to_u64(struct span text, uint64_t *value)
+{
+    return span_take_u64(&text, value) && !text.size;
+}
+
+static struct span take_digits(struct span *rest)
+{
+    struct span digits = {rest->data, 0};
+    while (digits.size < rest->size && is_digit(rest->data[digits.size]))
+        digits.size++;
+    *rest = span_from(*rest, digits.size);
+    return digits;
+}
+
+static bool take_exponent(struct span *rest, int64_t *exponent)
+{
+    *exponent = 0;
+    if (!span_take(rest, SPAN("e")) && !span_take(rest, SPAN("E")))
+        return true;
+    bool negative = span_take(rest, SPAN("-"));
+    if (!negative)
+        span_take(rest, SPAN("+"));
+    struct span digits = take_digits(rest);
+    for (size_t i = 0; i < digits.size; i++)
+        *exponent = MIN(*exponent * 10 + (digits.data[i] - '0'), INT32_MAX);
+    *exponent = negative ? -*exponent : *exponent;
+    return digits.size > 0;
+}
+
+static int digit_at(struct span whole, struct span fraction, size_t place)
+{
+    if (place < whole.size)
+        return whole.data[place] - '0';
+    return place - whole.size < fraction.size ? fraction.data[place - whole.size] - '0' : 0;
+}
+
+bool span_to_decimal(struct span text, int scale, int128 *value)
+{
+    struct span whole = take_digits(&text);
+    struct span fraction = span_take(&text, SPAN(".")) ? take_digits(&text) : SPAN("");
+    int64_t exponent;
+    if (!whole.size || !take_exponent(&text, &exponent) || text.size)
+        return false;
+    int64_t places = (int64_t)whole.size + exponent + scale;
+    // Forty zeros past the last digit make any number but 0 huge.
+    places = MIN(places, (int64_t)(whole.size + fraction.size) + 40);
+    int128 number = 0;
+    for (int64_t place = 0; place < places && number < DECIMAL_HUGE; place++)
+        number = number * 10 + digit_at(whole, fraction, (size_t)place);
+    number += places >= 0 && digit_at(whole, fraction, (size_t)places) >= 5;
+    *value = MIN(number, DECIMAL_HUGE);
+    return true;
+}
+
+int64_t power_of_ten(int exponent)
+{
+    int64_t power = 1;
+    while (exponent-- > 0)
+        power *= 10;
+    return power;
+}
+
+int128 scale_rounded(int64_t a, int64_t b, int64_t c)
+{
+    int128 size = ((int128)magnitude(a) * magnitude(b) + magnitude(c) / 2) / magnitude(c);
+    return (a < 0) ^ (b < 0) ^ (c < 0) ? -size : size;
+}
+
+static struct numeral spell(int128 value, int decimals, bool grouped)
+{
+    struct numeral numeral;
+    char *end = numeral.text + sizeof numeral.text, *at = end;
+    *--at = '\0';
+    unsigned __int128 rest = value < 0 ? -(unsigned __int128)value : (unsigned __int128)value;
+    for (int place = -decimals; rest || place <= 0; place++) {
+        if (place == 0 && decimals)
+            *--at = '.';
+        if (grouped && place > 0 && place % 3 == 0)
+            *--at = ',';
+        unsigned __int128 tens = rest >> 64 ? rest / 10 : (uint64_t)rest / 10;
+        *--at = (char)('0' + (int)(rest - tens * 10));
+        rest = tens;
+    }
+    if (value < 0)
+        *--at = '-';
+    memmove(numeral.text, at, (size_t)(end - at));
+    return numeral;
+}
+
+struct numeral numeral_exact(int128 value, int scale)
+{
+    for (; scale > 0 && value % 10 == 0; scale--)
+        value /= 10;
+    return spell(value, scale, false);
+}
+
+struct numeral numeral_grouped(int128 value, int decimals)
+{
+    return spell(value, decimals, true);
+}
+
+char *put_u64(char *at, uint64_t value)
+{
+    char *end = at + 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        end++;
+    for (char *digit = end; digit > at; value /= 10)
+        *--digit = (char)('0' + value % 10);
+    return end;
+}

@@ -1,0 +1,57 @@
+#include "base/pool.h"
+
+static uint32_t find(const struct pool *pool, struct span text, uint32_t hash)
+{
+    struct probe probe = index_probe(hash);
+    for (uint32_t entry; (entry = index_next(&pool->index, &probe)) != NO_INDEX;)
+        if (span_equals(pool->entries.items[entry], text))
+            return entry + 1;
+    return NO_INDEX;
+}
+
+uint32_t pool_find(const struct pool *pool, struct span text)
+{
+    return text.size ? find(pool, text, (uint32_t)hash_bytes(text)) : 0;
+}
+
+quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
+{
+    uint32_t hash = (uint32_t)hash_bytes(text);
+    *id = text.size ? find(pool, text, hash) : 0;
+    if (*id != NO_INDEX)
+        return NULL;
+    struct span copy;
+    TRY(arena_copy(&pool->bytes, text, &copy));
+    TRY(array_push(&pool->entries, copy));
+    *id = (uint32_t)pool->entries.count;
+    return index_insert(&pool->index, hash, pool->entries.count - 1);
+}
+
+void pool_free(struct pool *pool)
+{
+    arena_free(&pool->bytes);
+    array_free(&pool->entries);
+    index_free(&pool->index);
+}
+
+static int compare_ids(const void *a, const void *b, void *pool)
+{
+    return span_compare(pool_get(pool, *(const uint32_t *)a), pool_get(pool, *(const uint32_t *)b));
+}
+
+quern_error *pool_ranks(const struct pool *pool, struct arena *arena, uint32_t **ranks,
+                        uint32_t **ids)
+{
+    size_t count = pool_count(pool);
+    uint32_t *sorted;
+    TRY(arena_new(arena, &sorted, count));
+    TRY(arena_new(arena, ranks, count));
+    for (uint32_t id = 0; id < count; id++)
+        sorted[id] = id;
+    sort_items(sorted, count, sizeof *sorted, compare_ids, pool);
+    for (uint32_t rank = 0; rank < count; rank++)
+        (*ranks)[sorted[rank]] = rank;
+    if (ids)
+        *ids = sorted;
+    return NULL;
+}

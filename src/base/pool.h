@@ -1,0 +1,32 @@
+// Distinct byte strings, numbered in order of arrival. Id 0 is the empty string.
+#pragma once
+
+#include "base/arena.h"
+#include "base/index.h"
+
+struct pool {
+    struct arena bytes;
+    ARRAY(struct span) entries; ///< Entry i has id i + 1.
+    struct index index;
+};
+
+MUST_USE quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id);
+/// NO_INDEX if `text` was never interned.
+uint32_t pool_find(const struct pool *pool, struct span text);
+void pool_free(struct pool *pool);
+
+/// The bytes never move, are aligned for any type, and are followed by a NUL.
+static inline struct span pool_get(const struct pool *pool, uint32_t id)
+{
+    return id ? pool->entries.items[id - 1] : SPAN("");
+}
+
+/// One more than the highest id.
+static inline size_t pool_count(const struct pool *pool)
+{
+    return pool->entries.count + 1;
+}
+
+/// For each id, its place in bytewise order. `*ids` is the inverse; it may be NULL.
+MUST_USE quern_error *pool_ranks(const struct pool *pool, struct arena *arena, uint32_t **ranks,
+                                 uint32_t **ids);

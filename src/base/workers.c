@@ -1,0 +1,113 @@
+#include "base/workers.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/array.h"
+
+// A turn usually comes sooner than a sleeping thread would wake.
+enum { YIELDS_BEFORE_SLEEP = 400, STACK_SIZE = 512 << 10 };
+
+struct team {
+    const struct job_steps *steps;
+    void *context;
+    pthread_mutex_t take_lock, turn_lock;
+    pthread_cond_t turn_passed;
+    size_t taken;
+    atomic_size_t turn;
+    atomic_bool failed;
+    quern_error *error;
+};
+
+struct worker {
+    struct team *team;
+    size_t number;
+    pthread_t thread;
+};
+
+static bool take_job(struct team *team, size_t worker, size_t *job)
+{
+    int tries = 0;
+    while (tries < YIELDS_BEFORE_SLEEP && pthread_mutex_trylock(&team->take_lock)) {
+        sched_yield();
+        tries++;
+    }
+    if (tries == YIELDS_BEFORE_SLEEP)
+        pthread_mutex_lock(&team->take_lock);
+    bool took = !team->failed && team->steps->take(team->context, worker);
+    *job = team->taken;
+    team->taken += took;
+    pthread_mutex_unlock(&team->take_lock);
+    return took;
+}
+
+static void await_turn(struct team *team, size_t job)
+{
+    for (int tries = 0; tries < YIELDS_BEFORE_SLEEP; tries++) {
+        if (team->turn == job)
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&team->turn_lock);
+    while (team->turn != job)
+        pthread_cond_wait(&team->turn_passed, &team->turn_lock);
+    pthread_mutex_unlock(&team->turn_lock);
+}
+
+static void pass_turn(struct team *team)
+{
+    pthread_mutex_lock(&team->turn_lock);
+    team->turn++;
+    pthread_cond_broadcast(&team->turn_passed);
+    pthread_mutex_unlock(&team->turn_lock);
+}
+
+static void *run_worker(void *argument)
+{
+    struct worker *worker = argument;
+    struct team *team = worker->team;
+    for (size_t job; take_job(team, worker->number, &job);) {
+        team->steps->work(team->context, worker->number);
+        await_turn(team, job);
+        if (!team->error)
+            team->error = team->steps->join(team->context, worker->number);
+        team->failed = team->error != NULL;
+        pass_turn(team);
+    }
+    return NULL;
+}
+
+quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers)
+{
+    struct team team = {
+        .steps = steps,
+        .context = context,
+        .take_lock = PTHREAD_MUTEX_INITIALIZER,
+        .turn_lock = PTHREAD_MUTEX_INITIALIZER,
+        .turn_passed = PTHREAD_COND_INITIALIZER,
+    };
+    struct worker crew[MAX_WORKERS] = {{.team = &team}};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    size_t started = 1;
+    for (; started < MIN(workers, MAX_WORKERS); started++) {
+        crew[started] = (struct worker){.team = &team, .number = started};
+        if (pthread_create(&crew[started].thread, &attributes, run_worker, &crew[started]))
+            break;
+    }
+    pthread_attr_destroy(&attributes);
+    run_worker(&crew[0]);
+    while (--started)
+        pthread_join(crew[started].thread, NULL);
+    return team.error;
+}
+
+size_t workers_available(void)
+{
+    cpu_set_t processors;
+    if (sched_getaffinity(0, sizeof processors, &processors))
+        return 1;
+    return MIN((size_t)CPU_COUNT(&processors), MAX_WORKERS);
+}

@@ -1,0 +1,25 @@
+// Runs jobs on several threads and joins their results in the order they were taken, so that
+// the outcome does not depend on the number of threads.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum { MAX_WORKERS = 64 };
+
+/// Each worker, numbered from 0, repeats take, work, join on state of its own.
+struct job_steps {
+    /// One worker at a time. Returns false when no job is left.
+    bool (*take)(void *context, size_t worker);
+    /// Side by side with any other step.
+    void (*work)(void *context, size_t worker);
+    /// One worker at a time, in order. After an error no further job is joined.
+    quern_error *(*join)(void *context, size_t worker);
+};
+
+/// The calling thread is worker 0. Threads that cannot be started are done without.
+MUST_USE quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers);
+
+/// The number of processors that this process may run on, at most MAX_WORKERS.
+size_t workers_available(void);

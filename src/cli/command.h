@@ -1,0 +1,66 @@
+// What a command is, and what it gets to work with.
+#pragma once
+
+#include "analysis/report.h"
+#include "cli/options.h"
+#include "formats/format.h"
+#include "render/terminal.h"
+
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_BAD_USAGE, EXIT_REGRESSION };
+
+/// One run of one command. main() shows the warnings of its profile and commits its output.
+struct run {
+    struct options options;
+    struct output output;
+    struct terminal terminal;
+    quern_profile profile;
+    struct arena arena;
+    enum exit_status status;
+};
+
+struct command {
+    const char *name;
+    enum command_id id;
+    const char *operands, *summary;
+    const char *description, *examples;
+    quern_error *(*run)(struct run *run);
+};
+
+extern const struct command report_command, info_command, convert_command;
+
+/// In the order of the help, and NULL after the last.
+extern const struct command *const commands[];
+
+// inputs.c
+
+/// What a command needs its inputs to keep.
+struct needs {
+    enum detail detail;
+    bool labels;
+};
+
+/// Reads the operands into `run->profile`. With none, it reads standard input.
+MUST_USE quern_error *load_operands(struct run *run, struct needs needs);
+
+// events.c
+
+/// The event of --event, or else the default one.
+MUST_USE quern_error *chosen_event(const struct run *run, uint32_t *event);
+/// The events in "A,B".
+MUST_USE quern_error *named_events(struct run *run, const char *names, struct event_list *list);
+/// The event of --event; without that option all events if `wants_all`, else the default one.
+MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event_list *list);
+
+// run.c
+
+/// Opens the output. A command does so before it reads, so that a bad path is refused at once.
+MUST_USE quern_error *open_output(struct run *run);
+/// Whether the output's name ends in `extension`, such as ".json", before any .gz or .zst.
+bool output_is(const struct run *run, const char *extension);
+/// Prints "quern: KIND MESSAGE" on standard error.
+void tell(const char *kind, const char *message, uint64_t times);
+void run_free(struct run *run);
+
+// help.c
+MUST_USE quern_error *print_help(struct output *output);
+MUST_USE quern_error *print_command_help(const struct command *command, struct output *output);

@@ -1,0 +1,27 @@
+#include "render/info.h"
+
+#include "cli/command.h"
+
+static quern_error *run_info(struct run *run)
+{
+    TRY(open_output(run));
+    TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .labels = true}));
+    struct event_list events;
+    TRY(shown_events(run, true, &events));
+    if (run->options.json || output_is(run, ".json"))
+        return info_write_json(&run->profile, events, &run->output);
+    return info_print(&run->profile, &run->terminal, &run->output);
+}
+
+const struct command info_command = {
+    .name = "info",
+    .id = INFO,
+    .operands = "FILE...",
+    .summary = "What is this file, and is it sound?",
+    .description =
+        "Reads and checks the whole profile, then gives its format, what it holds and\n"
+        "the total of each event. Damage is reported with its place, and exit status 1.\n",
+    .examples = "  quern info callgrind.out.1234\n"
+                "  quern info --json profile.gz\n",
+    .run = run_info,
+};

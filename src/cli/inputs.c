@@ -1,0 +1,74 @@
+// From the operands and the common options to a profile.
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "api/load.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+
+static quern_error *read_list(const char *path, struct arena *arena, text_list *paths)
+{
+    SCOPED(input_close) struct input input = {0};
+    TRY(input_open(&input, path, NULL));
+    size_t before = paths->count, offset = 0;
+    struct span line;
+    for (uint64_t number = 1; input_peek_line(&input, &offset, &line); number++) {
+        if (span_find(line, '\0'))
+            return input_error_at_line(&input, number, error_new("this is not a list of paths"));
+        if (!line.size)
+            continue;
+        TRY(arena_copy(arena, line, &line));
+        TRY(array_push(paths, line.data));
+    }
+    TRY(input_take_fault(&input));
+    return paths->count > before ? NULL
+                                 : error_at(error_new("the list names no file"), "%s", input.name);
+}
+
+static quern_error *expand_lists(const text_list *operands, struct arena *arena, text_list *paths)
+{
+    if (!operands->count && isatty(STDIN_FILENO))
+        return error_usage("name a profile, or pipe one in");
+    if (!operands->count)
+        return array_push(paths, "-");
+    for (size_t i = 0; i < operands->count; i++) {
+        const char *operand = operands->items[i];
+        TRY(operand[0] == '@' && operand[1] ? read_list(operand + 1, arena, paths)
+                                            : array_push(paths, operand));
+    }
+    size_t from_stdin = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        from_stdin += !strcmp(paths->items[i], "-");
+    return from_stdin > 1 ? error_usage("standard input can be read only once") : NULL;
+}
+
+static struct load_settings settings_for(const struct options *options, struct needs needs)
+{
+    // The tests use these two to show that neither changes a result.
+    uint64_t piece_size = 0;
+    span_to_u64(span_of(getenv("QUERN_PIECE_SIZE")), &piece_size);
+    return (struct load_settings){
+        .read =
+            {
+                .detail = needs.detail,
+                .keep_labels = needs.labels,
+                .salvage = options->salvage,
+                .raw_names = options->raw_names,
+                .piece_size = MIN(piece_size, 1 << 24),
+                .portable = getenv("QUERN_NO_VECTOR") != NULL,
+            },
+        .format = options->from,
+        .workers = (size_t)MAX(options->jobs, 0),
+    };
+}
+
+quern_error *load_operands(struct run *run, struct needs needs)
+{
+    SCOPED(array_free) text_list paths = {0};
+    TRY(expand_lists(&run->options.operands, &run->arena, &paths));
+    struct load_settings settings = settings_for(&run->options, needs);
+    SCOPED(progress_bar_stop) struct progress_bar bar = {0};
+    if (!run->options.quiet)
+        settings.progress = progress_bar_start(&bar);
+    return load_paths(&run->profile, paths.items, paths.count, &settings);
+}

@@ -1,0 +1,78 @@
+// The command line: one table of options gives the parser, the help and the completions.
+#pragma once
+
+#include "base/arena.h"
+#include "base/number.h"
+
+/// As bits, so that an option can name its commands.
+enum command_id {
+    REPORT = 1 << 0,
+    INFO = 1 << 1,
+    CONVERT = 1 << 2,
+    EVERY_COMMAND = 0xffff,
+};
+
+typedef ARRAY(const char *) text_list;
+
+/// The value of a count or a percentage that was not given.
+enum { NOT_GIVEN = -1 };
+
+enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+struct options {
+    text_list operands;
+    const char *output, *event, *from, *to;
+    bool help, quiet, salvage, raw_names;
+    int64_t jobs;
+    int color;
+
+    int by;
+    bool inclusive, json, csv, frame_types;
+    const char *show, *sort;
+    percentage threshold;
+    int64_t top;
+};
+
+enum option_kind {
+    OPTION_FLAG,           ///< bool
+    OPTION_TEXT,           ///< const char *
+    OPTION_LIST,           ///< text_list: it may be repeated
+    OPTION_COUNT,          ///< int64_t
+    OPTION_PERCENT,        ///< percentage
+    OPTION_CHOICE,         ///< int: the place of the word among those of `argument`, "a|b|c"
+    OPTION_READ_FORMAT,    ///< const char *
+    OPTION_WRITTEN_FORMAT, ///< const char *
+};
+
+struct option_row {
+    unsigned commands;
+    char letter; ///< 0 for none.
+    const char *name, *argument;
+    enum option_kind kind;
+    size_t offset; ///< Of its value in struct options.
+    const char *help;
+};
+
+/// Where two rows have one name, the first that lists a command holds for it.
+extern const struct option_row option_rows[];
+extern const size_t option_row_count;
+
+/// Whether the row is the one that its name means to `command`.
+bool option_applies(const struct option_row *row, unsigned command);
+/// The words that an option takes, as "a|b|c"; empty if it takes any.
+MUST_USE quern_error *option_choices(const struct option_row *row, struct arena *arena,
+                                     struct span *choices);
+
+/// `words[0]` is the command's name. Free `options` even after an error.
+MUST_USE quern_error *options_parse(struct options *options, unsigned command, int count,
+                                    char **words);
+void options_free(struct options *options);
+
+/// Finds the candidate that a mistyped word is most likely to mean.
+struct spelling {
+    struct span typed;
+    const char *nearest; ///< NULL while none is near.
+    size_t distance;
+};
+
+void spelling_try(struct spelling *spelling, const char *candidate);

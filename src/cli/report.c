@@ -1,0 +1,73 @@
+#include "render/report.h"
+
+#include "cli/command.h"
+
+enum { DEFAULT_ROWS = 30 };
+
+static quern_error *choose_events(struct run *run, bool is_table, struct report_settings *settings)
+{
+    const struct options *options = &run->options;
+    TRY(shown_events(run, false, &settings->sort));
+    if (options->sort)
+        TRY(named_events(run, options->sort, &settings->sort));
+    if (options->show)
+        TRY(named_events(run, options->show, &settings->shown));
+    else if (is_table && options->sort && !options->event)
+        settings->shown = settings->sort;
+    else
+        TRY(shown_events(run, !is_table, &settings->shown));
+    if (options->show && !options->sort && !options->event)
+        settings->sort = settings->shown;
+    return NULL;
+}
+
+static quern_error *run_report(struct run *run)
+{
+    const struct options *options = &run->options;
+    if (options->json && options->csv)
+        return error_usage("choose one of --json and --csv");
+    bool is_json = options->json || (!options->csv && output_is(run, ".json"));
+    bool is_table = !is_json && !options->csv && !output_is(run, ".csv");
+    struct report_settings settings = {
+        .by = (enum breakdown_kind)options->by,
+        .by_inclusive = options->inclusive,
+        .threshold = MAX(options->threshold, 0),
+        .top = (size_t)MAX(options->top, 0),
+    };
+    if (is_table && options->top == NOT_GIVEN && options->threshold == NOT_GIVEN)
+        settings.top = DEFAULT_ROWS;
+    if (options->inclusive && settings.by == BY_LINE)
+        return error_usage(
+            "a line has no inclusive cost, so --inclusive does not go with --by line");
+
+    TRY(open_output(run));
+    TRY(load_operands(run, (struct needs){settings.by == BY_LINE ? DETAIL_LINES : DETAIL_FUNCTIONS,
+                                          settings.by == BY_THREAD}));
+    if (settings.by == BY_THREAD && pool_count(&run->profile.label_sets) == 1)
+        TRY(note(
+            &run->profile.warnings,
+            "the profile does not tell threads apart; Callgrind does with --separate-threads=yes"));
+    TRY(choose_events(run, is_table, &settings));
+    SCOPED(report_free) struct report report = {0};
+    TRY(report_make(&report, &run->profile, &settings));
+    if (is_table)
+        return report_print(&report, &run->terminal, &run->output);
+    if (!is_json)
+        return report_write_csv(&report, &run->output);
+    report_write_json(&report, &run->output);
+    return NULL;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .id = REPORT,
+    .operands = "FILE...",
+    .summary = "Where is the cost?",
+    .description = "Lists the dearest functions with their self cost, inclusive cost and calls.\n"
+                   "Recursion counts nothing twice. A figure that is only a bound is marked.\n",
+    .examples = "  quern report callgrind.out.1234\n"
+                "  quern report --inclusive --top 10 callgrind.out.*\n"
+                "  quern report --by line --event D1mr cachegrind.out.1234\n"
+                "  quern report --json @profiles.txt\n",
+    .run = run_report,
+};

@@ -1,0 +1,58 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "render/quantity.h"
+
+static struct terminal describe_terminal(int descriptor, enum color_choice choice)
+{
+    const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
+    struct winsize size;
+    struct terminal terminal = {.has_color = choice == COLOR_ALWAYS};
+    if (!isatty(descriptor))
+        return terminal;
+    terminal.width = !ioctl(descriptor, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
+    terminal.has_color |=
+        choice == COLOR_AUTO && !(no_color && *no_color) && !(kind && !strcmp(kind, "dumb"));
+    return terminal;
+}
+
+quern_error *open_output(struct run *run)
+{
+    TRY(output_open(&run->output, run->options.output));
+    run->terminal =
+        describe_terminal(run->output.target.descriptor, (enum color_choice)run->options.color);
+    return NULL;
+}
+
+bool output_is(const struct run *run, const char *extension)
+{
+    struct span given = output_extension(run->options.output);
+    return given.size == strlen(extension) && !strncasecmp(given.data, extension, given.size);
+}
+
+void tell(const char *kind, const char *message, uint64_t times)
+{
+    SCOPED_OUTPUT(line);
+    output_format(&line, "quern: %s", kind);
+    print_safely(&line, span_of(message));
+    if (times > 1)
+        output_format(&line, " (%s in all)", count_text((int64_t)times).text);
+    output_char(&line, '\n');
+    struct span text = line.fault ? SPAN("quern: out of memory\n") : bytes_span(&line.buffer);
+    (void)fwrite(text.data, 1, text.size, stderr);
+}
+
+void run_free(struct run *run)
+{
+    output_discard(&run->output);
+    options_free(&run->options);
+    arena_free(&run->arena);
+#ifdef QUERN_SANITIZED
+    // Otherwise the exit does it, and much faster.
+    profile_clear(&run->profile);
+#endif
+}

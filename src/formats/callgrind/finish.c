@@ -1,0 +1,105 @@
+#include "formats/callgrind/reader.h"
+#include "model/builder.h"
+#include "model/inclusive.h"
+
+quern_error *reader_function(struct reader *reader, uint32_t node, uint32_t base,
+                             uint32_t *function)
+{
+    struct raw_node raw = reader->nodes.items[node];
+    if (!base)
+        TRY(build_text(reader->profile, pool_get(&reader->names, raw.name), &base));
+    // Cachegrind's fl= is the file of the code, so an inlining function appears under many.
+    bool is_named_alone = reader->dialect == DIALECT_CACHEGRIND;
+    return build_function(reader->profile,
+                          (struct function){base, is_named_alone ? 0 : raw.file, raw.object},
+                          function);
+}
+
+static quern_error *split_names(struct reader *reader, struct split_name *names)
+{
+    if (reader->dialect == DIALECT_VALGRIND && !reader->reading->settings->raw_names)
+        return split_suffixes(reader, names);
+    for (size_t node = 0; reader->dialect == DIALECT_QUERN && node < reader->nodes.count; node++)
+        if (reader->nodes.items[node].variant)
+            names[node] = reader->splits.items[reader->nodes.items[node].variant - 1];
+    return NULL;
+}
+
+static bool is_kept(const struct reader *reader, size_t node)
+{
+    // Some producers define all their ids first, in blocks without lines.
+    return reader->uses.items[node] & (NODE_HAS_LINES | NODE_IS_CALLED) &&
+           !(reader->nodes.items[node].follows_fault && reader->dialect == DIALECT_CACHEGRIND);
+}
+
+static quern_error *map_nodes(struct reader *reader, struct arena *arena, uint32_t **node_map)
+{
+    quern_profile *profile = reader->profile;
+    size_t count = reader->nodes.count;
+    struct split_name *names;
+    uint32_t *meant;
+    TRY(arena_new(arena, &names, count));
+    TRY(arena_new(arena, &meant, count));
+    TRY(arena_new_indexes(arena, node_map, count));
+    TRY(split_names(reader, names));
+    TRY(resolve_callees(reader, meant));
+    for (uint32_t i = 0; i < count; i++) {
+        if (meant[i] != i || !is_kept(reader, i))
+            continue;
+        struct raw_node raw = reader->nodes.items[i];
+        struct node node = {
+            .level = MAX(names[i].level, 1),
+            .chain = names[i].chain,
+            .labels = raw.labels,
+            .file = reader->dialect == DIALECT_CACHEGRIND ? raw.variant : raw.file,
+        };
+        TRY(reader_function(reader, i, names[i].base, &node.function));
+        TRY(build_node(profile, node, &(*node_map)[i]));
+    }
+    for (uint32_t i = 0; i < count; i++)
+        (*node_map)[i] = (*node_map)[meant[i]];
+    return NULL;
+}
+
+static quern_error *fix_figures(struct reader *reader, const uint32_t *node_map,
+                                struct arena *arena)
+{
+    quern_profile *profile = reader->profile;
+    size_t width = profile_width(profile);
+    struct figures figures;
+    TRY(graph_function_figures(profile, arena, &figures));
+    // After damage the stated figures include costs that were lost.
+    for (size_t i = 0; i < reader->stated.count && !profile->origin.is_salvaged; i++) {
+        size_t function = profile->nodes.items[node_map[reader->stated.items[i].node]].function;
+        figures.tallies[function] = reader->stated.items[i].tally;
+        memcpy(figures.inclusive + function * width, cost_row(&reader->stated_costs, width, i),
+               width * sizeof(int64_t));
+    }
+    return profile_store_figures(profile, &figures);
+}
+
+quern_error *reader_finish(struct reader *reader)
+{
+    quern_profile *profile = reader->profile;
+    struct origin *origin = &profile->origin;
+    apply_long_names(reader);
+    origin->format = reader->dialect == DIALECT_CACHEGRIND ? "cachegrind" : "callgrind";
+    // pprof knows no call counts, and writes 0 on every arc.
+    bool has_only_zeros =
+        reader->dialect == DIALECT_GENERIC && reader->has_arcs && !reader->has_counted_call;
+    origin->counts_calls =
+        reader->dialect != DIALECT_CACHEGRIND && !reader->counts_no_calls && !has_only_zeros;
+    if (reader->dialect == DIALECT_XDEBUG && !reader->xdebug.is_broken)
+        return xdebug_build_stacks(reader);
+
+    SCOPED_ARENA(scratch);
+    uint32_t *node_map;
+    profile->shape = SHAPE_GRAPH;
+    TRY(graph_compact(&reader->graph));
+    TRY(map_nodes(reader, &scratch, &node_map));
+    TRY(graph_move(&profile->graph, &reader->graph, node_map, NULL));
+    TRY(graph_compact(&profile->graph));
+    TRY(profile_sum_totals(profile));
+    origin->has_full_chains = graph_has_full_chains(profile);
+    return fix_figures(reader, node_map, &scratch);
+}

@@ -1,0 +1,435 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "formats/callgrind/callgrind.h"
+#include "formats/callgrind/reader.h"
+#include "formats/callgrind/scan_vector.h"
+#include "io/pieces.h"
+#include "model/builder.h"
+
+#define UNKNOWN_NAME SPAN("???")
+
+static quern_error *intern_name(struct reader *reader, enum id_space space, struct span text,
+                                uint32_t *id)
+{
+    if (space == SPACE_FUNCTION)
+        return pool_intern(&reader->names, text.size ? text : UNKNOWN_NAME, id);
+    return build_text(reader->profile, span_equals(text, UNKNOWN_NAME) ? SPAN("") : text, id);
+}
+
+static quern_error *resolve_name(struct reader *reader, enum id_space space,
+                                 const struct token *token, struct name *name)
+{
+    struct name_id key = {token->number, space};
+    uint32_t slot;
+    if (token->has_id && !token->text.size) {
+        slot = set_find(&reader->ids, &key);
+        if (slot == NO_INDEX)
+            return error_damage("the id (%" PRIu64 ") was never given a name", token->number);
+        *name = reader->id_names.items[slot];
+        return NULL;
+    }
+    *name = (struct name){0};
+    TRY(intern_name(reader, space, token->text, &name->text));
+    if (!token->has_id)
+        return NULL;
+    if (space == SPACE_FUNCTION && reader->dialect == DIALECT_QUERN) {
+        TRY(array_push(&reader->splits, (struct split_name){0}));
+        name->definition = (uint32_t)reader->splits.count;
+    }
+    TRY(set_intern(&reader->ids, &key, &slot));
+    if (slot == reader->id_names.count)
+        return array_push(&reader->id_names, *name);
+    reader->id_names.items[slot] = *name;
+    return NULL;
+}
+
+static quern_error *resolve_text(struct reader *reader, enum id_space space,
+                                 const struct token *token, uint32_t *text)
+{
+    struct name name = {0};
+    TRY(resolve_name(reader, space, token, &name));
+    *text = name.text;
+    return NULL;
+}
+
+static quern_error *intern_node(struct reader *reader, struct raw_node key, uint8_t use,
+                                uint32_t *node)
+{
+    key.labels = reader->labels;
+    key.follows_fault = reader->waiting_fault && reader->dialect == DIALECT_CACHEGRIND;
+    TRY(set_intern(&reader->nodes, &key, node));
+    if (*node == reader->uses.count) {
+        TRY(array_push(&reader->uses, 0));
+        TRY(graph_reach_node(&reader->graph, *node));
+    }
+    reader->uses.items[*node] |= use;
+    return NULL;
+}
+
+quern_error *reader_leave_function(struct reader *reader)
+{
+    uint32_t node = reader->place.node;
+    reader->place.node = NO_INDEX;
+    if (node == NO_INDEX)
+        return NULL;
+    if (reader->dialect == DIALECT_XDEBUG)
+        TRY(xdebug_close_block(reader));
+    return body_drain(&reader->graph, &reader->graph.bodies.items[node], &reader->block);
+}
+
+quern_error *reader_reset_place(struct reader *reader)
+{
+    TRY(reader_leave_function(reader));
+    reader->place = (struct place){
+        .node = NO_INDEX,
+        .callee_object = NO_INDEX,
+        .callee_file = NO_INDEX,
+        .jump_file = NO_INDEX,
+        .callee = {NO_INDEX, 0},
+        .jump_function = {NO_INDEX, 0},
+    };
+    return pool_intern(&reader->names, UNKNOWN_NAME, &reader->place.function.name);
+}
+
+quern_error *reader_current_node(struct reader *reader, uint32_t *node)
+{
+    struct place *place = &reader->place;
+    if (place->node == NO_INDEX) {
+        struct raw_node key = place->function;
+        if (reader->dialect == DIALECT_CACHEGRIND)
+            key.variant = place->line_file;
+        TRY(intern_node(reader, key, NODE_HAS_BLOCK, &place->node));
+    }
+    *node = place->node;
+    return NULL;
+}
+
+static quern_error *read_function(struct reader *reader, const struct token *token)
+{
+    struct place *place = &reader->place;
+    struct name name = {0};
+    TRY(resolve_name(reader, SPACE_FUNCTION, token, &name));
+    TRY(reader_leave_function(reader));
+    place->function = (struct raw_node){.object = place->object,
+                                        .file = place->function_file,
+                                        .name = name.text,
+                                        .variant = name.definition};
+    place->line_file = place->function_file;
+    place->callee_object = place->callee_file = place->callee.text = NO_INDEX;
+    uint32_t node;
+    return reader->has_events ? reader_current_node(reader, &node) : NULL;
+}
+
+static quern_error *read_file(struct reader *reader, const struct token *token)
+{
+    struct place *place = &reader->place;
+    TRY(resolve_text(reader, SPACE_FILE, token, &place->line_file));
+    place->has_function_file |= token->kind == TOKEN_FILE;
+    // Old Python converters write fi= and never fl=.
+    if (token->kind == TOKEN_FILE || !place->has_function_file)
+        place->function_file = place->line_file;
+    return reader->dialect == DIALECT_CACHEGRIND ? reader_leave_function(reader) : NULL;
+}
+
+/// Resolves positions against the base. `values` gets them by column.
+static struct position resolve_position(const struct reader *reader, const struct token *token,
+                                        const int64_t *numbers, uint64_t *values)
+{
+    struct position position = {.file = reader->place.line_file};
+    for (uint32_t i = 0; i < reader->layout.positions; i++) {
+        uint64_t value =
+            (uint64_t)numbers[i] + (token->relative >> i & 1 ? reader->place.base[i] : 0);
+        values[i] = value;
+        if (reader->columns[i] == COLUMN_LINE)
+            position.line = value <= UINT32_MAX ? (uint32_t)value : 0;
+        else if (reader->columns[i] == COLUMN_ADDRESS)
+            position.address = value;
+        else
+            position.block = value;
+    }
+    return position;
+}
+
+static quern_error *read_transfer(struct reader *reader, const struct token *token,
+                                  const int64_t *numbers)
+{
+    if (token->kind == TOKEN_CALLS &&
+        (reader->dialect == DIALECT_CACHEGRIND ||
+         (reader->dialect == DIALECT_XDEBUG && !token->is_like_xdebug)))
+        drop_to_generic(reader);
+    uint64_t values[MAX_POSITIONS];
+    reader->pending = *token;
+    reader->has_pending = true;
+    reader->pending_target = resolve_position(reader, token, numbers, values);
+    if (token->kind != TOKEN_CALLS)
+        reader->pending_executed = numbers[reader->layout.positions];
+    return NULL;
+}
+
+static quern_error *add_call(struct reader *reader, struct position site, const int64_t *costs)
+{
+    struct place *place = &reader->place;
+    struct raw_node callee = {
+        .object = place->callee_object == NO_INDEX ? place->object : place->callee_object,
+        .file = place->callee_file == NO_INDEX ? place->line_file : place->callee_file,
+        .name = place->callee.text,
+        .variant = place->callee.definition,
+    };
+    if (callee.name == NO_INDEX)
+        TRY(pool_intern(&reader->names, UNKNOWN_NAME, &callee.name));
+    place->callee_object = place->callee_file = NO_INDEX;
+
+    struct arc arc = {.site = site, .target = reader->pending_target, .costs = costs};
+    arc.calls = reader->counts_no_calls ? 0 : (int64_t)reader->pending.number;
+    arc.target.file = callee.file;
+    // pprof, known by its calls=0, writes target addresses against the wrong base.
+    if (!is_valgrind_like(reader) && !arc.calls)
+        arc.target.address = 0;
+    reader->has_arcs = true;
+    reader->has_counted_call |= arc.calls > 0;
+    TRY(intern_node(reader, callee, NODE_IS_CALLED, &arc.callee));
+    if (reader->dialect == DIALECT_XDEBUG)
+        TRY(xdebug_add_call(reader, site, arc.callee));
+    return body_add_arc(&reader->graph, &reader->block, &arc);
+}
+
+static quern_error *add_jump(struct reader *reader, struct position site)
+{
+    struct place *place = &reader->place;
+    struct jump jump = {
+        .target_node = place->node,
+        .is_conditional = reader->pending.kind == TOKEN_CONDITIONAL_JUMP,
+        .site = site,
+        .target = reader->pending_target,
+        .taken = (int64_t)reader->pending.number,
+        .executed = reader->pending_executed,
+    };
+    if (place->jump_file != NO_INDEX)
+        jump.target.file = place->jump_file;
+    if (place->jump_function.text != NO_INDEX && reader->graph.detail == DETAIL_INSTRUCTIONS) {
+        struct raw_node target = {.object = place->object,
+                                  .file = jump.target.file,
+                                  .name = place->jump_function.text,
+                                  .variant = place->jump_function.definition};
+        TRY(intern_node(reader, target, 0, &jump.target_node));
+    }
+    place->jump_file = place->jump_function.text = NO_INDEX;
+    return body_add_jump(&reader->graph, &reader->block, &jump);
+}
+
+static quern_error *add_self(struct reader *reader, struct position position, const int64_t *costs)
+{
+    size_t width = reader->graph.width;
+    TRY(costs_add(reader->totals.items, costs, width));
+    TRY(costs_add(graph_self(&reader->graph, reader->place.node), costs, width));
+    if (reader->dialect == DIALECT_XDEBUG)
+        TRY(xdebug_add_self(reader, position, costs));
+    return body_add_self(&reader->graph, &reader->block, &(struct self_cost){position, costs});
+}
+
+/// Returns a cost for every event, in the profile's order: `written`, or else `spare`.
+static const int64_t *order_costs(const struct reader *reader, const int64_t *written, size_t count,
+                                  int64_t *spare)
+{
+    const uint32_t *event_of = reader->part.event_of;
+    if (count == reader->graph.width && !event_of)
+        return written;
+    memset(spare, 0, reader->graph.width * sizeof *spare);
+    if (!event_of)
+        return memcpy(spare, written, count * sizeof *spare);
+    for (size_t i = 0; i < count; i++)
+        spare[event_of[i]] = written[i];
+    return spare;
+}
+
+static quern_error *read_costs(struct reader *reader, const struct token *token,
+                               const int64_t *numbers)
+{
+    if (!reader->has_events)
+        return error_damage("a cost line comes before 'events:'");
+    if (token->cost_count > reader->graph.width)
+        return error_damage("there are %" PRIu32 " costs for %zu event%s", token->cost_count,
+                            reader->graph.width, reader->graph.width == 1 ? "" : "s");
+    if (token->has_fraction && !reader->fraction_lines++)
+        reader->first_fraction_line = reader->line;
+    uint32_t node;
+    TRY(reader_current_node(reader, &node));
+    reader->uses.items[node] |= NODE_HAS_LINES;
+
+    bool follows_transfer = reader->has_pending;
+    reader->has_pending = false;
+    struct position position = {0};
+    if (token->kind == TOKEN_COST_LINE) {
+        // Whatever the manual says, only self cost lines move the base in Valgrind's files.
+        uint64_t unused[MAX_POSITIONS];
+        bool moves_base = !follows_transfer || reader->dialect != DIALECT_VALGRIND;
+        position =
+            resolve_position(reader, token, numbers, moves_base ? reader->place.base : unused);
+        numbers += reader->layout.positions;
+    }
+    int64_t spare[MAX_EVENTS];
+    const int64_t *costs = order_costs(reader, numbers, token->cost_count, spare);
+    if (follows_transfer && reader->pending.kind == TOKEN_CALLS)
+        return add_call(reader, position, costs);
+    if (follows_transfer) {
+        TRY(add_jump(reader, position));
+        if (!token->cost_count)
+            return NULL;
+    }
+    return add_self(reader, position, costs);
+}
+
+static quern_error *read_body_token(struct reader *reader, const struct token *token,
+                                    const int64_t *numbers)
+{
+    struct place *place = &reader->place;
+    struct name unused;
+    switch (token->kind) {
+    case TOKEN_COST_LINE:
+    case TOKEN_COST_SUM:
+        return read_costs(reader, token, numbers);
+    case TOKEN_CALLS:
+    case TOKEN_JUMP:
+    case TOKEN_CONDITIONAL_JUMP:
+        return read_transfer(reader, token, numbers);
+    case TOKEN_OBJECT:
+        return resolve_text(reader, SPACE_OBJECT, token, &place->object);
+    case TOKEN_FILE:
+    case TOKEN_LINE_FILE:
+        return read_file(reader, token);
+    case TOKEN_FUNCTION:
+        return read_function(reader, token);
+    case TOKEN_CALLEE_OBJECT:
+        return resolve_text(reader, SPACE_OBJECT, token, &place->callee_object);
+    case TOKEN_CALLEE_FILE:
+        return resolve_text(reader, SPACE_FILE, token, &place->callee_file);
+    case TOKEN_CALLEE:
+        return resolve_name(reader, SPACE_FUNCTION, token, &place->callee);
+    case TOKEN_JUMP_FILE:
+        return resolve_text(reader, SPACE_FILE, token, &place->jump_file);
+    case TOKEN_JUMP_FUNCTION:
+        return resolve_name(reader, SPACE_FUNCTION, token, &place->jump_function);
+    case TOKEN_CALLER_NAME:
+        return resolve_name(reader, SPACE_FUNCTION, token, &unused);
+    default:
+        return NULL;
+    }
+}
+
+static quern_error *read_token(struct reader *reader, const struct token *token,
+                               const int64_t *numbers)
+{
+    if (token->kind == TOKEN_COMMENT)
+        return read_comment(reader, token->text);
+    if (token->kind == TOKEN_FAULT)
+        return error_damage("%s", token->text.data);
+    if (reader->has_pending && token->kind != TOKEN_COST_LINE) {
+        if (reader->pending.kind == TOKEN_CALLS)
+            return error_damage("expected the cost line of the 'calls=' above");
+        reader->has_pending = false;
+    }
+    if (token->kind == TOKEN_HEADER)
+        return read_header(reader, token->text);
+    if (token->kind == TOKEN_NEW_RUN)
+        return read_new_run(reader);
+    if (reader->has_summary)
+        TRY(note_data_after_summary(reader));
+    reader->part.is_open = true;
+    return read_body_token(reader, token, numbers);
+}
+
+static void scan_step(void *context, size_t worker, const struct piece *piece)
+{
+    struct reader *reader = context;
+    struct scan *scan = &reader->scans[worker];
+    const struct read_settings *settings = reader->reading->settings;
+    scan->layout = reader->shared_layout;
+    scan->keep_positions = settings->detail != DETAIL_FUNCTIONS;
+    scan->use_vectors = !settings->portable && vectors_are_available();
+    scan_piece(scan, piece->text);
+}
+
+static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
+{
+    struct reader *reader = context;
+    struct scan *scan = &reader->scans[worker];
+    // A header in between may have made the worker's guess wrong.
+    if (scan->layout.positions != reader->layout.positions)
+        scan_step(reader, worker, piece);
+    if (scan->error)
+        return error_no_memory();
+    for (size_t i = 0; i < scan->tokens.count; i++) {
+        const struct token *token = &scan->tokens.items[i];
+        reader->line = reader->lines_before + token->line;
+        quern_error *error = piece->is_unterminated ? check_unterminated(reader, token) : NULL;
+        if (!error)
+            error = read_token(reader, token,
+                               scan->numbers.items ? scan->numbers.items + token->first : NULL);
+        if (error)
+            return input_error_at_line(reader->reading->input, reader->line, error);
+    }
+    reader->line = reader->lines_before += scan->line_count;
+    return NULL;
+}
+
+static quern_error *read_all(struct reader *reader)
+{
+    static const struct piece_steps steps = {scan_step, join_step};
+    const struct reading *reading = reader->reading;
+    reader->shared_layout = reader->layout = (struct scan_layout){.positions = 1};
+    reader->columns[0] = COLUMN_LINE;
+    reader->graph.detail = reading->settings->detail;
+    reader->place.node = NO_INDEX;
+    TRY(reader_reset_place(reader));
+
+    quern_error *error =
+        pieces_run(reading->input, &steps, reader, reading->workers, reading->settings->piece_size);
+    if (!error)
+        error = input_error_at_line(reading->input, reader->line, check_ending(reader));
+    if (!error || error_is_damage(error)) {
+        error = error_first(reader->waiting_fault, error);
+        reader->waiting_fault = NULL;
+    }
+    if (!reader->has_events)
+        return error;
+    TRY(reading_salvage(reading, error));
+    TRY(warn(&reader->profile->warnings, reader->fraction_lines,
+             "%s:%" PRIu64 ": costs with a fraction are rounded to whole numbers",
+             reading->input->name, reader->first_fraction_line));
+    TRY(reader_leave_function(reader));
+    return reader_finish(reader);
+}
+
+quern_error *callgrind_read(const struct reading *reading)
+{
+    struct reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return error_no_memory();
+    reader->reading = reading;
+    reader->profile = reading->profile;
+    quern_error *error = read_all(reader);
+
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        scan_free(&reader->scans[i]);
+    quern_error_free(reader->waiting_fault);
+    pool_free(&reader->long_name_events);
+    array_free(&reader->long_names);
+    array_free(&reader->part.start);
+    array_free(&reader->part.columns);
+    array_free(&reader->part.stated);
+    array_free(&reader->totals);
+    pool_free(&reader->names);
+    set_free(&reader->ids);
+    array_free(&reader->id_names);
+    array_free(&reader->splits);
+    array_free(&reader->stated);
+    array_free(&reader->stated_costs);
+    set_free(&reader->nodes);
+    array_free(&reader->uses);
+    graph_free(&reader->graph);
+    body_free(&reader->block);
+    xdebug_free(&reader->xdebug);
+    free(reader);
+    return error;
+}

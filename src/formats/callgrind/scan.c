@@ -1,0 +1,380 @@
+#include "formats/callgrind/scan.h"
+
+#include "base/number.h"
+#include "base/utf8.h"
+#include "formats/callgrind/scan_vector.h"
+#include "model/profile.h"
+
+/// Costs below this are added unchecked: no piece holds enough of them to overflow.
+enum { SMALL_COST = 100000000 };
+
+struct scanner {
+    struct scan *scan;
+    struct scan_layout layout;
+    uint32_t line; ///< Lines finished.
+    /// The next line gets a token whatever it is, since the join must see it: it follows
+    /// calls=, a header, or the unknown end of the previous piece.
+    bool must_show_next;
+    bool has_stopped;
+    uint32_t first_summed_line; ///< 0 while `sums` is empty.
+    int64_t sums[MAX_SUMMED_EVENTS + VECTOR_SLACK];
+};
+
+struct span line_key(struct span line)
+{
+    size_t size = 0;
+    while (size < line.size && (is_letter(line.data[size]) ||
+                                (size && (is_digit(line.data[size]) || line.data[size] == '_' ||
+                                          line.data[size] == '-'))))
+        size++;
+    return span_first(line, size);
+}
+
+static bool take_number(struct span *rest, uint64_t *value)
+{
+    if (rest->size > 2 && rest->data[0] == '0' && (rest->data[1] | 0x20) == 'x') {
+        *rest = span_from(*rest, 2);
+        return span_take_hex(rest, value);
+    }
+    return span_take_u64(rest, value);
+}
+
+static bool at_field_end(struct span rest)
+{
+    return !rest.size || is_blank(rest.data[0]);
+}
+
+bool parse_cost(struct span field, int64_t *cost, bool *has_fraction)
+{
+    *cost = 0;
+    if (span_is(field, "."))
+        return true;
+    bool is_negative = span_take(&field, SPAN("-"));
+    struct span rest = field;
+    uint64_t size;
+    if (!take_number(&rest, &size))
+        return false;
+    if (rest.size) {
+        int128 rounded;
+        if (rest.data[0] != '.' || !span_to_decimal(field, 0, &rounded) || rounded > INT64_MAX)
+            return false;
+        size = (uint64_t)rounded;
+        *has_fraction = true;
+    }
+    // From 2^63 on, a cost is a negative one that has wrapped.
+    *cost = (int64_t)(is_negative ? -size : size);
+    return !is_negative || size <= (uint64_t)1 << 63;
+}
+
+static bool take_position(struct span *rest, int64_t *value, bool *is_relative)
+{
+    *rest = span_trim_start(*rest);
+    if (!rest->size)
+        return false;
+    char mark = rest->data[0];
+    *is_relative = mark == '+' || mark == '-' || mark == '*';
+    *rest = span_from(*rest, *is_relative);
+    uint64_t size = 0;
+    if (mark != '*' && !take_number(rest, &size))
+        return false;
+    *value = (int64_t)(mark == '-' ? -size : size);
+    return at_field_end(*rest);
+}
+
+static quern_error *flush_sums(struct scanner *scanner)
+{
+    struct scan *scan = scanner->scan;
+    uint32_t count = scanner->layout.events;
+    struct token token = {.kind = TOKEN_COST_SUM,
+                          .line = scanner->first_summed_line,
+                          .cost_count = count,
+                          .first = (uint32_t)scan->numbers.count};
+    TRY(array_reserve(&scan->numbers, scan->numbers.count + MAX_SUMMED_EVENTS));
+    memcpy(scan->numbers.items + token.first, scanner->sums, count * sizeof(int64_t));
+    memset(scanner->sums, 0, count * sizeof(int64_t));
+    scan->numbers.count += count;
+    scanner->first_summed_line = 0;
+    return array_push(&scan->tokens, token);
+}
+
+/// Adds a token for the current line, and the `count` numbers that belong to it.
+static quern_error *emit(struct scanner *scanner, struct token token, const int64_t *numbers,
+                         size_t count)
+{
+    struct scan *scan = scanner->scan;
+    if (scanner->first_summed_line)
+        TRY(flush_sums(scanner));
+    token.line = scanner->line + 1;
+    token.first = (uint32_t)scan->numbers.count;
+    if (count) {
+        TRY(array_reserve(&scan->numbers, scan->numbers.count + count));
+        memcpy(scan->numbers.items + token.first, numbers, count * sizeof *numbers);
+        scan->numbers.count += count;
+    }
+    if (token.kind != TOKEN_COMMENT)
+        scanner->must_show_next = token.kind == TOKEN_CALLS || token.kind == TOKEN_HEADER;
+    return array_push(&scan->tokens, token);
+}
+
+static quern_error *fault(struct scanner *scanner, const char *message)
+{
+    scanner->has_stopped = true;
+    return emit(scanner, (struct token){.kind = TOKEN_FAULT, .text = span_of(message)}, NULL, 0);
+}
+
+static bool sums_lines(const struct scanner *scanner)
+{
+    return !scanner->scan->keep_positions && !scanner->must_show_next && scanner->layout.events;
+}
+
+static quern_error *scan_cost_line(struct scanner *scanner, struct span rest)
+{
+    struct token token = {.kind = TOKEN_COST_LINE};
+    int64_t numbers[MAX_POSITIONS + MAX_EVENTS], *costs = numbers + scanner->layout.positions;
+    for (uint32_t i = 0; i < scanner->layout.positions; i++) {
+        bool is_relative;
+        if (!take_position(&rest, &numbers[i], &is_relative))
+            return fault(
+                scanner,
+                "expected a position, such as 12, 0x4f0, +3 or *, for each column of 'positions:'");
+        token.relative |= (uint8_t)(is_relative << i);
+    }
+    bool is_small = true;
+    for (struct span field; (field = span_take_word(&rest)).size; token.cost_count++) {
+        if (token.cost_count == MAX_EVENTS)
+            return fault(scanner, "there are more costs than events");
+        if (!parse_cost(field, &costs[token.cost_count], &token.has_fraction))
+            return fault(scanner, "expected a cost: a whole number below 2^64");
+        is_small &= (uint64_t)costs[token.cost_count] < SMALL_COST;
+    }
+    if (!sums_lines(scanner) || !is_small || token.has_fraction ||
+        token.cost_count > scanner->layout.events)
+        return emit(scanner, token, numbers, scanner->layout.positions + token.cost_count);
+    for (uint32_t i = 0; i < token.cost_count; i++)
+        scanner->sums[i] += costs[i];
+    if (!scanner->first_summed_line)
+        scanner->first_summed_line = scanner->line + 1;
+    return NULL;
+}
+
+static bool take_count(struct span *rest, uint64_t *count)
+{
+    *rest = span_trim_start(*rest);
+    return take_number(rest, count) && *count <= INT64_MAX;
+}
+
+/// Producers disagree on how many fields a target has: missing ones are 0, more are ignored.
+static bool take_target(const struct scanner *scanner, struct span *rest, struct token *token,
+                        int64_t *target)
+{
+    for (uint32_t i = 0; i < scanner->layout.positions && rest->size; i++) {
+        bool is_relative;
+        if (!take_position(rest, &target[i], &is_relative))
+            return false;
+        token->relative |= (uint8_t)(is_relative << i);
+    }
+    return true;
+}
+
+static quern_error *scan_calls(struct scanner *scanner, struct span rest)
+{
+    struct token token = {.kind = TOKEN_CALLS};
+    if (!take_count(&rest, &token.number) || !at_field_end(rest))
+        return fault(scanner, "expected a count of 0 or more after 'calls='");
+    int64_t target[MAX_POSITIONS] = {0};
+    if (!take_target(scanner, &rest, &token, target))
+        return fault(scanner, "expected the position that is called");
+    token.is_like_xdebug =
+        token.number == 1 && !token.relative && !target[0] && span_is(rest, " 0");
+    return emit(scanner, token, target, scanner->layout.positions);
+}
+
+static quern_error *scan_jump(struct scanner *scanner, uint8_t kind, struct span rest)
+{
+    struct token token = {.kind = kind};
+    bool is_sound = take_count(&rest, &token.number);
+    uint64_t executed = token.number;
+    // Valgrind writes "taken/executed", and its manual "executed taken".
+    if (is_sound && kind == TOKEN_CONDITIONAL_JUMP)
+        is_sound = take_count(&rest, span_take(&rest, SPAN("/")) ? &executed : &token.number);
+    int64_t numbers[MAX_POSITIONS + 1] = {0};
+    if (!is_sound || !at_field_end(rest) || !take_target(scanner, &rest, &token, numbers))
+        return fault(scanner, "expected a jump's count and its target");
+    if (!scanner->scan->keep_positions && !scanner->must_show_next)
+        return NULL;
+    numbers[scanner->layout.positions] = (int64_t)executed;
+    return emit(scanner, token, numbers, scanner->layout.positions + 1);
+}
+
+static quern_error *scan_name(struct scanner *scanner, uint8_t kind, struct span rest)
+{
+    struct token token = {.kind = kind, .text = span_trim_start(rest)};
+    rest = token.text;
+    token.has_id = span_take(&rest, SPAN("(")) && span_take_u64(&rest, &token.number) &&
+                   span_take(&rest, SPAN(")"));
+    if (token.has_id)
+        token.text = span_trim_start(rest);
+    return emit(scanner, token, NULL, 0);
+}
+
+static quern_error *scan_header(struct scanner *scanner, struct span line)
+{
+    TRY(emit(scanner, (struct token){.kind = TOKEN_HEADER, .text = line}, NULL, 0));
+    bool is_events = span_take(&line, SPAN("events:"));
+    if (!is_events && !span_take(&line, SPAN("positions:")))
+        return NULL;
+    uint32_t words = 0;
+    while (span_take_word(&line).size)
+        words++;
+    // The join refuses a bad header, and so never sees what was scanned by it.
+    if (is_events)
+        scanner->layout.events = MIN(words, MAX_SUMMED_EVENTS);
+    else
+        scanner->layout.positions = MAX(MIN(words, MAX_POSITIONS), 1);
+    return NULL;
+}
+
+/// Moves past a "key=" and returns its kind, or TOKEN_FAULT. The most frequent come first.
+static uint8_t take_body_key(struct span *line)
+{
+#define KEY(text, kind) \
+    { \
+        text "=", sizeof(text), kind \
+    }
+    static const struct {
+        char text[8];
+        uint8_t size, kind;
+    } keys[] = {
+        KEY("jcnd", TOKEN_CONDITIONAL_JUMP),
+        KEY("cfn", TOKEN_CALLEE),
+        KEY("calls", TOKEN_CALLS),
+        KEY("fn", TOKEN_FUNCTION),
+        KEY("jump", TOKEN_JUMP),
+        KEY("cfi", TOKEN_CALLEE_FILE),
+        KEY("cob", TOKEN_CALLEE_OBJECT),
+        KEY("fl", TOKEN_FILE),
+        KEY("fi", TOKEN_LINE_FILE),
+        KEY("fe", TOKEN_LINE_FILE),
+        KEY("cfl", TOKEN_CALLEE_FILE),
+        KEY("ob", TOKEN_OBJECT),
+        KEY("jfi", TOKEN_JUMP_FILE),
+        KEY("jfl", TOKEN_JUMP_FILE),
+        KEY("jfn", TOKEN_JUMP_FUNCTION),
+        KEY("rcalls", TOKEN_CALLS),
+        KEY("frfn", TOKEN_CALLER_NAME),
+        KEY("rec", TOKEN_IGNORED),
+        KEY("bb", TOKEN_IGNORED),
+        KEY("ln", TOKEN_IGNORED),
+    };
+#undef KEY
+    char padded[8] = {0};
+    for (size_t i = 0; i < MIN(line->size, sizeof padded) && (!i || padded[i - 1] != '='); i++)
+        padded[i] = line->data[i];
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!memcmp(padded, keys[i].text, sizeof padded)) {
+            *line = span_from(*line, keys[i].size);
+            return keys[i].kind;
+        }
+    }
+    return TOKEN_FAULT;
+}
+
+static quern_error *scan_keyed_line(struct scanner *scanner, struct span line)
+{
+    uint8_t kind = take_body_key(&line);
+    if (kind == TOKEN_CALLS)
+        return scan_calls(scanner, line);
+    if (kind == TOKEN_JUMP || kind == TOKEN_CONDITIONAL_JUMP)
+        return scan_jump(scanner, kind, line);
+    if (kind != TOKEN_FAULT)
+        return scan_name(scanner, kind, line);
+    struct span after_key = span_from(line, line_key(line).size);
+    if (span_starts_with(after_key, SPAN(":")))
+        return scan_header(scanner, line);
+    return fault(scanner, span_starts_with(after_key, SPAN("="))
+                              ? "this key is not part of the Callgrind format"
+                              : "this line is not part of the Callgrind format");
+}
+
+static quern_error *scan_line(struct scanner *scanner, struct span line)
+{
+    // Files that were joined have a byte-order mark in the middle too.
+    span_take(&line, SPAN(BYTE_ORDER_MARK));
+    line = span_trim(line);
+    if (!line.size)
+        return NULL;
+    char first = line.data[0];
+    if (is_letter(first))
+        return scan_keyed_line(scanner, line);
+    if (is_digit(first) || first == '+' || first == '-' || first == '*')
+        return scan_cost_line(scanner, line);
+    if (first == '#')
+        return emit(scanner, (struct token){.kind = TOKEN_COMMENT, .text = line}, NULL, 0);
+    if (span_starts_with(line, SPAN(NEW_RUN_MARK)))
+        return emit(scanner, (struct token){.kind = TOKEN_NEW_RUN}, NULL, 0);
+    return fault(scanner, "this line is not part of the Callgrind format");
+}
+
+/// Moves `*at` past as many plain cost lines as the vector path takes.
+static quern_error *scan_plain_lines(struct scanner *scanner, const char **at)
+{
+    struct scan *scan = scanner->scan;
+    while (!sums_lines(scanner)) {
+        if (scanner->first_summed_line)
+            TRY(flush_sums(scanner));
+        TRY(array_reserve(&scan->numbers,
+                          scan->numbers.count + MAX_POSITIONS + MAX_SUMMED_EVENTS + VECTOR_SLACK));
+        TRY(array_reserve(&scan->tokens, scan->tokens.count + 1));
+        struct token *token = &scan->tokens.items[scan->tokens.count];
+        *token = (struct token){.kind = TOKEN_COST_LINE,
+                                .line = scanner->line + 1,
+                                .first = (uint32_t)scan->numbers.count};
+        const char *next =
+            vector_read_line(*at, scanner->layout, scan->numbers.items + token->first, token);
+        if (!next)
+            return NULL;
+        *at = next;
+        scan->tokens.count++;
+        scan->numbers.count += scanner->layout.positions + token->cost_count;
+        scanner->line++;
+        scanner->must_show_next = false;
+    }
+    uint32_t first_line = scanner->line + 1;
+    *at = vector_sum_lines(*at, scanner->layout, scanner->sums, &scanner->line);
+    if (!scanner->first_summed_line && scanner->line >= first_line)
+        scanner->first_summed_line = first_line;
+    return NULL;
+}
+
+static quern_error *scan_lines(struct scanner *scanner, struct span text)
+{
+    const char *at = text.data, *end = span_end(text);
+    while (at < end && !scanner->has_stopped) {
+        if (scanner->scan->use_vectors && *at <= '9') {
+            TRY(scan_plain_lines(scanner, &at));
+            if (at == end)
+                break;
+        }
+        const char *line_end = memchr(at, '\n', (size_t)(end - at));
+        TRY(scan_line(scanner, span_between(at, line_end)));
+        scanner->line++;
+        at = line_end + 1;
+    }
+    return scanner->first_summed_line ? flush_sums(scanner) : NULL;
+}
+
+void scan_piece(struct scan *scan, struct span text)
+{
+    struct scanner scanner = {.scan = scan, .layout = scan->layout, .must_show_next = true};
+    scan->tokens.count = scan->numbers.count = 0;
+    quern_error_free(scan->error);
+    scan->error = scan_lines(&scanner, text);
+    scan->line_count = scanner.line;
+}
+
+void scan_free(struct scan *scan)
+{
+    array_free(&scan->tokens);
+    array_free(&scan->numbers);
+    quern_error_free(scan->error);
+}

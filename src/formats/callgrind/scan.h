@@ -1,0 +1,73 @@
+// Turns a piece of text into tokens. It needs nothing from earlier pieces but the number of
+// position columns, so pieces are scanned side by side; names and relative positions stay raw.
+#pragma once
+
+#include "base/array.h"
+
+#define FORMAT_MARK "# callgrind format"
+#define NEW_RUN_MARK "==== NEW PROFILING FILE"
+
+enum { MAX_POSITIONS = 3, MAX_SUMMED_EVENTS = 32 };
+
+enum token_kind {
+    TOKEN_COST_LINE,
+    TOKEN_COST_SUM, ///< A run of cost lines, added up, without positions.
+    TOKEN_CALLS,
+    TOKEN_JUMP,
+    TOKEN_CONDITIONAL_JUMP,
+    TOKEN_OBJECT,
+    TOKEN_FILE,
+    TOKEN_LINE_FILE,
+    TOKEN_FUNCTION,
+    TOKEN_CALLEE_OBJECT,
+    TOKEN_CALLEE_FILE,
+    TOKEN_CALLEE,
+    TOKEN_JUMP_FILE,
+    TOKEN_JUMP_FUNCTION,
+    TOKEN_CALLER_NAME, ///< frfn=, which only defines an id.
+    TOKEN_IGNORED,
+    TOKEN_HEADER,
+    TOKEN_COMMENT,
+    TOKEN_NEW_RUN,
+    TOKEN_FAULT, ///< Always the last of a piece.
+};
+
+struct token {
+    uint8_t kind;
+    uint8_t relative; ///< A bit per position column that is an offset from the base.
+    union {
+        bool has_id;         ///< Of a name.
+        bool is_like_xdebug; ///< "calls=1 0 0"
+    };
+    bool has_fraction;
+    uint32_t line;       ///< In the piece, from 1.
+    uint32_t cost_count; ///< Of a cost line or sum.
+    uint32_t first;      ///< In `numbers`: positions, then costs or a jump's executed count.
+    uint64_t number;     ///< A name's id, or the count of calls or jumps.
+    struct span text;    ///< A name, a whole header or comment, or a fault's message.
+};
+
+struct scan_layout {
+    uint32_t positions;
+    uint32_t events; ///< A hint: longer cost lines get tokens of their own.
+};
+
+struct scan {
+    struct scan_layout layout; ///< At the start of the piece.
+    bool keep_positions;       ///< Else cost lines are added up and jumps only checked.
+    bool use_vectors;
+    ARRAY(struct token) tokens;
+    cost_array numbers;
+    uint32_t line_count;
+    quern_error *error;
+};
+
+/// `text` ends in '\n', and PIECE_PADDING readable bytes follow it.
+void scan_piece(struct scan *scan, struct span text);
+void scan_free(struct scan *scan);
+
+/// The letters and digits that a line starts with, if the first is a letter.
+struct span line_key(struct span line);
+
+/// Parses one cost at the start of a blank-free `field`. Sets `*has_fraction` if it had one.
+bool parse_cost(struct span field, int64_t *cost, bool *has_fraction);

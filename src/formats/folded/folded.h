@@ -1,0 +1,10 @@
+// Folded stacks: "main;parse;read 12", one line per stack.
+#pragma once
+
+#include "formats/format.h"
+
+/// The letter of each frame type's "_[x]" suffix, or a space where it has none.
+#define FRAME_SUFFIX_LETTERS " jik01w  "
+
+MUST_USE quern_error *folded_write(quern_profile *profile, const struct write_settings *settings,
+                                   struct output *output);

@@ -1,0 +1,74 @@
+#include "formats/format.h"
+
+#include "formats/callgrind/callgrind.h"
+#include "formats/folded/folded.h"
+#include "model/builder.h"
+
+const struct format formats[] = {
+    {.name = "callgrind", .detect = callgrind_detect, .read = callgrind_read},
+    {.name = "cachegrind", .read = callgrind_read},
+    {.name = "folded",
+     .write = folded_write,
+     .written_shape = SHAPE_STACKS,
+     .extension = ".folded"},
+};
+const size_t format_count = COUNT_OF(formats);
+
+const struct format *format_named(const char *name)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (!strcmp(formats[i].name, name))
+            return &formats[i];
+    return NULL;
+}
+
+quern_error *reading_salvage(const struct reading *reading, quern_error *error)
+{
+    // A broken stream explains whatever the reader found wrong at its end.
+    error = error_first(input_take_fault(reading->input), error);
+    if (!error_is_damage(error))
+        return error;
+    if (!reading->settings->salvage) {
+        error->kind = ERROR_FAILURE;
+        return error_append(error, "; --salvage keeps what precedes the damage");
+    }
+    reading->profile->origin.is_salvaged = true;
+    error = error_at(error, "%s", reading->input->name);
+    quern_error *failure =
+        warn(&reading->profile->warnings, 1, "%s; kept what precedes the damage", error->message);
+    quern_error_free(error);
+    return failure;
+}
+
+static const struct format *detect(struct input *input, const char *name)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (formats[i].detect && (!name || !strcmp(formats[i].name, name)) &&
+            formats[i].detect(input))
+            return &formats[i];
+    return name ? format_named(name) : NULL;
+}
+
+static quern_error *unknown_format(void)
+{
+    return error_new("the format is unknown; quern reads Callgrind and Cachegrind profiles, plain "
+                     "or compressed with gzip or zstd");
+}
+
+quern_error *format_read(const struct reading *reading, const char *name)
+{
+    struct input *input = reading->input;
+    quern_profile *profile = reading->profile;
+    const struct format *format = detect(input, name);
+    if (!format || !format->read)
+        return error_first(input_take_fault(input), unknown_format());
+    profile->graph.detail = reading->settings->detail;
+    profile->origin = (struct origin){
+        .format = format->name, .inputs = 1, .parts = 1, .modified = input->modified};
+    TRY(build_text(profile, span_of(input->name), &profile->origin.first_input));
+    quern_error *error = format->read(reading);
+    if (error)
+        return error_first(input_take_fault(input), error);
+    TRY(reading_salvage(reading, NULL));
+    return profile_sum_totals(profile);
+}

@@ -1,0 +1,57 @@
+// What a format gives the rest of quern, and the table of all formats.
+#pragma once
+
+#include "io/input.h"
+#include "io/output.h"
+#include "model/profile.h"
+
+struct read_settings {
+    enum detail detail;
+    bool keep_labels; ///< Threads and the like; without them, more rows add up.
+    bool salvage, raw_names;
+    size_t piece_size; ///< 0 for the default.
+    bool portable;     ///< Do without vector instructions.
+};
+
+/// One input on its way into an empty profile of its own.
+struct reading {
+    struct input *input;
+    quern_profile *profile;
+    const struct read_settings *settings;
+    size_t workers;
+};
+
+/// Decides about a reader's error. Under --salvage, damage becomes a warning and NULL is
+/// returned, so the reader can finish with what it has. `error` may be NULL.
+MUST_USE quern_error *reading_salvage(const struct reading *reading, quern_error *error);
+
+struct write_settings {
+    size_t event; ///< For formats that hold only one.
+    bool frame_types;
+};
+
+struct format {
+    const char *name;
+    /// Peeks at the input.
+    bool (*detect)(struct input *input);
+    /// Sets the shape, the events and the costs, and for a graph its figures.
+    quern_error *(*read)(const struct reading *reading);
+
+    /// May add warnings to the profile, and reorder or blank what the format cannot hold.
+    quern_error *(*write)(quern_profile *profile, const struct write_settings *settings,
+                          struct output *output);
+    enum shape written_shape;
+    enum detail written_detail;
+    bool writes_labels;
+    const char *extension; ///< Of an output that asks for this format.
+};
+
+/// In the order of detection. A name may have several rows; the first one is its main row.
+extern const struct format formats[];
+extern const size_t format_count;
+
+/// NULL if no format has that name.
+const struct format *format_named(const char *name);
+
+/// Reads an input that is not empty, as the format `name` or, if that is NULL, as its content says.
+MUST_USE quern_error *format_read(const struct reading *reading, const char *name);

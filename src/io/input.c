@@ -1,0 +1,199 @@
+#include "io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "io/decode.h"
+
+enum { PEEK_STEP = 16 << 10 };
+
+struct file {
+    int descriptor;
+    off_t unread; ///< By the size at opening; not above 0 for a pipe.
+    struct progress *progress;
+};
+
+static size_t produce_from_file(struct input *input, char *bytes, size_t room)
+{
+    struct file *file = input->state;
+    ssize_t size;
+    do
+        size = read(file->descriptor, bytes, room);
+    while (size < 0 && errno == EINTR);
+    if (size < 0) {
+        input->fault = error_system(input->name, "read", errno);
+        return 0;
+    }
+    struct stat now;
+    if (!size && file->unread > 0 && !fstat(file->descriptor, &now) &&
+        now.st_size < lseek(file->descriptor, 0, SEEK_CUR) + file->unread)
+        input->fault = error_at(error_new("the file shrank while it was read"), "%s", input->name);
+    file->unread -= size;
+    if (file->progress)
+        file->progress->bytes_read += (size_t)size;
+    return (size_t)size;
+}
+
+static void release_file(void *state)
+{
+    struct file *file = state;
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    free(file);
+}
+
+quern_error *input_open(struct input *input, const char *path, struct progress *progress)
+{
+    bool is_stdin = !strcmp(path, "-");
+    *input = (struct input){.name = is_stdin ? "standard input" : path};
+    struct file *file = malloc(sizeof *file);
+    if (!file)
+        return error_no_memory();
+    int descriptor =
+        is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    *file = (struct file){.descriptor = descriptor, .progress = progress};
+    input->state = file;
+    input->produce = produce_from_file;
+    input->release = release_file;
+    struct stat status;
+    if (descriptor < 0 && errno == ENOENT)
+        return error_at(error_new("no such file; check the path and the working folder"), "%s",
+                        path);
+    if (descriptor < 0 || fstat(descriptor, &status))
+        return error_system(input->name, "open", errno);
+    if (S_ISDIR(status.st_mode))
+        return error_at(error_new("this is a folder; name the profiles in it, as in %s%s*", path,
+                                  span_ends_with(span_of(path), SPAN("/")) ? "" : "/"),
+                        "%s", input->name);
+    if (S_ISREG(status.st_mode)) {
+        file->unread = status.st_size - lseek(descriptor, 0, SEEK_CUR);
+        input->modified = status.st_mtime;
+    }
+    return input_decode(input);
+}
+
+static size_t produce_from_memory(struct input *input, char *bytes, size_t room)
+{
+    struct span *rest = input->state;
+    size_t size = MIN(room, rest->size);
+    if (size) {
+        memcpy(bytes, rest->data, size);
+        *rest = span_from(*rest, size);
+    }
+    return size;
+}
+
+quern_error *input_open_memory(struct input *input, const char *name, struct span bytes)
+{
+    struct span *rest = malloc(sizeof *rest);
+    *input = (struct input){
+        .name = name, .produce = produce_from_memory, .release = free, .state = rest};
+    if (!rest)
+        return error_no_memory();
+    *rest = bytes;
+    return input_decode(input);
+}
+
+void input_close(struct input *input)
+{
+    for (struct input *layer = input, *source; layer; layer = source) {
+        source = layer->source;
+        if (layer->state)
+            layer->release(layer->state);
+        quern_error_free(layer->fault);
+        array_free(&layer->ahead);
+        if (layer != input)
+            free(layer);
+    }
+    *input = (struct input){0};
+}
+
+static size_t produce(struct input *input, char *bytes, size_t room)
+{
+    size_t size = input->ended || input->fault ? 0 : input->produce(input, bytes, room);
+    input->ended = !size;
+    return size;
+}
+
+static struct span unconsumed(const struct input *input)
+{
+    return span_from(bytes_span(&input->ahead), input->ahead_start);
+}
+
+struct span input_peek(struct input *input, size_t wanted)
+{
+    byte_array *ahead = &input->ahead;
+    if (unconsumed(input).size >= wanted || input->ended)
+        return unconsumed(input);
+    if (input->ahead_start) {
+        ahead->count -= input->ahead_start;
+        memmove(ahead->items, ahead->items + input->ahead_start, ahead->count);
+        input->ahead_start = 0;
+    }
+    // Room grows with what arrives, so `wanted` may come from a file that is not trusted.
+    while (ahead->count < wanted && !input->ended) {
+        input->fault = error_first(input->fault, array_reserve(ahead, ahead->count + PEEK_STEP));
+        size_t room = MIN(ahead->capacity - ahead->count, MAX(wanted - ahead->count, PEEK_STEP));
+        ahead->count += produce(input, input->fault ? NULL : ahead->items + ahead->count, room);
+    }
+    return unconsumed(input);
+}
+
+void input_skip(struct input *input, size_t size)
+{
+    input->ahead_start += size;
+    input->offset += size;
+}
+
+size_t input_read(struct input *input, char *bytes, size_t room)
+{
+    struct span peeked = span_first(unconsumed(input), room);
+    memcpy(bytes, peeked.data, peeked.size);
+    input->ahead_start += peeked.size;
+    size_t size = peeked.size;
+    while (size < room && !input->ended)
+        size += produce(input, bytes + size, room - size);
+    input->offset += size;
+    return size;
+}
+
+quern_error *input_take_fault(struct input *input)
+{
+    quern_error *fault = input->fault;
+    input->fault = NULL;
+    input->ended |= fault != NULL;
+    return fault;
+}
+
+bool input_peek_line(struct input *input, size_t *offset, struct span *line)
+{
+    for (size_t wanted = *offset + 1; wanted <= MAX_RECORD_SIZE;) {
+        struct span ahead = input_peek(input, wanted);
+        if (ahead.size <= *offset)
+            return false;
+        struct span rest = span_from(ahead, *offset);
+        if (input->ended || span_find(rest, '\n')) {
+            *line = span_trim_end(span_take_until(&rest, '\n'));
+            span_take(line, SPAN(BYTE_ORDER_MARK));
+            *offset = ahead.size - rest.size;
+            return true;
+        }
+        wanted = ahead.size * 2;
+    }
+    return false;
+}
+
+quern_error *input_error_at_line(const struct input *input, uint64_t line, quern_error *error)
+{
+    return error_at(error, "%s:%" PRIu64, input->name, line);
+}
+
+quern_error *input_error_at_byte(const struct input *input, uint64_t offset, quern_error *error)
+{
+    return error_at(error, "%s: byte %" PRIu64, input->name, offset);
+}

@@ -1,0 +1,55 @@
+// A stream of bytes from a file, a pipe or memory, with gzip, zstd and UTF-16 undone.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/array.h"
+
+/// The longest line or record that quern holds in memory.
+enum { MAX_RECORD_SIZE = 256 << 20 };
+
+/// Counters that another thread may watch while inputs are read.
+struct progress {
+    atomic_uint_fast64_t bytes_read, bytes_in_all; ///< As stored; the latter is 0 if unknown.
+    atomic_size_t files_read, files_in_all;
+};
+
+/// A stream that cannot go on ends early and keeps the cause in `fault`. So readers need no
+/// checks of their own, and what came before a broken stream can be salvaged.
+struct input {
+    const char *name; ///< For messages.
+    uint64_t offset;  ///< Bytes consumed.
+    quern_error *fault;
+    int64_t modified; ///< In seconds since 1970; 0 unless it is a regular file.
+
+    /// Returns at least one byte, or 0 at the end or after setting `fault`.
+    size_t (*produce)(struct input *input, char *bytes, size_t room);
+    void (*release)(void *state);
+    void *state;
+    struct input *source; ///< What a decoder reads.
+    byte_array ahead;     ///< Produced for input_peek(); consumed up to `ahead_start`.
+    size_t ahead_start;
+    bool ended;
+};
+
+/// "-" is standard input. `progress` may be NULL. Close `input` even after an error.
+MUST_USE quern_error *input_open(struct input *input, const char *path, struct progress *progress);
+MUST_USE quern_error *input_open_memory(struct input *input, const char *name, struct span bytes);
+void input_close(struct input *input);
+
+/// The next bytes, without consuming them: `wanted` or more, unless the input ends first.
+struct span input_peek(struct input *input, size_t wanted);
+/// Consumes bytes that were peeked.
+void input_skip(struct input *input, size_t size);
+/// Returns less than `room` only at the end.
+size_t input_read(struct input *input, char *bytes, size_t room);
+/// Hands over the fault, if any.
+MUST_USE quern_error *input_take_fault(struct input *input);
+
+/// Looks at the line that starts `*offset` bytes ahead, and moves `*offset` past it. The line
+/// has no trailing blanks, and is valid until the next call. Returns false at the end.
+bool input_peek_line(struct input *input, size_t *offset, struct span *line);
+
+/// Says where in the input an error arose. Both take over `error`, which may be NULL.
+quern_error *input_error_at_line(const struct input *input, uint64_t line, quern_error *error);
+quern_error *input_error_at_byte(const struct input *input, uint64_t offset, quern_error *error);

@@ -1,0 +1,58 @@
+// Buffered output. A file appears whole, by rename, or the old one stays.
+#pragma once
+
+#include "base/array.h"
+#include "io/target.h"
+
+enum compression { COMPRESSION_NONE, COMPRESSION_GZIP, COMPRESSION_ZSTD };
+
+/// The first failure is kept in `fault` and later writes do nothing, so writers need no checks.
+/// A zeroed output collects its bytes in `buffer`.
+struct output {
+    byte_array buffer;
+    quern_error *fault;
+    bool has_target;
+    struct target target;
+    struct compressor *compressor;
+};
+
+#define SCOPED_OUTPUT(name) SCOPED(output_discard) struct output name = {0}
+
+/// NULL and "-" are standard output. A name that ends in .gz or .zst is compressed.
+MUST_USE quern_error *output_open(struct output *output, const char *path);
+/// Finishes the stream and puts the file in place.
+MUST_USE quern_error *output_commit(struct output *output);
+/// Frees everything. A file that was not committed leaves no trace.
+void output_discard(struct output *output);
+MUST_USE quern_error *output_take_fault(struct output *output);
+
+/// What `path` ends in, before any .gz or .zst: ".svg", or "" if nothing.
+struct span output_extension(const char *path);
+
+void output_write_slowly(struct output *output, struct span bytes);
+
+static inline void output_span(struct output *output, struct span bytes)
+{
+    byte_array *buffer = &output->buffer;
+    if (bytes.size >= buffer->capacity - buffer->count) {
+        output_write_slowly(output, bytes);
+    } else if (bytes.size) {
+        memcpy(buffer->items + buffer->count, bytes.data, bytes.size);
+        buffer->count += bytes.size;
+    }
+}
+
+static inline void output_text(struct output *output, const char *text)
+{
+    output_span(output, span_of(text));
+}
+
+static inline void output_char(struct output *output, char byte)
+{
+    output_span(output, (struct span){&byte, 1});
+}
+
+void output_u64(struct output *output, uint64_t value);
+void output_i64(struct output *output, int64_t value);
+void output_repeat(struct output *output, const char *text, size_t times);
+PRINTF_LIKE(2, 3) void output_format(struct output *output, const char *format, ...);

@@ -1,0 +1,90 @@
+#include "model/builder.h"
+
+quern_error *build_function(quern_profile *profile, struct function function, uint32_t *id)
+{
+    return set_intern(&profile->functions, &function, id);
+}
+
+quern_error *build_named_function(quern_profile *profile, struct span name, uint32_t *id)
+{
+    struct function function = {0};
+    TRY(build_text(profile, name, &function.name));
+    return build_function(profile, function, id);
+}
+
+quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *id)
+{
+    return pool_intern(&profile->chains,
+                       (struct span){(const char *)chain.names, chain.count * sizeof *chain.names},
+                       id);
+}
+
+quern_error *build_node(quern_profile *profile, struct node node, uint32_t *id)
+{
+    TRY(set_intern(&profile->nodes, &node, id));
+    return graph_reach_node(&profile->graph, *id);
+}
+
+quern_error *build_text_label(quern_profile *profile, const char *key, struct span text,
+                              struct label *label)
+{
+    *label = (struct label){0};
+    TRY(build_text(profile, span_of(key), &label->key));
+    return build_text(profile, text, &label->text);
+}
+
+static int compare_labels(const void *a, const void *b, void *profile)
+{
+    const struct label *left = a, *right = b;
+    int order = profile_compare_text(profile, left->key, right->key);
+    if (!order)
+        order = profile_compare_text(profile, left->text, right->text);
+    if (!order)
+        order = profile_compare_text(profile, left->unit, right->unit);
+    if (!order)
+        order = ORDER(left->is_number, right->is_number);
+    return order ? order : ORDER(left->number, right->number);
+}
+
+quern_error *build_label_set(quern_profile *profile, struct label *labels, size_t count,
+                             uint32_t *id)
+{
+    sort_items(labels, count, sizeof *labels, compare_labels, profile);
+    return pool_intern(&profile->label_sets,
+                       (struct span){(const char *)labels, count * sizeof *labels}, id);
+}
+
+quern_error *build_location(quern_profile *profile, struct location location, uint32_t *id)
+{
+    if (profile->graph.detail < DETAIL_INSTRUCTIONS)
+        location.address = 0;
+    if (profile->graph.detail < DETAIL_LINES)
+        location.file = location.line = 0;
+    return set_intern(&profile->stacks.locations, &location, id);
+}
+
+quern_error *build_frame(quern_profile *profile, struct location location, uint32_t *stack)
+{
+    uint32_t id;
+    TRY(build_location(profile, location, &id));
+    return tree_descend(&profile->stacks.tree, stack, id);
+}
+
+quern_error *build_row(quern_profile *profile, struct row row, uint32_t *id)
+{
+    struct stacks *stacks = &profile->stacks;
+    TRY(set_intern(&stacks->rows, &row, id));
+    if (*id < stacks->calls.count)
+        return NULL;
+    TRY(array_resize(&stacks->costs, stacks->rows.count * profile_width(profile)));
+    return array_push(&stacks->calls, 0);
+}
+
+quern_error *build_costs(quern_profile *profile, struct row row, const int64_t *costs,
+                         int64_t calls)
+{
+    uint32_t id;
+    TRY(build_row(profile, row, &id));
+    TRY(cost_add(&profile->stacks.calls.items[id], calls));
+    return costs_add(row_costs(profile, id), costs, profile_width(profile));
+}

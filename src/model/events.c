@@ -1,0 +1,147 @@
+#include "model/events.h"
+
+#include "base/number.h"
+#include "model/builder.h"
+
+struct span event_unit(const quern_profile *profile, size_t event)
+{
+    uint32_t unit = profile->events.items[event].unit;
+    return unit ? profile_text(profile, unit) : SPAN("count");
+}
+
+int64_t unit_nanoseconds(struct span unit)
+{
+    static const struct {
+        const char *names[3];
+        int64_t nanoseconds;
+    } units[] = {
+        {{"nanoseconds", "nanosecond", "ns"}, 1},
+        {{"microseconds", "microsecond", "us"}, 1000},
+        {{"milliseconds", "millisecond", "ms"}, 1000000},
+        {{"seconds", "second", "s"}, 1000000000},
+    };
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        for (size_t j = 0; j < COUNT_OF(units[i].names); j++)
+            if (span_is(unit, units[i].names[j]))
+                return units[i].nanoseconds;
+    return 0;
+}
+
+uint32_t event_find(const quern_profile *profile, struct span name)
+{
+    for (uint32_t event = 0; event < profile_width(profile); event++)
+        if (span_equals(event_name(profile, event), name))
+            return event;
+    return NO_INDEX;
+}
+
+quern_error *event_intern(quern_profile *profile, struct span name, const char *unit,
+                          uint32_t *event)
+{
+    *event = event_find(profile, name);
+    if (*event != NO_INDEX)
+        return NULL;
+    uint32_t sources[MAX_EVENTS + 1], count = (uint32_t)profile_width(profile);
+    for (uint32_t i = 0; i <= count; i++)
+        sources[i] = i < count ? i : NO_INDEX;
+    TRY(events_arrange(profile, sources, count + 1));
+    *event = count;
+    TRY(build_text(profile, name, &profile->events.items[count].name));
+    return build_text(profile, span_of(unit), &profile->events.items[count].unit);
+}
+
+size_t events_stored(const quern_profile *profile)
+{
+    size_t count = profile_width(profile);
+    while (count && profile->events.items[count - 1].is_derived)
+        count--;
+    return count;
+}
+
+quern_error *events_list(const quern_profile *profile, struct arena *arena, const char **list)
+{
+    SCOPED(array_free) byte_array text = {0};
+    for (size_t event = 0; event < profile_width(profile); event++) {
+        TRY(bytes_append(&text, event ? SPAN(", ") : SPAN("")));
+        TRY(bytes_append(&text, event_name(profile, event)));
+    }
+    struct span copy;
+    TRY(arena_copy(arena, bytes_span(&text), &copy));
+    *list = copy.data;
+    return NULL;
+}
+
+quern_error *profile_rewrite_costs(quern_profile *profile, const struct cost_rewrite *rewrite)
+{
+    TRY(graph_rewrite_costs(&profile->graph, rewrite));
+    TRY(cost_table_rewrite(&profile->inclusive, profile->tallies.count, rewrite));
+    TRY(cost_table_rewrite(&profile->stacks.costs, profile->stacks.rows.count, rewrite));
+    return cost_table_rewrite(&profile->totals, 1, rewrite);
+}
+
+struct arrangement {
+    const uint32_t *sources;
+    size_t count;
+};
+
+static quern_error *arrange_row(const void *context, const int64_t *old, int64_t *fresh)
+{
+    const struct arrangement *arrangement = context;
+    for (size_t i = 0; i < arrangement->count; i++)
+        if (arrangement->sources[i] != NO_INDEX)
+            fresh[i] = old[arrangement->sources[i]];
+    return NULL;
+}
+
+quern_error *events_arrange(quern_profile *profile, const uint32_t *sources, size_t count)
+{
+    if (count > MAX_EVENTS)
+        return error_new("there are more than %d events", MAX_EVENTS);
+    size_t width = profile_width(profile), in_place = 0;
+    while (in_place < count && sources[in_place] == in_place)
+        in_place++;
+    if (in_place == count && count == width)
+        return NULL;
+
+    struct arrangement arrangement = {sources, count};
+    TRY(profile_rewrite_costs(profile,
+                              &(struct cost_rewrite){width, count, arrange_row, &arrangement}));
+    TRY(array_resize(&profile->events, width + count));
+    struct event *events = profile->events.items;
+    size_t default_event = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (sources[i] != NO_INDEX)
+            events[width + i] = events[sources[i]];
+        if (sources[i] == profile->default_event)
+            default_event = i;
+    }
+    memmove(events, events + width, count * sizeof *events);
+    profile->events.count = count;
+    profile->default_event = default_event;
+    return NULL;
+}
+
+struct factor {
+    size_t width, event;
+    int64_t numerator, denominator;
+};
+
+static quern_error *multiply_row(const void *context, const int64_t *old, int64_t *fresh)
+{
+    const struct factor *factor = context;
+    memcpy(fresh, old, factor->width * sizeof *fresh);
+    int128 product = scale_rounded(old[factor->event], factor->numerator, factor->denominator);
+    fresh[factor->event] = (int64_t)product;
+    return product == fresh[factor->event] ? NULL : error_overflow();
+}
+
+quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numerator,
+                            int64_t denominator)
+{
+    size_t width = profile_width(profile);
+    struct factor factor = {width, event, numerator, denominator};
+    if (numerator == denominator)
+        return NULL;
+    return profile_rewrite_costs(profile,
+                                 &(struct cost_rewrite){width, width, multiply_row, &factor});
+}

@@ -1,0 +1,33 @@
+// A profile's events, and the changes to them that touch every row of costs.
+#pragma once
+
+#include "model/profile.h"
+
+static inline struct span event_name(const quern_profile *profile, size_t event)
+{
+    return profile_text(profile, profile->events.items[event].name);
+}
+
+/// "count" where the format names none.
+struct span event_unit(const quern_profile *profile, size_t event);
+/// The length of one unit of time, or 0 for any other unit.
+int64_t unit_nanoseconds(struct span unit);
+
+/// NO_INDEX if there is none of that name.
+uint32_t event_find(const quern_profile *profile, struct span name);
+/// Adds the event, with all costs 0, unless the profile has it. `unit` may be NULL.
+MUST_USE quern_error *event_intern(quern_profile *profile, struct span name, const char *unit,
+                                   uint32_t *event);
+/// The events before the derived ones.
+size_t events_stored(const quern_profile *profile);
+/// Their names with commas between, for a message.
+MUST_USE quern_error *events_list(const quern_profile *profile, struct arena *arena,
+                                  const char **list);
+
+MUST_USE quern_error *profile_rewrite_costs(quern_profile *profile,
+                                            const struct cost_rewrite *rewrite);
+/// Makes event i what event sources[i] was. NO_INDEX gives a nameless event without costs.
+MUST_USE quern_error *events_arrange(quern_profile *profile, const uint32_t *sources, size_t count);
+/// Multiplies an event's costs by numerator / denominator, rounding each to the nearest.
+MUST_USE quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numerator,
+                                     int64_t denominator);

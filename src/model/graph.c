@@ -1,0 +1,249 @@
+#include "model/graph.h"
+
+// The words of a record, with P for a position:
+//   self   P                    | costs
+//   arc    callee, P, P         | calls, costs
+//   jump   target node, P, P    | taken, executed
+// P is nothing, or line and file in one word, or address and block before that word.
+enum { MAX_KEY_WORDS = 7 };
+#define CONDITIONAL ((int64_t)1 << 32)
+
+static size_t position_words(const struct graph *graph)
+{
+    return graph->detail == DETAIL_INSTRUCTIONS ? 3 : graph->detail == DETAIL_LINES;
+}
+
+static struct record_layout self_layout(const struct graph *graph)
+{
+    return (struct record_layout){position_words(graph), graph->width};
+}
+
+static struct record_layout arc_layout(const struct graph *graph)
+{
+    return (struct record_layout){1 + 2 * position_words(graph), 1 + graph->width};
+}
+
+static struct record_layout jump_layout(const struct graph *graph)
+{
+    return (struct record_layout){1 + 2 * position_words(graph), 2};
+}
+
+static int64_t *put_position(const struct graph *graph, int64_t *words,
+                             const struct position *position)
+{
+    if (graph->detail == DETAIL_INSTRUCTIONS) {
+        *words++ = (int64_t)position->address;
+        *words++ = (int64_t)position->block;
+    }
+    if (graph->detail != DETAIL_FUNCTIONS)
+        *words++ = (int64_t)((uint64_t)position->file << 32 | position->line);
+    return words;
+}
+
+static const int64_t *get_position(const struct graph *graph, const int64_t *words,
+                                   struct position *position)
+{
+    *position = (struct position){0};
+    if (graph->detail == DETAIL_INSTRUCTIONS) {
+        position->address = (uint64_t)*words++;
+        position->block = (uint64_t)*words++;
+    }
+    if (graph->detail != DETAIL_FUNCTIONS) {
+        position->file = (uint32_t)((uint64_t)*words >> 32);
+        position->line = (uint32_t)*words++;
+    }
+    return words;
+}
+
+quern_error *graph_reach_node(struct graph *graph, uint32_t node)
+{
+    if (node < graph->bodies.count)
+        return NULL;
+    TRY(array_resize(&graph->self, ((size_t)node + 1) * graph->width));
+    return array_resize(&graph->bodies, (size_t)node + 1);
+}
+
+quern_error *body_add_self(const struct graph *graph, struct body *body,
+                           const struct self_cost *self)
+{
+    if (graph->detail == DETAIL_FUNCTIONS)
+        return NULL;
+    int64_t key[MAX_KEY_WORDS], *values;
+    put_position(graph, key, &self->position);
+    TRY(records_slot(&body->self, self_layout(graph), key, &values));
+    return costs_add(values, self->costs, graph->width);
+}
+
+quern_error *body_add_arc(const struct graph *graph, struct body *body, const struct arc *arc)
+{
+    int64_t key[MAX_KEY_WORDS] = {arc->callee}, *values;
+    put_position(graph, put_position(graph, key + 1, &arc->site), &arc->target);
+    TRY(records_slot(&body->arcs, arc_layout(graph), key, &values));
+    TRY(cost_add(values, arc->calls));
+    return costs_add(values + 1, arc->costs, graph->width);
+}
+
+quern_error *body_add_jump(const struct graph *graph, struct body *body, const struct jump *jump)
+{
+    if (graph->detail != DETAIL_INSTRUCTIONS)
+        return NULL;
+    int64_t key[MAX_KEY_WORDS] = {jump->target_node | (jump->is_conditional ? CONDITIONAL : 0)},
+            *values;
+    put_position(graph, put_position(graph, key + 1, &jump->site), &jump->target);
+    TRY(records_slot(&body->jumps, jump_layout(graph), key, &values));
+    return costs_add(values, (int64_t[]){jump->taken, jump->executed}, 2);
+}
+
+static quern_error *drain(struct records *into, struct record_layout layout, struct records *from)
+{
+    TRY(records_compact(from, layout));
+    TRY(records_add(into, layout, from));
+    from->count = from->sorted = 0;
+    return NULL;
+}
+
+quern_error *body_drain(const struct graph *graph, struct body *into, struct body *from)
+{
+    TRY(drain(&into->self, self_layout(graph), &from->self));
+    TRY(drain(&into->arcs, arc_layout(graph), &from->arcs));
+    return drain(&into->jumps, jump_layout(graph), &from->jumps);
+}
+
+quern_error *body_compact(const struct graph *graph, struct body *body)
+{
+    TRY(records_compact(&body->self, self_layout(graph)));
+    TRY(records_compact(&body->arcs, arc_layout(graph)));
+    return records_compact(&body->jumps, jump_layout(graph));
+}
+
+void body_free(struct body *body)
+{
+    records_free(&body->self);
+    records_free(&body->arcs);
+    records_free(&body->jumps);
+}
+
+struct self_cost body_self(const struct graph *graph, const struct body *body, size_t index)
+{
+    struct self_cost self;
+    self.costs =
+        get_position(graph, record_at(&body->self, self_layout(graph), index), &self.position);
+    return self;
+}
+
+struct arc body_arc(const struct graph *graph, const struct body *body, size_t index)
+{
+    const int64_t *words = record_at(&body->arcs, arc_layout(graph), index);
+    struct arc arc;
+    arc.callee = (uint32_t)words[0];
+    words = get_position(graph, get_position(graph, words + 1, &arc.site), &arc.target);
+    arc.calls = words[0];
+    arc.costs = words + 1;
+    return arc;
+}
+
+uint32_t body_callee(const struct graph *graph, const struct body *body, size_t index)
+{
+    return (uint32_t)*record_at(&body->arcs, arc_layout(graph), index);
+}
+
+struct jump body_jump(const struct graph *graph, const struct body *body, size_t index)
+{
+    const int64_t *words = record_at(&body->jumps, jump_layout(graph), index);
+    struct jump jump = {.target_node = (uint32_t)words[0],
+                        .is_conditional = words[0] & CONDITIONAL};
+    words = get_position(graph, get_position(graph, words + 1, &jump.site), &jump.target);
+    jump.taken = words[0];
+    jump.executed = words[1];
+    return jump;
+}
+
+struct renumbering {
+    const uint32_t *nodes, *files;
+    size_t position_words;
+};
+
+/// Renumbers the keys of a list in place. They lead with a node if `has_node`.
+static void renumber(struct records *records, struct record_layout layout, bool has_node,
+                     const struct renumbering *map)
+{
+    uint32_t kept = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        int64_t *key = record_at(records, layout, i);
+        if (has_node) {
+            uint32_t node = map->nodes[(uint32_t)key[0]];
+            if (node == NO_INDEX)
+                continue;
+            key[0] = (key[0] & CONDITIONAL) | node;
+        }
+        for (size_t end = layout.key_words; map->files && end > has_node;
+             end -= map->position_words) {
+            uint64_t place = (uint64_t)key[end - 1];
+            key[end - 1] = (int64_t)((uint64_t)map->files[place >> 32] << 32 | (uint32_t)place);
+        }
+        if (kept++ != i)
+            memcpy(record_at(records, layout, kept - 1), key,
+                   (layout.key_words + layout.value_words) * sizeof *key);
+    }
+    records->count = kept;
+    records_keys_changed(records, layout);
+}
+
+quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *node_map,
+                        const uint32_t *file_map)
+{
+    struct renumbering map = {node_map, file_map, position_words(into)};
+    for (size_t node = 0; node < graph_node_count(from); node++) {
+        if (node_map[node] == NO_INDEX)
+            continue;
+        TRY(graph_reach_node(into, node_map[node]));
+        TRY(costs_add(graph_self(into, node_map[node]), graph_self(from, node), into->width));
+        struct body *source = &from->bodies.items[node],
+                    *body = &into->bodies.items[node_map[node]];
+        if (file_map)
+            renumber(&source->self, self_layout(into), false, &map);
+        renumber(&source->arcs, arc_layout(into), true, &map);
+        renumber(&source->jumps, jump_layout(into), true, &map);
+        TRY(records_move(&body->self, self_layout(into), &source->self));
+        TRY(records_move(&body->arcs, arc_layout(into), &source->arcs));
+        TRY(records_move(&body->jumps, jump_layout(into), &source->jumps));
+    }
+    return NULL;
+}
+
+quern_error *graph_compact(struct graph *graph)
+{
+    for (size_t node = 0; node < graph_node_count(graph); node++)
+        TRY(body_compact(graph, &graph->bodies.items[node]));
+    return NULL;
+}
+
+static quern_error *rewrite_records(struct records *records, size_t lead,
+                                    const struct cost_rewrite *rewrite)
+{
+    if (!records->count) {
+        records_free(records);
+        return NULL;
+    }
+    records->capacity = records->count;
+    return costs_rewrite(&records->words, records->count, lead, rewrite);
+}
+
+quern_error *graph_rewrite_costs(struct graph *graph, const struct cost_rewrite *rewrite)
+{
+    for (size_t node = 0; node < graph_node_count(graph); node++) {
+        struct body *body = &graph->bodies.items[node];
+        TRY(rewrite_records(&body->self, self_layout(graph).key_words, rewrite));
+        TRY(rewrite_records(&body->arcs, arc_layout(graph).key_words + 1, rewrite));
+    }
+    graph->width = rewrite->new_width;
+    return cost_table_rewrite(&graph->self, graph_node_count(graph), rewrite);
+}
+
+void graph_free(struct graph *graph)
+{
+    for (size_t node = 0; node < graph_node_count(graph); node++)
+        body_free(&graph->bodies.items[node]);
+    array_free(&graph->bodies);
+    array_free(&graph->self);
+}

@@ -1,0 +1,85 @@
+// The graph shape, as Callgrind holds it: per node, self costs by position, arcs and jumps.
+#pragma once
+
+#include "model/records.h"
+
+/// How much of each position a reader keeps.
+enum detail { DETAIL_FUNCTIONS, DETAIL_LINES, DETAIL_INSTRUCTIONS };
+
+struct position {
+    uint64_t address, block; ///< Of the instruction and of its basic block.
+    uint32_t file, line;     ///< 0 means none.
+};
+
+enum column { COLUMN_ADDRESS = 1, COLUMN_BLOCK = 2, COLUMN_LINE = 4 };
+
+struct self_cost {
+    struct position position;
+    const int64_t *costs;
+};
+
+struct arc {
+    uint32_t callee; ///< A node.
+    struct position site, target;
+    int64_t calls;
+    const int64_t *costs; ///< Inclusive.
+};
+
+struct jump {
+    uint32_t target_node;
+    bool is_conditional;
+    struct position site, target;
+    int64_t taken, executed;
+};
+
+/// What a node holds. Once the graph is compact, arcs to one callee lie side by side.
+struct body {
+    struct records self, arcs, jumps;
+};
+
+struct graph {
+    enum detail detail;
+    size_t width; ///< Costs per row.
+    ARRAY(struct body) bodies;
+    cost_array self; ///< A row per node, at any detail.
+};
+
+static inline size_t graph_node_count(const struct graph *graph)
+{
+    return graph->bodies.count;
+}
+
+static inline int64_t *graph_self(const struct graph *graph, size_t node)
+{
+    return cost_row(&graph->self, graph->width, node);
+}
+
+/// Makes sure that nodes up to `node` exist.
+MUST_USE quern_error *graph_reach_node(struct graph *graph, uint32_t node);
+
+/// These add to any body laid out as the graph's, and drop what its detail leaves out.
+/// The node's row in `graph->self` is the caller's to keep up.
+MUST_USE quern_error *body_add_self(const struct graph *graph, struct body *body,
+                                    const struct self_cost *self);
+MUST_USE quern_error *body_add_arc(const struct graph *graph, struct body *body,
+                                   const struct arc *arc);
+MUST_USE quern_error *body_add_jump(const struct graph *graph, struct body *body,
+                                    const struct jump *jump);
+/// Adds all of `from` and empties it, keeping its memory for reuse.
+MUST_USE quern_error *body_drain(const struct graph *graph, struct body *into, struct body *from);
+MUST_USE quern_error *body_compact(const struct graph *graph, struct body *body);
+void body_free(struct body *body);
+
+struct self_cost body_self(const struct graph *graph, const struct body *body, size_t index);
+struct arc body_arc(const struct graph *graph, const struct body *body, size_t index);
+struct jump body_jump(const struct graph *graph, const struct body *body, size_t index);
+/// The callee of an arc, for walks that need no more.
+uint32_t body_callee(const struct graph *graph, const struct body *body, size_t index);
+
+/// Moves each node n of `from` into node node_map[n], and drops it if that is NO_INDEX, along
+/// with arcs and jumps to it. Files become file_map[file], unless that is NULL.
+MUST_USE quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *node_map,
+                                 const uint32_t *file_map);
+MUST_USE quern_error *graph_compact(struct graph *graph);
+MUST_USE quern_error *graph_rewrite_costs(struct graph *graph, const struct cost_rewrite *rewrite);
+void graph_free(struct graph *graph);

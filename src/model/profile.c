@@ -1,0 +1,55 @@
+#include "model/profile.h"
+
+void stacks_free(struct stacks *stacks)
+{
+    set_free(&stacks->locations);
+    tree_free(&stacks->tree);
+    set_free(&stacks->rows);
+    array_free(&stacks->costs);
+    array_free(&stacks->calls);
+}
+
+void profile_clear_graph(quern_profile *profile)
+{
+    graph_free(&profile->graph);
+    set_free(&profile->nodes);
+    pool_free(&profile->chains);
+    array_free(&profile->tallies);
+    array_free(&profile->inclusive);
+}
+
+void profile_clear(quern_profile *profile)
+{
+    pool_free(&profile->strings);
+    pool_free(&profile->label_sets);
+    array_free(&profile->events);
+    array_free(&profile->formulas);
+    array_free(&profile->totals);
+    set_free(&profile->functions);
+    profile_clear_graph(profile);
+    stacks_free(&profile->stacks);
+    array_free(&profile->origin.descriptions);
+    warnings_free(&profile->warnings);
+    *profile = (quern_profile){0};
+}
+
+int function_compare(const quern_profile *profile, uint32_t a, uint32_t b)
+{
+    struct function left = profile->functions.items[a], right = profile->functions.items[b];
+    int order = profile_compare_text(profile, left.name, right.name);
+    if (!order)
+        order = profile_compare_text(profile, left.file, right.file);
+    return order ? order : profile_compare_text(profile, left.object, right.object);
+}
+
+quern_error *profile_sum_totals(quern_profile *profile)
+{
+    size_t width = profile_width(profile);
+    const cost_array *self =
+        profile->shape == SHAPE_GRAPH ? &profile->graph.self : &profile->stacks.costs;
+    profile->totals.count = 0;
+    TRY(array_resize(&profile->totals, width));
+    for (size_t start = 0; start < self->count; start += width)
+        TRY(costs_add(profile->totals.items, self->items + start, width));
+    return NULL;
+}

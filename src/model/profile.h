@@ -1,0 +1,194 @@
+// The profile: events, functions, and costs in one of two shapes. Records refer to each other
+// by index, and to text by its id in `strings`, where 0 means none.
+#pragma once
+
+#include "base/pool.h"
+#include "base/warnings.h"
+#include "model/graph.h"
+#include "model/tree.h"
+
+enum { MAX_EVENTS = 1024 };
+
+struct event {
+    uint32_t name, long_name, unit;
+    uint32_t counted_by; ///< The name of the event that counts this weight's samples.
+    int scale;           ///< A cost stands for cost / 10^scale.
+    uint64_t frequency;  ///< Costs per second, for ticks of a known length.
+    bool is_measured;    ///< From Callgrind or Cachegrind, whose inputs must agree on their events.
+    bool is_derived;     ///< Computed by a formula. These follow the stored events.
+};
+
+struct formula {
+    uint32_t name, long_name, text;
+};
+
+struct function {
+    uint32_t name, file, object;
+};
+
+/// What makes two nodes of the graph the same.
+struct node {
+    uint32_t function;
+    uint32_t level;  ///< Valgrind's recursion level: 1 for the outermost activation.
+    uint32_t chain;  ///< In `chains`: the names of its callers, nearest first.
+    uint32_t labels; ///< In `label_sets`.
+    uint32_t file;   ///< The function's, but in Cachegrind, where a function has none, the code's.
+};
+
+/// Of a function in a graph: computed per input, then added, since the rule for recursion does
+/// not commute with adding.
+struct tally {
+    int64_t calls;
+    bool is_bound; ///< Its inclusive costs may be too high.
+};
+
+enum frame_type {
+    FRAME_PLAIN,
+    FRAME_JIT,
+    FRAME_INLINED,
+    FRAME_KERNEL,
+    FRAME_INTERPRETED,
+    FRAME_C1,
+    FRAME_WAKER,
+    FRAME_NATIVE,
+    FRAME_CPP,
+};
+
+struct location {
+    uint64_t address;
+    uint32_t function, file, line;
+    uint32_t type; ///< An enum frame_type.
+};
+
+struct label {
+    uint32_t key, text;
+    uint32_t is_number, unit;
+    int64_t number;
+};
+
+/// The keys of the labels that quern itself gives meaning to.
+#define LABEL_THREAD_NAME "thread"
+#define LABEL_THREAD_ID "tid"
+#define LABEL_PROCESS_ID "pid"
+#define LABEL_CPU "cpu"
+#define LABEL_SCHEDULER "sched"
+
+struct row {
+    uint32_t stack, labels;
+};
+
+/// The stack shape, as samplers and tracers hold it.
+struct stacks {
+    SET(struct location) locations;
+    struct tree tree; ///< Keyed by location. No row has the root for its stack.
+    SET(struct row) rows;
+    cost_array costs; ///< Self costs, a row each.
+    cost_array calls; ///< One per row.
+};
+
+enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
+
+/// What was read, for headings and for writers.
+struct origin {
+    const char *format; ///< The inputs' format, or NULL if they differ.
+    uint32_t first_input, first_measured_input, command, creator;
+    index_array descriptions; ///< Of the first input.
+    size_t inputs, parts;
+    int64_t modified;                        ///< When the newest input was written, or 0.
+    unsigned columns_in_all, columns_in_any; ///< Sets of enum column.
+    bool counts_calls;
+    bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
+    bool is_estimate;     ///< The stacks were estimated from a graph.
+    bool is_salvaged;
+};
+
+struct quern_profile {
+    enum shape shape;
+    struct pool strings;
+    struct pool label_sets; ///< Each entry is an array of struct label.
+    ARRAY(struct event) events;
+    ARRAY(struct formula) formulas;
+    size_t default_event;
+    cost_array totals; ///< One per event; see profile_sum_totals().
+    SET(struct function) functions;
+
+    struct graph graph; ///< Its `detail` holds for either shape.
+    SET(struct node) nodes;
+    struct pool chains; ///< Each entry is an array of string ids.
+    ARRAY(struct tally) tallies;
+    cost_array inclusive; ///< A row per function.
+
+    struct stacks stacks;
+
+    struct origin origin;
+    struct warnings warnings;
+};
+
+#define SCOPED_PROFILE(name) SCOPED(profile_clear) quern_profile name = {0}
+
+/// Frees everything and leaves an empty profile. A zeroed profile is empty too.
+void profile_clear(quern_profile *profile);
+void profile_clear_graph(quern_profile *profile);
+void stacks_free(struct stacks *stacks);
+
+static inline size_t profile_width(const quern_profile *profile)
+{
+    return profile->events.count;
+}
+
+/// The text is followed by a NUL.
+static inline struct span profile_text(const quern_profile *profile, uint32_t id)
+{
+    return pool_get(&profile->strings, id);
+}
+
+/// Bytewise order of two strings.
+static inline int profile_compare_text(const quern_profile *profile, uint32_t a, uint32_t b)
+{
+    return a == b ? 0 : span_compare(profile_text(profile, a), profile_text(profile, b));
+}
+
+static inline struct span function_name(const quern_profile *profile, uint32_t function)
+{
+    return profile_text(profile, profile->functions.items[function].name);
+}
+
+/// By name, then file, then object: the order that breaks every tie.
+int function_compare(const quern_profile *profile, uint32_t a, uint32_t b);
+
+struct chain {
+    const uint32_t *names;
+    size_t count;
+};
+
+static inline struct chain profile_chain(const quern_profile *profile, uint32_t id)
+{
+    struct span bytes = pool_get(&profile->chains, id);
+    return (struct chain){id ? (const void *)bytes.data : NULL, bytes.size / sizeof(uint32_t)};
+}
+
+struct label_set {
+    const struct label *labels;
+    size_t count;
+};
+
+static inline struct label_set profile_labels(const quern_profile *profile, uint32_t id)
+{
+    struct span bytes = pool_get(&profile->label_sets, id);
+    return (struct label_set){id ? (const void *)bytes.data : NULL,
+                              bytes.size / sizeof(struct label)};
+}
+
+/// The innermost location of a stack.
+static inline const struct location *stack_location(const quern_profile *profile, uint32_t stack)
+{
+    return &profile->stacks.locations.items[tree_at(&profile->stacks.tree, stack).key];
+}
+
+static inline int64_t *row_costs(const quern_profile *profile, size_t row)
+{
+    return cost_row(&profile->stacks.costs, profile_width(profile), row);
+}
+
+/// Sets `totals` to the sum of the self costs.
+MUST_USE quern_error *profile_sum_totals(quern_profile *profile);

@@ -1,0 +1,201 @@
+#include "model/records.h"
+
+#include <stdlib.h>
+
+static size_t record_size(struct record_layout layout)
+{
+    return (layout.key_words + layout.value_words) * sizeof(int64_t);
+}
+
+static inline int compare_keys(const int64_t *a, const int64_t *b, size_t words)
+{
+    for (size_t i = 0; i < words; i++)
+        if (a[i] != b[i])
+            return (uint64_t)a[i] < (uint64_t)b[i] ? -1 : 1;
+    return 0;
+}
+
+static quern_error *set_capacity(struct records *records, struct record_layout layout,
+                                 size_t capacity)
+{
+    int64_t *words =
+        capacity <= UINT32_MAX ? realloc(records->words, capacity * record_size(layout)) : NULL;
+    if (!words)
+        return error_no_memory();
+    records->words = words;
+    records->capacity = (uint32_t)capacity;
+    return NULL;
+}
+
+static int64_t *find_sorted(const struct records *records, struct record_layout layout,
+                            const int64_t *key)
+{
+    for (size_t low = 0, high = records->sorted; low < high;) {
+        size_t middle = (low + high) / 2;
+        int64_t *record = record_at(records, layout, middle);
+        int order = compare_keys(key, record, layout.key_words);
+        if (!order)
+            return record;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+/// Repeats are added up before the list grows, so that memory follows what is distinct.
+static quern_error *make_room(struct records *records, struct record_layout layout)
+{
+    if (records->count >= 64)
+        TRY(records_compact(records, layout));
+    if (records->count < records->capacity / 2)
+        return NULL;
+    return set_capacity(records, layout, MAX((size_t)records->capacity * 2, 4));
+}
+
+quern_error *records_slot(struct records *records, struct record_layout layout, const int64_t *key,
+                          int64_t **values)
+{
+    if (records->count == records->capacity)
+        TRY(make_room(records, layout));
+    int64_t *record = records->count ? record_at(records, layout, records->count - 1) : NULL;
+    int order = record ? compare_keys(key, record, layout.key_words) : 1;
+    bool keeps_order = order > 0 && records->sorted == records->count;
+    if (order)
+        record = keeps_order ? NULL : find_sorted(records, layout, key);
+    if (!record) {
+        record = record_at(records, layout, records->count++);
+        records->sorted += keeps_order;
+        for (size_t i = 0; i < layout.key_words; i++)
+            record[i] = key[i];
+        memset(record + layout.key_words, 0, layout.value_words * sizeof *record);
+    }
+    *values = record + layout.key_words;
+    return NULL;
+}
+
+quern_error *records_add(struct records *into, struct record_layout layout,
+                         const struct records *from)
+{
+    if (!from->count)
+        return NULL;
+    if (!into->count) {
+        if (into->capacity < from->count)
+            TRY(set_capacity(into, layout, from->count));
+        memcpy(into->words, from->words, from->count * record_size(layout));
+        into->count = from->count;
+        into->sorted = from->sorted;
+        return NULL;
+    }
+    // Runs of one program have much the same keys, so try the record after the last hit first.
+    size_t next = 0, stride = layout.key_words + layout.value_words;
+    for (size_t i = 0; i < from->count; i++) {
+        const int64_t *record = record_at(from, layout, i);
+        int64_t *values;
+        if (next < into->count &&
+            !compare_keys(record, record_at(into, layout, next), layout.key_words)) {
+            values = record_at(into, layout, next++) + layout.key_words;
+        } else {
+            TRY(records_slot(into, layout, record, &values));
+            next = (size_t)(values - into->words) / stride + 1;
+        }
+        TRY(costs_add(values, record + layout.key_words, layout.value_words));
+    }
+    return NULL;
+}
+
+quern_error *records_move(struct records *into, struct record_layout layout, struct records *from)
+{
+    if (into->words) {
+        TRY(records_add(into, layout, from));
+        free(from->words);
+    } else {
+        *into = *from;
+    }
+    *from = (struct records){0};
+    return NULL;
+}
+
+void records_keys_changed(struct records *records, struct record_layout layout)
+{
+    uint32_t sorted = MIN(records->count, 1);
+    while (sorted < records->count &&
+           compare_keys(record_at(records, layout, sorted - 1), record_at(records, layout, sorted),
+                        layout.key_words) < 0)
+        sorted++;
+    records->sorted = sorted;
+}
+
+/// Merges the runs [0, middle) and [middle, end) of `from`.
+static void merge_runs(const int64_t **into, const int64_t **from, size_t middle, size_t end,
+                       size_t key_words)
+{
+    for (size_t left = 0, right = middle, out = 0; out < end; out++) {
+        bool take_left = right == end ||
+                         (left < middle && compare_keys(from[left], from[right], key_words) <= 0);
+        into[out] = from[take_left ? left++ : right++];
+    }
+}
+
+static size_t run_end(const int64_t **order, size_t start, size_t count, size_t key_words)
+{
+    size_t end = MIN(start + 1, count);
+    while (end < count && compare_keys(order[end - 1], order[end], key_words) <= 0)
+        end++;
+    return end;
+}
+
+/// A natural merge sort, since profilers write long sorted runs. Returns `order` or `spare`.
+static const int64_t **sort_pointers(const int64_t **order, const int64_t **spare, size_t count,
+                                     size_t key_words)
+{
+    for (size_t runs = 2; runs > 1;) {
+        runs = 0;
+        for (size_t start = 0, end; start < count; start = end, runs++) {
+            size_t middle = run_end(order, start, count, key_words);
+            end = run_end(order, middle, count, key_words);
+            merge_runs(spare + start, order + start, middle - start, end - start, key_words);
+        }
+        const int64_t **merged = spare;
+        spare = order;
+        order = merged;
+    }
+    return order;
+}
+
+quern_error *records_compact(struct records *records, struct record_layout layout)
+{
+    size_t count = records->count, size = record_size(layout);
+    if (records->sorted == count)
+        return NULL;
+    // One block for a copy of the records and two arrays of pointers into it.
+    char *block = malloc(count * (size + 2 * sizeof(int64_t *)));
+    if (!block)
+        return error_no_memory();
+    memcpy(block, records->words, count * size);
+    const int64_t **order = (const int64_t **)(block + count * size);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (const int64_t *)(block + i * size);
+    order = sort_pointers(order, order + count, count, layout.key_words);
+
+    quern_error *error = NULL;
+    int64_t *last = NULL;
+    records->count = 0;
+    for (size_t i = 0; i < count && !error; i++) {
+        if (last && !compare_keys(last, order[i], layout.key_words))
+            error =
+                costs_add(last + layout.key_words, order[i] + layout.key_words, layout.value_words);
+        else
+            last = memcpy(record_at(records, layout, records->count++), order[i], size);
+    }
+    records->sorted = records->count;
+    free(block);
+    return error;
+}
+
+void records_free(struct records *records)
+{
+    free(records->words);
+    *records = (struct records){0};
+}

@@ -1,0 +1,36 @@
+// A list of records, each a key and values that add up, all in 64-bit words. Records are
+// appended and later sorted and added up, which is far cheaper than hashing each one.
+#pragma once
+
+#include "model/costs.h"
+
+struct record_layout {
+    size_t key_words, value_words;
+};
+
+struct records {
+    int64_t *words;
+    uint32_t count, capacity;
+    uint32_t sorted; ///< So many leading records are distinct and in key order.
+};
+
+static inline int64_t *record_at(const struct records *records, struct record_layout layout,
+                                 size_t index)
+{
+    return records->words + index * (layout.key_words + layout.value_words);
+}
+
+/// Points `*values` at values for `key` to add to. They stay there until the next change.
+MUST_USE quern_error *records_slot(struct records *records, struct record_layout layout,
+                                   const int64_t *key, int64_t **values);
+/// Adds a copy of every record of `from`.
+MUST_USE quern_error *records_add(struct records *into, struct record_layout layout,
+                                  const struct records *from);
+/// Like records_add(), but leaves `from` empty, and takes its memory where that saves a copy.
+MUST_USE quern_error *records_move(struct records *into, struct record_layout layout,
+                                   struct records *from);
+/// Call it after changing keys in place.
+void records_keys_changed(struct records *records, struct record_layout layout);
+/// Sorts by key, as unsigned words, and adds up equal keys.
+MUST_USE quern_error *records_compact(struct records *records, struct record_layout layout);
+void records_free(struct records *records);

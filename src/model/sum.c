@@ -1,0 +1,240 @@
+#include "model/sum.h"
+
+#include "model/builder.h"
+#include "model/derived.h"
+#include "model/events.h"
+#include "model/inclusive.h"
+#include "model/match_events.h"
+
+/// Where each id of `from` lies in `into`.
+struct translation {
+    quern_profile *into, *from;
+    struct arena arena;
+    uint32_t *texts, *names, *files; ///< Strings: as they are, as function names, as file names.
+    uint32_t *functions, *label_sets;
+};
+
+static void translation_free(struct translation *translation)
+{
+    arena_free(&translation->arena);
+}
+
+static quern_error *translate_strings(struct translation *map, struct renamer renamer,
+                                      uint32_t **ids)
+{
+    size_t count = pool_count(&map->from->strings);
+    TRY(arena_new(&map->arena, ids, count));
+    for (uint32_t id = 1; id < count; id++) {
+        struct span text = profile_text(map->from, id);
+        if (renamer.rename)
+            TRY(renamer.rename(renamer.context, text, &text));
+        TRY(build_text(map->into, text, &(*ids)[id]));
+    }
+    return NULL;
+}
+
+static quern_error *translate_functions(struct translation *map)
+{
+    TRY(arena_new(&map->arena, &map->functions, map->from->functions.count));
+    for (size_t i = 0; i < map->from->functions.count; i++) {
+        struct function old = map->from->functions.items[i];
+        struct function function = {map->names[old.name], map->files[old.file],
+                                    map->texts[old.object]};
+        if (!function.name)
+            TRY(build_text(map->into, SPAN("???"), &function.name));
+        TRY(build_function(map->into, function, &map->functions[i]));
+    }
+    return NULL;
+}
+
+static quern_error *translate_label_sets(struct translation *map)
+{
+    SCOPED_ARRAY(struct label) labels = {0};
+    size_t count = pool_count(&map->from->label_sets);
+    TRY(arena_new(&map->arena, &map->label_sets, count));
+    for (uint32_t id = 1; id < count; id++) {
+        struct label_set set = profile_labels(map->from, id);
+        labels.count = 0;
+        for (size_t i = 0; i < set.count; i++) {
+            struct label label = set.labels[i];
+            label.key = map->texts[label.key];
+            label.text = map->texts[label.text];
+            label.unit = map->texts[label.unit];
+            TRY(array_push(&labels, label));
+        }
+        TRY(build_label_set(map->into, labels.items, labels.count, &map->label_sets[id]));
+    }
+    return NULL;
+}
+
+static quern_error *translate_chains(struct translation *map, uint32_t **ids)
+{
+    SCOPED(array_free) index_array names = {0};
+    size_t count = pool_count(&map->from->chains);
+    TRY(arena_new(&map->arena, ids, count));
+    for (uint32_t id = 1; id < count; id++) {
+        struct chain chain = profile_chain(map->from, id);
+        names.count = 0;
+        for (size_t i = 0; i < chain.count; i++)
+            TRY(array_push(&names, map->names[chain.names[i]]));
+        TRY(build_chain(map->into, (struct chain){names.items, names.count}, &(*ids)[id]));
+    }
+    return NULL;
+}
+
+static quern_error *move_graph(struct translation *map)
+{
+    uint32_t *chains, *nodes;
+    TRY(translate_chains(map, &chains));
+    TRY(arena_new(&map->arena, &nodes, map->from->nodes.count));
+    for (size_t i = 0; i < map->from->nodes.count; i++) {
+        struct node old = map->from->nodes.items[i];
+        struct node node = {map->functions[old.function], old.level, chains[old.chain],
+                            map->label_sets[old.labels], map->files[old.file]};
+        TRY(build_node(map->into, node, &nodes[i]));
+    }
+    return graph_move(&map->into->graph, &map->from->graph, nodes, map->files);
+}
+
+static quern_error *add_figures(const struct translation *map)
+{
+    quern_profile *into = map->into;
+    const quern_profile *from = map->from;
+    size_t width = profile_width(into);
+    TRY(array_resize(&into->tallies, into->functions.count));
+    TRY(array_resize(&into->inclusive, into->functions.count * width));
+    for (size_t function = 0; function < from->tallies.count; function++) {
+        struct tally *tally = &into->tallies.items[map->functions[function]];
+        tally->is_bound |= from->tallies.items[function].is_bound;
+        TRY(cost_add(&tally->calls, from->tallies.items[function].calls));
+        TRY(costs_add(cost_row(&into->inclusive, width, map->functions[function]),
+                      cost_row(&from->inclusive, width, function), width));
+    }
+    return NULL;
+}
+
+static quern_error *move_stacks(struct translation *map)
+{
+    const struct stacks *stacks = &map->from->stacks;
+    uint32_t *locations, *paths;
+    TRY(arena_new(&map->arena, &locations, stacks->locations.count));
+    for (size_t i = 0; i < stacks->locations.count; i++) {
+        struct location location = stacks->locations.items[i];
+        location.function = map->functions[location.function];
+        location.file = map->files[location.file];
+        TRY(set_intern(&map->into->stacks.locations, &location, &locations[i]));
+    }
+    TRY(tree_graft(&map->into->stacks.tree, &stacks->tree, locations, &map->arena, &paths));
+    for (size_t i = 0; i < stacks->rows.count; i++) {
+        struct row row = {paths[stacks->rows.items[i].stack],
+                          map->label_sets[stacks->rows.items[i].labels]};
+        TRY(build_costs(map->into, row, row_costs(map->from, i), stacks->calls.items[i]));
+    }
+    return NULL;
+}
+
+static quern_error *add_origin(const struct translation *map)
+{
+    struct origin *into = &map->into->origin;
+    const struct origin *from = &map->from->origin;
+    if (!into->format || !from->format || strcmp(into->format, from->format) != 0)
+        into->format = NULL;
+    if (!into->first_measured_input)
+        into->first_measured_input = map->texts[from->first_measured_input];
+    into->inputs += from->inputs;
+    into->parts += from->parts;
+    into->modified = MAX(into->modified, from->modified);
+    into->columns_in_all &= from->columns_in_all;
+    into->columns_in_any |= from->columns_in_any;
+    into->counts_calls |= from->counts_calls;
+    into->has_full_chains &= from->has_full_chains;
+    into->is_estimate |= from->is_estimate;
+    into->is_salvaged |= from->is_salvaged;
+    for (size_t i = 0; i < map->from->formulas.count; i++) {
+        struct formula old = map->from->formulas.items[i];
+        TRY(formula_add(map->into, (struct formula){map->texts[old.name], map->texts[old.long_name],
+                                                    map->texts[old.text]}));
+    }
+    return NULL;
+}
+
+quern_error *profile_add(quern_profile *into, quern_profile *from)
+{
+    TRY(warnings_add(&into->warnings, &from->warnings));
+    if (from->shape == SHAPE_EMPTY)
+        return NULL;
+    if (into->shape == SHAPE_EMPTY) {
+        quern_profile empty = *into;
+        *into = *from;
+        *from = empty;
+        from->warnings = into->warnings;
+        into->warnings = empty.warnings;
+        return NULL;
+    }
+    TRY(match_events(into, from));
+    TRY(costs_add(into->totals.items, from->totals.items, profile_width(into)));
+    SCOPED(translation_free) struct translation map = {.into = into, .from = from};
+    TRY(translate_strings(&map, (struct renamer){0}, &map.texts));
+    map.names = map.files = map.texts;
+    TRY(translate_functions(&map));
+    TRY(translate_label_sets(&map));
+    TRY(add_origin(&map));
+    if (into->shape == SHAPE_STACKS)
+        return move_stacks(&map);
+    TRY(add_figures(&map));
+    return move_graph(&map);
+}
+
+/// The rule needs the graph as it was, where the joined functions are still apart.
+static quern_error *regroup_figures(struct translation *map)
+{
+    uint32_t *group_of_node;
+    TRY(arena_new(&map->arena, &group_of_node, map->from->nodes.count));
+    for (size_t node = 0; node < map->from->nodes.count; node++)
+        group_of_node[node] = map->functions[map->from->nodes.items[node].function];
+    struct figures figures;
+    TRY(graph_group_figures(map->from, group_of_node, map->into->functions.count, &map->arena,
+                            &figures));
+    return profile_store_figures(map->into, &figures);
+}
+
+/// Copies everything but the functions and their costs. Strings must have kept their ids.
+static quern_error *copy_description(quern_profile *into, quern_profile *from)
+{
+    into->shape = from->shape;
+    into->default_event = from->default_event;
+    into->graph.detail = from->graph.detail;
+    into->graph.width = from->graph.width;
+    into->origin = from->origin;
+    from->origin.descriptions = (index_array){0};
+    for (size_t event = 0; event < profile_width(from); event++) {
+        TRY(array_push(&into->events, from->events.items[event]));
+        TRY(array_push(&into->totals, from->totals.items[event]));
+    }
+    for (size_t i = 0; i < from->formulas.count; i++)
+        TRY(array_push(&into->formulas, from->formulas.items[i]));
+    return warnings_add(&into->warnings, &from->warnings);
+}
+
+quern_error *profile_rename(quern_profile *profile, struct renamer functions, struct renamer files)
+{
+    if (profile->shape == SHAPE_EMPTY || (!functions.rename && !files.rename))
+        return NULL;
+    SCOPED(profile_clear) quern_profile old = *profile;
+    *profile = (quern_profile){0};
+    SCOPED(translation_free) struct translation map = {.into = profile, .from = &old};
+    TRY(translate_strings(&map, (struct renamer){0}, &map.texts));
+    TRY(copy_description(profile, &old));
+    map.names = map.files = map.texts;
+    if (functions.rename)
+        TRY(translate_strings(&map, functions, &map.names));
+    if (files.rename)
+        TRY(translate_strings(&map, files, &map.files));
+    TRY(translate_functions(&map));
+    TRY(translate_label_sets(&map));
+    if (profile->shape == SHAPE_STACKS)
+        return move_stacks(&map);
+    TRY(regroup_figures(&map));
+    TRY(move_graph(&map));
+    return graph_compact(&profile->graph);
+}

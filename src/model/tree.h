@@ -1,0 +1,64 @@
+// A prefix tree of 32-bit keys. Node 0 is the root, and a parent precedes its children.
+#pragma once
+
+#include "base/arena.h"
+#include "base/index.h"
+
+enum { TREE_ROOT = 0 };
+
+struct tree_node {
+    uint32_t parent, key;
+};
+
+/// A zeroed tree holds only its root.
+struct tree {
+    SET(struct tree_node) branches; ///< Branch i is node i + 1.
+};
+
+static inline size_t tree_size(const struct tree *tree)
+{
+    return tree->branches.count + 1;
+}
+
+/// `node` is not the root.
+static inline struct tree_node tree_at(const struct tree *tree, uint32_t node)
+{
+    return tree->branches.items[node - 1];
+}
+
+/// Moves `*node` to its child with `key`, which is made if it is new.
+MUST_USE static inline quern_error *tree_descend(struct tree *tree, uint32_t *node, uint32_t key)
+{
+    struct tree_node branch = {*node, key};
+    TRY(set_intern(&tree->branches, &branch, node));
+    ++*node;
+    return NULL;
+}
+
+/// Adds every path of `from`, with key_map[key] for each key; NO_INDEX leaves that step out.
+/// `*node_map` tells where each node went.
+MUST_USE quern_error *tree_graft(struct tree *into, const struct tree *from,
+                                 const uint32_t *key_map, struct arena *arena, uint32_t **node_map);
+void tree_free(struct tree *tree);
+
+/// A depth-first walk that enters and leaves every node but the root.
+struct tree_walk {
+    uint32_t node;
+    bool is_entering;
+    const struct tree *tree;
+    uint32_t *first_child, *next_sibling; ///< 0 for none.
+};
+
+MUST_USE quern_error *tree_walk_start(struct tree_walk *walk, const struct tree *tree,
+                                      struct arena *arena);
+
+static inline bool tree_walk_next(struct tree_walk *walk)
+{
+    uint32_t next = (walk->is_entering ? walk->first_child : walk->next_sibling)[walk->node];
+    if (next)
+        walk->node = next;
+    else if (!walk->is_entering)
+        walk->node = tree_at(walk->tree, walk->node).parent;
+    walk->is_entering = next != 0;
+    return walk->node != TREE_ROOT;
+}

@@ -1,0 +1,29 @@
+// What the text of every command starts with, and the cells that its tables share.
+#pragma once
+
+#include "analysis/report.h"
+#include "render/table.h"
+
+/// What was profiled, the totals of the events shown, and an empty line.
+MUST_USE quern_error *print_heading(const quern_profile *profile, struct event_list shown,
+                                    const struct terminal *terminal, struct output *output);
+
+/// "FILE" or "FILE and 3 more".
+MUST_USE quern_error *inputs_text(const quern_profile *profile, struct arena *arena,
+                                  struct span *text);
+/// "1,234 Ir" or "1.20 s cpu".
+MUST_USE quern_error *total_text(const quern_profile *profile, size_t event, struct arena *arena,
+                                 struct span *text);
+
+/// What goes before an inclusive cost: "≤" for a bound, "~" for an estimate, or nothing.
+const char *inexact_mark(const quern_profile *profile, struct tally tally);
+
+/// Two cells: a cost after `mark`, and its share of the event's total.
+void table_cost(struct table *table, const quern_profile *profile, size_t event, int64_t cost,
+                const char *mark);
+/// An empty cell where the profile counts no calls.
+void table_calls(struct table *table, const quern_profile *profile, int64_t calls);
+
+/// Explains the marks, if the profile's are estimates or `has_bound`.
+void print_mark_legend(const quern_profile *profile, bool has_bound,
+                       const struct terminal *terminal, struct output *output);

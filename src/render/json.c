@@ -1,0 +1,133 @@
+#include "render/json.h"
+
+#include "base/utf8.h"
+#include "model/events.h"
+#include "render/quantity.h"
+
+void json_string(struct output *output, struct span text)
+{
+    output_char(output, '"');
+    const char *clean = text.data;
+    while (text.size) {
+        const char *start = text.data;
+        bool opens_markup = *start == '<' && text.size > 1 && (start[1] == '/' || start[1] == '!');
+        if (*start >= ' ' && *start < 0x7f && *start != '"' && *start != '\\' && !opens_markup) {
+            text = span_from(text, 1);
+            continue;
+        }
+        uint32_t character = utf8_take(&text);
+        if (character >= 0x80 && !is_unprintable(character))
+            continue;
+        output_span(output, span_between(clean, start));
+        clean = text.data;
+        if (character == STRAY_BYTE)
+            output_text(output, REPLACEMENT_TEXT);
+        else if (character == '"' || character == '\\')
+            output_format(output, "\\%c", *start);
+        else
+            output_format(output, "\\u%04x", character);
+    }
+    output_span(output, span_between(clean, text.data));
+    output_char(output, '"');
+}
+
+void json_string_or_null(struct output *output, struct span text)
+{
+    if (text.size)
+        json_string(output, text);
+    else
+        output_text(output, "null");
+}
+
+void json_bool(struct output *output, bool value)
+{
+    output_text(output, value ? "true" : "false");
+}
+
+void json_costs(struct output *output, const quern_profile *profile, struct event_list events,
+                const int64_t *costs)
+{
+    output_char(output, '{');
+    for (size_t i = 0; i < events.count; i++) {
+        uint32_t event = events.events[i];
+        output_text(output, i ? ", " : "");
+        json_string(output, event_name(profile, event));
+        output_text(output, ": ");
+        if (profile->events.items[event].scale)
+            output_text(output, cost_exact(profile, event, costs[event]).text);
+        else
+            output_i64(output, costs[event]);
+    }
+    output_char(output, '}');
+}
+
+void json_calls(struct output *output, const quern_profile *profile, int64_t calls)
+{
+    if (profile->origin.counts_calls)
+        output_i64(output, calls);
+    else
+        output_text(output, "null");
+}
+
+void json_event_members(struct output *output, const quern_profile *profile, size_t event)
+{
+    const struct event *described = &profile->events.items[event];
+    output_text(output, "\"name\": ");
+    json_string(output, event_name(profile, event));
+    output_text(output, ", \"unit\": ");
+    json_string(output, event_unit(profile, event));
+    if (described->long_name) {
+        output_text(output, ", \"long_name\": ");
+        json_string(output, profile_text(profile, described->long_name));
+    }
+    if (described->frequency) {
+        output_text(output, ", \"frequency\": ");
+        output_u64(output, described->frequency);
+    }
+    if (described->is_derived)
+        output_text(output, ", \"derived\": true");
+}
+
+void json_begin(struct output *output, const quern_profile *profile, struct event_list events)
+{
+    output_text(output, "{\"schema\": 1,\n \"events\": [");
+    for (size_t i = 0; i < events.count; i++) {
+        uint32_t event = events.events[i];
+        output_text(output, i ? ",\n  {" : "\n  {");
+        json_event_members(output, profile, event);
+        output_format(output, ", \"total\": %s}",
+                      cost_exact(profile, event, profile->totals.items[event]).text);
+    }
+    output_char(output, ']');
+}
+
+void json_name_members(struct output *output, const struct breakdown_row *row)
+{
+    output_text(output, "\"name\": ");
+    json_string(output, row->name);
+    output_text(output, ", \"file\": ");
+    json_string_or_null(output, row->file);
+    output_text(output, ", \"object\": ");
+    json_string_or_null(output, row->object);
+}
+
+void json_row(struct output *output, const quern_profile *profile, struct event_list events,
+              const struct breakdown_row *row)
+{
+    output_char(output, '{');
+    json_name_members(output, row);
+    output_text(output, row->inclusive ? ", \"calls\": " : ", \"line\": ");
+    if (row->inclusive)
+        json_calls(output, profile, row->tally.calls);
+    else
+        output_u64(output, row->line);
+    output_text(output, ", \"self\": ");
+    json_costs(output, profile, events, row->self);
+    if (row->inclusive) {
+        output_text(output, ", \"inclusive\": ");
+        json_costs(output, profile, events, row->inclusive);
+        output_text(output, ", \"exact\": ");
+        json_bool(output, !row->tally.is_bound && !profile->origin.is_estimate);
+    }
+    output_char(output, '}');
+}

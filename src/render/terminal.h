@@ -1,0 +1,26 @@
+// Text for a terminal or a pipe. Nothing from a profile can act on the terminal.
+#pragma once
+
+#include "io/output.h"
+
+struct terminal {
+    bool has_color;
+    size_t width; ///< In columns; 0 for a pipe or a file, where nothing is shortened.
+};
+
+enum color { COLOR_PLAIN, COLOR_BOLD, COLOR_DIM, COLOR_HOT, COLOR_WARM, COLOR_NAME, COLOR_GOOD };
+
+/// Writes U+FFFD for each control character and stray byte.
+void print_safely(struct output *output, struct span text);
+void print_colored(struct output *output, const struct terminal *terminal, enum color color,
+                   struct span text);
+/// Takes the middle out of text that is wider than `width`, unless that is 0.
+void print_shortened(struct output *output, const struct terminal *terminal, enum color color,
+                     struct span text, size_t width);
+/// A paragraph and a line end, broken between words at the terminal's width.
+PRINTF_LIKE(4, 5)
+void print_paragraph(struct output *output, const struct terminal *terminal, enum color color,
+                     const char *format, ...);
+
+/// How much a cost stands out, by its share of the total.
+enum color color_of_share(int64_t part, int64_t whole);
