@@ -35,7 +35,7 @@ quern_error *report_make(struct report *report, const quern_profile *profile,
     struct breakdown_row *rows = report->breakdown.rows.items;
     size_t count = report->breakdown.rows.count,
            limit = settings->top ? MIN(settings->top, count) : count;
-    sort_items(rows, count, sizeof *rows, compare_rows, settings);
+    sort_first_items(rows, count, limit, sizeof *rows, compare_rows, settings);
 
     uint32_t event = settings->sort.events[0];
     while (report->shown_rows < limit &&

@@ -20,7 +20,7 @@ struct report_settings {
 struct report {
     const quern_profile *profile;
     struct report_settings settings;
-    struct breakdown breakdown; ///< Sorted.
+    struct breakdown breakdown; ///< The rows to show come first, in order.
     size_t shown_rows;
     int64_t self_left_out; ///< Of the first sort event.
 };

@@ -59,3 +59,34 @@ void sort_items(void *items, size_t count, size_t item_size,
     if (count > 1)
         qsort_r(items, count, item_size, compare, (void *)context);
 }
+
+static void swap_bytes(char *a, char *b, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        char kept = a[i];
+        a[i] = b[i];
+        b[i] = kept;
+    }
+}
+
+void sort_first_items(void *items, size_t count, size_t wanted, size_t item_size,
+                      int (*compare)(const void *, const void *, void *), const void *context)
+{
+    // Candidates gather at the front. Whenever they have doubled, the worse half is given up.
+    char *bytes = items;
+    size_t candidates = 0;
+    bool has_bar = false;
+    for (size_t i = 0; i < count && wanted; i++) {
+        if (has_bar &&
+            compare(bytes + i * item_size, bytes + (wanted - 1) * item_size, (void *)context) >= 0)
+            continue;
+        if (candidates++ != i)
+            swap_bytes(bytes + (candidates - 1) * item_size, bytes + i * item_size, item_size);
+        if (candidates / 2 >= wanted) {
+            sort_items(items, candidates, item_size, compare, context);
+            candidates = wanted;
+            has_bar = true;
+        }
+    }
+    sort_items(items, candidates, item_size, compare, context);
+}

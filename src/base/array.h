@@ -61,3 +61,7 @@ static inline struct span bytes_span(const byte_array *bytes)
 /// qsort_r for arrays that may be empty, and so NULL.
 void sort_items(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *, void *), const void *context);
+
+/// Leaves the first `wanted` items as sort_items() would, and the rest in no order.
+void sort_first_items(void *items, size_t count, size_t wanted, size_t item_size,
+                      int (*compare)(const void *, const void *, void *), const void *context);

@@ -2,19 +2,6 @@
 
 #include "base/array.h"
 
-bool span_take_u64(struct span *rest, uint64_t *value)
-{
-    uint64_t number = 0;
-    size_t size = 0;
-    for (; size < rest->size && is_digit(rest->data[size]); size++)
-        if (__builtin_mul_overflow(number, 10, &number) ||
-            __builtin_add_overflow(number, (uint64_t)(rest->data[size] - '0'), &number))
-            return false;
-    *value = number;
-    *rest = span_from(*rest, size);
-    return size > 0;
-}
-
 bool span_take_hex(struct span *rest, uint64_t *value)
 {
     uint64_t number = 0;

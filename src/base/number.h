@@ -8,8 +8,21 @@
 typedef __int128 int128;
 
 /// Each moves past the number, and fails if there is none or it needs more than 64 bits.
-bool span_take_u64(struct span *rest, uint64_t *value);
 bool span_take_hex(struct span *rest, uint64_t *value);
+static inline bool span_take_u64(struct span *rest, uint64_t *value)
+{
+    uint64_t number = 0;
+    size_t size = 0;
+    for (; size < rest->size && is_digit(rest->data[size]); size++) {
+        uint64_t digit = (uint64_t)(rest->data[size] - '0');
+        if (size >= 19 && number > (UINT64_MAX - digit) / 10)
+            return false;
+        number = number * 10 + digit;
+    }
+    *value = number;
+    *rest = span_from(*rest, size);
+    return size > 0;
+}
 
 /// The whole of `text` as decimal digits.
 bool span_to_u64(struct span text, uint64_t *value);

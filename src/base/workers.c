@@ -18,6 +18,7 @@ struct team {
     atomic_size_t turn;
     atomic_bool failed;
     quern_error *error;
+    cpu_set_t processors; ///< Empty if they are not known.
 };
 
 struct worker {
@@ -78,6 +79,26 @@ static void *run_worker(void *argument)
     return NULL;
 }
 
+/// The scheduler may leave a new thread beside its parent for as long as a whole job takes.
+static void start_elsewhere(struct team *team, pthread_attr_t *attributes)
+{
+    int current = sched_getcpu();
+    if (current < 0 || sched_getaffinity(0, sizeof team->processors, &team->processors))
+        return;
+    cpu_set_t others = team->processors;
+    CPU_CLR(current, &others);
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(attributes, sizeof others, &others);
+}
+
+static void *run_thread(void *argument)
+{
+    const struct team *team = ((struct worker *)argument)->team;
+    if (CPU_COUNT(&team->processors))
+        sched_setaffinity(0, sizeof team->processors, &team->processors);
+    return run_worker(argument);
+}
+
 quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers)
 {
     struct team team = {
@@ -91,10 +112,12 @@ quern_error *workers_run(const struct job_steps *steps, void *context, size_t wo
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    if (workers > 1)
+        start_elsewhere(&team, &attributes);
     size_t started = 1;
     for (; started < MIN(workers, MAX_WORKERS); started++) {
         crew[started] = (struct worker){.team = &team, .number = started};
-        if (pthread_create(&crew[started].thread, &attributes, run_worker, &crew[started]))
+        if (pthread_create(&crew[started].thread, &attributes, run_thread, &crew[started]))
             break;
     }
     pthread_attr_destroy(&attributes);

@@ -37,6 +37,7 @@ extern const struct command *const commands[];
 struct needs {
     enum detail detail;
     bool labels;
+    bool one_event; ///< That of --event, or the default one.
 };
 
 /// Reads the operands into `run->profile`. With none, it reads standard input.

@@ -67,6 +67,7 @@ quern_error *load_operands(struct run *run, struct needs needs)
     SCOPED(array_free) text_list paths = {0};
     TRY(expand_lists(&run->options.operands, &run->arena, &paths));
     struct load_settings settings = settings_for(&run->options, needs);
+    settings.read.default_event_only = needs.one_event && !run->options.event && paths.count == 1;
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)
         settings.progress = progress_bar_start(&bar);

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -68,8 +69,19 @@ static void show_warnings(const struct warnings *warnings)
     }
 }
 
+/// Fresh pages are dear, so freed memory is kept for reuse, and the heap grows in large steps.
+static void tune_allocator(void)
+{
+#ifdef M_TOP_PAD
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
 int main(int count, char **words)
 {
+    tune_allocator();
     // A limit on file size is then a failed write like any other.
     (void)signal(SIGXFSZ, SIG_IGN);
     SCOPED(run_free) struct run run = {0};

@@ -41,8 +41,12 @@ static quern_error *run_report(struct run *run)
             "a line has no inclusive cost, so --inclusive does not go with --by line");
 
     TRY(open_output(run));
-    TRY(load_operands(run, (struct needs){settings.by == BY_LINE ? DETAIL_LINES : DETAIL_FUNCTIONS,
-                                          settings.by == BY_THREAD}));
+    struct needs needs = {
+        .detail = settings.by == BY_LINE ? DETAIL_LINES : DETAIL_FUNCTIONS,
+        .labels = settings.by == BY_THREAD,
+        .one_event = is_table && !options->show && !options->sort,
+    };
+    TRY(load_operands(run, needs));
     if (settings.by == BY_THREAD && pool_count(&run->profile.label_sets) == 1)
         TRY(note(
             &run->profile.warnings,

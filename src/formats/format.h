@@ -7,7 +7,8 @@
 
 struct read_settings {
     enum detail detail;
-    bool keep_labels; ///< Threads and the like; without them, more rows add up.
+    bool keep_labels;        ///< Threads and the like; without them, more rows add up.
+    bool default_event_only; ///< The reader may leave out the others. Not for sums.
     bool salvage, raw_names;
     size_t piece_size; ///< 0 for the default.
     bool portable;     ///< Do without vector instructions.

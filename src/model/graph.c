@@ -193,6 +193,9 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
                         const uint32_t *file_map)
 {
     struct renumbering map = {node_map, file_map, position_words(into)};
+    bool keeps_numbers = !file_map;
+    for (size_t node = 0; node < graph_node_count(from); node++)
+        keeps_numbers &= node_map[node] == node;
     for (size_t node = 0; node < graph_node_count(from); node++) {
         if (node_map[node] == NO_INDEX)
             continue;
@@ -202,8 +205,10 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
                     *body = &into->bodies.items[node_map[node]];
         if (file_map)
             renumber(&source->self, self_layout(into), false, &map);
-        renumber(&source->arcs, arc_layout(into), true, &map);
-        renumber(&source->jumps, jump_layout(into), true, &map);
+        if (!keeps_numbers) {
+            renumber(&source->arcs, arc_layout(into), true, &map);
+            renumber(&source->jumps, jump_layout(into), true, &map);
+        }
         TRY(records_move(&body->self, self_layout(into), &source->self));
         TRY(records_move(&body->arcs, arc_layout(into), &source->arcs));
         TRY(records_move(&body->jumps, jump_layout(into), &source->jumps));

@@ -92,6 +92,7 @@ enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
 struct origin {
     const char *format; ///< The inputs' format, or NULL if they differ.
     uint32_t first_input, first_measured_input, command, creator;
+    uint32_t unread_events;   ///< The names, each before a blank, of those that were not asked for.
     index_array descriptions; ///< Of the first input.
     size_t inputs, parts;
     int64_t modified;                        ///< When the newest input was written, or 0.

@@ -42,6 +42,7 @@ static quern_error *add_other_events(struct table *table, const quern_profile *p
             TRY(bytes_append(&names, SPAN(" ")));
         }
     }
+    TRY(bytes_append(&names, profile_text(profile, profile->origin.unread_events)));
     if (names.count) {
         table_span(table, COLOR_DIM, SPAN("Also"));
         table_cell(table, COLOR_DIM, "%.*s(choose with --event)", (int)names.count, names.items);

@@ -24,10 +24,13 @@ const char *breakdown_title(enum breakdown_kind kind)
 static bool shows_inclusive(const struct report *report)
 {
     const struct breakdown *breakdown = &report->breakdown;
-    size_t size = profile_width(report->profile) * sizeof(int64_t);
-    for (size_t i = 0; i < breakdown->rows.count && breakdown->kind != BY_LINE; i++)
-        if (memcmp(breakdown->rows.items[i].self, breakdown->rows.items[i].inclusive, size) != 0)
-            return true;
+    struct event_list shown = report->settings.shown;
+    for (size_t i = 0; i < breakdown->rows.count && breakdown->kind != BY_LINE; i++) {
+        const struct breakdown_row *row = &breakdown->rows.items[i];
+        for (size_t j = 0; j < shown.count; j++)
+            if (row->self[shown.events[j]] != row->inclusive[shown.events[j]])
+                return true;
+    }
     return false;
 }
 

@@ -1,5 +1,6 @@
 #include "formats/callgrind/reader.h"
 #include "model/builder.h"
+#include "model/events.h"
 #include "model/inclusive.h"
 
 quern_error *reader_function(struct reader *reader, uint32_t node, uint32_t base,
@@ -72,10 +73,26 @@ static quern_error *fix_figures(struct reader *reader, const uint32_t *node_map,
     for (size_t i = 0; i < reader->stated.count && !profile->origin.is_salvaged; i++) {
         size_t function = profile->nodes.items[node_map[reader->stated.items[i].node]].function;
         figures.tallies[function] = reader->stated.items[i].tally;
-        memcpy(figures.inclusive + function * width, cost_row(&reader->stated_costs, width, i),
-               width * sizeof(int64_t));
+        memcpy(figures.inclusive + function * width,
+               cost_row(&reader->stated_costs, reader->totals.count, i), width * sizeof(int64_t));
     }
     return profile_store_figures(profile, &figures);
+}
+
+/// Leaves only the names of the events whose costs were not kept.
+static quern_error *drop_unread_events(quern_profile *profile)
+{
+    SCOPED(array_free) byte_array names = {0};
+    for (size_t i = 1; i < profile->events.count + profile->formulas.count; i++) {
+        uint32_t name = i < profile->events.count
+                            ? profile->events.items[i].name
+                            : profile->formulas.items[i - profile->events.count].name;
+        TRY(bytes_append(&names, profile_text(profile, name)));
+        TRY(array_push(&names, ' '));
+    }
+    TRY(build_text(profile, bytes_span(&names), &profile->origin.unread_events));
+    profile->formulas.count = 0;
+    return events_arrange(profile, (uint32_t[]){0}, 1);
 }
 
 quern_error *reader_finish(struct reader *reader)
@@ -94,6 +111,8 @@ quern_error *reader_finish(struct reader *reader)
 
     SCOPED_ARENA(scratch);
     uint32_t *node_map;
+    if (reader->graph.width < profile_width(profile))
+        TRY(drop_unread_events(profile));
     profile->shape = SHAPE_GRAPH;
     TRY(graph_compact(&reader->graph));
     TRY(map_nodes(reader, &scratch, &node_map));

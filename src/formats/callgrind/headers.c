@@ -25,7 +25,7 @@ static quern_error *check_stated(struct reader *reader, const char *key)
 {
     struct part *part = &reader->part;
     uint64_t line = part->stated_line;
-    size_t width = reader->graph.width;
+    size_t width = profile_width(reader->profile);
     part->stated_line = 0;
     if (!line)
         return NULL;
@@ -114,11 +114,14 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
         TRY(event_intern(profile, name, NULL, &event));
         profile->events.items[event].is_measured = true;
     }
-    size_t width = reader->graph.width = profile_width(profile);
+    size_t width = profile_width(profile);
     if (!width)
         return error_damage("'events:' names no event");
     if (reader->has_command && !reader->has_callgrind_header)
         reader->dialect = DIALECT_CACHEGRIND;
+    // Arcs take most of the memory and of the time, so they get no more columns than needed.
+    bool keeps_one = reader->reading->settings->default_event_only && is_valgrind_like(reader);
+    reader->graph.width = keeps_one ? 1 : width;
     profile->origin.first_measured_input = profile->origin.first_input;
     profile->origin.columns_in_all = COLUMN_ADDRESS | COLUMN_BLOCK | COLUMN_LINE;
     reader->layout.events = (uint32_t)MIN(width, MAX_SUMMED_EVENTS);
@@ -132,7 +135,7 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
 static quern_error *read_later_events(struct reader *reader, struct span names)
 {
     struct part *part = &reader->part;
-    size_t width = reader->graph.width;
+    size_t width = profile_width(reader->profile);
     if (reader->dialect == DIALECT_QUERN)
         return error_damage(
             "a file that quern wrote has one part; if files were joined, name them one by one");
@@ -319,8 +322,7 @@ quern_error *read_new_run(struct reader *reader)
     reader->has_summary = false;
     reader->has_callgrind_header = true;
     reader->xdebug.run_start = reader->xdebug.unclaimed.count;
-    set_free(&reader->ids);
-    reader->id_names.count = 0;
+    name_ids_free(&reader->ids);
     return NULL;
 }
 
@@ -337,14 +339,13 @@ static bool take_name_part(struct span *name, bool is_base, uint64_t size, struc
 /// "ID BASE-SIZE LEVEL CALLER-SIZE..."
 static quern_error *read_split(struct reader *reader, struct span rest)
 {
-    struct name_id key = {.space = SPACE_FUNCTION};
-    uint64_t size, level;
-    bool is_sound = span_to_u64(span_take_word(&rest), &key.id) &&
+    uint64_t id, size, level;
+    bool is_sound = span_to_u64(span_take_word(&rest), &id) &&
                     span_to_u64(span_take_word(&rest), &size) &&
                     span_to_u64(span_take_word(&rest), &level) && level && level <= UINT32_MAX;
-    uint32_t slot = is_sound ? set_find(&reader->ids, &key) : NO_INDEX;
-    struct name defined = slot == NO_INDEX ? (struct name){0} : reader->id_names.items[slot];
-    struct span name = pool_get(&reader->names, defined.text), part;
+    struct name defined =
+        is_sound ? name_ids_find(&reader->ids, SPACE_FUNCTION, id) : (struct name){0};
+    struct span name = pool_get(&reader->names, defined.definition ? defined.text : 0), part;
     is_sound = defined.definition && take_name_part(&name, true, size, &part);
     struct split_name split = {.level = is_sound ? (uint32_t)level : 1};
     if (is_sound)
@@ -374,7 +375,7 @@ static quern_error *read_figures(struct reader *reader, struct span rest)
 {
     struct span mark = span_take_word(&rest);
     uint64_t calls;
-    size_t end = (reader->stated.count + 1) * reader->graph.width;
+    size_t end = (reader->stated.count + 1) * profile_width(reader->profile);
     if (!reader->has_events || (!span_is(mark, "exact") && !span_is(mark, "bound")) ||
         !span_to_u64(span_take_word(&rest), &calls) || calls > INT64_MAX)
         return error_damage("expected '# figures: exact|bound CALLS COST...' in a function");

@@ -20,13 +20,10 @@ static quern_error *intern_name(struct reader *reader, enum id_space space, stru
 static quern_error *resolve_name(struct reader *reader, enum id_space space,
                                  const struct token *token, struct name *name)
 {
-    struct name_id key = {token->number, space};
-    uint32_t slot;
     if (token->has_id && !token->text.size) {
-        slot = set_find(&reader->ids, &key);
-        if (slot == NO_INDEX)
+        *name = name_ids_find(&reader->ids, space, token->number);
+        if (name->text == NO_INDEX)
             return error_damage("the id (%" PRIu64 ") was never given a name", token->number);
-        *name = reader->id_names.items[slot];
         return NULL;
     }
     *name = (struct name){0};
@@ -37,11 +34,7 @@ static quern_error *resolve_name(struct reader *reader, enum id_space space,
         TRY(array_push(&reader->splits, (struct split_name){0}));
         name->definition = (uint32_t)reader->splits.count;
     }
-    TRY(set_intern(&reader->ids, &key, &slot));
-    if (slot == reader->id_names.count)
-        return array_push(&reader->id_names, *name);
-    reader->id_names.items[slot] = *name;
-    return NULL;
+    return name_ids_define(&reader->ids, space, token->number, *name);
 }
 
 static quern_error *resolve_text(struct reader *reader, enum id_space space,
@@ -58,7 +51,12 @@ static quern_error *intern_node(struct reader *reader, struct raw_node key, uint
 {
     key.labels = reader->labels;
     key.follows_fault = reader->waiting_fault && reader->dialect == DIALECT_CACHEGRIND;
-    TRY(set_intern(&reader->nodes, &key, node));
+    if (key.name >= reader->last_node_named.count)
+        TRY(array_resize(&reader->last_node_named, (size_t)key.name + 1));
+    uint32_t *last = &reader->last_node_named.items[key.name];
+    if (*last >= reader->nodes.count || memcmp(&reader->nodes.items[*last], &key, sizeof key) != 0)
+        TRY(set_intern(&reader->nodes, &key, last));
+    *node = *last;
     if (*node == reader->uses.count) {
         TRY(array_push(&reader->uses, 0));
         TRY(graph_reach_node(&reader->graph, *node));
@@ -220,9 +218,8 @@ static quern_error *add_jump(struct reader *reader, struct position site)
 
 static quern_error *add_self(struct reader *reader, struct position position, const int64_t *costs)
 {
-    size_t width = reader->graph.width;
-    TRY(costs_add(reader->totals.items, costs, width));
-    TRY(costs_add(graph_self(&reader->graph, reader->place.node), costs, width));
+    TRY(costs_add(reader->totals.items, costs, reader->totals.count));
+    TRY(costs_add(graph_self(&reader->graph, reader->place.node), costs, reader->graph.width));
     if (reader->dialect == DIALECT_XDEBUG)
         TRY(xdebug_add_self(reader, position, costs));
     return body_add_self(&reader->graph, &reader->block, &(struct self_cost){position, costs});
@@ -233,9 +230,9 @@ static const int64_t *order_costs(const struct reader *reader, const int64_t *wr
                                   int64_t *spare)
 {
     const uint32_t *event_of = reader->part.event_of;
-    if (count == reader->graph.width && !event_of)
+    if (count == profile_width(reader->profile) && !event_of)
         return written;
-    memset(spare, 0, reader->graph.width * sizeof *spare);
+    memset(spare, 0, profile_width(reader->profile) * sizeof *spare);
     if (!event_of)
         return memcpy(spare, written, count * sizeof *spare);
     for (size_t i = 0; i < count; i++)
@@ -248,9 +245,10 @@ static quern_error *read_costs(struct reader *reader, const struct token *token,
 {
     if (!reader->has_events)
         return error_damage("a cost line comes before 'events:'");
-    if (token->cost_count > reader->graph.width)
+    if (token->cost_count > profile_width(reader->profile))
         return error_damage("there are %" PRIu32 " costs for %zu event%s", token->cost_count,
-                            reader->graph.width, reader->graph.width == 1 ? "" : "s");
+                            profile_width(reader->profile),
+                            profile_width(reader->profile) == 1 ? "" : "s");
     if (token->has_fraction && !reader->fraction_lines++)
         reader->first_fraction_line = reader->line;
     uint32_t node;
@@ -420,8 +418,8 @@ quern_error *callgrind_read(const struct reading *reading)
     array_free(&reader->part.stated);
     array_free(&reader->totals);
     pool_free(&reader->names);
-    set_free(&reader->ids);
-    array_free(&reader->id_names);
+    name_ids_free(&reader->ids);
+    array_free(&reader->last_node_named);
     array_free(&reader->splits);
     array_free(&reader->stated);
     array_free(&reader->stated_costs);

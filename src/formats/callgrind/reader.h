@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/workers.h"
+#include "formats/callgrind/name_ids.h"
 #include "formats/callgrind/scan.h"
 #include "formats/format.h"
 
@@ -32,16 +33,6 @@ enum node_use { NODE_HAS_BLOCK = 1, NODE_HAS_LINES = 2, NODE_IS_CALLED = 4 };
 /// A name without its suffixes. Its members are in the profile's strings and chains.
 struct split_name {
     uint32_t base, level, chain;
-};
-
-/// A name as an id gives it.
-struct name {
-    uint32_t text;
-    uint32_t definition; ///< Counts the definitions of function ids from 1, in quern's dialect.
-};
-
-struct name_id {
-    uint64_t id, space;
 };
 
 /// A "# figures:" comment.
@@ -115,8 +106,8 @@ struct reader {
     cost_array totals;
 
     struct pool names;
-    SET(struct name_id) ids;
-    ARRAY(struct name) id_names;
+    struct name_ids ids;
+    index_array last_node_named;     ///< By name: saves hashing, since few nodes share one.
     ARRAY(struct split_name) splits; ///< By definition; `base` is 0 without a "# split:".
     ARRAY(struct stated_figures) stated;
     cost_array stated_costs;
@@ -141,7 +132,6 @@ static inline bool is_valgrind_like(const struct reader *reader)
 }
 
 // read.c
-enum id_space { SPACE_OBJECT, SPACE_FILE, SPACE_FUNCTION };
 /// Stores the current block. The next cost line starts another.
 MUST_USE quern_error *reader_leave_function(struct reader *reader);
 MUST_USE quern_error *reader_reset_place(struct reader *reader);

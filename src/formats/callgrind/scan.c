@@ -17,7 +17,7 @@ struct scanner {
     bool must_show_next;
     bool has_stopped;
     uint32_t first_summed_line; ///< 0 while `sums` is empty.
-    int64_t sums[MAX_SUMMED_EVENTS + VECTOR_SLACK];
+    int64_t sums[MAX_SUMMED_EVENTS];
 };
 
 struct span line_key(struct span line)
@@ -182,10 +182,16 @@ static quern_error *scan_calls(struct scanner *scanner, struct span rest)
     if (!take_count(&rest, &token.number) || !at_field_end(rest))
         return fault(scanner, "expected a count of 0 or more after 'calls='");
     int64_t target[MAX_POSITIONS] = {0};
+    struct span words = rest;
+    token.is_like_xdebug = token.number == 1 && span_is(span_take_word(&words), "0") &&
+                           span_is(span_trim_start(words), "0");
+    const struct scan *scan = scanner->scan;
+    bool is_unused_address = !scan->keep_positions && span_starts_with(rest, SPAN(" 0x"));
+    if (is_unused_address && scan->use_vectors &&
+        vector_has_positions(rest.data + 1, scanner->layout))
+        return emit(scanner, token, target, scanner->layout.positions);
     if (!take_target(scanner, &rest, &token, target))
         return fault(scanner, "expected the position that is called");
-    token.is_like_xdebug =
-        token.number == 1 && !token.relative && !target[0] && span_is(rest, " 0");
     return emit(scanner, token, target, scanner->layout.positions);
 }
 
@@ -267,11 +273,10 @@ static uint8_t take_body_key(struct span *line)
         KEY("ln", TOKEN_IGNORED),
     };
 #undef KEY
-    char padded[8] = {0};
-    for (size_t i = 0; i < MIN(line->size, sizeof padded) && (!i || padded[i - 1] != '='); i++)
-        padded[i] = line->data[i];
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!memcmp(padded, keys[i].text, sizeof padded)) {
+    // A line end follows the line, and then padding, so this may look past it.
+    _Pragma("GCC unroll 32") for (size_t i = 0; i < COUNT_OF(keys); i++)
+    {
+        if (!memcmp(line->data, keys[i].text, keys[i].size)) {
             *line = span_from(*line, keys[i].size);
             return keys[i].kind;
         }
@@ -322,8 +327,7 @@ static quern_error *scan_plain_lines(struct scanner *scanner, const char **at)
     while (!sums_lines(scanner)) {
         if (scanner->first_summed_line)
             TRY(flush_sums(scanner));
-        TRY(array_reserve(&scan->numbers,
-                          scan->numbers.count + MAX_POSITIONS + MAX_SUMMED_EVENTS + VECTOR_SLACK));
+        TRY(array_reserve(&scan->numbers, scan->numbers.count + MAX_POSITIONS + MAX_SUMMED_EVENTS));
         TRY(array_reserve(&scan->tokens, scan->tokens.count + 1));
         struct token *token = &scan->tokens.items[scan->tokens.count];
         *token = (struct token){.kind = TOKEN_COST_LINE,

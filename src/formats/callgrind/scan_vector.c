@@ -4,7 +4,7 @@
 
 #include <immintrin.h>
 
-#define VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt")))
 #define VECTOR_INLINE static inline __attribute__((always_inline)) VECTOR_CODE
 
 bool vectors_are_available(void)
@@ -12,11 +12,52 @@ bool vectors_are_available(void)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
 
-/// A line as masks with a bit per byte.
-struct fields {
+/// 64 bytes from the start of a line, as masks with a bit per byte.
+struct window {
+    uint64_t digits, zeros;
+    uint64_t line_ends;   ///< Of the plain lines that the window starts with.
+    uint64_t marks;       ///< Where a field starts or a line ends.
+    uint64_t first_marks; ///< A bit per mark, not per byte: set if it is the first of its line.
     uint64_t position_starts, cost_starts;
-    uint64_t line_end;
 };
+
+struct bytes {
+    __m256i low, high;
+};
+
+#define EIGHT(word) \
+    { \
+        word, word, word, word, word, word, word, word \
+    }
+#define EVERY_BYTE(byte) EIGHT((uint32_t)(uint8_t)(byte)*0x01010101)
+
+/// The second of each range is compared after adding the first, which moves its start to -128.
+static const struct constants {
+    _Alignas(32) uint32_t line_end[8], space[8], zero[8], star[8], plus[8], minus[8];
+    uint32_t digits[2][8], letters[2][8], nothing[8];
+} constants = {
+    EVERY_BYTE('\n'),
+    EVERY_BYTE(' '),
+    EVERY_BYTE('0'),
+    EVERY_BYTE('*'),
+    EVERY_BYTE('+'),
+    EVERY_BYTE('-'),
+    {EVERY_BYTE(128 - '0'), EVERY_BYTE(-128 + 10)},
+    {EVERY_BYTE(128 - 'a'), EVERY_BYTE(-128 + 6)},
+};
+
+/// Hides the values, or gcc builds each one anew for every use instead of loading it.
+VECTOR_INLINE const struct constants *get_constants(void)
+{
+    const struct constants *table = &constants;
+    __asm__("" : "+r"(table));
+    return table;
+}
+
+VECTOR_INLINE __m256i load(const void *bytes)
+{
+    return _mm256_loadu_si256(bytes);
+}
 
 VECTOR_INLINE uint64_t mask_of(__m256i low, __m256i high)
 {
@@ -24,116 +65,161 @@ VECTOR_INLINE uint64_t mask_of(__m256i low, __m256i high)
                                                      << 32;
 }
 
-VECTOR_INLINE __m256i equal_to(__m256i bytes, char byte)
+VECTOR_INLINE uint64_t equal_to(struct bytes bytes, const uint32_t *byte)
 {
-    return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
+    return mask_of(_mm256_cmpeq_epi8(bytes.low, load(byte)),
+                   _mm256_cmpeq_epi8(bytes.high, load(byte)));
 }
 
-VECTOR_INLINE __m256i digits_in(__m256i bytes)
+VECTOR_INLINE __m256i within(__m256i bytes, const uint32_t range[2][8])
 {
-    // Moves '0' to the lowest signed byte, so that one comparison tests both ends.
-    return _mm256_cmpgt_epi8(_mm256_set1_epi8(-128 + 10),
-                             _mm256_add_epi8(bytes, _mm256_set1_epi8(128 - '0')));
+    return _mm256_cmpgt_epi8(load(range[1]), _mm256_add_epi8(bytes, load(range[0])));
 }
 
-VECTOR_INLINE bool split_line(const char *at, struct scan_layout layout, struct fields *fields)
+/// The bytes of a first field such as 0x4f0, if it is one and fits 64 bits.
+VECTOR_INLINE uint64_t hex_field(const char *at, __m256i bytes, uint64_t text, uint64_t digits)
 {
-    __m256i low = _mm256_loadu_si256((const void *)at),
-            high = _mm256_loadu_si256((const void *)(at + 32));
-    uint64_t line_end = _blsi_u64(mask_of(equal_to(low, '\n'), equal_to(high, '\n')));
-    uint64_t text = (line_end - 1) & ~mask_of(equal_to(low, ' '), equal_to(high, ' '));
-    uint64_t digits = text & mask_of(digits_in(low), digits_in(high));
-    uint64_t signs =
-        (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(equal_to(low, '+'), equal_to(low, '-')));
-    uint64_t stars = (uint32_t)_mm256_movemask_epi8(equal_to(low, '*'));
-
-    uint64_t starts = text & ~(text << 1), last_position = starts;
-    for (uint32_t i = 1; i < layout.positions; i++)
-        last_position = _blsr_u64(last_position);
-    uint64_t cost_starts = _blsr_u64(last_position), position_starts = starts ^ cost_starts;
-
-    uint64_t marks = position_starts & ((signs & digits >> 1) | (stars & ~(text >> 1)));
-    uint64_t run = digits & digits >> 1;
-    run &= run >> 2;
-    run &= run >> 4;
-    uint64_t nine_digits = run & digits >> 8;
-    *fields = (struct fields){position_starts, cost_starts, line_end};
-    return !((text & ~digits & ~marks) | nine_digits) && line_end && last_position &&
-           (uint32_t)_mm_popcnt_u64(cost_starts) <= layout.events;
+    uint64_t field = text & ~(text + 1);
+    uint64_t hex_digits =
+        digits | (uint32_t)_mm256_movemask_epi8(within(bytes, get_constants()->letters));
+    return at[0] == '0' && (field & ~hex_digits) == 2 && field >> 2 && !(field >> 18) ? field : 0;
 }
 
-/// Takes the next field; past the last it gives the line end, which reads as 0.
-VECTOR_INLINE long long load_field(const char *at, uint64_t *starts, uint64_t line_end)
+/// The bits that start a run of more than `length` set bits, for a length from 1 to 31.
+VECTOR_INLINE uint64_t runs_longer_than(uint64_t bits, uint32_t length)
 {
-    long long bytes;
-    memcpy(&bytes, at + _tzcnt_u64(*starts | line_end), sizeof bytes);
-    *starts = _blsr_u64(*starts);
-    return bytes;
+    uint32_t covered = 1;
+    for (; covered * 2 <= length; covered *= 2)
+        bits &= bits >> covered;
+    return bits & bits >> (length + 1 - covered);
 }
 
-/// Each lane starts with up to eight digits, and becomes their value.
-VECTOR_INLINE __m256i convert_lanes(__m256i bytes)
+/// Returns false if not even the first line is plain. With `allows_hex` that line may start
+/// with an address, which then counts as no digits.
+VECTOR_INLINE bool split_lines(const char *at, struct scan_layout layout, bool allows_hex,
+                               struct window *window)
 {
-    __m256i others = _mm256_cmpgt_epi8(_mm256_set1_epi8('0'), bytes);
-    __m256i past_number = _mm256_or_si256(others, _mm256_sub_epi64(_mm256_setzero_si256(), others));
-    __m256i spare_bits =
-        _mm256_sad_epu8(_mm256_and_si256(past_number, _mm256_set1_epi8(8)), _mm256_setzero_si256());
-    __m256i digits = _mm256_sllv_epi64(_mm256_and_si256(bytes, _mm256_set1_epi8(0xf)), spare_bits);
-    __m256i pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
-    __m256i quads = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
-    return _mm256_add_epi64(_mm256_mul_epu32(quads, _mm256_set1_epi64x(10000)),
-                            _mm256_srli_epi64(quads, 32));
+    const struct constants *table = get_constants();
+    struct bytes bytes = {load(at), load(at + 32)};
+    uint64_t line_ends = equal_to(bytes, table->line_end);
+    uint64_t text = ~(line_ends | equal_to(bytes, table->space));
+    uint64_t digits = mask_of(within(bytes.low, table->digits), within(bytes.high, table->digits));
+    uint64_t starts = text & ~(text << 1), marks = starts | line_ends;
+
+    // These have a bit per mark.
+    uint64_t ends = _pext_u64(line_ends, marks), firsts = ends << 1 | 1, positions = firsts;
+    positions |= layout.positions > 1 ? firsts << 1 : 0;
+    positions |= layout.positions > 2 ? firsts << 2 : 0;
+    uint64_t misfits =
+        (positions & ends) | runs_longer_than(~ends, MIN(layout.positions + layout.events, 31));
+
+    uint64_t position_starts = _pdep_u64(positions, marks) & starts;
+    uint64_t signs = equal_to(bytes, table->plus) | equal_to(bytes, table->minus);
+    uint64_t prefixes =
+        position_starts & ((signs & digits >> 1) | (equal_to(bytes, table->star) & ~(text >> 1)));
+    if (allows_hex && at[1] == 'x') {
+        prefixes |= hex_field(at, bytes.low, text, digits);
+        digits &= ~prefixes;
+    }
+    uint64_t faults =
+        (text & ~digits & ~prefixes) | runs_longer_than(digits, 8) | _pdep_u64(misfits, marks);
+    *window = (struct window){
+        .digits = digits,
+        .zeros = equal_to(bytes, table->zero) & ~(text >> 1),
+        .line_ends = line_ends & (_blsi_u64(faults) - 1),
+        .marks = marks,
+        .first_marks = firsts,
+        .position_starts = position_starts,
+        .cost_starts = starts & ~position_starts,
+    };
+    return window->line_ends;
 }
 
-VECTOR_INLINE __m256i take_four_costs(const char *at, uint64_t *starts, uint64_t line_end)
+/// The value of `count` digits, from 1 to 8.
+VECTOR_INLINE int64_t convert_digits(const char *at, uint64_t count)
 {
-    long long a = load_field(at, starts, line_end), b = load_field(at, starts, line_end);
-    long long c = load_field(at, starts, line_end), d = load_field(at, starts, line_end);
-    return convert_lanes(_mm256_set_epi64x(d, c, b, a));
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = (word << (64 - 8 * count) & 0x0f0f0f0f0f0f0f0f) * (10 << 8 | 1) >> 8;
+    word = (word & 0x00ff00ff00ff00ff) * (100 << 16 | 1) >> 16;
+    return (int64_t)((word & 0x0000ffff0000ffff) * ((uint64_t)10000 << 32 | 1) >> 32);
+}
+
+/// Visits only the costs that are not 0, and finds each one's column by counting marks.
+VECTOR_INLINE void add_costs(const char *at, const struct window *window, uint32_t size,
+                             uint32_t positions, int64_t *sums)
+{
+    uint64_t starts = _bzhi_u64(window->cost_starts & ~window->zeros, size);
+    for (uint64_t marks = _pext_u64(starts, window->marks); starts;
+         starts = _blsr_u64(starts), marks = _blsr_u64(marks)) {
+        uint64_t start = _tzcnt_u64(starts);
+        uint64_t field = _lzcnt_u64(window->first_marks << (63 - _tzcnt_u64(marks)));
+        sums[field - positions] += convert_digits(at + start, _tzcnt_u64(~window->digits >> start));
+    }
+}
+
+/// Checks a jump's counts as Valgrind writes them, and returns its target, or else NULL.
+VECTOR_INLINE const char *skip_jump_counts(const char *at)
+{
+    bool is_conditional = !memcmp(at, "jcnd=", 5);
+    if (!is_conditional && memcmp(at, "jump=", 5) != 0)
+        return NULL;
+    at += 5;
+    uint32_t others = ~(uint32_t)_mm256_movemask_epi8(within(load(at), get_constants()->digits));
+    uint32_t first_end = _tzcnt_u32(others),
+             end = is_conditional ? _tzcnt_u32(_blsr_u32(others)) : first_end;
+    bool has_counts = first_end && end <= 18 && at[end] == ' ' &&
+                      (!is_conditional || (at[first_end] == '/' && end > first_end + 1));
+    return has_counts ? at + end + 1 : NULL;
 }
 
 VECTOR_CODE const char *vector_sum_lines(const char *at, struct scan_layout layout, int64_t *sums,
                                          uint32_t *line_count)
 {
-    uint32_t lines = 0;
-    for (struct fields fields; split_line(at, layout, &fields); lines++) {
-        int64_t *sum = sums;
-        do {
-            __m256i costs = take_four_costs(at, &fields.cost_starts, fields.line_end);
-            _mm256_storeu_si256((void *)sum,
-                                _mm256_add_epi64(_mm256_loadu_si256((const void *)sum), costs));
-            sum += 4;
-        } while (fields.cost_starts);
-        at += _tzcnt_u64(fields.line_end) + 1;
+    for (;;) {
+        // A jump's target reads as a cost line without costs.
+        const char *start = *at > '9' ? skip_jump_counts(at) : at;
+        struct window window;
+        if (!start || !split_lines(start, layout, true, &window) ||
+            (start != at && window.cost_starts & (_blsi_u64(window.line_ends) - 1)))
+            return at;
+        uint32_t size = 64 - (uint32_t)_lzcnt_u64(window.line_ends);
+        add_costs(start, &window, size, layout.positions, sums);
+        *line_count += (uint32_t)_mm_popcnt_u64(window.line_ends);
+        at = start + size;
     }
-    *line_count += lines;
-    return at;
+}
+
+VECTOR_CODE bool vector_has_positions(const char *at, struct scan_layout layout)
+{
+    struct window window;
+    return split_lines(at, layout, true, &window);
 }
 
 VECTOR_CODE const char *vector_read_line(const char *at, struct scan_layout layout,
                                          int64_t *numbers, struct token *token)
 {
-    struct fields fields;
-    if (!split_line(at, layout, &fields))
+    struct window window;
+    if (!split_lines(at, layout, false, &window))
         return NULL;
-    uint64_t digit_starts = 0;
-    unsigned relative = 0, negative = 0;
+    uint32_t size = (uint32_t)_tzcnt_u64(window.line_ends) + 1;
+    unsigned relative = 0;
     for (uint32_t i = 0; i < layout.positions; i++) {
-        size_t start = _tzcnt_u64(fields.position_starts);
-        fields.position_starts = _blsr_u64(fields.position_starts);
-        relative |= (unsigned)(at[start] < '0') << i;
-        negative |= (unsigned)(at[start] == '-') << i;
-        digit_starts |= (uint64_t)1 << (start + (at[start] < '0'));
+        uint64_t start = _tzcnt_u64(window.position_starts);
+        window.position_starts = _blsr_u64(window.position_starts);
+        char prefix = at[start];
+        relative |= (unsigned)(prefix < '0') << i;
+        start += prefix < '0';
+        int64_t value = convert_digits(at + start, MAX(_tzcnt_u64(~window.digits >> start), 1));
+        numbers[i] = value * ((prefix != '*') - 2 * (prefix == '-'));
     }
-    _mm256_storeu_si256((void *)numbers, take_four_costs(at, &digit_starts, fields.line_end));
-    for (uint32_t i = 0; negative >> i; i++)
-        numbers[i] = negative >> i & 1 ? -numbers[i] : numbers[i];
     token->relative = (uint8_t)relative;
-    token->cost_count = (uint32_t)_mm_popcnt_u64(fields.cost_starts);
-    for (numbers += layout.positions; fields.cost_starts; numbers += 4)
-        _mm256_storeu_si256((void *)numbers,
-                            take_four_costs(at, &fields.cost_starts, fields.line_end));
-    return at + _tzcnt_u64(fields.line_end) + 1;
+    token->cost_count = (uint32_t)_mm_popcnt_u64(_bzhi_u64(window.cost_starts, size));
+    int64_t *costs = numbers + layout.positions;
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < MAX_SUMMED_EVENTS; i += 4)
+        _mm256_storeu_si256((void *)(costs + i), load(get_constants()->nothing));
+    add_costs(at, &window, size, layout.positions, costs);
+    return at + size;
 }
 
 #else
@@ -148,6 +234,12 @@ const char *vector_sum_lines(const char *at, struct scan_layout layout, int64_t 
 {
     (void)layout, (void)sums, (void)line_count;
     return at;
+}
+
+bool vector_has_positions(const char *at, struct scan_layout layout)
+{
+    (void)at, (void)layout;
+    return false;
 }
 
 const char *vector_read_line(const char *at, struct scan_layout layout, int64_t *numbers,
