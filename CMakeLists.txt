@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(quern VERSION 0.1.0 DESCRIPTION "Read, add up, compare and draw profiles" LANGUAGES C)
 
-option(QUERN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(QUERN_TESTS "Build the tests" OFF)
 option(QUERN_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 set(QUERN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

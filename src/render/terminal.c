@@ -44,7 +44,11 @@ void print_shortened(struct output *output, const struct terminal *terminal, enu
         print_colored(output, terminal, color, text);
         return;
     }
-    struct span head = utf8_head(text, (width - 1) * 3 / 5);
+    // Where it can, the cut spares the function's own name and takes from its parameters.
+    struct span head = utf8_head(text, (width - 1) * 3 / 5), most = utf8_head(text, width - 1);
+    const char *parameters = span_find(span_from(most, head.size), '(');
+    if (parameters)
+        head = span_between(text.data, parameters + 1);
     struct span tail = utf8_tail(text, width - 1 - utf8_width(head));
     print_colored(output, terminal, color, head);
     print_colored(output, terminal, COLOR_DIM, SPAN("…"));

@@ -1,0 +1,41 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_program(PYTHON python3 REQUIRED)
+
+add_library(test_support STATIC fuzz/check.c)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(test_support PUBLIC quern quern_settings)
+
+# The library, through cmocka: one program per file.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# The command, as users run it.
+file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
+foreach(source ${command_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest -v ${name}
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/command)
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>;QUERN_SANITIZE=${QUERN_SANITIZE}")
+endforeach()
+
+# Only clang has libFuzzer. Elsewhere the target is compiled but not linked, for the linter.
+add_library(fuzz_target OBJECT fuzz/target.c)
+target_link_libraries(fuzz_target PUBLIC test_support)
+if(QUERN_FUZZ)
+    add_custom_target(fuzzers)
+    foreach(reader callgrind)
+        add_executable(fuzz-${reader} $<TARGET_OBJECTS:fuzz_target>)
+        target_link_libraries(fuzz-${reader} PRIVATE test_support -fsanitize=fuzzer)
+        add_dependencies(fuzzers fuzz-${reader})
+    endforeach()
+endif()
+
+add_executable(example_calc ../examples/calc.c)
+target_link_libraries(example_calc PRIVATE quern_settings)

@@ -1,0 +1,61 @@
+"""Files as people save and name them."""
+
+import gzip
+import os
+import subprocess
+
+from programs import Run
+from support import CommandTest, totals
+
+RUN = Run(5)
+TEXT = RUN.callgrind().encode()
+
+
+class Inputs(CommandTest):
+    def test_the_way_a_file_was_saved_changes_nothing(self):
+        expected = self.report(stdin=TEXT)
+        zstd = subprocess.run(["zstd"], input=TEXT, capture_output=True, check=True).stdout
+        for saved in (
+            TEXT.replace(b"\n", b"\r\n"),
+            b"\xef\xbb\xbf" + TEXT,
+            TEXT.replace(b"\n", b" \n\n"),
+            TEXT.decode().encode("utf-16"),
+            b"\xfe\xff" + TEXT.decode().encode("utf-16-be"),
+            gzip.compress(TEXT),
+            gzip.compress(TEXT[:99]) + gzip.compress(TEXT[99:]),
+            zstd,
+            gzip.compress(TEXT.decode().encode("utf-16")),
+        ):
+            self.assertEqual(self.report(self.write("any name.json", saved)), expected)
+            self.assertEqual(self.report("-", stdin=saved), expected)
+
+    def test_a_broken_stream_is_refused(self):
+        packed = gzip.compress(TEXT)
+        self.refuses("cut.gz: .*gzip", self.write("cut.gz", packed[:-9]))
+        self.refuses(
+            "sum.gz: .*gzip", self.write("sum.gz", packed[:-8] + b"\0\0\0\0" + packed[-4:])
+        )
+
+    def test_lists_and_several_inputs_add_up(self):
+        self.write("a b", TEXT)
+        self.write("list", "\ufeffa b\r\n\r\na b")
+        self.assertEqual(totals(self.report("@list", "a b"))["Ir"], 3 * RUN.total())
+        self.refuses("names no file", "@" + self.write("none", "\n"))
+
+    def test_an_empty_file_is_skipped_only_among_others(self):
+        self.refuses("empty.out: .*empty", self.write("empty.out", ""))
+        self.warns("empty.out: skipped", "empty.out", self.write("full.out", TEXT))
+
+    def test_refusals_say_what_to_do(self):
+        self.refuses("gone.out: no such file; check the path", "gone.out")
+        self.refuses(r"this is a folder; .*\./\*", ".")
+        self.refuses("format is unknown.*Callgrind", self.write("a.txt", "Dear reader,\nhello.\n"))
+        self.refuses("no event 'ir'; choose from Ir, Dr, Miss", "-e", "ir", stdin=TEXT, status=2)
+        self.refuses("only once", "-", "-", stdin=TEXT, status=2)
+
+    def test_slow_work_shows_progress_on_a_terminal(self):
+        process, screen = self.start_on_terminal("report", "-", stdin=subprocess.PIPE)
+        self.assertIn(b"Reading", os.read(screen, 9))
+        process.stdin.write(TEXT)
+        process.stdin.close()
+        self.assertIn("\r\033[K", self.rest_of_screen(process, screen))

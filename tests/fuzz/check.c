@@ -1,0 +1,96 @@
+#include "fuzz/check.h"
+
+#include "api/load.h"
+#include "api/save.h"
+#include "render/report.h"
+
+static bool self_costs_add_up(const struct report *report)
+{
+    const quern_profile *profile = report->profile;
+    for (size_t event = 0; event < profile_width(profile); event++) {
+        int128 sum = 0;
+        for (size_t i = 0; i < report->breakdown.rows.count; i++)
+            sum += report->breakdown.rows.items[i].self[event];
+        if (sum != profile->totals.items[event])
+            return false;
+    }
+    return true;
+}
+
+/// Appends the report, or the reason why there is none.
+static const char *describe(const quern_profile *profile, enum breakdown_kind by,
+                            struct output *text)
+{
+    uint32_t events[MAX_EVENTS];
+    for (uint32_t event = 0; event < profile_width(profile); event++)
+        events[event] = event;
+    struct event_list all = {events, profile_width(profile)};
+    SCOPED(report_free) struct report report = {0};
+    quern_error *error = report_make(
+        &report, profile, &(struct report_settings){.by = by, .shown = all, .sort = all});
+    if (error) {
+        output_text(text, error->message);
+        quern_error_free(error);
+        return NULL;
+    }
+    report_write_json(&report, text);
+    return self_costs_add_up(&report) ? NULL : "the self costs do not add up to the total";
+}
+
+static void write_every_format(quern_profile *profile)
+{
+    for (size_t i = 0; i < format_count; i++) {
+        SCOPED_OUTPUT(output);
+        quern_error *error = formats[i].write ? save_profile(profile, &formats[i],
+                                                             &(struct write_settings){0}, &output)
+                                              : NULL;
+        bool may_go_on = !error || error->kind == ERROR_USAGE;
+        quern_error_free(error);
+        if (!may_go_on)
+            return;
+    }
+}
+
+static const char *read_and_describe(struct span bytes, const struct load_settings *settings,
+                                     struct output *text)
+{
+    SCOPED_PROFILE(profile);
+    quern_error *error = load_memory(&profile, "input", bytes, settings);
+    if (error) {
+        bool names_input = span_starts_with(span_of(error->message), SPAN("input:"));
+        // Where a sum overflows depends on how the lines were grouped.
+        output_text(text, strstr(error->message, "64 bits") ? "overflow" : error->message);
+        quern_error_free(error);
+        return names_input ? NULL : "an error does not name its input";
+    }
+    const char *broken = NULL;
+    for (int by = BY_FUNCTION; by <= BY_THREAD && !broken; by++)
+        if (by != BY_LINE || settings->read.detail != DETAIL_FUNCTIONS)
+            broken = describe(&profile, (enum breakdown_kind)by, text);
+    if (!settings->read.portable)
+        write_every_format(&profile);
+    return broken;
+}
+
+const char *check_input(const char *format, struct span bytes)
+{
+    // The size picks the options, so that an input is nothing but a file.
+    struct load_settings settings = {
+        .read = {.detail = (enum detail)(bytes.size % 3),
+                 .keep_labels = bytes.size & 1,
+                 .salvage = bytes.size & 2},
+        .format = format,
+        .workers = 1,
+    };
+    SCOPED_OUTPUT(fast);
+    SCOPED_OUTPUT(portable);
+    const char *broken = read_and_describe(bytes, &settings, &fast);
+    if (broken)
+        return broken;
+    settings.read.portable = true;
+    settings.read.piece_size = 1 + bytes.size % 199;
+    broken = read_and_describe(bytes, &settings, &portable);
+    if (!broken && !span_equals(bytes_span(&fast.buffer), bytes_span(&portable.buffer)))
+        return "the result depends on the piece size or on the vector path";
+    return broken;
+}

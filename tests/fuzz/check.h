@@ -1,0 +1,8 @@
+// What must hold for any bytes at all. The fuzzers and the tests share it.
+#pragma once
+
+#include "base/span.h"
+
+/// Reads `bytes` as `format`, or as what they seem if that is NULL, in several ways that have to
+/// agree. Returns NULL, or says which rule was broken.
+const char *check_input(const char *format, struct span bytes);
