@@ -24,8 +24,7 @@ const struct format *format_named(const char *name)
 
 quern_error *reading_salvage(const struct reading *reading, quern_error *error)
 {
-    // A broken stream explains whatever the reader found wrong at its end.
-    error = error_first(input_take_fault(reading->input), error);
+    error = input_explain(reading->input, error);
     if (!error_is_damage(error))
         return error;
     if (!reading->settings->salvage) {
@@ -61,14 +60,14 @@ quern_error *format_read(const struct reading *reading, const char *name)
     quern_profile *profile = reading->profile;
     const struct format *format = detect(input, name);
     if (!format || !format->read)
-        return error_first(input_take_fault(input), unknown_format());
+        return input_explain(input, unknown_format());
     profile->graph.detail = reading->settings->detail;
     profile->origin = (struct origin){
         .format = format->name, .inputs = 1, .parts = 1, .modified = input->modified};
     TRY(build_text(profile, span_of(input->name), &profile->origin.first_input));
     quern_error *error = format->read(reading);
     if (error)
-        return error_first(input_take_fault(input), error);
+        return input_explain(input, error);
     TRY(reading_salvage(reading, NULL));
     return profile_sum_totals(profile);
 }

@@ -170,6 +170,14 @@ quern_error *input_take_fault(struct input *input)
     return fault;
 }
 
+quern_error *input_explain(struct input *input, quern_error *error)
+{
+    char unused[PEEK_STEP];
+    for (size_t size = 0; error && input->source && !input->ended && size < MAX_RECORD_SIZE;)
+        size += produce(input, unused, sizeof unused);
+    return error_first(input_take_fault(input), error);
+}
+
 bool input_peek_line(struct input *input, size_t *offset, struct span *line)
 {
     for (size_t wanted = *offset + 1; wanted <= MAX_RECORD_SIZE;) {

@@ -45,6 +45,9 @@ void input_skip(struct input *input, size_t size);
 size_t input_read(struct input *input, char *bytes, size_t room);
 /// Hands over the fault, if any.
 MUST_USE quern_error *input_take_fault(struct input *input);
+/// A broken stream explains whatever a reader found wrong, so its fault replaces `error`, which
+/// may be NULL. After an error this reads on, since corrupt compressed data shows only later.
+MUST_USE quern_error *input_explain(struct input *input, quern_error *error);
 
 /// Looks at the line that starts `*offset` bytes ahead, and moves `*offset` past it. The line
 /// has no trailing blanks, and is valid until the next call. Returns false at the end.
