@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(QUERN_LIBRARIES REQUIRED IMPORTED_TARGET zlib libzstd)
+pkg_check_modules(QUERN_LIBRARIES REQUIRED IMPORTED_TARGET zlib libzstd libpcre2-8)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(quern_dependencies INTERFACE)

@@ -2,6 +2,7 @@
 
 #include "analysis/figures.h"
 #include "analysis/threads.h"
+#include "model/function_files.h"
 
 #define UNKNOWN SPAN("???")
 

@@ -1,7 +1,5 @@
 #include "analysis/figures.h"
 
-#include "base/number.h"
-
 static quern_error *stored_figures(const quern_profile *profile, struct arena *arena,
                                    struct figures *figures)
 {
@@ -59,38 +57,6 @@ quern_error *stack_group_figures(const quern_profile *profile, const uint32_t *g
         TRY(costs_add(below + tree_at(&stacks->tree, walk.node).parent * width, costs, width));
         if (!--active[group])
             TRY(costs_add(figures->inclusive + group * width, costs, width));
-    }
-    return NULL;
-}
-
-/// The weight of a node in the choice of its function's file, whatever the order of events.
-static int128 node_weight(const quern_profile *profile, size_t node)
-{
-    int128 weight = 0;
-    for (size_t event = 0; event < profile_width(profile); event++)
-        weight += magnitude(graph_self(&profile->graph, node)[event]);
-    return weight;
-}
-
-quern_error *function_files(const quern_profile *profile, struct arena *arena, uint32_t **files)
-{
-    SCOPED_ARENA(scratch);
-    int128 *heaviest;
-    TRY(arena_new(arena, files, profile->functions.count));
-    TRY(arena_new(&scratch, &heaviest, profile->functions.count));
-    for (size_t function = 0; function < profile->functions.count; function++)
-        (*files)[function] = profile->functions.items[function].file;
-    for (size_t i = 0; i < profile->nodes.count; i++) {
-        struct node node = profile->nodes.items[i];
-        if (profile->functions.items[node.function].file || !node.file)
-            continue;
-        uint32_t *file = &(*files)[node.function];
-        int128 weight = node_weight(profile, i), *record = &heaviest[node.function];
-        if (!*file || weight > *record ||
-            (weight == *record && profile_compare_text(profile, node.file, *file) < 0)) {
-            *file = node.file;
-            *record = weight;
-        }
     }
     return NULL;
 }

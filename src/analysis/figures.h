@@ -10,8 +10,3 @@ MUST_USE quern_error *function_figures(const quern_profile *profile, struct aren
 MUST_USE quern_error *stack_group_figures(const quern_profile *profile,
                                           const uint32_t *group_of_function, size_t group_count,
                                           struct arena *arena, struct figures *figures);
-
-/// For each function, the file to show. Cachegrind gives a function none, and there it is the
-/// file that holds most of its cost.
-MUST_USE quern_error *function_files(const quern_profile *profile, struct arena *arena,
-                                     uint32_t **files);

@@ -36,7 +36,8 @@ static quern_error *read_input(quern_profile *profile, struct input *input,
     if (!input_peek(input, 1).size)
         return input_take_fault(input);
     struct reading reading = {input, profile, &settings->read, workers};
-    return format_read(&reading, settings->format);
+    TRY(format_read(&reading, settings->format));
+    return renames_apply(&settings->renames, profile);
 }
 
 static quern_error *add_any_shape(quern_profile *into, quern_profile *from)

@@ -1,12 +1,14 @@
 // Reading inputs and adding them up.
 #pragma once
 
+#include "analysis/renames.h"
 #include "formats/format.h"
 
 struct load_settings {
     struct read_settings read;
     const char *format; ///< NULL: tell by the content.
     size_t workers;     ///< 0: one per processor.
+    struct renames renames;
     struct progress *progress;
 };
 

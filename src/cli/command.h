@@ -26,7 +26,7 @@ struct command {
     quern_error *(*run)(struct run *run);
 };
 
-extern const struct command report_command, info_command, convert_command;
+extern const struct command report_command, info_command, merge_command, convert_command;
 
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];

@@ -1,5 +1,7 @@
+// The commands convert and merge, which differ only in the format they write by default.
 #include "api/save.h"
 #include "cli/command.h"
+#include "model/events.h"
 
 /// By --to, or else by the output's name; NULL if neither says.
 static const struct format *asked_format(const struct run *run)
@@ -12,6 +14,18 @@ static const struct format *asked_format(const struct run *run)
     return NULL;
 }
 
+static quern_error *save(struct run *run, const struct format *format)
+{
+    uint32_t event;
+    TRY(chosen_event(run, &event));
+    if (run->options.event) {
+        TRY(events_keep_one(&run->profile, event));
+        event = 0;
+    }
+    return save_profile(&run->profile, format,
+                        &(struct write_settings){event, run->options.frame_types}, &run->output);
+}
+
 static quern_error *run_convert(struct run *run)
 {
     const struct format *format = asked_format(run);
@@ -19,10 +33,23 @@ static quern_error *run_convert(struct run *run)
         return error_usage("name the format to write with --to; 'quern convert --help' lists them");
     TRY(open_output(run));
     TRY(load_operands(run, (struct needs){format->written_detail, format->writes_labels}));
-    uint32_t event;
-    TRY(chosen_event(run, &event));
-    return save_profile(&run->profile, format,
-                        &(struct write_settings){event, run->options.frame_types}, &run->output);
+    return save(run, format);
+}
+
+static quern_error *run_merge(struct run *run)
+{
+    if (asked_format(run))
+        return run_convert(run);
+    TRY(open_output(run));
+    TRY(load_operands(run, (struct needs){DETAIL_INSTRUCTIONS, .labels = true}));
+    const char *name = run->profile.origin.format;
+    if (!name)
+        return error_usage("the inputs have different formats; name the one to write with --to");
+    const struct format *format = format_named(name);
+    if (!format->write)
+        return error_usage(
+            "quern does not write the format %s; name another with --to, such as pprof", name);
+    return save(run, format);
 }
 
 const struct command convert_command = {
@@ -32,6 +59,20 @@ const struct command convert_command = {
     .summary = "The same, in another format",
     .description = "Writes the sum of the inputs in the format of --to, or in the one that the\n"
                    "output's name ends in. A warning says what that format cannot hold.\n",
-    .examples = "  quern convert --to folded xdebug.out.gz\n",
+    .examples = "  quern convert --to folded xdebug.out.gz\n"
+                "  quern convert --to cachegrind -o lines.out callgrind.out.1234\n",
     .run = run_convert,
+};
+
+const struct command merge_command = {
+    .name = "merge",
+    .id = MERGE,
+    .operands = "FILE...",
+    .summary = "The sum, in the inputs' format",
+    .description = "Adds profiles up, as cg_merge does, and keeps calls, jumps and addresses.\n"
+                   "Order and grouping do not matter. The output may be one of the inputs.\n",
+    .examples = "  quern merge -o all.out cachegrind.out.*\n"
+                "  quern merge -o all.out.zst @ranks.txt\n"
+                "  quern merge --mod-filename 's,/build-[0-9]+/,/build/,' a.out b.out\n",
+    .run = run_merge,
 };

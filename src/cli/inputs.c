@@ -62,11 +62,23 @@ static struct load_settings settings_for(const struct options *options, struct n
     };
 }
 
+static quern_error *parse_renames(const struct options *options, struct renames *renames)
+{
+    for (size_t i = 0; i < options->function_renames.count; i++)
+        TRY(substitutions_add(&renames->functions, options->function_renames.items[i]));
+    for (size_t i = 0; i < options->file_renames.count; i++)
+        TRY(substitutions_add(&renames->files, options->file_renames.items[i]));
+    return NULL;
+}
+
 quern_error *load_operands(struct run *run, struct needs needs)
 {
     SCOPED(array_free) text_list paths = {0};
     TRY(expand_lists(&run->options.operands, &run->arena, &paths));
+    SCOPED(renames_free) struct renames renames = {0};
+    TRY(parse_renames(&run->options, &renames));
     struct load_settings settings = settings_for(&run->options, needs);
+    settings.renames = renames;
     settings.read.default_event_only = needs.one_event && !run->options.event && paths.count == 1;
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)

@@ -4,7 +4,8 @@
 
 #include "cli/command.h"
 
-const struct command *const commands[] = {&report_command, &info_command, &convert_command, NULL};
+const struct command *const commands[] = {&report_command, &info_command, &merge_command,
+                                          &convert_command, NULL};
 
 static const struct command *command_named(const char *name)
 {
@@ -28,10 +29,19 @@ static quern_error *check_not_misspelt(const char *word)
     return error_usage("'%s' is no command and no file; 'quern --help' lists the commands", word);
 }
 
+static quern_error *print_version(struct run *run)
+{
+    TRY(output_open(&run->output, NULL));
+    output_format(&run->output, "quern %s\n", quern_version());
+    return NULL;
+}
+
 static quern_error *run_command(struct run *run, const struct command *command, int count,
                                 char **words)
 {
     TRY(options_parse(&run->options, command->id, count, words));
+    if (run->options.version)
+        return print_version(run);
     if (!run->options.help)
         return command->run(run);
     TRY(output_open(&run->output, NULL));
@@ -41,11 +51,6 @@ static quern_error *run_command(struct run *run, const struct command *command, 
 static quern_error *dispatch(struct run *run, int count, char **words)
 {
     struct span first = span_of(count > 1 ? words[1] : NULL);
-    if (span_is(first, "--version")) {
-        TRY(output_open(&run->output, NULL));
-        output_format(&run->output, "quern %s\n", quern_version());
-        return NULL;
-    }
     if (span_is(first, "help") || span_is(first, "--help") || span_is(first, "-h") ||
         (count < 2 && isatty(STDIN_FILENO))) {
         const struct command *topic = count > 2 ? command_named(words[2]) : NULL;

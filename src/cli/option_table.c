@@ -22,9 +22,9 @@ const struct option_row option_rows[] = {
     {REPORT, 0, "csv", NULL, OPTION_FLAG, AT(csv),
      "write CSV, with exact numbers"},
 
-    {CONVERT, 0, "to", "FORMAT", OPTION_WRITTEN_FORMAT, AT(to),
+    {CONVERT | MERGE, 0, "to", "FORMAT", OPTION_WRITTEN_FORMAT, AT(to),
      "the format to write"},
-    {CONVERT, 0, "frame-types", NULL, OPTION_FLAG, AT(frame_types),
+    {CONVERT | MERGE, 0, "frame-types", NULL, OPTION_FLAG, AT(frame_types),
      "end folded frames in _[j], _[i], _[k] and so on"},
 
     {EVERY_COMMAND, 'o', "output", "FILE", OPTION_TEXT, AT(output),
@@ -37,6 +37,10 @@ const struct option_row option_rows[] = {
      "keep what precedes the damage in a file, and warn"},
     {EVERY_COMMAND, 0, "raw-names", NULL, OPTION_FLAG, AT(raw_names),
      "no demangling, and no folding of Valgrind's f'2 and f'caller"},
+    {EVERY_COMMAND, 0, "mod-funcname", "s/A/B/", OPTION_LIST, AT(function_renames),
+     "rename functions before adding up"},
+    {EVERY_COMMAND, 0, "mod-filename", "s/A/B/", OPTION_LIST, AT(file_renames),
+     "rename source files and objects before adding up"},
     {EVERY_COMMAND, 'j', "jobs", "N", OPTION_COUNT, AT(jobs),
      "worker threads; the default is one per processor"},
     {EVERY_COMMAND, 'q', "quiet", NULL, OPTION_FLAG, AT(quiet),
@@ -45,6 +49,8 @@ const struct option_row option_rows[] = {
      "when to use colour; NO_COLOR holds too"},
     {EVERY_COMMAND, 'h', "help", NULL, OPTION_FLAG, AT(help),
      "show this help"},
+    {EVERY_COMMAND, 0, "version", NULL, OPTION_FLAG, AT(version),
+     "show quern's version"},
 };
 // clang-format on
 const size_t option_row_count = COUNT_OF(option_rows);

@@ -9,6 +9,7 @@ enum command_id {
     REPORT = 1 << 0,
     INFO = 1 << 1,
     CONVERT = 1 << 2,
+    MERGE = 1 << 3,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -22,7 +23,8 @@ enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 struct options {
     text_list operands;
     const char *output, *event, *from, *to;
-    bool help, quiet, salvage, raw_names;
+    bool help, version, quiet, salvage, raw_names;
+    text_list function_renames, file_renames;
     int64_t jobs;
     int color;
 

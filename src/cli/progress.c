@@ -28,7 +28,7 @@ static void draw(const struct progress *progress)
         int percent = (int)(MIN(bytes, in_all) * 100 / in_all);
         for (int i = 0; i < BAR_WIDTH; i++)
             at = stpcpy(at, i < percent * BAR_WIDTH / 100 ? "█" : "░");
-        at += snprintf(at, sizeof " 100% ", " %3d%% ", percent);
+        snprintf(at, sizeof " 100% ", " %3d%% ", percent);
     }
     (void)fprintf(stderr, "%s %s", line, bytes_text((int64_t)bytes).text);
     if (progress->files_in_all > 1)

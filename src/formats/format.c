@@ -5,8 +5,20 @@
 #include "model/builder.h"
 
 const struct format formats[] = {
-    {.name = "callgrind", .detect = callgrind_detect, .read = callgrind_read},
-    {.name = "cachegrind", .read = callgrind_read},
+    {.name = "callgrind",
+     .detect = callgrind_detect,
+     .read = callgrind_read,
+     .write = callgrind_write,
+     .written_shape = SHAPE_GRAPH,
+     .written_detail = DETAIL_INSTRUCTIONS,
+     .writes_arcs = true,
+     .extension = ".callgrind"},
+    {.name = "cachegrind",
+     .read = callgrind_read,
+     .write = cachegrind_write,
+     .written_shape = SHAPE_GRAPH,
+     .written_detail = DETAIL_LINES,
+     .extension = ".cachegrind"},
     {.name = "folded",
      .write = folded_write,
      .written_shape = SHAPE_STACKS,

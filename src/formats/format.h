@@ -38,12 +38,12 @@ struct format {
     /// Sets the shape, the events and the costs, and for a graph its figures.
     quern_error *(*read)(const struct reading *reading);
 
-    /// May add warnings to the profile, and reorder or blank what the format cannot hold.
+    /// Changes nothing in the profile but its warnings.
     quern_error *(*write)(quern_profile *profile, const struct write_settings *settings,
                           struct output *output);
     enum shape written_shape;
     enum detail written_detail;
-    bool writes_labels;
+    bool writes_labels, writes_arcs;
     const char *extension; ///< Of an output that asks for this format.
 };
 

@@ -121,6 +121,15 @@ quern_error *events_arrange(quern_profile *profile, const uint32_t *sources, siz
     return NULL;
 }
 
+quern_error *events_keep_one(quern_profile *profile, uint32_t event)
+{
+    TRY(events_arrange(profile, &event, 1));
+    profile->events.items[0].is_derived = false;
+    profile->events.items[0].counted_by = 0;
+    profile->formulas.count = 0;
+    return NULL;
+}
+
 struct factor {
     size_t width, event;
     int64_t numerator, denominator;

@@ -28,6 +28,8 @@ MUST_USE quern_error *profile_rewrite_costs(quern_profile *profile,
                                             const struct cost_rewrite *rewrite);
 /// Makes event i what event sources[i] was. NO_INDEX gives a nameless event without costs.
 MUST_USE quern_error *events_arrange(quern_profile *profile, const uint32_t *sources, size_t count);
+/// Drops all other events. A derived one becomes stored.
+MUST_USE quern_error *events_keep_one(quern_profile *profile, uint32_t event);
 /// Multiplies an event's costs by numerator / denominator, rounding each to the nearest.
 MUST_USE quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numerator,
                                      int64_t denominator);

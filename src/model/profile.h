@@ -7,7 +7,7 @@
 #include "model/graph.h"
 #include "model/tree.h"
 
-enum { MAX_EVENTS = 1024 };
+enum { MAX_EVENTS = 1024, MAX_SCALE = 9 };
 
 struct event {
     uint32_t name, long_name, unit;

@@ -39,7 +39,7 @@ static quern_error *translate_functions(struct translation *map)
     for (size_t i = 0; i < map->from->functions.count; i++) {
         struct function old = map->from->functions.items[i];
         struct function function = {map->names[old.name], map->files[old.file],
-                                    map->texts[old.object]};
+                                    map->files[old.object]};
         if (!function.name)
             TRY(build_text(map->into, SPAN("???"), &function.name));
         TRY(build_function(map->into, function, &map->functions[i]));

@@ -13,7 +13,7 @@ struct renamer {
     void *context;
 };
 
-/// Renames functions and files; a renamer without a function changes nothing. Functions that
-/// become the same are joined, and their inclusive costs count nothing twice.
+/// Renames functions, and files and objects; a renamer without a function changes nothing.
+/// Functions that become the same are joined, and their inclusive costs count nothing twice.
 MUST_USE quern_error *profile_rename(quern_profile *profile, struct renamer functions,
                                      struct renamer files);

@@ -39,6 +39,8 @@ static const char *describe(const quern_profile *profile, enum breakdown_kind by
 
 static void write_every_format(quern_profile *profile)
 {
+    if (profile->graph.detail == DETAIL_FUNCTIONS)
+        return;
     for (size_t i = 0; i < format_count; i++) {
         SCOPED_OUTPUT(output);
         quern_error *error = formats[i].write ? save_profile(profile, &formats[i],

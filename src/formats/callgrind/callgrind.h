@@ -5,3 +5,8 @@
 
 bool callgrind_detect(struct input *input);
 MUST_USE quern_error *callgrind_read(const struct reading *reading);
+MUST_USE quern_error *callgrind_write(quern_profile *profile, const struct write_settings *settings,
+                                      struct output *output);
+MUST_USE quern_error *cachegrind_write(quern_profile *profile,
+                                       const struct write_settings *settings,
+                                       struct output *output);

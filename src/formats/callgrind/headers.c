@@ -389,6 +389,20 @@ static quern_error *read_figures(struct reader *reader, struct span rest)
     return array_push(&reader->stated, stated);
 }
 
+/// "COLUMN SCALE FREQUENCY UNIT"
+static quern_error *read_unit(struct reader *reader, struct span rest)
+{
+    uint64_t column, scale, frequency;
+    if (!span_to_u64(span_take_word(&rest), &column) || !column ||
+        column > profile_width(reader->profile) || !span_to_u64(span_take_word(&rest), &scale) ||
+        scale > MAX_SCALE || !span_to_u64(span_take_word(&rest), &frequency))
+        return error_damage("expected '# unit: COLUMN SCALE FREQUENCY UNIT'");
+    struct event *event = &reader->profile->events.items[column - 1];
+    event->scale = (int)scale;
+    event->frequency = frequency;
+    return build_text(reader->profile, span_trim(rest), &event->unit);
+}
+
 quern_error *read_comment(struct reader *reader, struct span line)
 {
     reader->has_callgrind_header |= span_is(line, FORMAT_MARK);
@@ -398,6 +412,8 @@ quern_error *read_comment(struct reader *reader, struct span line)
         reader->counts_no_calls = true;
         return span_is(span_trim(line), "none") ? NULL : error_damage("expected '# calls: none'");
     }
+    if (span_take(&line, SPAN("# unit:")))
+        return read_unit(reader, line);
     if (span_is(line, "# lines: none"))
         reader->profile->origin.columns_in_all = reader->profile->origin.columns_in_any = 0;
     if (reader->reading->settings->raw_names)

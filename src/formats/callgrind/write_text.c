@@ -1,0 +1,59 @@
+#include "formats/callgrind/write_text.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "model/events.h"
+
+quern_error *line_text(struct arena *arena, struct span text, struct span *clean)
+{
+    if (span_find(text, '\n') || span_find(text, '\r')) {
+        TRY(arena_copy(arena, text, &text));
+        for (char *at = (char *)text.data; at < span_end(text); at++)
+            *at = *at == '\n' || *at == '\r' ? ' ' : *at;
+    }
+    text = span_trim(text);
+    *clean = text.size ? text : SPAN("???");
+    return NULL;
+}
+
+void write_event_name(struct output *output, struct span name)
+{
+    for (size_t i = 0; i < name.size; i++)
+        output_char(output, (unsigned char)name.data[i] <= ' ' ? '_' : name.data[i]);
+    if (!name.size)
+        output_char(output, '_');
+}
+
+void write_events(struct output *output, const quern_profile *profile)
+{
+    output_text(output, "events:");
+    for (size_t event = 0; event < events_stored(profile); event++) {
+        output_char(output, ' ');
+        write_event_name(output, event_name(profile, event));
+    }
+    output_char(output, '\n');
+}
+
+quern_error *write_header(struct output *output, const char *key, struct span text)
+{
+    SCOPED_ARENA(scratch);
+    if (text.size)
+        TRY(line_text(&scratch, text, &text));
+    output_format(output, "%s: ", key);
+    output_span(output, text);
+    output_char(output, '\n');
+    return NULL;
+}
+
+quern_error *warn_of_scales(quern_profile *profile)
+{
+    for (size_t event = 0; event < events_stored(profile); event++) {
+        int scale = profile->events.items[event].scale;
+        TRY(warn(
+            &profile->warnings, scale > 0,
+            "the format holds whole numbers only, so the costs of '%s' are written times %" PRId64,
+            event_name(profile, event).data, power_of_ten(scale)));
+    }
+    return NULL;
+}

@@ -1,0 +1,18 @@
+// What the writers of Callgrind and of Cachegrind share.
+#pragma once
+
+#include "formats/format.h"
+
+/// The form of a name that reads back the same: on one line, without blanks at its ends, and
+/// "???" if it is empty.
+MUST_USE quern_error *line_text(struct arena *arena, struct span text, struct span *clean);
+
+/// With an underscore for each blank.
+void write_event_name(struct output *output, struct span name);
+/// The "events:" line, of the stored events.
+void write_events(struct output *output, const quern_profile *profile);
+/// "KEY: text", on one line.
+MUST_USE quern_error *write_header(struct output *output, const char *key, struct span text);
+
+/// Warns if costs have decimals, which other readers of these formats do not know about.
+MUST_USE quern_error *warn_of_scales(quern_profile *profile);
