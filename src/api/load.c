@@ -8,8 +8,12 @@
 #include "model/derived.h"
 #include "model/sum.h"
 
+enum { LONGEST_BATCH = 256 };
+
+/// A job: one file, or a batch of Cachegrind files.
 struct slot {
-    const char *path;
+    const char *const *paths;
+    size_t count;
     quern_profile profile;
     quern_error *error;
 };
@@ -18,7 +22,8 @@ struct loader {
     quern_profile *sum;
     const struct load_settings *settings;
     const char *const *paths;
-    size_t count, taken, workers_per_file;
+    size_t count, taken, workers_per_file, batch_size;
+    atomic_bool expects_cachegrind;
     const char *first_empty;
     size_t empty_count;
     struct slot *slots;
@@ -30,14 +35,12 @@ static const char *display_name(const char *path)
 }
 
 /// Leaves the profile empty if the input is.
-static quern_error *read_input(quern_profile *profile, struct input *input,
-                               const struct load_settings *settings, size_t workers)
+static quern_error *read_input(const struct reading *reading, const struct load_settings *settings)
 {
-    if (!input_peek(input, 1).size)
-        return input_take_fault(input);
-    struct reading reading = {input, profile, &settings->read, workers};
-    TRY(format_read(&reading, settings->format));
-    return renames_apply(&settings->renames, profile);
+    if (!input_peek(reading->input, 1).size)
+        return input_take_fault(reading->input);
+    TRY(format_read(reading, settings->format));
+    return renames_apply(&settings->renames, reading->profile);
 }
 
 static quern_error *add_any_shape(quern_profile *into, quern_profile *from)
@@ -66,41 +69,81 @@ quern_error *load_profile(quern_profile *into, quern_profile *from)
     return finish_sum(into);
 }
 
-static bool take_file(void *context, size_t worker)
+/// -1 for all but a regular file.
+static off_t file_size(const char *path)
 {
-    struct loader *loader = context;
-    if (loader->taken == loader->count)
-        return false;
-    loader->slots[worker].path = loader->paths[loader->taken++];
-    return true;
+    struct stat status;
+    return strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode)
+               ? status.st_size
+               : -1;
 }
 
-static void read_file(void *context, size_t worker)
+static bool take_job(void *context, size_t worker)
 {
     struct loader *loader = context;
     struct slot *slot = &loader->slots[worker];
+    size_t left = loader->count - loader->taken;
+    size_t most = loader->expects_cachegrind ? MIN(loader->batch_size, left) : 0, count = 0;
+    slot->paths = loader->paths + loader->taken;
+    // A batch may have to be read again, which a pipe does not allow.
+    while (count < most && file_size(slot->paths[count]) > 0)
+        count++;
+    slot->count = MIN(MAX(count, 1), left);
+    loader->taken += slot->count;
+    return slot->count;
+}
+
+static void read_job(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    const struct load_settings *settings = loader->settings;
     struct input input;
+    struct reading reading = {
+        .input = &input,
+        .profile = &slot->profile,
+        .settings = &settings->read,
+        .workers = loader->workers_per_file,
+        .followers = slot->paths + 1,
+        .follower_count = slot->count - 1,
+        .progress = settings->progress,
+    };
     profile_clear(&slot->profile);
-    slot->error = input_open(&input, slot->path, loader->settings->progress);
+    slot->error = input_open(&input, slot->paths[0], settings->progress);
     if (!slot->error)
-        slot->error =
-            read_input(&slot->profile, &input, loader->settings, loader->workers_per_file);
+        slot->error = read_input(&reading, settings);
     input_close(&input);
 }
 
-static quern_error *add_file(void *context, size_t worker)
+static quern_error *add_job(struct loader *loader, struct slot *slot)
 {
-    struct loader *loader = context;
-    struct slot *slot = &loader->slots[worker];
+    const char *name = display_name(slot->paths[0]), *format = slot->profile.origin.format;
     quern_error *error = slot->error;
     slot->error = NULL;
     if (!error && slot->profile.shape == SHAPE_EMPTY && !loader->empty_count++)
-        loader->first_empty = display_name(slot->path);
+        loader->first_empty = name;
+    loader->expects_cachegrind = format && !strcmp(format, "cachegrind");
     if (!error)
         error = add_any_shape(loader->sum, &slot->profile);
     if (loader->settings->progress)
-        loader->settings->progress->files_read++;
-    return error_at(error, "%s", display_name(slot->path));
+        loader->settings->progress->files_read += slot->count;
+    return error_at(error, "%s", name);
+}
+
+static quern_error *join_job(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    if (slot->count == 1 || (!slot->error && slot->profile.origin.inputs == slot->count))
+        return add_job(loader, slot);
+    quern_error_free(slot->error);
+    slot->error = NULL;
+    const char *const *end = slot->paths + slot->count;
+    for (slot->count = 1; slot->paths < end; slot->paths++) {
+        read_job(loader, worker);
+        TRY(add_job(loader, slot));
+    }
+    return NULL;
 }
 
 static void announce(struct progress *progress, const char *const *paths, size_t count)
@@ -108,10 +151,9 @@ static void announce(struct progress *progress, const char *const *paths, size_t
     uint64_t bytes = 0;
     bool is_known = true;
     for (size_t i = 0; i < count && is_known; i++) {
-        struct stat status;
-        is_known =
-            strcmp(paths[i], "-") != 0 && !stat(paths[i], &status) && S_ISREG(status.st_mode);
-        bytes += is_known ? (uint64_t)status.st_size : 0;
+        off_t size = file_size(paths[i]);
+        is_known = size >= 0;
+        bytes += (uint64_t)size;
     }
     progress->bytes_in_all += is_known ? bytes : 0;
     progress->files_in_all += count;
@@ -131,7 +173,7 @@ static size_t worker_count(const struct load_settings *settings)
 quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
                         const struct load_settings *settings)
 {
-    static const struct job_steps steps = {take_file, read_file, add_file};
+    static const struct job_steps steps = {take_job, read_job, join_job};
     if (!count)
         return error_usage("there is no profile to read");
     TRY(derived_events_drop(profile));
@@ -142,6 +184,7 @@ quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t
         .paths = paths,
         .count = count,
         .workers_per_file = workers / side_by_side,
+        .batch_size = MIN((count - 1) / side_by_side, LONGEST_BATCH),
         .slots = calloc(side_by_side, sizeof *loader.slots),
     };
     if (!loader.slots)
@@ -169,7 +212,8 @@ quern_error *load_memory(quern_profile *profile, const char *name, struct span b
     SCOPED(input_close) struct input input = {0};
     quern_error *error = input_open_memory(&input, name, bytes);
     if (!error)
-        error = read_input(&fresh, &input, settings, worker_count(settings));
+        error = read_input(
+            &(struct reading){&input, &fresh, &settings->read, worker_count(settings)}, settings);
     if (!error)
         error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : load_profile(profile, &fresh);
     return error_at(error, "%s", name);

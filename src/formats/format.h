@@ -20,6 +20,11 @@ struct reading {
     quern_profile *profile;
     const struct read_settings *settings;
     size_t workers;
+    /// Only for the format "cachegrind": more files to add in the same pass, which is much faster
+    /// than adding their profiles. After any error, read them one by one to learn its cause.
+    const char *const *followers;
+    size_t follower_count;
+    struct progress *progress;
 };
 
 /// Decides about a reader's error. Under --salvage, damage becomes a warning and NULL is

@@ -9,17 +9,15 @@ static inline int64_t *cost_row(const cost_array *table, size_t width, size_t ro
     return table->items + row * width;
 }
 
-/// Branch-free, so that it vectorises. After an overflow `sums` holds nothing of use.
+/// After an overflow `sums` holds nothing of use.
 MUST_USE static inline quern_error *costs_add(int64_t *restrict sums, const int64_t *restrict costs,
                                               size_t width)
 {
-    uint64_t overflow = 0;
-    for (size_t i = 0; i < width; i++) {
-        uint64_t a = (uint64_t)sums[i], b = (uint64_t)costs[i], sum = a + b;
-        overflow |= (a ^ sum) & (b ^ sum);
-        sums[i] = (int64_t)sum;
-    }
-    return overflow >> 63 ? error_overflow() : NULL;
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < width;
+                                 i++) if (__builtin_expect(__builtin_add_overflow(sums[i], costs[i],
+                                                                                  &sums[i]),
+                                                           0)) return error_overflow();
+    return NULL;
 }
 
 MUST_USE static inline quern_error *cost_add(int64_t *sum, int64_t cost)

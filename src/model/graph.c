@@ -68,10 +68,9 @@ quern_error *body_add_self(const struct graph *graph, struct body *body,
 {
     if (graph->detail == DETAIL_FUNCTIONS)
         return NULL;
-    int64_t key[MAX_KEY_WORDS], *values;
+    int64_t key[MAX_KEY_WORDS];
     put_position(graph, key, &self->position);
-    TRY(records_slot(&body->self, self_layout(graph), key, &values));
-    return costs_add(values, self->costs, graph->width);
+    return records_put(&body->self, self_layout(graph), key, self->costs);
 }
 
 quern_error *body_add_arc(const struct graph *graph, struct body *body, const struct arc *arc)
@@ -87,11 +86,10 @@ quern_error *body_add_jump(const struct graph *graph, struct body *body, const s
 {
     if (graph->detail != DETAIL_INSTRUCTIONS)
         return NULL;
-    int64_t key[MAX_KEY_WORDS] = {jump->target_node | (jump->is_conditional ? CONDITIONAL : 0)},
-            *values;
+    int64_t key[MAX_KEY_WORDS] = {jump->target_node | (jump->is_conditional ? CONDITIONAL : 0)};
     put_position(graph, put_position(graph, key + 1, &jump->site), &jump->target);
-    TRY(records_slot(&body->jumps, jump_layout(graph), key, &values));
-    return costs_add(values, (int64_t[]){jump->taken, jump->executed}, 2);
+    return records_put(&body->jumps, jump_layout(graph), key,
+                       (int64_t[]){jump->taken, jump->executed});
 }
 
 static quern_error *drain(struct records *into, struct record_layout layout, struct records *from)

@@ -75,6 +75,24 @@ quern_error *records_slot(struct records *records, struct record_layout layout, 
     return NULL;
 }
 
+quern_error *records_put(struct records *records, struct record_layout layout, const int64_t *key,
+                         const int64_t *values)
+{
+    size_t count = records->count;
+    if (count < records->capacity && records->sorted == count &&
+        (!count ||
+         compare_keys(key, record_at(records, layout, count - 1), layout.key_words) > 0)) {
+        int64_t *record = record_at(records, layout, count);
+        memcpy(mempcpy(record, key, layout.key_words * sizeof *key), values,
+               layout.value_words * sizeof *values);
+        records->sorted = ++records->count;
+        return NULL;
+    }
+    int64_t *sums;
+    TRY(records_slot(records, layout, key, &sums));
+    return costs_add(sums, values, layout.value_words);
+}
+
 quern_error *records_add(struct records *into, struct record_layout layout,
                          const struct records *from)
 {

@@ -23,6 +23,9 @@ static inline int64_t *record_at(const struct records *records, struct record_la
 /// Points `*values` at values for `key` to add to. They stay there until the next change.
 MUST_USE quern_error *records_slot(struct records *records, struct record_layout layout,
                                    const int64_t *key, int64_t **values);
+/// Adds `values` to those of `key`.
+MUST_USE quern_error *records_put(struct records *records, struct record_layout layout,
+                                  const int64_t *key, const int64_t *values);
 /// Adds a copy of every record of `from`.
 MUST_USE quern_error *records_add(struct records *into, struct record_layout layout,
                                   const struct records *from);

@@ -55,6 +55,24 @@ class Merge(CommandTest):
                 del names[1:size]
             self.assertEqual(self.read(names[0]), expected)
 
+    def test_a_batch_of_cachegrind_files_equals_them_one_by_one(self):
+        text = Run(1).cachegrind()
+        names = [self.write(f"in{i}", Run(i).cachegrind()) for i in range(9)]
+        reordered = "cmd: x\nevents: Miss Ir Dr\nfl=(1) a\nfn=(1) f\n1 1 2 3\nsummary: 1 2 3\n"
+        for odd in (
+            text,
+            reordered,
+            "# comment\n" + text,
+            "",
+            text.replace("cmd", "desc"),
+            Run(1).callgrind(),
+        ):
+            self.write("in5", odd)
+            words = "merge", "-q", "--to", "callgrind", *names
+            self.assertEqual(self.quern(*words, "-j1"), self.quern(*words, "-j9"))
+        self.write("in5", text.replace("summary: ", "summary: 1"))
+        self.refuses(f"in5:{text.count(chr(10))}: 'summary:'", "merge", "-j1", *names)
+
     def test_the_sum_is_that_of_the_runs(self):
         runs = [Run(seed) for seed in range(3)]
         names = [self.write(f"in{i}", run.callgrind()) for i, run in enumerate(runs)]

@@ -267,7 +267,7 @@ static quern_error *read_creator(struct reader *reader, struct span creator)
 
 static quern_error *read_command(struct reader *reader, struct span command)
 {
-    bool is_first = !reader->has_command;
+    bool is_first = !reader->profile->origin.command;
     reader->has_command = true;
     return is_first ? build_text(reader->profile, command, &reader->profile->origin.command) : NULL;
 }
@@ -305,8 +305,10 @@ quern_error *read_header(struct reader *reader, struct span line)
     struct span key = span_take_until(&line, ':');
     if (reader->has_summary)
         TRY(note_data_after_summary(reader));
-    reader->has_callgrind_header |=
-        !span_is(key, "desc") && !span_is(key, "cmd") && !span_is(key, "events");
+    bool leads_cachegrind = span_is(key, "desc") || span_is(key, "cmd") || span_is(key, "events");
+    reader->has_callgrind_header |= !leads_cachegrind;
+    reader->is_unusual |= leads_cachegrind ? span_is(key, "events") && !reader->has_command
+                                           : !span_is(key, "summary");
     reader->ends_in_totals = span_is(key, "totals");
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (span_is(key, headers[i].key))
@@ -320,7 +322,7 @@ quern_error *read_new_run(struct reader *reader)
         TRY(defer(reader, error_damage("a run starts, but the one before has no 'summary:'")));
     TRY(reader_leave_function(reader));
     reader->has_summary = false;
-    reader->has_callgrind_header = true;
+    reader->has_callgrind_header = reader->is_unusual = true;
     reader->xdebug.run_start = reader->xdebug.unclaimed.count;
     name_ids_free(&reader->ids);
     return NULL;
@@ -406,6 +408,7 @@ static quern_error *read_unit(struct reader *reader, struct span rest)
 quern_error *read_comment(struct reader *reader, struct span line)
 {
     reader->has_callgrind_header |= span_is(line, FORMAT_MARK);
+    reader->is_unusual = true;
     if (reader->dialect != DIALECT_QUERN)
         return NULL;
     if (span_take(&line, SPAN("# calls:"))) {

@@ -98,6 +98,11 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
         if (reader->dialect == DIALECT_CACHEGRIND)
             key.variant = place->line_file;
         TRY(intern_node(reader, key, NODE_HAS_BLOCK, &place->node));
+        // Where the node was seen before, this block is about to be added to its rows.
+        const int64_t *rows = reader->graph.bodies.items[place->node].self.words;
+        for (uintptr_t offset = 0; rows && offset < 512; offset += 64)
+            __builtin_prefetch((const void *)((uintptr_t)rows + offset),
+                               1); // NOLINT(performance-no-int-to-ptr)
     }
     *node = place->node;
     return NULL;
@@ -131,13 +136,12 @@ static quern_error *read_file(struct reader *reader, const struct token *token)
 }
 
 /// Resolves positions against the base. `values` gets them by column.
-static struct position resolve_position(const struct reader *reader, const struct token *token,
+static struct position resolve_position(const struct reader *reader, unsigned relative,
                                         const int64_t *numbers, uint64_t *values)
 {
     struct position position = {.file = reader->place.line_file};
     for (uint32_t i = 0; i < reader->layout.positions; i++) {
-        uint64_t value =
-            (uint64_t)numbers[i] + (token->relative >> i & 1 ? reader->place.base[i] : 0);
+        uint64_t value = (uint64_t)numbers[i] + (relative >> i & 1 ? reader->place.base[i] : 0);
         values[i] = value;
         if (reader->columns[i] == COLUMN_LINE)
             position.line = value <= UINT32_MAX ? (uint32_t)value : 0;
@@ -159,7 +163,7 @@ static quern_error *read_transfer(struct reader *reader, const struct token *tok
     uint64_t values[MAX_POSITIONS];
     reader->pending = *token;
     reader->has_pending = true;
-    reader->pending_target = resolve_position(reader, token, numbers, values);
+    reader->pending_target = resolve_position(reader, token->relative, numbers, values);
     if (token->kind != TOKEN_CALLS)
         reader->pending_executed = numbers[reader->layout.positions];
     return NULL;
@@ -216,10 +220,14 @@ static quern_error *add_jump(struct reader *reader, struct position site)
     return body_add_jump(&reader->graph, &reader->block, &jump);
 }
 
-static quern_error *add_self(struct reader *reader, struct position position, const int64_t *costs)
+static quern_error *add_to_sums(struct reader *reader, const int64_t *costs)
 {
     TRY(costs_add(reader->totals.items, costs, reader->totals.count));
-    TRY(costs_add(graph_self(&reader->graph, reader->place.node), costs, reader->graph.width));
+    return costs_add(graph_self(&reader->graph, reader->place.node), costs, reader->graph.width);
+}
+
+static quern_error *add_at(struct reader *reader, struct position position, const int64_t *costs)
+{
     if (reader->dialect == DIALECT_XDEBUG)
         TRY(xdebug_add_self(reader, position, costs));
     return body_add_self(&reader->graph, &reader->block, &(struct self_cost){position, costs});
@@ -240,6 +248,19 @@ static const int64_t *order_costs(const struct reader *reader, const int64_t *wr
     return spare;
 }
 
+static quern_error *add_rows(struct reader *reader, const struct token *token, const int64_t *row)
+{
+    int64_t spare[MAX_EVENTS];
+    uint32_t positions = reader->layout.positions;
+    for (size_t i = 0; i < token->number; i++, row += 1 + positions + token->cost_count) {
+        struct position position =
+            resolve_position(reader, (uint8_t)row[0], row + 1, reader->place.base);
+        TRY(add_at(reader, position,
+                   order_costs(reader, row + 1 + positions, token->cost_count, spare)));
+    }
+    return add_to_sums(reader, order_costs(reader, row, token->cost_count, spare));
+}
+
 static quern_error *read_costs(struct reader *reader, const struct token *token,
                                const int64_t *numbers)
 {
@@ -255,6 +276,8 @@ static quern_error *read_costs(struct reader *reader, const struct token *token,
     TRY(reader_current_node(reader, &node));
     reader->uses.items[node] |= NODE_HAS_LINES;
 
+    if (token->kind == TOKEN_COST_ROWS)
+        return add_rows(reader, token, numbers);
     bool follows_transfer = reader->has_pending;
     reader->has_pending = false;
     struct position position = {0};
@@ -262,8 +285,8 @@ static quern_error *read_costs(struct reader *reader, const struct token *token,
         // Whatever the manual says, only self cost lines move the base in Valgrind's files.
         uint64_t unused[MAX_POSITIONS];
         bool moves_base = !follows_transfer || reader->dialect != DIALECT_VALGRIND;
-        position =
-            resolve_position(reader, token, numbers, moves_base ? reader->place.base : unused);
+        position = resolve_position(reader, token->relative, numbers,
+                                    moves_base ? reader->place.base : unused);
         numbers += reader->layout.positions;
     }
     int64_t spare[MAX_EVENTS];
@@ -275,7 +298,8 @@ static quern_error *read_costs(struct reader *reader, const struct token *token,
         if (!token->cost_count)
             return NULL;
     }
-    return add_self(reader, position, costs);
+    TRY(add_to_sums(reader, costs));
+    return add_at(reader, position, costs);
 }
 
 static quern_error *read_body_token(struct reader *reader, const struct token *token,
@@ -286,6 +310,7 @@ static quern_error *read_body_token(struct reader *reader, const struct token *t
     switch (token->kind) {
     case TOKEN_COST_LINE:
     case TOKEN_COST_SUM:
+    case TOKEN_COST_ROWS:
         return read_costs(reader, token, numbers);
     case TOKEN_CALLS:
     case TOKEN_JUMP:
@@ -371,9 +396,48 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
     return NULL;
 }
 
-static quern_error *read_all(struct reader *reader)
+static quern_error *read_lines(struct reader *reader, struct input *input)
 {
     static const struct piece_steps steps = {scan_step, join_step};
+    const struct reading *reading = reader->reading;
+    quern_error *error =
+        pieces_run(input, &steps, reader, reading->workers, reading->settings->piece_size);
+    if (!error)
+        error = input_error_at_line(input, reader->line, check_ending(reader));
+    if (!error || error_is_damage(error)) {
+        error = error_first(reader->waiting_fault, error);
+        reader->waiting_fault = NULL;
+    }
+    return error;
+}
+
+static quern_error *check_plain_cachegrind(const struct reader *reader)
+{
+    const struct origin *origin = &reader->profile->origin;
+    bool is_plain = reader->dialect == DIALECT_CACHEGRIND && !reader->is_unusual &&
+                    !reader->fraction_lines && !origin->is_salvaged &&
+                    origin->parts == origin->inputs;
+    return is_plain ? NULL : error_new("these files cannot be read in one pass");
+}
+
+/// Reads another Cachegrind file as if it were the next part of this one.
+static quern_error *read_follower(struct reader *reader, const char *path)
+{
+    struct origin *origin = &reader->profile->origin;
+    SCOPED(input_close) struct input input = {0};
+    TRY(check_plain_cachegrind(reader));
+    TRY(input_open(&input, path, reader->reading->progress));
+    reader->is_unusual = !callgrind_detect(&input);
+    reader->has_command = reader->has_summary = reader->has_pending = false;
+    name_ids_free(&reader->ids);
+    origin->inputs++;
+    origin->modified = MAX(origin->modified, input.modified);
+    TRY(input_explain(&input, read_lines(reader, &input)));
+    return check_plain_cachegrind(reader);
+}
+
+static quern_error *read_all(struct reader *reader)
+{
     const struct reading *reading = reader->reading;
     reader->shared_layout = reader->layout = (struct scan_layout){.positions = 1};
     reader->columns[0] = COLUMN_LINE;
@@ -381,17 +445,12 @@ static quern_error *read_all(struct reader *reader)
     reader->place.node = NO_INDEX;
     TRY(reader_reset_place(reader));
 
-    quern_error *error =
-        pieces_run(reading->input, &steps, reader, reading->workers, reading->settings->piece_size);
-    if (!error)
-        error = input_error_at_line(reading->input, reader->line, check_ending(reader));
-    if (!error || error_is_damage(error)) {
-        error = error_first(reader->waiting_fault, error);
-        reader->waiting_fault = NULL;
-    }
+    quern_error *error = read_lines(reader, reading->input);
     if (!reader->has_events)
         return error;
     TRY(reading_salvage(reading, error));
+    for (size_t i = 0; i < reading->follower_count; i++)
+        TRY(read_follower(reader, reading->followers[i]));
     TRY(warn(&reader->profile->warnings, reader->fraction_lines,
              "%s:%" PRIu64 ": costs with a fraction are rounded to whole numbers",
              reading->input->name, reader->first_fraction_line));

@@ -93,6 +93,7 @@ struct reader {
 
     enum dialect dialect;
     bool has_events, has_command, has_callgrind_header;
+    bool is_unusual;     ///< There was a line that Cachegrind itself does not write there.
     bool ends_in_totals; ///< The last header so far is a totals: line.
     bool has_summary;    ///< In Cachegrind, and in Xdebug's current run.
     bool counts_no_calls, has_arcs, has_counted_call;

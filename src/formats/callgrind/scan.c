@@ -7,13 +7,14 @@
 
 /// Costs below this are added unchecked: no piece holds enough of them to overflow.
 enum { SMALL_COST = 100000000 };
+enum { MAX_ROWS = 512 };
 
 struct scanner {
     struct scan *scan;
     struct scan_layout layout;
     uint32_t line; ///< Lines finished.
     /// The next line gets a token whatever it is, since the join must see it: it follows
-    /// calls=, a header, or the unknown end of the previous piece.
+    /// calls=, a jump that was shown, a header, or the unknown end of the previous piece.
     bool must_show_next;
     bool has_stopped;
     uint32_t first_summed_line; ///< 0 while `sums` is empty.
@@ -81,18 +82,25 @@ static bool take_position(struct span *rest, int64_t *value, bool *is_relative)
     return at_field_end(*rest);
 }
 
+/// Moves the sums to the end of the numbers, which have room for MAX_SUMMED_EVENTS more.
+static void take_sums(struct scanner *scanner)
+{
+    cost_array *numbers = &scanner->scan->numbers;
+    memcpy(numbers->items + numbers->count, scanner->sums,
+           scanner->layout.events * sizeof(int64_t));
+    memset(scanner->sums, 0, scanner->layout.events * sizeof(int64_t));
+    numbers->count += scanner->layout.events;
+}
+
 static quern_error *flush_sums(struct scanner *scanner)
 {
     struct scan *scan = scanner->scan;
-    uint32_t count = scanner->layout.events;
     struct token token = {.kind = TOKEN_COST_SUM,
                           .line = scanner->first_summed_line,
-                          .cost_count = count,
+                          .cost_count = scanner->layout.events,
                           .first = (uint32_t)scan->numbers.count};
     TRY(array_reserve(&scan->numbers, scan->numbers.count + MAX_SUMMED_EVENTS));
-    memcpy(scan->numbers.items + token.first, scanner->sums, count * sizeof(int64_t));
-    memset(scanner->sums, 0, count * sizeof(int64_t));
-    scan->numbers.count += count;
+    take_sums(scanner);
     scanner->first_summed_line = 0;
     return array_push(&scan->tokens, token);
 }
@@ -112,7 +120,8 @@ static quern_error *emit(struct scanner *scanner, struct token token, const int6
         scan->numbers.count += count;
     }
     if (token.kind != TOKEN_COMMENT)
-        scanner->must_show_next = token.kind == TOKEN_CALLS || token.kind == TOKEN_HEADER;
+        scanner->must_show_next = token.kind == TOKEN_CALLS || token.kind == TOKEN_HEADER ||
+                                  token.kind == TOKEN_JUMP || token.kind == TOKEN_CONDITIONAL_JUMP;
     return array_push(&scan->tokens, token);
 }
 
@@ -320,29 +329,45 @@ static quern_error *scan_line(struct scanner *scanner, struct span line)
     return fault(scanner, "this line is not part of the Callgrind format");
 }
 
+/// Gives one plain line a token of its own, or a run of them one for all, which has their sum.
+static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, uint32_t limit)
+{
+    struct scan *scan = scanner->scan;
+    struct scan_layout layout = scanner->layout;
+    if (scanner->first_summed_line)
+        TRY(flush_sums(scanner));
+    TRY(array_reserve(&scan->numbers,
+                      scan->numbers.count + limit * row_words(layout) + 2 * MAX_SUMMED_EVENTS));
+    int64_t *rows = scan->numbers.items + scan->numbers.count;
+    struct token token = {.kind = TOKEN_COST_ROWS,
+                          .line = scanner->line + 1,
+                          .cost_count = layout.events,
+                          .first = (uint32_t)scan->numbers.count};
+    token.number = vector_read_rows(at, layout, limit, rows, scanner->sums);
+    if (!token.number)
+        return NULL;
+    scanner->line += (uint32_t)token.number;
+    scanner->must_show_next = false;
+    scan->numbers.count += token.number * row_words(layout);
+    take_sums(scanner);
+    if (limit == 1) {
+        token.kind = TOKEN_COST_LINE;
+        token.relative = (uint8_t)rows[0];
+        token.cost_count = (uint32_t)(rows[0] >> ROW_COUNT_SHIFT);
+        token.first++;
+    }
+    return array_push(&scan->tokens, token);
+}
+
 /// Moves `*at` past as many plain cost lines as the vector path takes.
 static quern_error *scan_plain_lines(struct scanner *scanner, const char **at)
 {
-    struct scan *scan = scanner->scan;
-    while (!sums_lines(scanner)) {
-        if (scanner->first_summed_line)
-            TRY(flush_sums(scanner));
-        TRY(array_reserve(&scan->numbers, scan->numbers.count + MAX_POSITIONS + MAX_SUMMED_EVENTS));
-        TRY(array_reserve(&scan->tokens, scan->tokens.count + 1));
-        struct token *token = &scan->tokens.items[scan->tokens.count];
-        *token = (struct token){.kind = TOKEN_COST_LINE,
-                                .line = scanner->line + 1,
-                                .first = (uint32_t)scan->numbers.count};
-        const char *next =
-            vector_read_line(*at, scanner->layout, scan->numbers.items + token->first, token);
-        if (!next)
-            return NULL;
-        *at = next;
-        scan->tokens.count++;
-        scan->numbers.count += scanner->layout.positions + token->cost_count;
-        scanner->line++;
-        scanner->must_show_next = false;
-    }
+    if (scanner->must_show_next)
+        TRY(scan_plain_rows(scanner, at, 1));
+    if (scanner->must_show_next || !scanner->layout.events)
+        return NULL;
+    if (scanner->scan->keep_positions)
+        return scan_plain_rows(scanner, at, MAX_ROWS);
     uint32_t first_line = scanner->line + 1;
     *at = vector_sum_lines(*at, scanner->layout, scanner->sums, &scanner->line);
     if (!scanner->first_summed_line && scanner->line >= first_line)

@@ -11,7 +11,8 @@ enum { MAX_POSITIONS = 3, MAX_SUMMED_EVENTS = 32 };
 
 enum token_kind {
     TOKEN_COST_LINE,
-    TOKEN_COST_SUM, ///< A run of cost lines, added up, without positions.
+    TOKEN_COST_SUM,  ///< A run of cost lines, added up, without positions.
+    TOKEN_COST_ROWS, ///< A run of cost lines: `number` rows, and then their sum.
     TOKEN_CALLS,
     TOKEN_JUMP,
     TOKEN_CONDITIONAL_JUMP,
@@ -51,6 +52,15 @@ struct scan_layout {
     uint32_t positions;
     uint32_t events; ///< A hint: longer cost lines get tokens of their own.
 };
+
+/// A row is a word with the line's `relative` and, shifted, its count of costs; then its
+/// positions; then a cost for each event.
+enum { ROW_COUNT_SHIFT = 8 };
+
+static inline size_t row_words(struct scan_layout layout)
+{
+    return 1 + layout.positions + layout.events;
+}
 
 struct scan {
     struct scan_layout layout; ///< At the start of the piece.

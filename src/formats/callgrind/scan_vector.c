@@ -89,7 +89,7 @@ VECTOR_INLINE uint64_t hex_field(const char *at, __m256i bytes, uint64_t text, u
 VECTOR_INLINE uint64_t runs_longer_than(uint64_t bits, uint32_t length)
 {
     uint32_t covered = 1;
-    for (; covered * 2 <= length; covered *= 2)
+    for (; covered <= 8 && covered * 2 <= length; covered *= 2)
         bits &= bits >> covered;
     return bits & bits >> (length + 1 - covered);
 }
@@ -147,14 +147,17 @@ VECTOR_INLINE int64_t convert_digits(const char *at, uint64_t count)
 
 /// Visits only the costs that are not 0, and finds each one's column by counting marks.
 VECTOR_INLINE void add_costs(const char *at, const struct window *window, uint32_t size,
-                             uint32_t positions, int64_t *sums)
+                             uint32_t positions, int64_t *sums, int64_t *copies)
 {
     uint64_t starts = _bzhi_u64(window->cost_starts & ~window->zeros, size);
     for (uint64_t marks = _pext_u64(starts, window->marks); starts;
          starts = _blsr_u64(starts), marks = _blsr_u64(marks)) {
         uint64_t start = _tzcnt_u64(starts);
         uint64_t field = _lzcnt_u64(window->first_marks << (63 - _tzcnt_u64(marks)));
-        sums[field - positions] += convert_digits(at + start, _tzcnt_u64(~window->digits >> start));
+        int64_t cost = convert_digits(at + start, _tzcnt_u64(~window->digits >> start));
+        sums[field - positions] += cost;
+        if (copies)
+            copies[field - positions] = cost;
     }
 }
 
@@ -184,7 +187,7 @@ VECTOR_CODE const char *vector_sum_lines(const char *at, struct scan_layout layo
             (start != at && window.cost_starts & (_blsi_u64(window.line_ends) - 1)))
             return at;
         uint32_t size = 64 - (uint32_t)_lzcnt_u64(window.line_ends);
-        add_costs(start, &window, size, layout.positions, sums);
+        add_costs(start, &window, size, layout.positions, sums, NULL);
         *line_count += (uint32_t)_mm_popcnt_u64(window.line_ends);
         at = start + size;
     }
@@ -196,30 +199,57 @@ VECTOR_CODE bool vector_has_positions(const char *at, struct scan_layout layout)
     return split_lines(at, layout, true, &window);
 }
 
-VECTOR_CODE const char *vector_read_line(const char *at, struct scan_layout layout,
-                                         int64_t *numbers, struct token *token)
+/// Reads the first line of the window, and takes it out of the masks.
+VECTOR_INLINE void read_row(const char *at, struct window *window, struct scan_layout layout,
+                            int64_t *row, int64_t *sums)
 {
-    struct window window;
-    if (!split_lines(at, layout, false, &window))
-        return NULL;
-    uint32_t size = (uint32_t)_tzcnt_u64(window.line_ends) + 1;
+    uint32_t size = (uint32_t)_tzcnt_u64(window->line_ends) + 1;
+    int64_t *positions = row + 1, *costs = positions + layout.positions;
     unsigned relative = 0;
     for (uint32_t i = 0; i < layout.positions; i++) {
-        uint64_t start = _tzcnt_u64(window.position_starts);
-        window.position_starts = _blsr_u64(window.position_starts);
+        uint64_t start = _tzcnt_u64(window->position_starts);
+        window->position_starts = _blsr_u64(window->position_starts);
         char prefix = at[start];
         relative |= (unsigned)(prefix < '0') << i;
         start += prefix < '0';
-        int64_t value = convert_digits(at + start, MAX(_tzcnt_u64(~window.digits >> start), 1));
-        numbers[i] = value * ((prefix != '*') - 2 * (prefix == '-'));
+        int64_t value = convert_digits(at + start, MAX(_tzcnt_u64(~window->digits >> start), 1));
+        positions[i] = value * ((prefix != '*') - 2 * (prefix == '-'));
     }
-    token->relative = (uint8_t)relative;
-    token->cost_count = (uint32_t)_mm_popcnt_u64(_bzhi_u64(window.cost_starts, size));
-    int64_t *costs = numbers + layout.positions;
-    _Pragma("GCC unroll 8") for (size_t i = 0; i < MAX_SUMMED_EVENTS; i += 4)
+    uint64_t own_costs = _bzhi_u64(window->cost_starts, size);
+    row[0] = relative | _mm_popcnt_u64(own_costs) << ROW_COUNT_SHIFT;
+    for (size_t i = 0; i < layout.events; i += 8) {
         _mm256_storeu_si256((void *)(costs + i), load(get_constants()->nothing));
-    add_costs(at, &window, size, layout.positions, costs);
-    return at + size;
+        _mm256_storeu_si256((void *)(costs + i + 4), load(get_constants()->nothing));
+    }
+    add_costs(at, window, size, layout.positions, sums, costs);
+    window->cost_starts ^= own_costs;
+    window->line_ends = _blsr_u64(window->line_ends);
+}
+
+VECTOR_INLINE uint32_t read_rows(const char **at, struct scan_layout layout, uint32_t limit,
+                                 int64_t *rows, int64_t *sums)
+{
+    uint32_t count = 0;
+    const char *next = *at;
+    for (struct window window;
+         count < limit && *next <= '9' && split_lines(next, layout, false, &window);) {
+        for (const char *start = next; window.line_ends && count < limit;
+             count++, rows += row_words(layout)) {
+            next = start + _tzcnt_u64(window.line_ends) + 1;
+            read_row(start, &window, layout, rows, sums);
+        }
+    }
+    *at = next;
+    return count;
+}
+
+VECTOR_CODE uint32_t vector_read_rows(const char **at, struct scan_layout layout, uint32_t limit,
+                                      int64_t *rows, int64_t *sums)
+{
+    // The compiler makes a shorter copy for the commonest layout.
+    if (layout.positions == 1)
+        return read_rows(at, (struct scan_layout){1, layout.events}, limit, rows, sums);
+    return read_rows(at, layout, limit, rows, sums);
 }
 
 #else
@@ -242,11 +272,11 @@ bool vector_has_positions(const char *at, struct scan_layout layout)
     return false;
 }
 
-const char *vector_read_line(const char *at, struct scan_layout layout, int64_t *numbers,
-                             struct token *token)
+uint32_t vector_read_rows(const char **at, struct scan_layout layout, uint32_t limit, int64_t *rows,
+                          int64_t *sums)
 {
-    (void)at, (void)layout, (void)numbers, (void)token;
-    return NULL;
+    (void)at, (void)layout, (void)limit, (void)rows, (void)sums;
+    return 0;
 }
 
 #endif

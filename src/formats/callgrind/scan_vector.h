@@ -14,7 +14,7 @@ const char *vector_sum_lines(const char *at, struct scan_layout layout, int64_t 
 /// Whether the rest of a line starts with a position for each column.
 bool vector_has_positions(const char *at, struct scan_layout layout);
 
-/// Puts a plain line's decimal positions and then MAX_SUMMED_EVENTS costs into `numbers`, and
-/// their kinds and count into `token`. Returns the next line, or NULL if this one is not plain.
-const char *vector_read_line(const char *at, struct scan_layout layout, int64_t *numbers,
-                             struct token *token);
+/// Reads up to `limit` plain lines with decimal positions, moves `*at` past them, and returns
+/// their count. `rows` needs MAX_SUMMED_EVENTS spare words. Adds their costs to `sums`.
+uint32_t vector_read_rows(const char **at, struct scan_layout layout, uint32_t limit, int64_t *rows,
+                          int64_t *sums);

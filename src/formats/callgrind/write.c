@@ -117,11 +117,7 @@ static void write_costs(const struct writer *writer, const int64_t *costs, size_
     size_t count = writer->width;
     while (count > at_least && !costs[count - 1])
         count--;
-    for (size_t i = 0; i < count; i++) {
-        output_char(writer->output, ' ');
-        output_u64(writer->output, (uint64_t)costs[i]);
-    }
-    output_char(writer->output, '\n');
+    write_cost_list(writer->output, costs, count, true);
 }
 
 static void enter_file(struct writer *writer, const struct block *block, uint32_t file)

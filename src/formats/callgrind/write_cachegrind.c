@@ -80,15 +80,6 @@ static void write_name(const struct writer *writer, const char *key, uint32_t ra
     output_char(writer->output, '\n');
 }
 
-static void write_costs(struct output *output, const int64_t *costs, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        output_char(output, ' ');
-        output_i64(output, costs[i]);
-    }
-    output_char(output, '\n');
-}
-
 static quern_error *write_entries(const struct writer *writer)
 {
     const struct entry *entries = writer->entries.items;
@@ -104,7 +95,7 @@ static quern_error *write_entries(const struct writer *writer)
         for (; end < count && !compare_entries(&entries[first], &entries[end], NULL); end++)
             TRY(costs_add(sums, entries[end].costs, width));
         output_u64(writer->output, entries[first].line);
-        write_costs(writer->output, sums, width);
+        write_cost_list(writer->output, sums, width, false);
     }
     return NULL;
 }
@@ -140,6 +131,6 @@ quern_error *cachegrind_write(quern_profile *profile, const struct write_setting
     TRY(write_headers(profile, output));
     TRY(write_entries(&writer));
     output_text(output, "summary:");
-    write_costs(output, profile->totals.items, events_stored(profile));
+    write_cost_list(output, profile->totals.items, events_stored(profile), false);
     return NULL;
 }

@@ -46,6 +46,23 @@ quern_error *write_header(struct output *output, const char *key, struct span te
     return NULL;
 }
 
+void write_cost_list(struct output *output, const int64_t *costs, size_t count, bool wraps)
+{
+    char line[MAX_EVENTS * sizeof " -18446744073709551615"], *at = line;
+    for (size_t i = 0; i < count; i++) {
+        *at++ = ' ';
+        if ((uint64_t)costs[i] < 10) {
+            *at++ = (char)('0' + costs[i]);
+            continue;
+        }
+        if (costs[i] < 0 && !wraps)
+            *at++ = '-';
+        at = put_u64(at, wraps ? (uint64_t)costs[i] : magnitude(costs[i]));
+    }
+    *at++ = '\n';
+    output_span(output, span_between(line, at));
+}
+
 quern_error *warn_of_scales(quern_profile *profile)
 {
     for (size_t event = 0; event < events_stored(profile); event++) {
