@@ -20,6 +20,9 @@
             return tried_; \
     } while (0)
 
+/// Starts a line of its own in a usage error that lists choices.
+#define ERROR_LIST_ITEM "\n    "
+
 enum error_kind {
     ERROR_FAILURE, ///< Nothing can be kept.
     ERROR_DAMAGE,  ///< An input goes wrong at some place; what precedes it is sound.

@@ -4,6 +4,7 @@
 #include "analysis/report.h"
 #include "cli/options.h"
 #include "formats/format.h"
+#include "io/source.h"
 #include "render/terminal.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_BAD_USAGE, EXIT_REGRESSION };
@@ -26,7 +27,8 @@ struct command {
     quern_error *(*run)(struct run *run);
 };
 
-extern const struct command report_command, info_command, merge_command, convert_command;
+extern const struct command report_command, info_command, calls_command, annotate_command,
+    graph_command, merge_command, convert_command;
 
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];
@@ -61,6 +63,9 @@ bool output_is(const struct run *run, const char *extension);
 /// Prints "quern: KIND MESSAGE" on standard error.
 void tell(const char *kind, const char *message, uint64_t times);
 void run_free(struct run *run);
+
+// annotate.c
+MUST_USE quern_error *source_search_of(const struct options *options, struct source_search *search);
 
 // help.c
 MUST_USE quern_error *print_help(struct output *output);

@@ -10,6 +10,9 @@ enum command_id {
     INFO = 1 << 1,
     CONVERT = 1 << 2,
     MERGE = 1 << 3,
+    CALLS = 1 << 4,
+    GRAPH = 1 << 5,
+    ANNOTATE = 1 << 6,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -17,6 +20,11 @@ typedef ARRAY(const char *) text_list;
 
 /// The value of a count or a percentage that was not given.
 enum { NOT_GIVEN = -1 };
+
+static inline size_t count_or(int64_t given, size_t otherwise)
+{
+    return given == NOT_GIVEN ? otherwise : (size_t)given;
+}
 
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
@@ -31,8 +39,10 @@ struct options {
     int by;
     bool inclusive, json, csv, frame_types;
     const char *show, *sort;
-    percentage threshold;
-    int64_t top;
+    percentage threshold, edge_threshold;
+    int64_t top, depth, max_nodes, context;
+    text_list functions, source_folders, source_maps;
+    bool list_functions, instructions;
 };
 
 enum option_kind {

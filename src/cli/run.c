@@ -38,6 +38,10 @@ void tell(const char *kind, const char *message, uint64_t times)
 {
     SCOPED_OUTPUT(line);
     output_format(&line, "quern: %s", kind);
+    for (const char *item; (item = strstr(message, ERROR_LIST_ITEM)); message = item + 1) {
+        print_safely(&line, span_between(message, item));
+        output_char(&line, '\n');
+    }
     print_safely(&line, span_of(message));
     if (times > 1)
         output_format(&line, " (%s in all)", count_text((int64_t)times).text);

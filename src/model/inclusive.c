@@ -214,13 +214,13 @@ bool graph_has_full_chains(const quern_profile *profile)
     return true;
 }
 
-static bool is_in_own_chain(const quern_profile *profile, struct node node)
+bool node_is_nested(const quern_profile *profile, struct node node)
 {
     struct chain chain = profile_chain(profile, node.chain);
     for (size_t i = 0; i < chain.count; i++)
         if (chain.names[i] == profile->functions.items[node.function].name)
             return true;
-    return false;
+    return node.level > 1;
 }
 
 quern_error *graph_function_figures(const quern_profile *profile, struct arena *arena,
@@ -234,7 +234,7 @@ quern_error *graph_function_figures(const quern_profile *profile, struct arena *
     for (size_t i = 0; i < profile->nodes.count; i++) {
         struct node node = profile->nodes.items[i];
         function_of[i] = node.function;
-        is_nested[i] = node.level > 1 || is_in_own_chain(profile, node);
+        is_nested[i] = node_is_nested(profile, node);
         has_levels |= node.level > 1;
     }
     struct grouping grouping = {

@@ -13,6 +13,9 @@ struct figures {
 MUST_USE quern_error *figures_new(struct figures *figures, struct arena *arena, size_t count,
                                   size_t width);
 
+/// Whether a node's name shows that it runs inside another activation of its function.
+bool node_is_nested(const quern_profile *profile, struct node node);
+
 /// Whether the callers in the nodes' names reach a root for every node.
 bool graph_has_full_chains(const quern_profile *profile);
 

@@ -111,10 +111,18 @@ void json_name_members(struct output *output, const struct breakdown_row *row)
     json_string_or_null(output, row->object);
 }
 
-void json_row(struct output *output, const quern_profile *profile, struct event_list events,
-              const struct breakdown_row *row)
+void json_inclusive_members(struct output *output, const quern_profile *profile,
+                            struct event_list events, const int64_t *costs, struct tally tally)
 {
-    output_char(output, '{');
+    output_text(output, ", \"inclusive\": ");
+    json_costs(output, profile, events, costs);
+    output_text(output, ", \"exact\": ");
+    json_bool(output, !tally.is_bound && !profile->origin.is_estimate);
+}
+
+void json_row_members(struct output *output, const quern_profile *profile, struct event_list events,
+                      const struct breakdown_row *row)
+{
     json_name_members(output, row);
     output_text(output, row->inclusive ? ", \"calls\": " : ", \"line\": ");
     if (row->inclusive)
@@ -123,11 +131,6 @@ void json_row(struct output *output, const quern_profile *profile, struct event_
         output_u64(output, row->line);
     output_text(output, ", \"self\": ");
     json_costs(output, profile, events, row->self);
-    if (row->inclusive) {
-        output_text(output, ", \"inclusive\": ");
-        json_costs(output, profile, events, row->inclusive);
-        output_text(output, ", \"exact\": ");
-        json_bool(output, !row->tally.is_bound && !profile->origin.is_estimate);
-    }
-    output_char(output, '}');
+    if (row->inclusive)
+        json_inclusive_members(output, profile, events, row->inclusive, row->tally);
 }

@@ -22,6 +22,9 @@ void json_event_members(struct output *output, const quern_profile *profile, siz
 void json_begin(struct output *output, const quern_profile *profile, struct event_list events);
 /// The members "name", "file" and "object".
 void json_name_members(struct output *output, const struct breakdown_row *row);
-/// A row of `report --json`.
-void json_row(struct output *output, const quern_profile *profile, struct event_list events,
-              const struct breakdown_row *row);
+/// The members "inclusive" and "exact", each after a comma.
+void json_inclusive_members(struct output *output, const quern_profile *profile,
+                            struct event_list events, const int64_t *costs, struct tally tally);
+/// The members of a row of `report --json`.
+void json_row_members(struct output *output, const quern_profile *profile, struct event_list events,
+                      const struct breakdown_row *row);

@@ -130,8 +130,10 @@ void report_write_json(const struct report *report, struct output *output)
     json_begin(output, report->profile, report->settings.shown);
     output_text(output, ",\n \"rows\": [");
     for (size_t i = 0; i < report->shown_rows; i++) {
-        output_text(output, i ? ",\n  " : "\n  ");
-        json_row(output, report->profile, report->settings.shown, &report->breakdown.rows.items[i]);
+        output_text(output, i ? ",\n  {" : "\n  {");
+        json_row_members(output, report->profile, report->settings.shown,
+                         &report->breakdown.rows.items[i]);
+        output_char(output, '}');
     }
     output_text(output, "]}\n");
 }

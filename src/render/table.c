@@ -40,6 +40,18 @@ void table_cell(struct table *table, enum color color, const char *format, ...)
     table_span(table, color, text);
 }
 
+void table_skip(struct table *table, size_t count)
+{
+    while (count--)
+        table_span(table, COLOR_PLAIN, SPAN(""));
+}
+
+void table_end_row(struct table *table)
+{
+    while (!table->fault && table->cells.count % table->columns.count)
+        table_skip(table, 1);
+}
+
 void table_path(struct table *table, const struct terminal *terminal, struct span path)
 {
     table_span(table, COLOR_DIM, terminal->width ? span_base_name(path) : path);
@@ -98,6 +110,20 @@ static void fit(struct table *table, size_t room)
     narrow(table, room, ALIGN_NAME, COMFORTABLE_NAME + COMFORTABLE_PLACE);
     narrow(table, room, ALIGN_PLACE, NARROWEST_PLACE);
     narrow(table, room, ALIGN_NAME, NARROWEST_NAME);
+    narrow(table, room, ALIGN_CODE, NARROWEST_NAME);
+}
+
+static void print_cell(const struct table_column *column, struct table_cell cell,
+                       const struct terminal *terminal, struct output *output)
+{
+    if (terminal->width && column->alignment == ALIGN_CODE &&
+        utf8_width(cell.text) > column->width) {
+        print_colored(output, terminal, cell.color, utf8_head(cell.text, column->width - 1));
+        print_colored(output, terminal, COLOR_DIM, SPAN("…"));
+    } else {
+        print_shortened(output, terminal, cell.color, cell.text,
+                        terminal->width ? column->width : 0);
+    }
 }
 
 /// Prints the titles if `cells` is NULL.
@@ -114,8 +140,7 @@ static void print_row(const struct table *table, const struct table_cell *cells,
         blanks += column->alignment == ALIGN_RIGHT ? padding : 0;
         if (cell.text.size) {
             output_repeat(output, " ", blanks);
-            print_shortened(output, terminal, cell.color, cell.text,
-                            terminal->width ? column->width : 0);
+            print_cell(column, cell, terminal, output);
             blanks = 0;
         }
         blanks += GAP + (column->alignment == ALIGN_RIGHT ? 0 : padding);

@@ -7,6 +7,7 @@
 enum alignment {
     ALIGN_RIGHT,
     ALIGN_LEFT,
+    ALIGN_CODE,  ///< Left, last, and cut at the end to fit.
     ALIGN_NAME,  ///< Left, and shortened in the middle to fit.
     ALIGN_PLACE, ///< Likewise, but gives way to names, and goes where there is no room.
 };
@@ -38,6 +39,9 @@ void table_column(struct table *table, enum alignment alignment, const char *for
 /// `text` has to last until the table is printed.
 void table_span(struct table *table, enum color color, struct span text);
 PRINTF_LIKE(3, 4) void table_cell(struct table *table, enum color color, const char *format, ...);
+/// Empty cells: so many, or as many as the row still lacks.
+void table_skip(struct table *table, size_t count);
+void table_end_row(struct table *table);
 /// A file or an object: whole through a pipe, and on a terminal its last part.
 void table_path(struct table *table, const struct terminal *terminal, struct span path);
 

@@ -1,0 +1,41 @@
+#include "render/calls.h"
+
+#include "analysis/lookup.h"
+#include "cli/command.h"
+
+enum { DEFAULT_ROWS = 20 };
+
+static quern_error *run_calls(struct run *run)
+{
+    text_list *operands = &run->options.operands;
+    if (!operands->count)
+        return error_usage("name a function, and then the profile: quern calls NAME FILE...");
+    struct span name = span_of(operands->items[0]);
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    bool is_json = run->options.json || output_is(run, ".json");
+    TRY(open_output(run));
+    TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));
+
+    SCOPED(call_graph_free) struct call_graph graph = {0};
+    SCOPED(array_free) index_array functions = {0};
+    struct calls_view view = {&graph, &functions,
+                              .top = count_or(run->options.top, is_json ? 0 : DEFAULT_ROWS)};
+    TRY(chosen_event(run, &view.event));
+    TRY(shown_events(run, is_json, &view.shown));
+    TRY(call_graph_make(&graph, &run->profile));
+    TRY(lookup_function(&graph.functions, name, view.event, &functions));
+    return is_json ? calls_write_json(&view, &run->output)
+                   : calls_print(&view, &run->terminal, &run->output);
+}
+
+const struct command calls_command = {
+    .name = "calls",
+    .id = CALLS,
+    .operands = "NAME FILE...",
+    .summary = "Who calls this function, and what does it call?",
+    .description = "Shows a function between its callers and its callees. NAME is its exact name,\n"
+                   "or else a part that fits one function only.\n",
+    .examples = "  quern calls malloc callgrind.out.1234\n"
+                "  quern calls --json Parser::parse profile.gz\n",
+    .run = run_calls,
+};

@@ -1,0 +1,15 @@
+// Another program, whose standard output is read as an input. No shell is involved.
+#pragma once
+
+#include "io/input.h"
+
+struct child_command {
+    const char *const *arguments; ///< From the program's name, which PATH finds, to a NULL.
+    struct span standard_input;
+    const char *package; ///< What to install if the program is missing.
+};
+
+/// If the program fails, the input's fault has the start of what it said. Close `input` even
+/// after an error.
+MUST_USE quern_error *input_open_child(struct input *input, const char *name,
+                                       const struct child_command *command);

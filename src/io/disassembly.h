@@ -1,0 +1,19 @@
+// The instructions of an object, from objdump.
+#pragma once
+
+#include "base/arena.h"
+
+struct instruction {
+    uint64_t address;
+    struct span text;
+};
+
+struct disassembly {
+    ARRAY(struct instruction) instructions;
+    struct arena text;
+};
+
+/// Appends the instructions that start from `first` to `last`. `path` comes from source_locate().
+MUST_USE quern_error *disassemble(struct disassembly *disassembly, const char *path, uint64_t first,
+                                  uint64_t last);
+void disassembly_free(struct disassembly *disassembly);
