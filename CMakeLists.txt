@@ -17,7 +17,13 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${command_sources})
 
-add_library(quern STATIC ${library_sources})
+file(GLOB_RECURSE viewer_files CONFIGURE_DEPENDS viewer/*)
+add_custom_command(OUTPUT assets.c
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/viewer -DOUTPUT=assets.c
+        -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${viewer_files} cmake/embed.cmake)
+
+add_library(quern STATIC ${library_sources} assets.c)
 add_library(quern::quern ALIAS quern)
 target_include_directories(quern PUBLIC include)
 target_link_libraries(quern PRIVATE quern_settings quern_dependencies)

@@ -25,12 +25,21 @@ foreach(source ${command_tests})
         ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>;QUERN_SANITIZE=${QUERN_SANITIZE}")
 endforeach()
 
+# The pictures and pages, in Chromium.
+find_program(NODE node REQUIRED)
+file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.js)
+foreach(source ${browser_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME browser_${name} COMMAND ${NODE} ${source})
+    set_tests_properties(browser_${name} PROPERTIES ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>")
+endforeach()
+
 # Only clang has libFuzzer. Elsewhere the target is compiled but not linked, for the linter.
 add_library(fuzz_target OBJECT fuzz/target.c)
 target_link_libraries(fuzz_target PUBLIC test_support)
 if(QUERN_FUZZ)
     add_custom_target(fuzzers)
-    foreach(reader callgrind)
+    foreach(reader callgrind folded)
         add_executable(fuzz-${reader} $<TARGET_OBJECTS:fuzz_target>)
         target_link_libraries(fuzz-${reader} PRIVATE test_support -fsanitize=fuzzer)
         add_dependencies(fuzzers fuzz-${reader})

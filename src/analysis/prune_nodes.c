@@ -53,7 +53,7 @@ static quern_error *list_whole_program(struct pruned_graph *pruned, candidate_li
                        64 * (int128)spread(pruned, function, TO_CALLERS) + inclusive;
         // Readers find their way from there.
         if (span_is(function_name(pruned->whole->profile, function), "main"))
-            score += 64 * inclusive;
+            score += 1024 * inclusive;
         TRY(array_push(candidates, (struct candidate){function, 0, score}));
     }
     return NULL;

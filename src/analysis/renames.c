@@ -1,9 +1,11 @@
 #include "analysis/renames.h"
 
+#include "analysis/name_style.h"
 #include "model/sum.h"
 
 struct rewriter {
     const substitution_list *substitutions;
+    unsigned name_styles;
     byte_array texts[2]; ///< Each step reads one and writes the other.
 };
 
@@ -20,7 +22,10 @@ static quern_error *rewrite(void *context, struct span name, struct span *rename
         TRY(substitution_apply(&rewriter->substitutions->items[i], name, &rewriter->texts[i % 2]));
         name = bytes_span(&rewriter->texts[i % 2]);
     }
-    *renamed = name;
+    byte_array *styled = &rewriter->texts[rewriter->substitutions->count % 2];
+    if (rewriter->name_styles)
+        TRY(name_styles_apply(rewriter->name_styles, name, styled));
+    *renamed = rewriter->name_styles ? bytes_span(styled) : name;
     return NULL;
 }
 
@@ -32,11 +37,13 @@ quern_error *substitutions_add(substitution_list *list, const char *expression)
 
 quern_error *renames_apply(const struct renames *renames, quern_profile *profile)
 {
-    SCOPED(rewriter_free) struct rewriter functions = {&renames->functions};
+    SCOPED(rewriter_free) struct rewriter functions = {&renames->functions, renames->name_styles};
     SCOPED(rewriter_free) struct rewriter files = {&renames->files};
-    return profile_rename(profile,
-                          (struct renamer){renames->functions.count ? rewrite : NULL, &functions},
-                          (struct renamer){renames->files.count ? rewrite : NULL, &files});
+    return profile_rename(
+        profile,
+        (struct renamer){renames->functions.count || renames->name_styles ? rewrite : NULL,
+                         &functions},
+        (struct renamer){renames->files.count ? rewrite : NULL, &files});
 }
 
 static void substitutions_free(substitution_list *list)

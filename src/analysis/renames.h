@@ -9,6 +9,7 @@ typedef ARRAY(struct substitution) substitution_list;
 /// Each list is applied in order. Objects count as files.
 struct renames {
     substitution_list functions, files;
+    unsigned name_styles; ///< A set of enum name_style, applied after `functions`.
 };
 
 MUST_USE quern_error *substitutions_add(substitution_list *list, const char *expression);

@@ -6,5 +6,5 @@
 /// Exact: a frame is a node of level 2 if its function is also nearer the root.
 MUST_USE quern_error *profile_to_graph(quern_profile *profile);
 
-/// Exact for a graph with full chains. `event` steers the estimate for any other.
-MUST_USE quern_error *profile_to_stacks(quern_profile *profile, size_t event);
+/// Exact for a graph with full chains. Any other gets an estimate for each event, and a warning.
+MUST_USE quern_error *profile_to_stacks(quern_profile *profile);

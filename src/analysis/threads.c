@@ -30,3 +30,20 @@ quern_error *thread_name(const quern_profile *profile, uint32_t labels, struct a
                             id.data);
     return name->size ? arena_format(arena, name, "[%s]", name->data) : NULL;
 }
+
+struct span bare_thread_name(struct span frame)
+{
+    const char *equals = span_find_last(frame, '=');
+    if (!equals || frame.data[0] != '[' || !span_ends_with(frame, SPAN("]")))
+        return frame;
+    struct span name = span_between(frame.data + 1, equals);
+    if (!span_is(name, "tid") && !span_ends_with(name, SPAN(" tid")))
+        return frame;
+    return span_trim_end(span_first(name, name.size - strlen("tid")));
+}
+
+bool is_leading_name(struct span frame)
+{
+    return span_starts_with(frame, SPAN("[CPU-")) || span_starts_with(frame, SPAN("[SCHED_")) ||
+           bare_thread_name(frame).size < frame.size;
+}

@@ -10,3 +10,8 @@ MUST_USE quern_error *label_text(const quern_profile *profile, uint32_t labels, 
 /// "[name tid=N]", "[tid=N]" or "[name]"; empty if the set names no thread.
 MUST_USE quern_error *thread_name(const quern_profile *profile, uint32_t labels,
                                   struct arena *arena, struct span *name);
+
+/// The name in "[name tid=N]"; any other frame stays as it is.
+struct span bare_thread_name(struct span frame);
+/// Whether async-profiler would have put a frame of this name outside the stack.
+bool is_leading_name(struct span frame);

@@ -16,7 +16,7 @@ quern_error *save_profile(quern_profile *profile, const struct format *format,
                           const struct write_settings *settings, struct output *output)
 {
     if (format->written_shape == SHAPE_STACKS) {
-        TRY(profile_to_stacks(profile, settings->event));
+        TRY(profile_to_stacks(profile));
         return format->write(profile, settings, output);
     }
     TRY(warn(&profile->warnings, profile->shape == SHAPE_STACKS && format->writes_arcs,

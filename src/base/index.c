@@ -24,11 +24,14 @@ static void place(struct index *index, struct index_slot slot)
     index->slots[at & index->mask] = slot;
 }
 
-static quern_error *grow(struct index *index)
+quern_error *index_reserve(struct index *index, size_t count)
 {
-    size_t old_size = index->slots ? index->mask + 1 : 0;
+    size_t old_size = index->slots ? index->mask + 1 : 0, size = MAX(old_size, 64);
     // Small tables grow faster: rehashing them costs more than their spare slots.
-    size_t size = MAX(old_size * (old_size < 1 << 16 ? 4 : 2), 64);
+    while (count > (size - 1) / 8 * 5)
+        size *= size < 1 << 16 ? 4 : 2;
+    if (size == old_size)
+        return NULL;
     struct index bigger = {calloc(size, sizeof *bigger.slots), size - 1, index->count};
     if (!bigger.slots)
         return error_no_memory();
@@ -45,7 +48,7 @@ quern_error *index_insert(struct index *index, uint32_t hash, size_t item)
     if (item >= INT32_MAX)
         return error_new("the profile has more than 2^31 distinct items of one kind");
     if (index->count >= index->mask / 8 * 5)
-        TRY(grow(index));
+        TRY(index_reserve(index, index->count + 1));
     place(index, (struct index_slot){hash, (uint32_t)item + 1});
     index->count++;
     return NULL;

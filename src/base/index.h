@@ -89,3 +89,11 @@ set_find_sized(const struct index *index, const void *items, const void *key, si
 
 MUST_USE quern_error *set_append(void *set, const void *key, size_t size, uint32_t *id);
 void set_free(void *set);
+
+/// Makes room for `count` keys in all, which saves rehashing on the way there.
+#define set_reserve(set, count) \
+    error_first(array_reserve(set, count), index_reserve(&(set)->index, count))
+MUST_USE quern_error *index_reserve(struct index *index, size_t count);
+
+/// Frees the index of a set that is only read as an array from now on.
+#define set_drop_index(set) index_free(&(set)->index)

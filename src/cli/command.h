@@ -28,7 +28,7 @@ struct command {
 };
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
-    graph_command, merge_command, convert_command;
+    graph_command, flame_command, tree_command, merge_command, convert_command;
 
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];
@@ -40,15 +40,24 @@ struct needs {
     enum detail detail;
     bool labels;
     bool one_event; ///< That of --event, or the default one.
+    bool stacks;    ///< It will make stacks of a graph anyway.
 };
 
 /// Reads the operands into `run->profile`. With none, it reads standard input.
 MUST_USE quern_error *load_operands(struct run *run, struct needs needs);
 
+// selection.c
+MUST_USE quern_error *parse_filters(const struct options *options, struct filters *filters);
+bool selection_needs_labels(const struct options *options);
+MUST_USE quern_error *apply_selection(const struct options *options, const struct filters *filters,
+                                      struct needs needs, quern_profile *profile);
+
 // events.c
 
 /// The event of --event, or else the default one.
 MUST_USE quern_error *chosen_event(const struct run *run, uint32_t *event);
+MUST_USE quern_error *event_chosen_in(const quern_profile *profile, const struct options *options,
+                                      uint32_t *event);
 /// The events in "A,B".
 MUST_USE quern_error *named_events(struct run *run, const char *names, struct event_list *list);
 /// The event of --event; without that option all events if `wants_all`, else the default one.
@@ -60,6 +69,8 @@ MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event
 MUST_USE quern_error *open_output(struct run *run);
 /// Whether the output's name ends in `extension`, such as ".json", before any .gz or .zst.
 bool output_is(const struct run *run, const char *extension);
+/// Notes what the filters keep, for an output that has no place to say so.
+MUST_USE quern_error *note_filters(struct run *run, size_t event);
 /// Prints "quern: KIND MESSAGE" on standard error.
 void tell(const char *kind, const char *message, uint64_t times);
 void run_free(struct run *run);

@@ -18,7 +18,8 @@ static quern_error *save(struct run *run, const struct format *format)
 {
     uint32_t event;
     TRY(chosen_event(run, &event));
-    if (run->options.event) {
+    TRY(note_filters(run, event));
+    if (run->options.event || format->writes_one_event) {
         TRY(events_keep_one(&run->profile, event));
         event = 0;
     }
@@ -32,7 +33,9 @@ static quern_error *run_convert(struct run *run)
     if (!format)
         return error_usage("name the format to write with --to; 'quern convert --help' lists them");
     TRY(open_output(run));
-    TRY(load_operands(run, (struct needs){format->written_detail, format->writes_labels}));
+    TRY(load_operands(run, (struct needs){format->written_detail, format->writes_labels,
+                                          format->writes_one_event,
+                                          format->written_shape == SHAPE_STACKS}));
     return save(run, format);
 }
 

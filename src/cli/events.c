@@ -15,11 +15,16 @@ static quern_error *find_event(const quern_profile *profile, struct span name, u
                        known);
 }
 
+quern_error *event_chosen_in(const quern_profile *profile, const struct options *options,
+                             uint32_t *event)
+{
+    *event = (uint32_t)profile->default_event;
+    return options->event ? find_event(profile, span_of(options->event), event) : NULL;
+}
+
 quern_error *chosen_event(const struct run *run, uint32_t *event)
 {
-    *event = (uint32_t)run->profile.default_event;
-    return run->options.event ? find_event(&run->profile, span_of(run->options.event), event)
-                              : NULL;
+    return event_chosen_in(&run->profile, &run->options, event);
 }
 
 /// An event's own name may hold commas, as perf's "cpu/event=1,umask=2/" does.

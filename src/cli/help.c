@@ -23,11 +23,16 @@ static quern_error *print_option(const struct option_row *row, struct output *ou
 {
     SCOPED_ARENA(scratch);
     struct span usage, choices, help = span_of(row->help);
+    bool has_long_choices = row->kind == OPTION_CHOICE && strlen(row->argument) > HELP_WIDTH / 2;
     const char letter[] = {'-', row->letter, ',', 0};
     TRY(arena_format(&scratch, &usage, "  %-3s --%s%s%s", row->letter ? letter : "", row->name,
-                     row->argument ? " " : "", row->argument ? row->argument : ""));
+                     row->argument ? " " : "",
+                     has_long_choices ? "NAME"
+                     : row->argument  ? row->argument
+                                      : ""));
     TRY(option_choices(row, &scratch, &choices));
-    for (const char *separator = ":"; row->kind != OPTION_CHOICE && choices.size; separator = ",") {
+    for (const char *separator = ":";
+         (row->kind != OPTION_CHOICE || has_long_choices) && choices.size; separator = ",") {
         struct span choice = span_take_until(&choices, '|');
         TRY(arena_format(&scratch, &help, "%s%s %.*s", help.data, separator, SPAN_ARGS(choice)));
     }

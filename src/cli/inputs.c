@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/name_style.h"
 #include "api/load.h"
 #include "cli/command.h"
 #include "cli/progress.h"
@@ -51,7 +52,7 @@ static struct load_settings settings_for(const struct options *options, struct n
         .read =
             {
                 .detail = needs.detail,
-                .keep_labels = needs.labels,
+                .keep_labels = needs.labels || selection_needs_labels(options),
                 .salvage = options->salvage,
                 .raw_names = options->raw_names,
                 .piece_size = MIN(piece_size, 1 << 24),
@@ -68,7 +69,7 @@ static quern_error *parse_renames(const struct options *options, struct renames 
         TRY(substitutions_add(&renames->functions, options->function_renames.items[i]));
     for (size_t i = 0; i < options->file_renames.count; i++)
         TRY(substitutions_add(&renames->files, options->file_renames.items[i]));
-    return NULL;
+    return name_styles_parse(options->name_style, &renames->name_styles);
 }
 
 quern_error *load_operands(struct run *run, struct needs needs)
@@ -76,12 +77,15 @@ quern_error *load_operands(struct run *run, struct needs needs)
     SCOPED(array_free) text_list paths = {0};
     TRY(expand_lists(&run->options.operands, &run->arena, &paths));
     SCOPED(renames_free) struct renames renames = {0};
+    SCOPED(filters_free) struct filters filters = {0};
     TRY(parse_renames(&run->options, &renames));
+    TRY(parse_filters(&run->options, &filters));
     struct load_settings settings = settings_for(&run->options, needs);
     settings.renames = renames;
     settings.read.default_event_only = needs.one_event && !run->options.event && paths.count == 1;
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)
         settings.progress = progress_bar_start(&bar);
-    return load_paths(&run->profile, paths.items, paths.count, &settings);
+    TRY(load_paths(&run->profile, paths.items, paths.count, &settings));
+    return apply_selection(&run->options, &filters, needs, &run->profile);
 }

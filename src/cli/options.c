@@ -60,6 +60,26 @@ static quern_error *find_choice(const struct option_row *row, const char *text, 
     return error_usage("--%s takes %s, not '%s'", row->name, choices.data, text);
 }
 
+/// Rows that share a name differ in their choices, as flame's --color=java and --color=never do.
+static quern_error *set_choice(struct options *options, const struct option_row *row,
+                               const char *text)
+{
+    quern_error *refusal = NULL;
+    for (const struct option_row *other = row; other < option_rows + option_row_count; other++) {
+        int place;
+        if (other->kind != OPTION_CHOICE || strcmp(other->name, row->name) != 0)
+            continue;
+        quern_error *error = find_choice(other, text, &place);
+        if (!error) {
+            *(int *)value_of(options, other) = place;
+            quern_error_free(refusal);
+            return NULL;
+        }
+        refusal = error_first(refusal, error);
+    }
+    return refusal;
+}
+
 static quern_error *parse_count(const struct option_row *row, const char *text, int64_t *value)
 {
     uint64_t count;
@@ -99,7 +119,7 @@ static quern_error *set_option(struct options *options, const struct option_row 
     case OPTION_PERCENT:
         return parse_percentage(row, text, value);
     case OPTION_CHOICE:
-        return find_choice(row, text, value);
+        return set_choice(options, row, text);
     default:
         *(const char **)value = text;
         return row->kind == OPTION_TEXT ? NULL : find_choice(row, text, &place);

@@ -1,6 +1,7 @@
 // The command line: one table of options gives the parser, the help and the completions.
 #pragma once
 
+#include "analysis/filter.h"
 #include "base/arena.h"
 #include "base/number.h"
 
@@ -13,6 +14,8 @@ enum command_id {
     CALLS = 1 << 4,
     GRAPH = 1 << 5,
     ANNOTATE = 1 << 6,
+    FLAME = 1 << 7,
+    TREE = 1 << 8,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -33,6 +36,9 @@ struct options {
     const char *output, *event, *from, *to;
     bool help, version, quiet, salvage, raw_names;
     text_list function_renames, file_renames;
+    const char *name_style;
+    text_list filters[FILTER_KINDS];
+    bool threads, cpus, schedulers;
     int64_t jobs;
     int color;
 
@@ -43,6 +49,11 @@ struct options {
     int64_t top, depth, max_nodes, context;
     text_list functions, source_folders, source_maps;
     bool list_functions, instructions;
+
+    const char *title, *subtitle, *count_name;
+    bool reverse, inverted, left_heavy, opens_tree, samples, total, hash;
+    int64_t width, row_height;
+    int palette;
 };
 
 enum option_kind {

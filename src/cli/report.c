@@ -56,6 +56,7 @@ static quern_error *run_report(struct run *run)
     TRY(report_make(&report, &run->profile, &settings));
     if (is_table)
         return report_print(&report, &run->terminal, &run->output);
+    TRY(note_filters(run, settings.sort.events[0]));
     if (!is_json)
         return report_write_csv(&report, &run->output);
     report_write_json(&report, &run->output);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "render/heading.h"
 #include "render/quantity.h"
 
 static struct terminal describe_terminal(int descriptor, enum color_choice choice)
@@ -32,6 +33,13 @@ bool output_is(const struct run *run, const char *extension)
 {
     struct span given = output_extension(run->options.output);
     return given.size == strlen(extension) && !strncasecmp(given.data, extension, given.size);
+}
+
+quern_error *note_filters(struct run *run, size_t event)
+{
+    struct span text;
+    TRY(filter_text(&run->profile, event, &run->arena, &text));
+    return text.size ? note(&run->profile.warnings, "t%s", text.data + 1) : NULL;
 }
 
 void tell(const char *kind, const char *message, uint64_t times)

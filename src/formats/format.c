@@ -20,6 +20,9 @@ const struct format formats[] = {
      .written_detail = DETAIL_LINES,
      .extension = ".cachegrind"},
     {.name = "folded",
+     .detect = folded_detect,
+     .read = folded_read,
+     .writes_one_event = true,
      .write = folded_write,
      .written_shape = SHAPE_STACKS,
      .extension = ".folded"},
@@ -60,10 +63,11 @@ static const struct format *detect(struct input *input, const char *name)
     return name ? format_named(name) : NULL;
 }
 
-static quern_error *unknown_format(void)
+quern_error *error_unknown_format(void)
 {
-    return error_new("the format is unknown; quern reads Callgrind and Cachegrind profiles, plain "
-                     "or compressed with gzip or zstd");
+    return error_new(
+        "the format is unknown; quern reads Callgrind, Cachegrind and folded stacks, plain "
+        "or compressed with gzip or zstd");
 }
 
 quern_error *format_read(const struct reading *reading, const char *name)
@@ -72,7 +76,7 @@ quern_error *format_read(const struct reading *reading, const char *name)
     quern_profile *profile = reading->profile;
     const struct format *format = detect(input, name);
     if (!format || !format->read)
-        return input_explain(input, unknown_format());
+        return input_explain(input, error_unknown_format());
     profile->graph.detail = reading->settings->detail;
     profile->origin = (struct origin){
         .format = format->name, .inputs = 1, .parts = 1, .modified = input->modified};

@@ -31,6 +31,9 @@ struct reading {
 /// returned, so the reader can finish with what it has. `error` may be NULL.
 MUST_USE quern_error *reading_salvage(const struct reading *reading, quern_error *error);
 
+/// Says which formats quern reads.
+MUST_USE quern_error *error_unknown_format(void);
+
 struct write_settings {
     size_t event; ///< For formats that hold only one.
     bool frame_types;
@@ -48,7 +51,7 @@ struct format {
                           struct output *output);
     enum shape written_shape;
     enum detail written_detail;
-    bool writes_labels, writes_arcs;
+    bool writes_labels, writes_arcs, writes_one_event;
     const char *extension; ///< Of an output that asks for this format.
 };
 

@@ -76,6 +76,8 @@ quern_error *profile_rewrite_costs(quern_profile *profile, const struct cost_rew
     TRY(graph_rewrite_costs(&profile->graph, rewrite));
     TRY(cost_table_rewrite(&profile->inclusive, profile->tallies.count, rewrite));
     TRY(cost_table_rewrite(&profile->stacks.costs, profile->stacks.rows.count, rewrite));
+    TRY(cost_table_rewrite(&profile->unfiltered_totals, profile->unfiltered_totals.count > 0,
+                           rewrite));
     return cost_table_rewrite(&profile->totals, 1, rewrite);
 }
 

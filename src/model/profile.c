@@ -25,6 +25,7 @@ void profile_clear(quern_profile *profile)
     array_free(&profile->events);
     array_free(&profile->formulas);
     array_free(&profile->totals);
+    array_free(&profile->unfiltered_totals);
     set_free(&profile->functions);
     profile_clear_graph(profile);
     stacks_free(&profile->stacks);

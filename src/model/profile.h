@@ -52,6 +52,8 @@ enum frame_type {
     FRAME_WAKER,
     FRAME_NATIVE,
     FRAME_CPP,
+    FRAME_LEADING, ///< A CPU, a scheduling policy or a thread, outside the stack proper.
+    FRAME_TYPES,
 };
 
 struct location {
@@ -110,7 +112,8 @@ struct quern_profile {
     ARRAY(struct event) events;
     ARRAY(struct formula) formulas;
     size_t default_event;
-    cost_array totals; ///< One per event; see profile_sum_totals().
+    cost_array totals;            ///< One per event; see profile_sum_totals().
+    cost_array unfiltered_totals; ///< Empty unless a filter was applied.
     SET(struct function) functions;
 
     struct graph graph; ///< Its `detail` holds for either shape.

@@ -219,6 +219,9 @@ static quern_error *write_title(struct drawing *drawing)
     write_shortened(output, title, WIDEST_TITLE);
     output_text(output, "  ·  ");
     write_shortened(output, total, WIDEST_TITLE);
+    TRY(filter_text(profile, drawing->event, &drawing->arena, &title));
+    output_text(output, title.size ? "\\l" : "");
+    write_shortened(output, title, WIDEST_TITLE);
     output_text(output, "\\l \\l\";\n  legend [shape=plaintext, style=\"\", fontsize=11, "
                         "fontcolor=\"#555b66\", tooltip=\"Legend\", label=\""
                         "Box: self / inclusive cost, object, calls\\l"

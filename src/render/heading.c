@@ -24,6 +24,20 @@ quern_error *total_text(const quern_profile *profile, size_t event, struct arena
                         names_unit || event_has_unit(profile, event) ? "of " : "", name.data);
 }
 
+quern_error *filter_text(const quern_profile *profile, size_t event, struct arena *arena,
+                         struct span *text)
+{
+    *text = SPAN("");
+    if (!profile->unfiltered_totals.count)
+        return NULL;
+    int64_t before = profile->unfiltered_totals.items[event];
+    return arena_format(arena, text, "The filters keep %s of %s%s%s",
+                        share_text(profile->totals.items[event], before).text,
+                        cost_text(profile, event, before).text,
+                        event_has_unit(profile, event) ? "" : " ",
+                        event_has_unit(profile, event) ? "" : event_name(profile, event).data);
+}
+
 static bool is_listed(struct event_list list, size_t event)
 {
     for (size_t i = 0; i < list.count; i++)
@@ -75,6 +89,11 @@ quern_error *print_heading(const quern_profile *profile, struct event_list shown
         table_cell(&table, COLOR_BOLD, "%s%s%s", text.data, long_name.size ? ": " : "",
                    long_name.data);
     }
+    TRY(filter_text(profile, shown.events[0], &table.text, &text));
+    if (text.size) {
+        table_skip(&table, 1);
+        table_span(&table, COLOR_WARM, text);
+    }
     TRY(add_other_events(&table, profile, shown));
     TRY(table_print(&table, terminal, output));
     output_char(output, '\n');
@@ -107,8 +126,7 @@ void print_mark_legend(const quern_profile *profile, bool has_bound,
                        const struct terminal *terminal, struct output *output)
 {
     if (profile->origin.is_estimate)
-        print_paragraph(output, terminal, COLOR_DIM,
-                        "~ marks an estimate: the profile holds a call graph, not stacks.");
+        print_paragraph(output, terminal, COLOR_DIM, ESTIMATE_LEGEND);
     else if (has_bound)
         print_paragraph(output, terminal, COLOR_DIM,
                         "≤ marks an upper bound: the row is part of a cycle of calls, and the "

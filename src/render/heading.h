@@ -15,6 +15,12 @@ MUST_USE quern_error *inputs_text(const quern_profile *profile, struct arena *ar
 MUST_USE quern_error *total_text(const quern_profile *profile, size_t event, struct arena *arena,
                                  struct span *text);
 
+/// "The filters keep 12.00% of 1,234 Ir", or empty without a filter.
+MUST_USE quern_error *filter_text(const quern_profile *profile, size_t event, struct arena *arena,
+                                  struct span *text);
+
+#define ESTIMATE_LEGEND "~ marks an estimate: the profile holds a call graph, not stacks."
+
 /// What goes before an inclusive cost: "≤" for a bound, "~" for an estimate, or nothing.
 const char *inexact_mark(const quern_profile *profile, struct tally tally);
 

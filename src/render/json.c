@@ -95,6 +95,9 @@ void json_begin(struct output *output, const quern_profile *profile, struct even
         uint32_t event = events.events[i];
         output_text(output, i ? ",\n  {" : "\n  {");
         json_event_members(output, profile, event);
+        if (profile->unfiltered_totals.count)
+            output_format(output, ", \"unfiltered_total\": %s",
+                          cost_exact(profile, event, profile->unfiltered_totals.items[event]).text);
         output_format(output, ", \"total\": %s}",
                       cost_exact(profile, event, profile->totals.items[event]).text);
     }

@@ -71,7 +71,8 @@ static void add_row(struct table *table, const struct report *report,
     const quern_profile *profile = report->profile;
     struct event_list shown = report->settings.shown;
     for (size_t i = 0; i < shown.count; i++)
-        table_cost(table, profile, shown.events[i], row->self[shown.events[i]], "");
+        table_cost(table, profile, shown.events[i], row->self[shown.events[i]],
+                   profile->origin.is_estimate ? "~" : "");
     for (size_t i = 0; has_inclusive && i < shown.count; i++)
         table_cost(table, profile, shown.events[i], row->inclusive[shown.events[i]],
                    inexact_mark(profile, row->tally));

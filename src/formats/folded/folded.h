@@ -4,7 +4,15 @@
 #include "formats/format.h"
 
 /// The letter of each frame type's "_[x]" suffix, or a space where it has none.
-#define FRAME_SUFFIX_LETTERS " jik01w  "
+#define FRAME_SUFFIX_LETTERS " jik01w   "
+
+#define FOLDED_EVENT "samples"
+/// The first column, where a file has two.
+#define FOLDED_BASE_EVENT "baseline"
+
+/// Almost any text passes, so this is the last guess.
+bool folded_detect(struct input *input);
+MUST_USE quern_error *folded_read(const struct reading *reading);
 
 MUST_USE quern_error *folded_write(quern_profile *profile, const struct write_settings *settings,
                                    struct output *output);

@@ -1,0 +1,40 @@
+#include "render/tree.h"
+
+#include "analysis/reshape.h"
+#include "analysis/unfold.h"
+#include "cli/command.h"
+
+static quern_error *run_tree(struct run *run)
+{
+    const struct options *options = &run->options;
+    quern_profile *profile = &run->profile;
+    struct call_tree_settings settings = {
+        .reverse = options->reverse,
+        .left_heavy = true,
+        .min_share = options->threshold == NOT_GIVEN ? PERCENT : options->threshold,
+        .max_depth = count_or(options->depth, 0),
+    };
+    uint32_t event;
+    TRY(open_output(run));
+    TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = true, .stacks = true}));
+    TRY(chosen_event(run, &event));
+    // That way the tree has call counts.
+    if (profile->origin.has_full_chains)
+        TRY(profile_to_stacks(profile));
+    SCOPED(stack_tree_free) struct stack_tree stacks = {0};
+    TRY(stack_tree_make(&stacks, profile, &(struct stack_selection){event, NO_INDEX}));
+    if (profile->shape == SHAPE_GRAPH)
+        TRY(warn_of_estimate(profile));
+    return tree_print(profile, event, &stacks, &settings, &run->terminal, &run->output);
+}
+
+const struct command tree_command = {
+    .name = "tree",
+    .id = TREE,
+    .operands = "FILE...",
+    .summary = "The call tree, as text",
+    .description = "Prints the tree that a flame graph draws, dearest branch first.\n",
+    .examples = "  quern tree out.folded\n"
+                "  quern tree --reverse --depth 3 --threshold 2 profile.gz\n",
+    .run = run_tree,
+};

@@ -1,0 +1,286 @@
+// Only the end of a file tells whether it has two columns. So every line is read as if it had
+// one, into a tree of frames as they are written, and the first column stays in the leaf's text.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/utf8.h"
+#include "base/workers.h"
+#include "formats/folded/folded.h"
+#include "formats/folded/scan.h"
+#include "io/pieces.h"
+#include "model/builder.h"
+#include "model/events.h"
+
+#define LARGEST_COUNT ((int128)INT64_MAX * 1000000000)
+
+struct ending {
+    int128 count;
+    uint64_t lines;
+};
+
+enum { SAMPLES, BASELINE };
+
+struct reader {
+    const struct reading *reading;
+    struct folded_scan scans[MAX_WORKERS];
+    struct pool texts;
+    struct tree tree;      ///< Keyed by text.
+    index_array path;      ///< The nodes of the last line.
+    index_array ending_of; ///< By node: its place in `endings` plus one.
+    ARRAY(struct ending) endings;
+    uint64_t lines, good_lines, bad_lines, first_bad_line;
+    bool has_one_column, has_separator;
+    int128 sums[2];
+    int decimals[2];
+};
+
+static void scan_step(void *context, size_t worker, const struct piece *piece)
+{
+    folded_scan_piece(&((struct reader *)context)->scans[worker], piece->text);
+}
+
+static quern_error *add_line(struct reader *reader, const struct folded_line *line,
+                             const uint32_t *frames, const uint32_t *ids)
+{
+    reader->path.count = line->shared;
+    uint32_t node = line->shared ? array_last(&reader->path) : TREE_ROOT;
+    for (uint32_t i = 0; i < line->fresh; i++) {
+        TRY(tree_descend(&reader->tree, &node, ids[frames[i]]));
+        TRY(array_push(&reader->path, node));
+    }
+    if (line->count > LARGEST_COUNT)
+        return error_new("the count does not fit in 64 bits");
+    if ((reader->sums[SAMPLES] += line->count) > LARGEST_COUNT)
+        return error_overflow();
+    TRY(array_resize(&reader->ending_of, tree_size(&reader->tree)));
+    if (!reader->ending_of.items[node]) {
+        TRY(array_push(&reader->endings, (struct ending){0}));
+        reader->ending_of.items[node] = (uint32_t)reader->endings.count;
+    }
+    struct ending *ending = &reader->endings.items[reader->ending_of.items[node] - 1];
+    ending->count += line->count;
+    ending->lines++;
+    return NULL;
+}
+
+static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
+{
+    (void)piece;
+    struct reader *reader = context;
+    struct folded_scan *scan = &reader->scans[worker];
+    if (scan->error)
+        return error_no_memory();
+    for (uint32_t text = (uint32_t)scan->ids.count, id; text < pool_count(&scan->texts); text++) {
+        TRY(pool_intern(&reader->texts, pool_get(&scan->texts, text), &id));
+        TRY(array_push(&scan->ids, id));
+    }
+    for (size_t i = 0, first = 0; i < scan->lines.count; first += scan->lines.items[i++].fresh) {
+        quern_error *error =
+            add_line(reader, &scan->lines.items[i],
+                     first ? scan->frames.items + first : scan->frames.items, scan->ids.items);
+        TRY(input_error_at_line(reader->reading->input, reader->lines + scan->lines.items[i].number,
+                                error));
+    }
+    if (scan->bad_lines && !reader->bad_lines)
+        reader->first_bad_line = reader->lines + scan->first_bad_line;
+    reader->lines += scan->line_count;
+    reader->good_lines += scan->lines.count;
+    reader->bad_lines += scan->bad_lines;
+    reader->has_one_column |= scan->has_one_column;
+    reader->has_separator |= scan->has_separator;
+    reader->decimals[SAMPLES] = MAX(reader->decimals[SAMPLES], scan->decimals);
+    return NULL;
+}
+
+static quern_error *check_lines(const struct reader *reader)
+{
+    if (!reader->good_lines || reader->bad_lines > reader->good_lines ||
+        (reader->bad_lines && !reader->has_separator))
+        return error_unknown_format();
+    return warn(&reader->reading->profile->warnings, reader->bad_lines,
+                "%s:%" PRIu64 ": skipped a line that does not end in a count of 0 or more",
+                reader->reading->input->name, reader->first_bad_line);
+}
+
+/// Sets `*location` to NO_INDEX for empty text.
+static quern_error *locate(quern_profile *profile, struct span text, uint32_t *location)
+{
+    *location = NO_INDEX;
+    if (!text.size)
+        return NULL;
+    struct location found = {0};
+    struct span suffix = span_from(text, text.size - MIN(text.size, 4));
+    const char *letter = text.size > 4 && suffix.data[2] != ' '
+                             ? span_find(SPAN(FRAME_SUFFIX_LETTERS), suffix.data[2])
+                             : NULL;
+    if (letter && span_starts_with(suffix, SPAN("_[")) && suffix.data[3] == ']') {
+        found.type = (uint32_t)strcspn(FRAME_SUFFIX_LETTERS, (char[]){*letter, 0});
+        text.size -= 4;
+    }
+    SCOPED(array_free) byte_array name = {0};
+    for (size_t i = 0; i < text.size; i++) {
+        bool is_control =
+            ((unsigned char)text.data[i] < ' ' && text.data[i] != '\t') || text.data[i] == 0x7f;
+        TRY(is_control ? bytes_append(&name, SPAN(REPLACEMENT_TEXT))
+                       : array_push(&name, text.data[i]));
+    }
+    TRY(build_named_function(profile, bytes_span(&name), &found.function));
+    return build_location(profile, found, location);
+}
+
+/// Takes the first column, if there is one, off the text of a node where lines end.
+static struct span leaf_text(const struct reader *reader, uint32_t node, int128 *baseline)
+{
+    struct span text =
+        node == TREE_ROOT ? SPAN("") : pool_get(&reader->texts, tree_at(&reader->tree, node).key);
+    *baseline = 0;
+    if (!reader->has_one_column)
+        take_last_count(&text, baseline);
+    return text;
+}
+
+static const struct ending *ending_at(const struct reader *reader, uint32_t node)
+{
+    uint32_t place = reader->ending_of.items[node];
+    return place ? &reader->endings.items[place - 1] : NULL;
+}
+
+static quern_error *sum_baseline(struct reader *reader)
+{
+    for (uint32_t node = 1; node < tree_size(&reader->tree); node++) {
+        int128 count;
+        if (!ending_at(reader, node))
+            continue;
+        leaf_text(reader, node, &count);
+        reader->decimals[BASELINE] = MAX(reader->decimals[BASELINE], count_decimals(count));
+        if (__builtin_mul_overflow(count, ending_at(reader, node)->lines, &count) ||
+            count > LARGEST_COUNT || (reader->sums[BASELINE] += count) > LARGEST_COUNT)
+            return error_overflow();
+    }
+    return NULL;
+}
+
+static quern_error *add_event(struct reader *reader, const char *name, size_t column)
+{
+    quern_profile *profile = reader->reading->profile;
+    uint32_t event;
+    TRY(event_intern(profile, span_of(name), NULL, &event));
+    int scale = reader->decimals[column];
+    // Each row may be rounded up.
+    while (scale &&
+           reader->sums[column] / power_of_ten(COUNT_DECIMALS - scale) + reader->endings.count >
+               INT64_MAX)
+        scale--;
+    profile->events.items[event].scale = scale;
+    return warn(&profile->warnings, scale < reader->decimals[column],
+                "%s: the counts are rounded to %d decimals, so that their sum fits in 64 bits",
+                reader->reading->input->name, scale);
+}
+
+static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack)
+{
+    quern_profile *profile = reader->reading->profile;
+    const struct ending *ending = ending_at(reader, node);
+    int128 counts[2] = {[SAMPLES] = ending->count};
+    uint32_t location;
+    struct span text = leaf_text(reader, node, &counts[BASELINE]);
+    counts[BASELINE] *= ending->lines;
+    if (!counts[SAMPLES] && !counts[BASELINE])
+        return NULL;
+    TRY(locate(profile, reader->has_one_column ? SPAN("") : text, &location));
+    if (location == NO_INDEX && stack == TREE_ROOT)
+        TRY(locate(profile, SPAN("[unknown]"), &location));
+    if (location != NO_INDEX)
+        TRY(tree_descend(&profile->stacks.tree, &stack, location));
+    int64_t costs[2];
+    for (size_t event = 0; event < profile_width(profile); event++) {
+        int64_t unit = power_of_ten(COUNT_DECIMALS - profile->events.items[event].scale);
+        costs[event] = (int64_t)((counts[event] + unit / 2) / unit);
+    }
+    return build_costs(profile, (struct row){stack, 0}, costs, 0);
+}
+
+/// Marks the nodes that lie on a stack with a cost. With two columns a leaf is not a frame yet.
+static void mark_frames(const struct reader *reader, bool *is_frame)
+{
+    for (uint32_t node = (uint32_t)tree_size(&reader->tree) - 1; node != TREE_ROOT; node--) {
+        const struct ending *ending = ending_at(reader, node);
+        int128 baseline = 0;
+        if (ending)
+            leaf_text(reader, node, &baseline);
+        bool has_cost = ending && (ending->count || baseline);
+        is_frame[tree_at(&reader->tree, node).parent] |= has_cost || is_frame[node];
+        is_frame[node] |= has_cost && reader->has_one_column;
+    }
+}
+
+static quern_error *build_stacks(struct reader *reader)
+{
+    quern_profile *profile = reader->reading->profile;
+    size_t size = tree_size(&reader->tree);
+    SCOPED_ARENA(scratch);
+    uint32_t *location_of, *stack_of;
+    bool *is_frame;
+    TRY(arena_new_indexes(&scratch, &location_of, pool_count(&reader->texts)));
+    TRY(arena_new(&scratch, &stack_of, size));
+    TRY(arena_new(&scratch, &is_frame, size));
+    mark_frames(reader, is_frame);
+    set_drop_index(&reader->tree.branches);
+    TRY(set_reserve(&profile->stacks.tree.branches, size));
+    for (uint32_t node = 0; node < size; node++) {
+        struct tree_node branch = node ? tree_at(&reader->tree, node) : (struct tree_node){0};
+        stack_of[node] = stack_of[branch.parent];
+        if (is_frame[node] && branch.key) {
+            if (location_of[branch.key] == NO_INDEX)
+                TRY(locate(profile, pool_get(&reader->texts, branch.key),
+                           &location_of[branch.key]));
+            TRY(tree_descend(&profile->stacks.tree, &stack_of[node], location_of[branch.key]));
+        }
+        if (ending_at(reader, node))
+            TRY(add_row(reader, node, stack_of[reader->has_one_column ? node : branch.parent]));
+    }
+    return NULL;
+}
+
+static quern_error *read_all(struct reader *reader)
+{
+    static const struct piece_steps steps = {scan_step, join_step};
+    const struct reading *reading = reader->reading;
+    TRY(reading_salvage(reading, pieces_run(reading->input, &steps, reader, reading->workers,
+                                            reading->settings->piece_size)));
+    TRY(check_lines(reader));
+    reading->profile->shape = SHAPE_STACKS;
+    TRY(add_event(reader, FOLDED_EVENT, SAMPLES));
+    if (!reader->has_one_column) {
+        TRY(sum_baseline(reader));
+        TRY(add_event(reader, FOLDED_BASE_EVENT, BASELINE));
+    }
+    return build_stacks(reader);
+}
+
+bool folded_detect(struct input *input)
+{
+    return !span_find(span_first(input_peek(input, 4), 4), '\0');
+}
+
+quern_error *folded_read(const struct reading *reading)
+{
+    struct span start = span_trim_end(span_first(input_peek(reading->input, 1 << 16), 1 << 16));
+    if (span_find(start, '\r') && !span_find(start, '\n'))
+        return error_new(
+            "its lines end in a carriage return alone; convert them, as with tr '\\r' '\\n'");
+    struct reader *reader = calloc(1, sizeof *reader);
+    if (!reader)
+        return error_no_memory();
+    reader->reading = reading;
+    quern_error *error = read_all(reader);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        folded_scan_free(&reader->scans[i]);
+    pool_free(&reader->texts);
+    tree_free(&reader->tree);
+    array_free(&reader->path);
+    array_free(&reader->ending_of);
+    array_free(&reader->endings);
+    free(reader);
+    return error;
+}

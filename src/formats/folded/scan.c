@@ -1,0 +1,157 @@
+#include "formats/folded/scan.h"
+
+#include "base/utf8.h"
+
+bool take_last_count(struct span *text, int128 *count)
+{
+    size_t start = text->size;
+    for (; start && !is_blank(text->data[start - 1]); start--) {
+        char byte = text->data[start - 1];
+        bool is_exponent =
+            (byte | 0x20) == 'e' && start < text->size && !is_digit(text->data[start]);
+        if (!is_digit(byte) && byte != '.' && byte != '+' && byte != '-' && !is_exponent)
+            return false;
+    }
+    if (!start || !span_to_decimal(span_from(*text, start), COUNT_DECIMALS, count))
+        return false;
+    *text = span_first(*text, start);
+    while (text->size && is_blank(text->data[text->size - 1]))
+        text->size--;
+    return true;
+}
+
+int count_decimals(int128 count)
+{
+    int decimals = COUNT_DECIMALS;
+    int64_t fraction =
+        (int64_t)(count <= INT64_MAX ? (int64_t)count % 1000000000 : count % 1000000000);
+    for (; fraction && fraction % 10 == 0; fraction /= 10)
+        decimals--;
+    return fraction ? decimals : 0;
+}
+
+static size_t common_prefix(struct span a, struct span b)
+{
+    size_t size = MIN(a.size, b.size), same = 0;
+    for (size_t step = 256; step; step /= 16)
+        while (same + step <= size && !memcmp(a.data + same, b.data + same, step))
+            same += step;
+    return same;
+}
+
+static size_t piece_end(struct span stack, size_t from)
+{
+    const char *separator = span_find(span_from(stack, from), ';');
+    return separator ? (size_t)(separator - stack.data) : stack.size;
+}
+
+static bool ends_like_thread(struct span text)
+{
+    size_t end = text.size - 1, start = end;
+    while (start && is_digit(text.data[start - 1]))
+        start--;
+    return text.data[end] == ']' && start < end &&
+           span_ends_with(span_first(text, start), SPAN(" tid="));
+}
+
+struct splitter {
+    struct span stack;
+    size_t decided_by;
+    size_t bracket, bracket_end; ///< The last ']' that was looked for, and the end of its piece.
+};
+
+/// A ';' ends a frame, except in a thread's name and in Rust's "[u8; 32]".
+static size_t frame_end(struct splitter *splitter, size_t start)
+{
+    struct span stack = splitter->stack;
+    size_t end = piece_end(stack, start);
+    if (start < end && stack.data[start] == '[' && end < stack.size) {
+        if (splitter->bracket <= start) {
+            const char *bracket = span_find(span_from(stack, start), ']');
+            splitter->bracket = bracket ? (size_t)(bracket - stack.data) : stack.size;
+            splitter->bracket_end = piece_end(stack, splitter->bracket);
+            splitter->decided_by = MAX(splitter->decided_by, splitter->bracket_end + 2);
+        }
+        if (splitter->bracket < stack.size &&
+            ends_like_thread(span_first(stack, splitter->bracket_end)))
+            end = splitter->bracket_end;
+    }
+    ptrdiff_t open = 0;
+    for (size_t counted = start; end + 1 < stack.size && stack.data[end + 1] == ' ';
+         end = piece_end(stack, end + 1)) {
+        for (; counted < end; counted++)
+            open += (stack.data[counted] == '[') - (stack.data[counted] == ']');
+        if (open <= 0)
+            break;
+    }
+    splitter->decided_by = MAX(splitter->decided_by, end + 2);
+    return end;
+}
+
+/// Sorted files repeat most of each line in the next, which then need not be cut up again.
+static quern_error *add_stack(struct folded_scan *scan, struct span stack, struct span previous,
+                              struct folded_line line)
+{
+    size_t same = common_prefix(stack, previous);
+    while (scan->ends.count && array_last(&scan->ends).decided_by > same)
+        scan->ends.count--;
+    struct frame_end last = scan->ends.count ? array_last(&scan->ends) : (struct frame_end){0};
+    struct splitter splitter = {stack, last.decided_by};
+    line.shared = (uint32_t)scan->ends.count;
+    for (size_t start = last.next; start < stack.size; line.fresh++) {
+        size_t end = frame_end(&splitter, start);
+        uint32_t text;
+        TRY(pool_intern(&scan->texts, span_between(stack.data + start, stack.data + end), &text));
+        TRY(array_push(&scan->frames, text));
+        scan->has_separator |= end < stack.size;
+        start = end + 1;
+        TRY(array_push(&scan->ends, (struct frame_end){start, splitter.decided_by}));
+    }
+    return array_push(&scan->lines, line);
+}
+
+static quern_error *scan_lines(struct folded_scan *scan, struct span text)
+{
+    struct span previous = SPAN("");
+    while (text.size) {
+        struct span stack = span_take_until(&text, '\n');
+        struct folded_line line = {.number = ++scan->line_count};
+        span_take(&stack, SPAN(BYTE_ORDER_MARK));
+        stack = span_trim_end(stack);
+        struct span visible = span_trim_start(stack);
+        bool starts_with_hash = span_take(&visible, SPAN("#"));
+        if (!visible.size || (starts_with_hash && is_blank(visible.data[0])))
+            continue;
+        if (!take_last_count(&stack, &line.count)) {
+            if (!starts_with_hash && !scan->bad_lines++)
+                scan->first_bad_line = line.number;
+            continue;
+        }
+        stack = span_trim_start(stack);
+        struct span rest = stack;
+        int128 first_count;
+        scan->has_one_column = scan->has_one_column || !take_last_count(&rest, &first_count);
+        scan->decimals = MAX(scan->decimals, count_decimals(line.count));
+        TRY(add_stack(scan, stack, previous, line));
+        previous = stack;
+    }
+    return NULL;
+}
+
+void folded_scan_piece(struct folded_scan *scan, struct span text)
+{
+    scan->frames.count = scan->lines.count = scan->ends.count = 0;
+    scan->line_count = scan->bad_lines = 0;
+    quern_error_free(scan->error);
+    scan->error = scan_lines(scan, text);
+}
+
+void folded_scan_free(struct folded_scan *scan)
+{
+    pool_free(&scan->texts);
+    array_free(&scan->ids);
+    array_free(&scan->frames);
+    array_free(&scan->lines);
+    array_free(&scan->ends);
+    quern_error_free(scan->error);
+}

@@ -1,0 +1,39 @@
+// Cuts folded lines into frames, on a worker of its own.
+#pragma once
+
+#include "base/number.h"
+#include "base/pool.h"
+
+/// Counts are kept with this many decimals until the file has shown how many it needs.
+enum { COUNT_DECIMALS = 9 };
+
+struct folded_line {
+    int128 count;
+    uint32_t number;        ///< In the piece, from 1.
+    uint32_t shared, fresh; ///< Frames that it has in common with the line before, and others.
+};
+
+struct frame_end {
+    size_t next;       ///< Where the next frame starts.
+    size_t decided_by; ///< No byte from here on had a say in this frame or an earlier one.
+};
+
+struct folded_scan {
+    struct pool texts;  ///< Of frames, as written. It lasts from piece to piece.
+    index_array ids;    ///< For the join: what it made of each text.
+    index_array frames; ///< The fresh ones of all lines.
+    ARRAY(struct folded_line) lines;
+    ARRAY(struct frame_end) ends;
+    uint32_t line_count, bad_lines, first_bad_line;
+    bool has_one_column, has_separator;
+    int decimals;
+    quern_error *error;
+};
+
+void folded_scan_piece(struct folded_scan *scan, struct span text);
+void folded_scan_free(struct folded_scan *scan);
+
+/// Takes the count, and the blanks before it, off the end of `*text`.
+bool take_last_count(struct span *text, int128 *count);
+/// How many of its decimals a count needs.
+int count_decimals(int128 count);

@@ -1,0 +1,64 @@
+#include "render/page.h"
+
+#include "io/deflate.h"
+#include "render/assets.h"
+#include "render/markup.h"
+
+static void write_base64(struct output *output, struct span bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t start = 0; start < bytes.size; start += 3) {
+        size_t size = MIN(bytes.size - start, 3);
+        uint32_t bits = 0;
+        char group[4] = {'=', '=', '=', '='};
+        for (size_t i = 0; i < size; i++)
+            bits |= (uint32_t)(unsigned char)bytes.data[start + i] << (16 - 8 * i);
+        for (size_t i = 0; i <= size; i++)
+            group[i] = digits[bits >> (18 - 6 * i) & 0x3f];
+        output_span(output, (struct span){group, sizeof group});
+    }
+}
+
+/// Modules cannot import files from a file:// page, but they can import data: URLs.
+static void write_import_map(struct output *output)
+{
+    const char *separator = "";
+    output_text(output, "<script type=\"importmap\">{\"imports\": {");
+    for (const struct asset *asset = assets; asset < assets + asset_count; asset++) {
+        struct span name = span_of(asset->name);
+        if (!span_ends_with(name, SPAN(".js")) || span_starts_with(name, SPAN("svg/")))
+            continue;
+        output_format(output, "%s\n\"quern/%s\": \"data:text/javascript;charset=utf-8;base64,",
+                      separator, asset->name);
+        write_base64(output, asset->bytes);
+        output_char(output, '"');
+        separator = ",";
+    }
+    output_text(output, "}}</script>\n");
+}
+
+quern_error *page_write(struct span title, struct output *data, struct output *output)
+{
+    SCOPED(array_free) byte_array packed = {0};
+    TRY(output_take_fault(data));
+    TRY(deflate_bytes(bytes_span(&data->buffer), &packed));
+    output_text(output,
+                "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:; "
+                "base-uri 'none'; form-action 'none'\">\n"
+                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                "<meta name=\"generator\" content=\"quern " QUERN_VERSION "\">\n"
+                "<link rel=\"icon\" href=\"data:,\">\n<title>");
+    markup_text(output, title);
+    output_text(output, "</title>\n<style>\n");
+    output_span(output, asset_named("style.css"));
+    output_text(output, "</style>\n");
+    write_import_map(output);
+    output_text(output, "</head>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n"
+                        "<script id=\"data\" type=\"application/octet-stream\">");
+    write_base64(output, bytes_span(&packed));
+    output_text(output, "</script>\n<script type=\"module\">import "
+                        "\"quern/main.js\";</script>\n</body>\n</html>\n");
+    return NULL;
+}

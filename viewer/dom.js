@@ -1,0 +1,65 @@
+/** @typedef {Node | string | false | undefined} Child */
+
+/**
+ * Makes an element from "tag.class.class". Strings become text, never markup.
+ * @param {string} selector
+ * @param {Record<string, string | boolean | ((event: any) => void)>} [attributes]
+ * @param {Child[]} children
+ * @returns {HTMLElement}
+ */
+export function element(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag || "div");
+  if (classes.length) node.className = classes.join(" ").trim();
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (value !== false) node.setAttribute(name, value === true ? "" : value);
+  }
+  fill(node, ...children);
+  return node;
+}
+
+/** @param {Element} node @param {Child[]} children */
+export function fill(node, ...children) {
+  node.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
+}
+
+/** @param {string} selector @param {Child[]} children */
+export const wrap = (selector, ...children) => element(selector, {}, ...children);
+
+/**
+ * A button that is on or off.
+ * @param {string} label @param {string} title @param {() => void} click
+ */
+export function toggle(label, title, click) {
+  const node = element("button", { title, click }, label);
+  /** @param {boolean} isOn */
+  const show = (isOn) => node.setAttribute("aria-pressed", String(isOn));
+  return { node, show };
+}
+
+/** @param {string} label @param {string[]} options @param {(index: number) => void} choose */
+export function selector(label, options, choose) {
+  const menu = /** @type {HTMLSelectElement} */ (
+    element("select", { "aria-label": label, change: () => choose(menu.selectedIndex) })
+  );
+  menu.append(...options.map((text) => new Option(text)));
+  const node = element("label.choice", { hidden: options.length < 2 }, label, menu);
+  /** @param {number} index */
+  const show = (index) => void (menu.selectedIndex = index);
+  return { node, show };
+}
+
+/** @param {string} placeholder @param {(text: string) => void} search */
+export function searchField(placeholder, search) {
+  const field = /** @type {HTMLInputElement} */ (
+    element("input.search", {
+      type: "search",
+      placeholder,
+      "aria-label": placeholder,
+      spellcheck: "false",
+      input: () => search(field.value),
+    })
+  );
+  return field;
+}

@@ -1,0 +1,214 @@
+// A flame graph on a canvas that is only as large as its window, however deep the stacks are.
+
+import { childrenOf } from "quern/boxes.js";
+import { element, wrap } from "quern/dom.js";
+import { shortName } from "quern/format.js";
+import { hideTooltip, showTooltip } from "quern/tooltip.js";
+
+/** @typedef {import("quern/boxes.js").Box} Box */
+/** @typedef {{box: Box, x: number, width: number}} Placed */
+
+/**
+ * @typedef {object} Scene
+ * @property {Box} root
+ * @property {boolean} rootOnTop
+ * @property {boolean} byWidth
+ * @property {boolean} showsSelf
+ * @property {Uint8Array} [matches] By function.
+ */
+
+const NARROWEST = 0.3;
+const MATCH_COLOR = "#ee00ee";
+
+export class Flame {
+  /** @param {import("quern/model.js").Model} model @param {string} label */
+  constructor(model, label) {
+    this.model = model;
+    this.rowHeight = model.data.about.rowHeight || 18;
+    /** @type {Scene | undefined} */
+    this.scene = undefined;
+    /** @type {Box | undefined} */
+    this.zoomed = undefined;
+    /** @type {Placed | undefined} */
+    this.pointed = undefined;
+    /** @type {Placed[][]} */
+    this.rows = [];
+    /** @type {(box: Box) => void} */
+    this.onPick = (box) => this.zoom(box);
+    this.onZoom = () => {};
+
+    this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
+    this.spacer = wrap(".spacer", this.canvas);
+    this.node = element(
+      ".flame",
+      {
+        tabindex: "0",
+        role: "img",
+        "aria-label": label,
+        scroll: () => this.draw(),
+        mousemove: (event) => this.point(this.placedAt(event), event),
+        mouseleave: () => this.point(undefined),
+        blur: () => this.point(undefined),
+        click: (event) => this.pick(this.placedAt(event)),
+        keydown: (event) => this.press(event),
+      },
+      this.spacer,
+    );
+    new ResizeObserver(() => this.layOut()).observe(this.node);
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const old = this.scene;
+    this.scene = scene;
+    if (old?.root !== scene.root) this.zoomed = scene.root;
+    const keepsLayout =
+      old?.root === scene.root &&
+      old.rootOnTop === scene.rootOnTop &&
+      old.byWidth === scene.byWidth;
+    if (keepsLayout) this.draw();
+    else this.layOut();
+  }
+
+  /** @param {Box} box */
+  zoom(box) {
+    this.zoomed = box;
+    this.layOut();
+    this.onZoom();
+  }
+
+  /** @param {Placed | undefined} placed */
+  pick(placed) {
+    if (placed) this.onPick(placed.box);
+  }
+
+  layOut() {
+    const { scene, zoomed, node } = this;
+    const width = node.clientWidth;
+    if (!scene || !zoomed || !width) return;
+    this.rows = Array.from({ length: zoomed.depth }, () => []);
+    for (let box = zoomed.parent; box; box = box.parent)
+      this.rows[box.depth].push({ box, x: 0, width });
+    const scale = width / (zoomed.total.width || 1);
+    for (let row = [{ box: zoomed, x: 0, width }]; row.length;) {
+      this.rows.push(row);
+      row = row.flatMap(({ box, x }) => {
+        let end = x + (scene.byWidth ? 0 : box.self.width * scale);
+        return childrenOf(box, scene.byWidth)
+          .map((child) => {
+            const placed = { box: child, x: end, width: child.total.width * scale };
+            end += placed.width;
+            return placed;
+          })
+          .filter((placed) => placed.width >= NARROWEST);
+      });
+    }
+    this.spacer.style.height = `${Math.max(this.rows.length * this.rowHeight, node.clientHeight)}px`;
+    const top = this.topOf(Math.max(zoomed.depth - 3, 0));
+    node.scrollTop = scene.rootOnTop ? top : top + this.rowHeight - node.clientHeight;
+    this.point(undefined);
+    this.draw();
+  }
+
+  /** @param {number} depth */
+  topOf(depth) {
+    const height = Math.max(this.rows.length * this.rowHeight, this.node.clientHeight);
+    return this.scene?.rootOnTop ? depth * this.rowHeight : height - (depth + 1) * this.rowHeight;
+  }
+
+  /** @param {number} y In the window of the graph. */
+  depthAt(y) {
+    const offset = Math.floor((y + this.node.scrollTop - this.topOf(0)) / this.rowHeight);
+    return this.scene?.rootOnTop ? offset : -offset;
+  }
+
+  /** @param {MouseEvent} event */
+  placedAt(event) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    const x = event.clientX - left;
+    return this.rows[this.depthAt(event.clientY - top)]?.find(
+      (placed) => placed.x <= x && x < placed.x + placed.width,
+    );
+  }
+
+  /** @param {Placed | undefined} placed @param {{clientX: number, clientY: number}} [at] */
+  point(placed, at) {
+    const hasMoved = placed !== this.pointed;
+    this.pointed = placed;
+    this.node.style.cursor = placed ? "pointer" : "";
+    if (placed && at)
+      showTooltip(this.model, placed.box, Boolean(this.scene?.showsSelf), at.clientX, at.clientY);
+    else hideTooltip();
+    if (hasMoved) this.draw();
+  }
+
+  /** @param {Placed} from @param {string} key */
+  neighbour(from, key) {
+    const row = this.rows[from.box.depth];
+    if (key === "ArrowLeft" || key === "ArrowRight")
+      return row[row.indexOf(from) + (key === "ArrowLeft" ? -1 : 1)];
+    if ((key === "ArrowUp") === this.scene?.rootOnTop) {
+      return this.rows[from.box.depth - 1]?.find((placed) => placed.box === from.box.parent);
+    }
+    const children = this.rows[from.box.depth + 1]?.filter(
+      (placed) => placed.box.parent === from.box,
+    );
+    return children?.sort((a, b) => b.width - a.width)[0];
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    if (event.key === "Enter") this.pick(this.pointed);
+    if (!event.key.startsWith("Arrow") || event.altKey || !this.zoomed) return;
+    event.preventDefault();
+    const from = this.pointed ?? this.rows[this.zoomed.depth][0];
+    const placed = this.neighbour(from, event.key) ?? from;
+    const { node } = this;
+    const y = this.topOf(placed.box.depth);
+    node.scrollTop = Math.max(Math.min(node.scrollTop, y), y + this.rowHeight - node.clientHeight);
+    const { left, top } = node.getBoundingClientRect();
+    this.point(placed, {
+      clientX: left + placed.x + Math.min(placed.width / 2, 200),
+      clientY: top + y - node.scrollTop + 6,
+    });
+  }
+
+  draw() {
+    const { canvas, node, rowHeight } = this;
+    const pen = canvas.getContext("2d");
+    if (!pen || !this.scene || !node.clientWidth) return;
+    canvas.width = Math.round(node.clientWidth * devicePixelRatio);
+    canvas.height = Math.round(node.clientHeight * devicePixelRatio);
+    canvas.style.height = `${node.clientHeight}px`;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    const style = getComputedStyle(canvas);
+    pen.font = `${Math.min(11.5, rowHeight - 4)}px ${style.fontFamily}`;
+    pen.textBaseline = "middle";
+    pen.strokeStyle = style.color;
+    const glyphWidth = pen.measureText("m").width;
+    const ends = [this.depthAt(0), this.depthAt(node.clientHeight)];
+    for (let depth = Math.max(Math.min(...ends), 0); depth <= Math.max(...ends); depth++) {
+      pen.globalAlpha = depth < (this.zoomed?.depth ?? 0) ? 0.55 : 1;
+      const y = this.topOf(depth) - node.scrollTop;
+      for (const placed of this.rows[depth] ?? []) this.drawBox(pen, placed, y, glyphWidth);
+    }
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y @param {number} glyphWidth */
+  drawBox(pen, placed, y, glyphWidth) {
+    const { box, x } = placed;
+    const width = placed.width > 3 ? placed.width - 1 : placed.width;
+    pen.fillStyle = this.scene?.matches?.[box.id]
+      ? MATCH_COLOR
+      : `#${box.color.toString(16).padStart(6, "0")}`;
+    pen.fillRect(x, y, width, this.rowHeight - 1);
+    if (placed === this.pointed) pen.strokeRect(x + 0.5, y + 0.5, width - 1, this.rowHeight - 2);
+    const room = Math.floor((width - 6) / glyphWidth);
+    if (room < 3) return;
+    const whole = this.model.name(box.id);
+    const name = whole.length > room ? shortName(whole) : whole;
+    const label = name.length > room ? `${[...name.slice(0, room)].slice(0, -1).join("")}…` : name;
+    pen.fillStyle = "#14161a";
+    pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
+  }
+}

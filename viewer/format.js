@@ -1,0 +1,54 @@
+// Costs as people read them, by the rules of src/render/quantity.c.
+
+/** @typedef {import("quern/data.js").EventInfo} EventInfo */
+
+const formats = [...Array(10).keys()].map(
+  (digits) =>
+    new Intl.NumberFormat("en-US", {
+      minimumFractionDigits: digits,
+      maximumFractionDigits: digits,
+    }),
+);
+
+/** @param {number} count */
+export const countText = (count) => formats[0].format(count);
+
+/** @param {number} value */
+function threeDigits(value) {
+  const size = Math.abs(value);
+  return formats[size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2].format(value);
+}
+
+/** @param {number} value @param {number} step @param {string[]} units */
+function climb(value, step, units) {
+  if (!value) return "0";
+  let rung = 0;
+  for (; rung + 1 < units.length && Math.round(Math.abs(value)) >= step; rung++) value /= step;
+  return `${!rung && Number.isInteger(value) ? countText(value) : threeDigits(value)} ${units[rung]}`;
+}
+
+/** @param {EventInfo} event */
+export const hasUnit = (event) => event.nanoseconds > 0 || event.unit === "bytes";
+
+/** @param {EventInfo} event @param {number} cost May be a mean, and so no whole number. */
+export function costText(event, cost) {
+  const value = cost / 10 ** event.scale;
+  if (event.nanoseconds) return climb(value * event.nanoseconds, 1000, ["ns", "µs", "ms", "s"]);
+  if (event.unit === "bytes") return climb(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+  return Number.isInteger(cost) ? formats[event.scale].format(value) : threeDigits(value);
+}
+
+/** @param {number} part @param {number} whole */
+export const shareText = (part, whole) =>
+  whole ? `${formats[2].format((100 * part) / Math.abs(whole))}%` : "–";
+
+/** @param {string} path */
+export const baseName = (path) =>
+  path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+
+/** The class and the method of a qualified name, with all that follows. @param {string} name */
+export function shortName(name) {
+  const head = name.slice(0, 200).split(/[(<]/, 1)[0];
+  const start = head.search(/(?<![\w$])(?:[A-Z][\w$]*\.|\w+::)[\w$~]*$/);
+  return start > 0 ? name.slice(start) : name;
+}

@@ -1,0 +1,66 @@
+// The data, as the current view selects it.
+
+import { buildTree } from "quern/boxes.js";
+import { costText, hasUnit, shareText } from "quern/format.js";
+import { Store } from "quern/state.js";
+
+export class Model {
+  /** @param {import("quern/data.js").Data} data */
+  constructor(data) {
+    this.data = data;
+    this.store = new Store(data.start);
+    /** @type {Map<object, import("quern/boxes.js").Tree>} */
+    this.trees = new Map();
+  }
+
+  get state() {
+    return this.store.state;
+  }
+
+  get eventIndex() {
+    return this.data.events[this.state.event] ? this.state.event : this.store.start.event;
+  }
+
+  get event() {
+    return this.data.events[this.eventIndex];
+  }
+
+  get figures() {
+    return this.data.figures[this.eventIndex];
+  }
+
+  get tree() {
+    const source = this.figures.tree;
+    const tree = this.trees.get(source) ?? buildTree(source, this.data.frames);
+    this.trees.set(source, tree);
+    return tree;
+  }
+
+  /** @param {number} id A function, or one of the ids that boxes.js gives to other boxes. */
+  name(id) {
+    return this.data.functions.name[id] ?? (id === -1 ? "all" : "(left out)");
+  }
+
+  /** @param {number} id */
+  place(id) {
+    const { functions, paths } = this.data;
+    return [paths[functions.file[id]], paths[functions.object[id]]].filter(Boolean);
+  }
+
+  /** @param {number} cost */
+  cost(cost) {
+    return costText(this.event, cost);
+  }
+
+  /** @param {number} cost */
+  costWithUnit(cost) {
+    const name = this.data.about.countName;
+    if (name) return `${costText({ ...this.event, unit: "", nanoseconds: 0 }, cost)} ${name}`;
+    return hasUnit(this.event) ? this.cost(cost) : `${this.cost(cost)} ${this.event.name}`;
+  }
+
+  /** @param {number} cost */
+  share(cost) {
+    return shareText(cost, this.figures.total);
+  }
+}

@@ -1,0 +1,57 @@
+// The view, which lives in the URL's fragment so that a link and the back button restore it.
+
+/** @typedef {typeof DEFAULTS} State */
+export const DEFAULTS = {
+  event: 0,
+  view: "flame",
+  search: "",
+  reverse: false,
+  inverted: false,
+  heavy: false,
+};
+
+export class Store {
+  /** @param {Record<string, string>} start What the page shows without a fragment. */
+  constructor(start) {
+    this.start = parse(DEFAULTS, new URLSearchParams(start));
+    this.state = this.fromAddress();
+    /** @type {() => void} */
+    this.onChange = () => {};
+    addEventListener("popstate", () => {
+      this.state = this.fromAddress();
+      this.onChange();
+    });
+  }
+
+  fromAddress() {
+    return parse(this.start, new URLSearchParams(location.hash.slice(1)));
+  }
+
+  /**
+   * @param {Partial<State>} change
+   * @param {"push" | "replace"} entry Whether the back button undoes it.
+   */
+  set(change, entry = "push") {
+    this.state = { ...this.state, ...change };
+    const query = new URLSearchParams();
+    for (const [key, value] of Object.entries(this.state)) {
+      if (value !== this.start[/** @type {keyof State} */ (key)]) query.set(key, String(value));
+    }
+    const address = new URL(`#${query}`, location.href);
+    if (address.hash !== location.hash) history[`${entry}State`](null, "", address);
+    this.onChange();
+  }
+}
+
+/** @param {State} base @param {URLSearchParams} query @returns {State} */
+function parse(base, query) {
+  /** @type {Record<string, string | number | boolean>} */
+  const state = { ...base };
+  for (const [key, value] of Object.entries(base)) {
+    const text = query.get(key);
+    if (text === null) continue;
+    if (typeof value === "number") state[key] = /^-?\d+$/.test(text) ? Number(text) : value;
+    else state[key] = typeof value === "boolean" ? text === "true" : text;
+  }
+  return /** @type {State} */ (state);
+}

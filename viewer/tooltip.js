@@ -1,0 +1,63 @@
+import { fill, wrap } from "quern/dom.js";
+import { shareText } from "quern/format.js";
+
+const TIER_NAMES = ["Inlined", "C1-compiled", "Interpreted"];
+const node = wrap(".tooltip");
+node.setAttribute("role", "tooltip");
+node.hidden = true;
+document.body.append(node);
+
+export function hideTooltip() {
+  node.hidden = true;
+}
+
+/**
+ * @param {import("quern/model.js").Model} model
+ * @param {import("quern/boxes.js").Box} box
+ * @param {boolean} showsSelf
+ * @returns {string[][]}
+ */
+function rowsOf(model, box, showsSelf) {
+  const { figures } = model;
+  const mark = figures.tree.isEstimate && box.parent ? "~" : "";
+  /** @param {string} label @param {number} cost @param {string} before */
+  const row = (label, cost, before) => [
+    label,
+    before + model.costWithUnit(cost),
+    model.share(cost),
+  ];
+  const rows = [row("Total", box.total.cost, mark)];
+  if (showsSelf && box.parent) rows.push(row("Self", box.self.cost, mark));
+  box.tiers?.forEach((cost, tier) => {
+    if (cost) rows.push([TIER_NAMES[tier], "", `${shareText(cost, box.total.cost)} of it`]);
+  });
+  if (box.id >= 0) {
+    rows.push(row("All its boxes", figures.inclusive[box.id], model.data.functions.mark[box.id]));
+    rows.push(row("Their self", figures.self[box.id], ""));
+  }
+  return rows;
+}
+
+/**
+ * @param {import("quern/model.js").Model} model
+ * @param {import("quern/boxes.js").Box} box
+ * @param {boolean} showsSelf
+ * @param {number} x @param {number} y In the window.
+ */
+export function showTooltip(model, box, showsSelf, x, y) {
+  fill(
+    node,
+    wrap(".name", model.name(box.id)),
+    ...model.place(box.id).map((path) => wrap(".muted", path)),
+    wrap(
+      "table",
+      ...rowsOf(model, box, showsSelf).map((cells) =>
+        wrap("tr", ...cells.map((text) => wrap("td", text))),
+      ),
+    ),
+  );
+  node.hidden = false;
+  const { offsetWidth: width, offsetHeight: height } = node;
+  const top = y + 20 + height < innerHeight ? y + 20 : y - 14 - height;
+  node.style.translate = `${Math.max(4, Math.min(x + 12, innerWidth - width - 8))}px ${Math.max(4, top)}px`;
+}
