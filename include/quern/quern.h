@@ -40,6 +40,8 @@ typedef struct quern_read_options {
     const char *format;           ///< As the command's --from. NULL: tell by the content.
     quern_warning_fn *on_warning; ///< NULL: drop warnings.
     void *context;                ///< For `on_warning`.
+    const char *binary;           ///< The program that XRay traced, for its names.
+    const char *instr_map;        ///< Or the same names from `llvm-xray extract --symbolize`.
     unsigned threads;             ///< 0: one per processor.
     bool salvage;                 ///< Keep what precedes damage, and warn.
     bool raw_names;               ///< No demangling, and no folding of Valgrind's suffixes.
@@ -51,12 +53,58 @@ typedef struct quern_read_options {
 QUERN_API quern_error *quern_profile_read(quern_profile *profile, const char *path,
                                           const quern_read_options *options);
 
+typedef enum quern_merge_kind {
+    QUERN_MERGE_BY_STACK,  ///< Equal paths add up over all threads.
+    QUERN_MERGE_BY_THREAD, ///< Equal paths add up within each thread.
+} quern_merge_kind;
+
+/// Adds `from` to `into`. Events match by name. After an error, `into` may only be freed.
+QUERN_API quern_error *quern_profile_merge(quern_profile *into, const quern_profile *from,
+                                           quern_merge_kind kind);
+
+typedef struct quern_write_options {
+    const char *event;            ///< The only one to write. NULL: all, or else the default one.
+    quern_warning_fn *on_warning; ///< Learns what the format cannot hold.
+    void *context;                ///< For `on_warning`.
+    bool threads;                 ///< Keep threads apart.
+    bool frame_types;             ///< End folded frames in _[j], _[k] and so on.
+    void *reserved[16];           ///< Leave it zeroed.
+} quern_write_options;
+
+/// Writes to `path` ("-" is standard output) in a format as the command's --to names it. The
+/// file appears whole, or the old one stays. A name that ends in .gz or .zst is compressed.
+QUERN_API quern_error *quern_profile_write(const quern_profile *profile, const char *path,
+                                           const char *format, const quern_write_options *options);
+
 /// Events are numbered from 0. The functions that take one need it to be below this count.
 QUERN_API size_t quern_event_count(const quern_profile *profile);
 /// Lives until `profile` is changed or freed.
 QUERN_API const char *quern_event_name(const quern_profile *profile, size_t event);
 /// The sum of all self costs.
 QUERN_API int64_t quern_event_total(const quern_profile *profile, size_t event);
+
+/// Appends an event, without costs so far. `unit`, such as "nanoseconds" or "bytes", may be NULL.
+QUERN_API quern_error *quern_event_add(quern_profile *profile, const char *name, const char *unit);
+
+/// Strings that quern fills in live until the profile is changed or freed.
+typedef struct quern_function {
+    const char *name;          ///< May be NULL where `xray_id` is given.
+    const char *file, *object; ///< NULL if unknown.
+    uint32_t xray_id;          ///< 0 for none. The format "xray-profile" needs it.
+    uint32_t reserved[3];      ///< Leave it zeroed.
+} quern_function;
+
+/// Gives the id of a path of calls, outermost function first. Equal paths have equal ids, which
+/// stay valid while the profile holds stacks. An empty path is an error.
+QUERN_API quern_error *quern_path_intern(quern_profile *profile, const quern_function *functions,
+                                         size_t count, uint32_t *path);
+/// Sets `*count` to the path's length, and fills in as many of its functions, outermost first,
+/// as `capacity` allows. An unknown id is an error.
+QUERN_API quern_error *quern_path_expand(const quern_profile *profile, uint32_t path,
+                                         quern_function *functions, size_t capacity, size_t *count);
+/// Adds calls, and a self cost for each event, to a path on a thread. An unknown id is an error.
+QUERN_API quern_error *quern_path_add(quern_profile *profile, uint32_t path, uint64_t thread,
+                                      int64_t calls, const int64_t *costs);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 #include "analysis/call_graph.h"
 
+#include "analysis/figures.h"
 #include "base/number.h"
 #include "model/inclusive.h"
 
@@ -36,10 +37,11 @@ static quern_error *edges_of_stacks(struct call_graph *graph)
     const struct stacks *stacks = &profile->stacks;
     size_t width = profile_width(profile), size = tree_size(&stacks->tree);
     SCOPED_ARENA(scratch);
-    uint32_t *edge_of, *active;
-    int64_t *below;
+    uint32_t *edge_of;
+    int64_t *totals;
+    bool *is_nested;
     TRY(arena_new_indexes(&scratch, &edge_of, size));
-    TRY(arena_new(&scratch, &below, size * width));
+
     for (uint32_t stack = 1; stack < size; stack++) {
         uint32_t parent = tree_at(&stacks->tree, stack).parent;
         if (parent != TREE_ROOT)
@@ -47,27 +49,17 @@ static quern_error *edges_of_stacks(struct call_graph *graph)
                             stack_location(profile, stack)->function, &edge_of[stack]));
     }
     for (size_t row = 0; row < stacks->rows.count; row++) {
-        uint32_t stack = stacks->rows.items[row].stack;
-        TRY(costs_add(below + stack * width, row_costs(profile, row), width));
-        if (edge_of[stack] != NO_INDEX)
-            TRY(cost_add(&graph->edges.items[edge_of[stack]].tally.calls,
-                         stacks->calls.items[row]));
+        uint32_t edge = edge_of[stacks->rows.items[row].stack];
+        if (edge != NO_INDEX)
+            TRY(cost_add(&graph->edges.items[edge].tally.calls, stacks->calls.items[row]));
     }
-    struct tree_walk walk;
-    TRY(arena_new(&scratch, &active, graph->edges.count));
-    TRY(tree_walk_start(&walk, &stacks->tree, &scratch));
-    while (tree_walk_next(&walk)) {
-        uint32_t edge = edge_of[walk.node];
-        if (edge == NO_INDEX)
-            continue;
-        if (walk.is_entering) {
-            graph->edges.items[edge].nests |= active[edge]++ > 0;
-            continue;
-        }
-        const int64_t *costs = below + walk.node * width;
-        TRY(costs_add(below + tree_at(&stacks->tree, walk.node).parent * width, costs, width));
-        if (!--active[edge])
-            TRY(costs_add(edge_costs(graph, edge), costs, width));
+    TRY(tree_find_nested(&stacks->tree, edge_of, graph->edges.count, &scratch, &is_nested));
+    TRY(stack_totals(profile, &scratch, &totals));
+    for (size_t stack = 1; stack < size; stack++) {
+        if (is_nested[stack])
+            graph->edges.items[edge_of[stack]].nests = true;
+        else if (edge_of[stack] != NO_INDEX)
+            TRY(costs_add(edge_costs(graph, edge_of[stack]), totals + stack * width, width));
     }
     return link_edges(graph);
 }

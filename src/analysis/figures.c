@@ -27,36 +27,43 @@ quern_error *function_figures(const quern_profile *profile, struct arena *arena,
     return stack_group_figures(profile, itself, profile->functions.count, arena, figures);
 }
 
+quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int64_t **totals)
+{
+    const struct stacks *stacks = &profile->stacks;
+    size_t width = profile_width(profile);
+    TRY(arena_new(arena, totals, tree_size(&stacks->tree) * width));
+    for (size_t row = 0; row < stacks->rows.count; row++)
+        TRY(costs_add(*totals + stacks->rows.items[row].stack * width, row_costs(profile, row),
+                      width));
+    for (uint32_t stack = (uint32_t)tree_size(&stacks->tree); --stack;)
+        TRY(costs_add(*totals + tree_at(&stacks->tree, stack).parent * width,
+                      *totals + stack * width, width));
+    return NULL;
+}
+
 quern_error *stack_group_figures(const quern_profile *profile, const uint32_t *group_of_function,
                                  size_t group_count, struct arena *arena, struct figures *figures)
 {
     const struct stacks *stacks = &profile->stacks;
-    size_t width = profile_width(profile);
+    size_t width = profile_width(profile), size = tree_size(&stacks->tree);
     SCOPED_ARENA(scratch);
-    int64_t *below; // By stack: the cost of all that start with it.
-    uint32_t *active;
+    uint32_t *group_of;
+    int64_t *totals;
+    bool *is_nested;
     TRY(figures_new(figures, arena, group_count, width));
-    TRY(arena_new(&scratch, &below, tree_size(&stacks->tree) * width));
-    TRY(arena_new(&scratch, &active, group_count));
+    TRY(arena_new(&scratch, &group_of, size));
+    for (uint32_t stack = 1; stack < size; stack++)
+        group_of[stack] = group_of_function[stack_location(profile, stack)->function];
+    TRY(tree_find_nested(&stacks->tree, group_of, group_count, &scratch, &is_nested));
+    TRY(stack_totals(profile, &scratch, &totals));
     for (size_t row = 0; row < stacks->rows.count; row++) {
-        uint32_t stack = stacks->rows.items[row].stack;
-        size_t group = group_of_function[stack_location(profile, stack)->function];
-        TRY(costs_add(below + stack * width, row_costs(profile, row), width));
+        size_t group = group_of[stacks->rows.items[row].stack];
         TRY(costs_add(figures->self + group * width, row_costs(profile, row), width));
         TRY(cost_add(&figures->tallies[group].calls, stacks->calls.items[row]));
     }
-    struct tree_walk walk;
-    TRY(tree_walk_start(&walk, &stacks->tree, &scratch));
-    while (tree_walk_next(&walk)) {
-        size_t group = group_of_function[stack_location(profile, walk.node)->function];
-        if (walk.is_entering) {
-            active[group]++;
-            continue;
-        }
-        const int64_t *costs = below + walk.node * width;
-        TRY(costs_add(below + tree_at(&stacks->tree, walk.node).parent * width, costs, width));
-        if (!--active[group])
-            TRY(costs_add(figures->inclusive + group * width, costs, width));
-    }
+    for (size_t stack = 1; stack < size; stack++)
+        if (!is_nested[stack])
+            TRY(costs_add(figures->inclusive + group_of[stack] * width, totals + stack * width,
+                          width));
     return NULL;
 }

@@ -10,3 +10,7 @@ MUST_USE quern_error *function_figures(const quern_profile *profile, struct aren
 MUST_USE quern_error *stack_group_figures(const quern_profile *profile,
                                           const uint32_t *group_of_function, size_t group_count,
                                           struct arena *arena, struct figures *figures);
+
+/// A row for each stack, with the cost of all that start with it.
+MUST_USE quern_error *stack_totals(const quern_profile *profile, struct arena *arena,
+                                   int64_t **totals);

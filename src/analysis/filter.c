@@ -150,7 +150,7 @@ static bool keeps_row(const struct filters *filters, const struct before *before
 static quern_error *rebuild_stacks(const struct filters *filters, struct before *before,
                                    struct stack_state *states, quern_profile *profile)
 {
-    const struct stacks *old = &before->stacks;
+    struct stacks *old = &before->stacks;
     for (size_t row = 0; row < old->rows.count; row++)
         states[old->rows.items[row].stack].is_used |= keeps_row(filters, before, states, row);
     for (uint32_t stack = (uint32_t)tree_size(&old->tree) - 1; stack != TREE_ROOT; stack--)
@@ -167,10 +167,13 @@ static quern_error *rebuild_stacks(const struct filters *filters, struct before 
     }
     for (size_t i = 0; i < old->rows.count; i++) {
         const struct stack_state *state = &states[old->rows.items[i].stack];
-        if (state->now != TREE_ROOT && keeps_row(filters, before, states, i))
-            TRY(build_costs(profile, (struct row){state->now, old->rows.items[i].labels},
-                            cost_row(&old->costs, profile_width(profile), i),
-                            state->is_shown ? old->calls.items[i] : 0));
+        struct row row = {state->now, old->rows.items[i].labels};
+        if (row.stack == TREE_ROOT || !keeps_row(filters, before, states, i))
+            continue;
+        // A hidden frame's caller gets its cost, but not its calls.
+        TRY(state->is_shown
+                ? build_moved_row(profile, row, old, i)
+                : build_costs(profile, row, cost_row(&old->costs, profile_width(profile), i), 0));
     }
     return NULL;
 }

@@ -81,8 +81,7 @@ static quern_error *lead_stacks(quern_profile *profile, const struct lead *leads
     for (size_t i = 0; i < mover.old.rows.count; i++) {
         struct row row = mover.old.rows.items[i];
         TRY(move_stack(&mover, profile, &leads[row.labels], &row));
-        TRY(build_costs(profile, row, cost_row(&mover.old.costs, profile_width(profile), i),
-                        mover.old.calls.items[i]));
+        TRY(build_moved_row(profile, row, &mover.old, i));
     }
     return NULL;
 }

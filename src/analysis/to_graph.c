@@ -5,20 +5,13 @@
 
 static quern_error *find_nested(const quern_profile *profile, struct arena *arena, bool **is_nested)
 {
+    const struct tree *tree = &profile->stacks.tree;
     SCOPED_ARENA(scratch);
-    uint32_t *active;
-    struct tree_walk walk;
-    TRY(arena_new(arena, is_nested, tree_size(&profile->stacks.tree)));
-    TRY(arena_new(&scratch, &active, profile->functions.count));
-    TRY(tree_walk_start(&walk, &profile->stacks.tree, &scratch));
-    while (tree_walk_next(&walk)) {
-        uint32_t *count = &active[stack_location(profile, walk.node)->function];
-        if (walk.is_entering)
-            (*is_nested)[walk.node] = (*count)++;
-        else
-            --*count;
-    }
-    return NULL;
+    uint32_t *function_of;
+    TRY(arena_new(&scratch, &function_of, tree_size(tree)));
+    for (uint32_t stack = 1; stack < tree_size(tree); stack++)
+        function_of[stack] = stack_location(profile, stack)->function;
+    return tree_find_nested(tree, function_of, profile->functions.count, arena, is_nested);
 }
 
 /// Gives every row a parent: one with the same labels and one frame less.

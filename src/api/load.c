@@ -170,8 +170,19 @@ static size_t worker_count(const struct load_settings *settings)
     return settings->workers ? MIN(settings->workers, MAX_WORKERS) : workers_available();
 }
 
-quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
-                        const struct load_settings *settings)
+quern_error *load_xray_names(struct xray_names *names, const char *binary, const char *map,
+                             struct load_settings *settings)
+{
+    if (binary && map)
+        return error_usage("choose one of --binary and --instr-map");
+    if (!binary && !map)
+        return NULL;
+    settings->read.xray_names = names;
+    return binary ? xray_names_from_binary(names, binary) : xray_names_from_map(names, map);
+}
+
+static quern_error *load_once(quern_profile *profile, const char *const *paths, size_t count,
+                              const struct load_settings *settings)
 {
     static const struct job_steps steps = {take_job, read_job, join_job};
     if (!count)
@@ -203,6 +214,27 @@ quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t
     TRY(warn(&profile->warnings, loader.empty_count, "%s: skipped, since the file is empty",
              loader.first_empty));
     return error_at(finish_sum(profile), "%s", display_name(paths[0]));
+}
+
+quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
+                        const struct load_settings *settings)
+{
+    bool was_empty = profile->shape == SHAPE_EMPTY;
+    TRY(load_once(profile, paths, count, settings));
+    if (!profile->origin.rejects_xray_names || count == 1 || !was_empty)
+        return NULL;
+    // Names that are wrong for one input are wrong for all.
+    for (size_t i = 0; i < count; i++)
+        if (file_size(paths[i]) < 0)
+            return error_new("%s is not the program that was traced; leave it out",
+                             settings->read.xray_names->source);
+    struct load_settings nameless = *settings;
+    nameless.read.xray_names = NULL;
+    profile_clear(profile);
+    TRY(warn(&profile->warnings, 1,
+             "%s lacks some of the traced functions, so its names are not used",
+             settings->read.xray_names->source));
+    return load_once(profile, paths, count, &nameless);
 }
 
 quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,

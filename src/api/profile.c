@@ -1,7 +1,12 @@
-// The public functions that make, read and inspect a profile.
+// The public functions that make, read, merge and write a profile.
 #include <stdlib.h>
 
+#include "analysis/leading_frames.h"
+#include "analysis/reshape.h"
 #include "api/load.h"
+#include "api/options.h"
+#include "api/save.h"
+#include "model/copy.h"
 #include "model/events.h"
 
 const char *quern_version(void)
@@ -22,6 +27,13 @@ void quern_profile_free(quern_profile *profile)
     free(profile);
 }
 
+void deliver_warnings(quern_profile *profile, quern_warning_fn *on_warning, void *context)
+{
+    for (size_t i = 0; on_warning && i < profile->warnings.list.count; i++)
+        on_warning(context, profile->warnings.list.items[i].message);
+    warnings_free(&profile->warnings);
+}
+
 quern_error *quern_profile_read(quern_profile *profile, const char *path,
                                 const quern_read_options *options)
 {
@@ -34,12 +46,48 @@ quern_error *quern_profile_read(quern_profile *profile, const char *path,
         .format = given.format,
         .workers = given.threads,
     };
-    if (given.format && !format_named(given.format))
-        return error_usage("there is no format '%s'", given.format);
+    SCOPED(xray_names_free) struct xray_names names = {0};
+    if (given.format && (!format_named(given.format) || !format_named(given.format)->read))
+        return error_usage("quern reads no format '%s'", given.format);
+    TRY(load_xray_names(&names, given.binary, given.instr_map, &settings));
     TRY(load_paths(profile, &path, 1, &settings));
-    for (size_t i = 0; given.on_warning && i < profile->warnings.list.count; i++)
-        given.on_warning(given.context, profile->warnings.list.items[i].message);
-    warnings_free(&profile->warnings);
+    deliver_warnings(profile, given.on_warning, given.context);
+    return NULL;
+}
+
+quern_error *quern_profile_merge(quern_profile *into, const quern_profile *from,
+                                 quern_merge_kind kind)
+{
+    SCOPED_PROFILE(copy);
+    TRY(profile_copy(&copy, from));
+    TRY(load_profile(into, &copy));
+    return kind == QUERN_MERGE_BY_STACK && into->shape == SHAPE_STACKS ? stacks_drop_labels(into)
+                                                                       : NULL;
+}
+
+quern_error *quern_profile_write(const quern_profile *profile, const char *path,
+                                 const char *format_name, const quern_write_options *options)
+{
+    quern_write_options given = options ? *options : (quern_write_options){0};
+    const struct format *format = format_named(format_name);
+    if (!format || !format->write)
+        return error_usage("quern writes no format '%s'", format_name);
+    SCOPED_PROFILE(copy);
+    SCOPED_OUTPUT(output);
+    uint32_t event;
+    TRY(profile_copy(&copy, profile));
+    TRY(event_named(&copy, given.event, &event));
+    if (given.event || format->writes_one_event)
+        TRY(events_keep_one(&copy, event));
+    if (given.threads && format->written_shape == SHAPE_STACKS)
+        TRY(profile_to_stacks(&copy));
+    TRY(leading_frames_add(&copy, (struct leading_frames){.threads = given.threads}));
+    TRY(output_open(&output, path));
+    TRY(save_profile(&copy, format,
+                     &(struct write_settings){copy.default_event, given.frame_types, given.threads},
+                     &output));
+    TRY(output_commit(&output));
+    deliver_warnings(&copy, given.on_warning, given.context);
     return NULL;
 }
 

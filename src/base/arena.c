@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 enum { BLOCK_SIZE = 32 << 10, ALIGNMENT = alignof(max_align_t) };
 
 // AddressSanitizer sees an overrun only if each allocation is a block of its own.
@@ -20,7 +22,7 @@ struct arena_block {
 
 static char *add_block(struct arena *arena, size_t size)
 {
-    struct arena_block *block = calloc(1, sizeof *block + size);
+    struct arena_block *block = allocate_table(1, sizeof *block + size);
     if (!block)
         return NULL;
     block->next = arena->blocks;

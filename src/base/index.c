@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 #define XXH_INLINE_ALL
 #ifndef __clang_analyzer__ // The analyzer would report on xxHash's own code.
 #include <xxhash.h>
@@ -32,7 +34,7 @@ quern_error *index_reserve(struct index *index, size_t count)
         size *= size < 1 << 16 ? 4 : 2;
     if (size == old_size)
         return NULL;
-    struct index bigger = {calloc(size, sizeof *bigger.slots), size - 1, index->count};
+    struct index bigger = {allocate_table(size, sizeof *bigger.slots), size - 1, index->count};
     if (!bigger.slots)
         return error_no_memory();
     for (size_t i = 0; i < old_size; i++)
@@ -54,6 +56,25 @@ quern_error *index_insert(struct index *index, uint32_t hash, size_t item)
     return NULL;
 }
 
+static quern_error *index_fill(struct index *index, const void *keys, size_t count, size_t size)
+{
+    enum { BATCH = 32 };
+    TRY(index_reserve(index, count));
+    for (size_t first = 0; first < count; first += BATCH) {
+        uint32_t hashes[BATCH];
+        size_t batch = MIN(count - first, BATCH);
+        for (size_t i = 0; i < batch; i++) {
+            const char *key = (const char *)keys + (first + i) * size;
+            hashes[i] = size == 8 ? hash_words(key, 8) : hash_words(key, size);
+            __builtin_prefetch(&index->slots[hashes[i] & index->mask], 1);
+        }
+        for (size_t i = 0; i < batch; i++)
+            place(index, (struct index_slot){hashes[i], (uint32_t)(first + i) + 1});
+    }
+    index->count = count;
+    return NULL;
+}
+
 void index_free(struct index *index)
 {
     free(index->slots);
@@ -64,6 +85,12 @@ quern_error *set_append(void *set, const void *key, size_t size, uint32_t *id)
 {
     any_set any;
     memcpy(&any, set, sizeof any);
+    if (any.count && !any.index.slots) {
+        TRY(index_fill(&any.index, any.items, any.count, size));
+        memcpy(set, &any, sizeof any);
+        if ((*id = set_find_sized(&any.index, any.items, key, size)) != NO_INDEX)
+            return NULL;
+    }
     quern_error *error = any.count < any.capacity || array_grow(&any, any.count + 1, size)
                              ? index_insert(&any.index, hash_words(key, size), any.count)
                              : error_no_memory();

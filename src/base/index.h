@@ -70,7 +70,8 @@ static inline uint32_t hash_words(const void *key, size_t size)
 #define set_find(set, key) \
     set_find_sized(&(set)->index, (set)->items, 1 ? (key) : (set)->items, sizeof *(set)->items)
 
-/// Sets `*id` to the index of `*key`, which is added if it is new.
+/// Sets `*id` to the index of `*key`, which is added if it is new. Keys that are known to be
+/// distinct may be pushed on a set without an index instead: the first call makes it.
 #define set_intern(set, key, id) \
     ((*(id) = set_find(set, key)) != NO_INDEX \
          ? NULL \
@@ -95,5 +96,5 @@ void set_free(void *set);
     error_first(array_reserve(set, count), index_reserve(&(set)->index, count))
 MUST_USE quern_error *index_reserve(struct index *index, size_t count);
 
-/// Frees the index of a set that is only read as an array from now on.
+/// Frees the index, until the next set_intern().
 #define set_drop_index(set) index_free(&(set)->index)

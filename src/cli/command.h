@@ -28,7 +28,7 @@ struct command {
 };
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
-    graph_command, flame_command, tree_command, merge_command, convert_command;
+    graph_command, flame_command, tree_command, latency_command, merge_command, convert_command;
 
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];
@@ -41,6 +41,7 @@ struct needs {
     bool labels;
     bool one_event; ///< That of --event, or the default one.
     bool stacks;    ///< It will make stacks of a graph anyway.
+    bool durations;
 };
 
 /// Reads the operands into `run->profile`. With none, it reads standard input.
@@ -56,8 +57,6 @@ MUST_USE quern_error *apply_selection(const struct options *options, const struc
 
 /// The event of --event, or else the default one.
 MUST_USE quern_error *chosen_event(const struct run *run, uint32_t *event);
-MUST_USE quern_error *event_chosen_in(const quern_profile *profile, const struct options *options,
-                                      uint32_t *event);
 /// The events in "A,B".
 MUST_USE quern_error *named_events(struct run *run, const char *names, struct event_list *list);
 /// The event of --event; without that option all events if `wants_all`, else the default one.
@@ -69,6 +68,9 @@ MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event
 MUST_USE quern_error *open_output(struct run *run);
 /// Whether the output's name ends in `extension`, such as ".json", before any .gz or .zst.
 bool output_is(const struct run *run, const char *extension);
+enum table_format { AS_TEXT, AS_JSON, AS_CSV };
+/// By --json or --csv, or else by the output's name.
+MUST_USE quern_error *choose_table_format(const struct run *run, enum table_format *format);
 /// Notes what the filters keep, for an output that has no place to say so.
 MUST_USE quern_error *note_filters(struct run *run, size_t event);
 /// Prints "quern: KIND MESSAGE" on standard error.

@@ -23,8 +23,10 @@ static quern_error *save(struct run *run, const struct format *format)
         TRY(events_keep_one(&run->profile, event));
         event = 0;
     }
-    return save_profile(&run->profile, format,
-                        &(struct write_settings){event, run->options.frame_types}, &run->output);
+    return save_profile(
+        &run->profile, format,
+        &(struct write_settings){event, run->options.frame_types, run->options.threads},
+        &run->output);
 }
 
 static quern_error *run_convert(struct run *run)
@@ -49,6 +51,8 @@ static quern_error *run_merge(struct run *run)
     if (!name)
         return error_usage("the inputs have different formats; name the one to write with --to");
     const struct format *format = format_named(name);
+    if (format->merges_as)
+        format = format_named(format->merges_as);
     if (!format->write)
         return error_usage(
             "quern does not write the format %s; name another with --to, such as pprof", name);

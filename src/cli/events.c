@@ -2,29 +2,9 @@
 #include "model/events.h"
 #include "cli/command.h"
 
-static quern_error *find_event(const quern_profile *profile, struct span name, uint32_t *event)
-{
-    *event = event_find(profile, name);
-    if (*event != NO_INDEX)
-        return NULL;
-    SCOPED_ARENA(scratch);
-    const char *known;
-    TRY(events_list(profile, &scratch, &known));
-    return error_usage("%s has no event '%.*s'; choose from %s",
-                       profile_text(profile, profile->origin.first_input).data, SPAN_ARGS(name),
-                       known);
-}
-
-quern_error *event_chosen_in(const quern_profile *profile, const struct options *options,
-                             uint32_t *event)
-{
-    *event = (uint32_t)profile->default_event;
-    return options->event ? find_event(profile, span_of(options->event), event) : NULL;
-}
-
 quern_error *chosen_event(const struct run *run, uint32_t *event)
 {
-    return event_chosen_in(&run->profile, &run->options, event);
+    return event_named(&run->profile, run->options.event, event);
 }
 
 /// An event's own name may hold commas, as perf's "cpu/event=1,umask=2/" does.
@@ -50,7 +30,9 @@ quern_error *named_events(struct run *run, const char *names, struct event_list 
     struct span rest = span_of(names);
     do {
         uint32_t event;
-        TRY(find_event(&run->profile, take_event_name(&run->profile, &rest), &event));
+        struct span name;
+        TRY(arena_copy(&run->arena, take_event_name(&run->profile, &rest), &name));
+        TRY(event_named(&run->profile, name.data, &event));
         if (!is_listed[event])
             events[list->count++] = event;
         is_listed[event] = true;

@@ -53,6 +53,7 @@ static struct load_settings settings_for(const struct options *options, struct n
             {
                 .detail = needs.detail,
                 .keep_labels = needs.labels || selection_needs_labels(options),
+                .keep_durations = needs.durations,
                 .salvage = options->salvage,
                 .raw_names = options->raw_names,
                 .piece_size = MIN(piece_size, 1 << 24),
@@ -82,6 +83,8 @@ quern_error *load_operands(struct run *run, struct needs needs)
     TRY(parse_filters(&run->options, &filters));
     struct load_settings settings = settings_for(&run->options, needs);
     settings.renames = renames;
+    SCOPED(xray_names_free) struct xray_names names = {0};
+    TRY(load_xray_names(&names, run->options.binary, run->options.instr_map, &settings));
     settings.read.default_event_only = needs.one_event && !run->options.event && paths.count == 1;
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)

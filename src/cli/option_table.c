@@ -1,4 +1,5 @@
 #include "analysis/breakdown.h"
+#include "analysis/latency.h"
 #include "cli/options.h"
 #include "render/palette.h"
 
@@ -16,13 +17,15 @@ const struct option_row option_rows[] = {
      "the events to sort by"},
     {REPORT, 0, "threshold", "P", OPTION_PERCENT, AT(threshold),
      "leave out rows below P percent of the total"},
-    {REPORT, 0, "top", "N", OPTION_COUNT, AT(top),
+    {LATENCY, 0, "sort", LATENCY_NAMES, OPTION_CHOICE, AT(latency_sort),
+     "the column to sort by; the default is sum"},
+    {REPORT | LATENCY, 0, "top", "N", OPTION_COUNT, AT(top),
      "show N rows at most, or all for 0; a table has 30"},
     {CALLS, 0, "top", "N", OPTION_COUNT, AT(top),
      "show N callers and N callees at most, or all for 0; a table has 20"},
-    {REPORT | INFO | CALLS, 0, "json", NULL, OPTION_FLAG, AT(json),
+    {REPORT | INFO | CALLS | LATENCY, 0, "json", NULL, OPTION_FLAG, AT(json),
      "write JSON, with exact numbers"},
-    {REPORT, 0, "csv", NULL, OPTION_FLAG, AT(csv),
+    {REPORT | LATENCY, 0, "csv", NULL, OPTION_FLAG, AT(csv),
      "write CSV, with exact numbers"},
 
     {ANNOTATE, 0, "function", "NAME", OPTION_LIST, AT(functions),
@@ -105,6 +108,10 @@ const struct option_row option_rows[] = {
      "keep what precedes the damage in a file, and warn"},
     {EVERY_COMMAND, 0, "raw-names", NULL, OPTION_FLAG, AT(raw_names),
      "no demangling, and no folding of Valgrind's f'2 and f'caller"},
+    {EVERY_COMMAND, 0, "binary", "FILE", OPTION_TEXT, AT(binary),
+     "the program that XRay traced, for its names"},
+    {EVERY_COMMAND, 0, "instr-map", "FILE", OPTION_TEXT, AT(instr_map),
+     "the same names, from llvm-xray extract --symbolize"},
     {EVERY_COMMAND, 0, "name-style", "LIST", OPTION_TEXT, AT(name_style),
      "some of simple,dot,norm: no packages, dots for slashes, no lambda addresses"},
     {EVERY_COMMAND, 0, "focus", "RE", OPTION_LIST, AT(filters[FILTER_FOCUS]),

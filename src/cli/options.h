@@ -16,6 +16,7 @@ enum command_id {
     ANNOTATE = 1 << 6,
     FLAME = 1 << 7,
     TREE = 1 << 8,
+    LATENCY = 1 << 9,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -36,13 +37,13 @@ struct options {
     const char *output, *event, *from, *to;
     bool help, version, quiet, salvage, raw_names;
     text_list function_renames, file_renames;
-    const char *name_style;
+    const char *name_style, *binary, *instr_map;
     text_list filters[FILTER_KINDS];
     bool threads, cpus, schedulers;
     int64_t jobs;
     int color;
 
-    int by;
+    int by, latency_sort;
     bool inclusive, json, csv, frame_types;
     const char *show, *sort;
     percentage threshold, edge_threshold;

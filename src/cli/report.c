@@ -24,10 +24,9 @@ static quern_error *choose_events(struct run *run, bool is_table, struct report_
 static quern_error *run_report(struct run *run)
 {
     const struct options *options = &run->options;
-    if (options->json && options->csv)
-        return error_usage("choose one of --json and --csv");
-    bool is_json = options->json || (!options->csv && output_is(run, ".json"));
-    bool is_table = !is_json && !options->csv && !output_is(run, ".csv");
+    enum table_format format;
+    TRY(choose_table_format(run, &format));
+    bool is_table = format == AS_TEXT;
     struct report_settings settings = {
         .by = (enum breakdown_kind)options->by,
         .by_inclusive = options->inclusive,
@@ -57,7 +56,7 @@ static quern_error *run_report(struct run *run)
     if (is_table)
         return report_print(&report, &run->terminal, &run->output);
     TRY(note_filters(run, settings.sort.events[0]));
-    if (!is_json)
+    if (format == AS_CSV)
         return report_write_csv(&report, &run->output);
     report_write_json(&report, &run->output);
     return NULL;

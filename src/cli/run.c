@@ -35,6 +35,16 @@ bool output_is(const struct run *run, const char *extension)
     return given.size == strlen(extension) && !strncasecmp(given.data, extension, given.size);
 }
 
+quern_error *choose_table_format(const struct run *run, enum table_format *format)
+{
+    const struct options *options = &run->options;
+    if (options->json || options->csv)
+        *format = options->json ? AS_JSON : AS_CSV;
+    else
+        *format = output_is(run, ".json") ? AS_JSON : output_is(run, ".csv") ? AS_CSV : AS_TEXT;
+    return options->json && options->csv ? error_usage("choose one of --json and --csv") : NULL;
+}
+
 quern_error *note_filters(struct run *run, size_t event)
 {
     struct span text;

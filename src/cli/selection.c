@@ -26,7 +26,7 @@ quern_error *apply_selection(const struct options *options, const struct filters
         (filters_need_stacks(filters) || (needs.stacks && leading.threads))) {
         // Each event is estimated on its own, which is too dear for those that nobody looks at.
         uint32_t event;
-        TRY(event_chosen_in(profile, options, &event));
+        TRY(event_named(profile, options->event, &event));
         if (needs.one_event && !profile->origin.has_full_chains)
             TRY(events_keep_one(profile, event));
         TRY(profile_to_stacks(profile));

@@ -2,9 +2,15 @@
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
+#include "formats/xray/xray.h"
 #include "model/builder.h"
 
 const struct format formats[] = {
+    {.name = "xray",
+     .detect = xray_detect,
+     .read = xray_read,
+     .has_durations = true,
+     .merges_as = "xray-profile"},
     {.name = "callgrind",
      .detect = callgrind_detect,
      .read = callgrind_read,
@@ -19,6 +25,8 @@ const struct format formats[] = {
      .written_shape = SHAPE_GRAPH,
      .written_detail = DETAIL_LINES,
      .extension = ".cachegrind"},
+    {.name = "xray", .detect = xray_yaml_detect, .read = xray_yaml_read, .has_durations = true},
+    {.name = "xray", .detect = xray_headerless_detect, .read = xray_headerless_read},
     {.name = "folded",
      .detect = folded_detect,
      .read = folded_read,
@@ -26,6 +34,12 @@ const struct format formats[] = {
      .write = folded_write,
      .written_shape = SHAPE_STACKS,
      .extension = ".folded"},
+    {.name = "xray-profile",
+     .write = xray_profile_write,
+     .written_shape = SHAPE_STACKS,
+     .written_detail = DETAIL_INSTRUCTIONS,
+     .writes_one_event = true,
+     .extension = ".xray"},
 };
 const size_t format_count = COUNT_OF(formats);
 
@@ -66,8 +80,13 @@ static const struct format *detect(struct input *input, const char *name)
 quern_error *error_unknown_format(void)
 {
     return error_new(
-        "the format is unknown; quern reads Callgrind, Cachegrind and folded stacks, plain "
+        "the format is unknown; quern reads Callgrind, Cachegrind, XRay and folded stacks, plain "
         "or compressed with gzip or zstd");
+}
+
+quern_error *error_no_durations(void)
+{
+    return error_new("it holds no single calls; latencies need an XRay trace in basic or FDR mode");
 }
 
 quern_error *format_read(const struct reading *reading, const char *name)
@@ -77,6 +96,8 @@ quern_error *format_read(const struct reading *reading, const char *name)
     const struct format *format = detect(input, name);
     if (!format || !format->read)
         return input_explain(input, error_unknown_format());
+    if (reading->settings->keep_durations && !format->has_durations)
+        return error_no_durations();
     profile->graph.detail = reading->settings->detail;
     profile->origin = (struct origin){
         .format = format->name, .inputs = 1, .parts = 1, .modified = input->modified};

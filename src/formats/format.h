@@ -9,9 +9,11 @@ struct read_settings {
     enum detail detail;
     bool keep_labels;        ///< Threads and the like; without them, more rows add up.
     bool default_event_only; ///< The reader may leave out the others. Not for sums.
+    bool keep_durations;
+    const struct xray_names *xray_names; ///< May be NULL.
     bool salvage, raw_names;
     size_t piece_size; ///< 0 for the default.
-    bool portable;     ///< Do without vector instructions.
+    bool portable;     ///< Do without vector instructions and other fast paths.
 };
 
 /// One input on its way into an empty profile of its own.
@@ -34,9 +36,13 @@ MUST_USE quern_error *reading_salvage(const struct reading *reading, quern_error
 /// Says which formats quern reads.
 MUST_USE quern_error *error_unknown_format(void);
 
+/// For an input without single calls, where durations were asked for.
+MUST_USE quern_error *error_no_durations(void);
+
 struct write_settings {
     size_t event; ///< For formats that hold only one.
     bool frame_types;
+    bool by_thread; ///< For xray-profile, which otherwise adds threads up.
 };
 
 struct format {
@@ -45,6 +51,9 @@ struct format {
     bool (*detect)(struct input *input);
     /// Sets the shape, the events and the costs, and for a graph its figures.
     quern_error *(*read)(const struct reading *reading);
+
+    bool has_durations;
+    const char *merges_as; ///< The format that a sum of this one is written in, if another.
 
     /// Changes nothing in the profile but its warnings.
     quern_error *(*write)(quern_profile *profile, const struct write_settings *settings,

@@ -144,10 +144,33 @@ struct span input_peek(struct input *input, size_t wanted)
     return unconsumed(input);
 }
 
+quern_error *input_peek_all(struct input *input, struct span *bytes)
+{
+    const struct input *stored = input;
+    while (stored->source)
+        stored = stored->source;
+    for (*bytes = unconsumed(input); !input->ended;) {
+        *bytes = input_peek(input, bytes->size + (4 << 20));
+        if (stored != input && bytes->size > MAX_RECORD_SIZE &&
+            bytes->size / MAX_EXPANSION > stored->offset)
+            return error_new(
+                "it unpacks to more than %d times its size; if it is sound, unpack it first",
+                MAX_EXPANSION);
+    }
+    return input->fault && !error_is_damage(input->fault) ? input_take_fault(input) : NULL;
+}
+
 void input_skip(struct input *input, size_t size)
 {
     input->ahead_start += size;
     input->offset += size;
+}
+
+void input_drop_peeked(struct input *input)
+{
+    input->offset += unconsumed(input).size;
+    input->ahead_start = 0;
+    array_free(&input->ahead);
 }
 
 size_t input_read(struct input *input, char *bytes, size_t room)

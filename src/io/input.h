@@ -7,6 +7,7 @@
 
 /// The longest line or record that quern holds in memory.
 enum { MAX_RECORD_SIZE = 256 << 20 };
+enum { MAX_EXPANSION = 100 };
 
 /// Counters that another thread may watch while inputs are read.
 struct progress {
@@ -39,8 +40,13 @@ void input_close(struct input *input);
 
 /// The next bytes, without consuming them: `wanted` or more, unless the input ends first.
 struct span input_peek(struct input *input, size_t wanted);
+/// Peeks at all the rest. It refuses a compressed input that unpacks to more than
+/// MAX_RECORD_SIZE and to more than MAX_EXPANSION times its size.
+MUST_USE quern_error *input_peek_all(struct input *input, struct span *bytes);
 /// Consumes bytes that were peeked.
 void input_skip(struct input *input, size_t size);
+/// Consumes all that was peeked, and frees its memory.
+void input_drop_peeked(struct input *input);
 /// Returns less than `room` only at the end.
 size_t input_read(struct input *input, char *bytes, size_t room);
 /// Hands over the fault, if any.

@@ -88,3 +88,21 @@ quern_error *build_costs(quern_profile *profile, struct row row, const int64_t *
     TRY(cost_add(&profile->stacks.calls.items[id], calls));
     return costs_add(row_costs(profile, id), costs, profile_width(profile));
 }
+
+quern_error *build_durations(quern_profile *profile, struct row row, cost_array *durations)
+{
+    uint32_t id;
+    TRY(build_row(profile, row, &id));
+    TRY(array_resize(&profile->stacks.durations, profile->stacks.rows.count));
+    return costs_move(&profile->stacks.durations.items[id], durations);
+}
+
+quern_error *build_moved_row(quern_profile *profile, struct row row, struct stacks *old,
+                             size_t index)
+{
+    TRY(build_costs(profile, row, cost_row(&old->costs, profile_width(profile), index),
+                    old->calls.items[index]));
+    return index < old->durations.count
+               ? build_durations(profile, row, &old->durations.items[index])
+               : NULL;
+}

@@ -34,3 +34,9 @@ MUST_USE quern_error *build_row(quern_profile *profile, struct row row, uint32_t
 /// Adds a cost for every event, and calls, to a row.
 MUST_USE quern_error *build_costs(quern_profile *profile, struct row row, const int64_t *costs,
                                   int64_t calls);
+/// Takes over the durations of some calls.
+MUST_USE quern_error *build_durations(quern_profile *profile, struct row row,
+                                      cost_array *durations);
+/// Adds all that row `index` of `old` holds, which has the same events.
+MUST_USE quern_error *build_moved_row(quern_profile *profile, struct row row, struct stacks *old,
+                                      size_t index);

@@ -26,3 +26,19 @@ quern_error *cost_table_rewrite(cost_array *table, size_t rows, const struct cos
     table->count = table->capacity = rows * rewrite->new_width;
     return NULL;
 }
+
+quern_error *costs_move(cost_array *into, cost_array *from)
+{
+    if (into->count < from->count) {
+        cost_array longer = *from;
+        *from = *into;
+        *into = longer;
+    }
+    if (from->count) {
+        TRY(array_reserve(into, into->count + from->count));
+        memcpy(into->items + into->count, from->items, from->count * sizeof *from->items);
+        into->count += from->count;
+    }
+    array_free(from);
+    return NULL;
+}

@@ -33,6 +33,9 @@ static inline bool costs_are_zero(const int64_t *costs, size_t width)
     return true;
 }
 
+/// Appends all of `from` and frees it.
+MUST_USE quern_error *costs_move(cost_array *into, cost_array *from);
+
 /// Turns every row of a profile into one of another width or scale.
 struct cost_rewrite {
     size_t old_width, new_width;

@@ -35,6 +35,20 @@ uint32_t event_find(const quern_profile *profile, struct span name)
     return NO_INDEX;
 }
 
+quern_error *event_named(const quern_profile *profile, const char *name, uint32_t *event)
+{
+    if (!profile_width(profile))
+        return error_usage("the profile is empty");
+    *event = name ? event_find(profile, span_of(name)) : (uint32_t)profile->default_event;
+    if (*event != NO_INDEX)
+        return NULL;
+    SCOPED_ARENA(scratch);
+    const char *known;
+    TRY(events_list(profile, &scratch, &known));
+    return error_usage("%s has no event '%s'; choose from %s",
+                       profile_text(profile, profile->origin.first_input).data, name, known);
+}
+
 quern_error *event_intern(quern_profile *profile, struct span name, const char *unit,
                           uint32_t *event)
 {

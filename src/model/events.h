@@ -15,6 +15,8 @@ int64_t unit_nanoseconds(struct span unit);
 
 /// NO_INDEX if there is none of that name.
 uint32_t event_find(const quern_profile *profile, struct span name);
+/// Refuses an unknown name, and lists the known ones. NULL means the default event.
+MUST_USE quern_error *event_named(const quern_profile *profile, const char *name, uint32_t *event);
 /// Adds the event, with all costs 0, unless the profile has it. `unit` may be NULL.
 MUST_USE quern_error *event_intern(quern_profile *profile, struct span name, const char *unit,
                                    uint32_t *event);

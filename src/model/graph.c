@@ -92,19 +92,20 @@ quern_error *body_add_jump(const struct graph *graph, struct body *body, const s
                        (int64_t[]){jump->taken, jump->executed});
 }
 
-static quern_error *drain(struct records *into, struct record_layout layout, struct records *from)
+quern_error *body_add_all(const struct graph *graph, struct body *into, const struct body *from)
 {
-    TRY(records_compact(from, layout));
-    TRY(records_add(into, layout, from));
-    from->count = from->sorted = 0;
-    return NULL;
+    TRY(records_add(&into->self, self_layout(graph), &from->self));
+    TRY(records_add(&into->arcs, arc_layout(graph), &from->arcs));
+    return records_add(&into->jumps, jump_layout(graph), &from->jumps);
 }
 
 quern_error *body_drain(const struct graph *graph, struct body *into, struct body *from)
 {
-    TRY(drain(&into->self, self_layout(graph), &from->self));
-    TRY(drain(&into->arcs, arc_layout(graph), &from->arcs));
-    return drain(&into->jumps, jump_layout(graph), &from->jumps);
+    TRY(body_compact(graph, from));
+    TRY(body_add_all(graph, into, from));
+    from->self.count = from->arcs.count = from->jumps.count = 0;
+    from->self.sorted = from->arcs.sorted = from->jumps.sorted = 0;
+    return NULL;
 }
 
 quern_error *body_compact(const struct graph *graph, struct body *body)

@@ -65,6 +65,8 @@ MUST_USE quern_error *body_add_arc(const struct graph *graph, struct body *body,
                                    const struct arc *arc);
 MUST_USE quern_error *body_add_jump(const struct graph *graph, struct body *body,
                                     const struct jump *jump);
+MUST_USE quern_error *body_add_all(const struct graph *graph, struct body *into,
+                                   const struct body *from);
 /// Adds all of `from` and empties it, keeping its memory for reuse.
 MUST_USE quern_error *body_drain(const struct graph *graph, struct body *into, struct body *from);
 MUST_USE quern_error *body_compact(const struct graph *graph, struct body *body);

@@ -7,6 +7,9 @@ void stacks_free(struct stacks *stacks)
     set_free(&stacks->rows);
     array_free(&stacks->costs);
     array_free(&stacks->calls);
+    for (size_t row = 0; row < stacks->durations.count; row++)
+        array_free(&stacks->durations.items[row]);
+    array_free(&stacks->durations);
 }
 
 void profile_clear_graph(quern_profile *profile)

@@ -86,6 +86,8 @@ struct stacks {
     SET(struct row) rows;
     cost_array costs; ///< Self costs, a row each.
     cost_array calls; ///< One per row.
+    /// Of each call that returned, by row, where that was asked for. Later rows have none.
+    ARRAY(cost_array) durations;
 };
 
 enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
@@ -103,6 +105,8 @@ struct origin {
     bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
     bool is_estimate;     ///< The stacks were estimated from a graph.
     bool is_salvaged;
+    bool has_xray_ids;       ///< A location's address is its XRay id.
+    bool rejects_xray_names; ///< Some input has ids that the given names lack.
 };
 
 struct quern_profile {

@@ -115,7 +115,7 @@ static quern_error *add_figures(const struct translation *map)
 
 static quern_error *move_stacks(struct translation *map)
 {
-    const struct stacks *stacks = &map->from->stacks;
+    struct stacks *stacks = &map->from->stacks;
     uint32_t *locations, *paths;
     TRY(arena_new(&map->arena, &locations, stacks->locations.count));
     for (size_t i = 0; i < stacks->locations.count; i++) {
@@ -128,7 +128,7 @@ static quern_error *move_stacks(struct translation *map)
     for (size_t i = 0; i < stacks->rows.count; i++) {
         struct row row = {paths[stacks->rows.items[i].stack],
                           map->label_sets[stacks->rows.items[i].labels]};
-        TRY(build_costs(map->into, row, row_costs(map->from, i), stacks->calls.items[i]));
+        TRY(build_moved_row(map->into, row, stacks, i));
     }
     return NULL;
 }
@@ -150,6 +150,8 @@ static quern_error *add_origin(const struct translation *map)
     into->has_full_chains &= from->has_full_chains;
     into->is_estimate |= from->is_estimate;
     into->is_salvaged |= from->is_salvaged;
+    into->has_xray_ids &= from->has_xray_ids;
+    into->rejects_xray_names |= from->rejects_xray_names;
     for (size_t i = 0; i < map->from->formulas.count; i++) {
         struct formula old = map->from->formulas.items[i];
         TRY(formula_add(map->into, (struct formula){map->texts[old.name], map->texts[old.long_name],

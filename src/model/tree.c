@@ -19,6 +19,39 @@ void tree_free(struct tree *tree)
     set_free(&tree->branches);
 }
 
+// In depth-first order a subtree is a range. That order is computed rather than walked, since a
+// walk waits for memory at every step.
+quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of, size_t group_count,
+                              struct arena *arena, bool **is_nested)
+{
+    struct place {
+        uint32_t node, group, end;
+    } * places;
+    uint32_t size = (uint32_t)tree_size(tree), *counts, *covered_until;
+    SCOPED_ARENA(scratch);
+    TRY(arena_new(arena, is_nested, size));
+    TRY(arena_new(&scratch, &places, size));
+    TRY(arena_new(&scratch, &counts, size));
+    TRY(arena_new(&scratch, &covered_until, group_count));
+    for (uint32_t node = size; --node;)
+        counts[tree_at(tree, node).parent] += counts[node] + 1;
+    // Once a node has its place, its count of descendants gives way to the next free place.
+    counts[TREE_ROOT] = 1;
+    for (uint32_t node = 1; node < size; node++) {
+        uint32_t *next_free = &counts[tree_at(tree, node).parent], place = *next_free;
+        *next_free += counts[node] + 1;
+        places[place] = (struct place){node, group_of[node], *next_free};
+        counts[node] = place + 1;
+    }
+    for (uint32_t i = 1; i < size; i++) {
+        if (places[i].group == NO_INDEX)
+            continue;
+        (*is_nested)[places[i].node] = i < covered_until[places[i].group];
+        covered_until[places[i].group] = MAX(covered_until[places[i].group], places[i].end);
+    }
+    return NULL;
+}
+
 quern_error *tree_walk_start(struct tree_walk *walk, const struct tree *tree, struct arena *arena)
 {
     *walk = (struct tree_walk){.node = TREE_ROOT, .is_entering = true, .tree = tree};
@@ -28,6 +61,23 @@ quern_error *tree_walk_start(struct tree_walk *walk, const struct tree *tree, st
         uint32_t *first = &walk->first_child[tree_at(tree, node).parent];
         walk->next_sibling[node] = *first;
         *first = node;
+    }
+    return NULL;
+}
+
+quern_error *tree_walk_sort(struct tree_walk *walk,
+                            int (*compare)(const void *, const void *, void *), const void *context)
+{
+    SCOPED(array_free) index_array children = {0};
+    for (size_t node = 0; node < tree_size(walk->tree); node++) {
+        for (uint32_t child = walk->first_child[node]; child; child = walk->next_sibling[child])
+            TRY(array_push(&children, child));
+        sort_items(children.items, children.count, sizeof *children.items, compare, context);
+        for (walk->first_child[node] = 0; children.count;) {
+            uint32_t child = children.items[--children.count];
+            walk->next_sibling[child] = walk->first_child[node];
+            walk->first_child[node] = child;
+        }
     }
     return NULL;
 }

@@ -41,6 +41,10 @@ MUST_USE quern_error *tree_graft(struct tree *into, const struct tree *from,
                                  const uint32_t *key_map, struct arena *arena, uint32_t **node_map);
 void tree_free(struct tree *tree);
 
+/// For each node, whether an ancestor is in its group. The root, and NO_INDEX, are in none.
+MUST_USE quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of,
+                                       size_t group_count, struct arena *arena, bool **is_nested);
+
 /// A depth-first walk that enters and leaves every node but the root.
 struct tree_walk {
     uint32_t node;
@@ -51,6 +55,11 @@ struct tree_walk {
 
 MUST_USE quern_error *tree_walk_start(struct tree_walk *walk, const struct tree *tree,
                                       struct arena *arena);
+
+/// Orders the children of every node. `compare` gets pointers to two siblings' numbers.
+MUST_USE quern_error *tree_walk_sort(struct tree_walk *walk,
+                                     int (*compare)(const void *, const void *, void *),
+                                     const void *context);
 
 static inline bool tree_walk_next(struct tree_walk *walk)
 {

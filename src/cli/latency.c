@@ -1,0 +1,36 @@
+#include "render/latency.h"
+
+#include "cli/command.h"
+
+enum { DEFAULT_ROWS = 30 };
+
+static quern_error *run_latency(struct run *run)
+{
+    enum table_format format;
+    uint32_t event;
+    TRY(choose_table_format(run, &format));
+    TRY(open_output(run));
+    TRY(load_operands(run, (struct needs){DETAIL_INSTRUCTIONS, .durations = true}));
+    TRY(chosen_event(run, &event));
+    SCOPED(array_free) latency_rows rows = {0};
+    TRY(latency_make(&run->profile, (enum latency_column)run->options.latency_sort, &rows));
+    size_t top = count_or(run->options.top, format == AS_TEXT ? DEFAULT_ROWS : 0),
+           shown = top ? MIN(top, rows.count) : rows.count;
+    if (format == AS_TEXT)
+        return latency_print(&run->profile, &rows, shown, &run->terminal, &run->output);
+    (format == AS_JSON ? latency_write_json : latency_write_csv)(&run->profile, &rows, shown,
+                                                                 &run->output);
+    return note_filters(run, event);
+}
+
+const struct command latency_command = {
+    .name = "latency",
+    .id = LATENCY,
+    .operands = "FILE...",
+    .summary = "How long does each call take? (XRay traces)",
+    .description = "Gives the count, the least, median, 90th and 99th percentile and greatest\n"
+                   "duration, and the sum, of each function's calls in an XRay trace.\n",
+    .examples = "  quern latency --binary ./app xray-log.app.*\n"
+                "  quern latency --sort p99 --top 10 --instr-map map.yaml trace.xray\n",
+    .run = run_latency,
+};

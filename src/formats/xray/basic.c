@@ -1,0 +1,133 @@
+// The basic log: records of 32 bytes, in order of time within each thread. While one worker
+// replays a chunk, another reads and decodes the next.
+#include <stdlib.h>
+
+#include "base/bytes.h"
+#include "base/workers.h"
+#include "formats/xray/replay.h"
+#include "formats/xray/xray.h"
+
+enum {
+    RECORD_SIZE = 32,
+    CHUNK_RECORDS = 8192,
+    TYPE_FUNCTION = 0,
+    TYPE_ARGUMENT = 1,
+    MOST_WORKERS = 2
+};
+
+/// What the join has to look at: a change of thread, an argument, or an id that may be unknown.
+struct stop {
+    uint32_t place;   ///< Among all records of the chunk.
+    uint32_t decoded; ///< The function records before it.
+};
+
+struct chunk {
+    char bytes[CHUNK_RECORDS * RECORD_SIZE];
+    size_t size;
+    uint64_t offset;
+    struct record records[CHUNK_RECORDS];
+    struct stop stops[CHUNK_RECORDS + 1]; ///< The last is at the end, or at damage.
+    size_t stop_count;
+};
+
+struct basic_reader {
+    struct replay *replay;
+    struct input *input;
+    uint64_t owner_mask;  ///< For thread and process, which a record has side by side.
+    uint32_t checked_ids; ///< All below this are in the map.
+    char last_record[RECORD_SIZE];
+    uint64_t orphans;
+    struct chunk *chunks;
+};
+
+static bool take_chunk(void *context, size_t worker)
+{
+    struct basic_reader *reader = context;
+    struct chunk *chunk = &reader->chunks[worker];
+    chunk->offset = reader->input->offset;
+    chunk->size = input_read(reader->input, chunk->bytes, sizeof chunk->bytes);
+    return chunk->size > 0;
+}
+
+static void decode_chunk(void *context, size_t worker)
+{
+    const struct basic_reader *reader = context;
+    struct chunk *chunk = &reader->chunks[worker];
+    uint32_t place = 0, decoded = 0, count = (uint32_t)(chunk->size / RECORD_SIZE);
+    uint64_t last_owner = 0;
+    chunk->stop_count = 0;
+    for (; place < count; place++) {
+        const char *record = chunk->bytes + place * RECORD_SIZE;
+        uint32_t type = load_u16(record), kind = (unsigned char)record[3],
+                 id = load_u32(record + 4);
+        uint64_t owner = load_u64(record + 16) & reader->owner_mask;
+        if (type != TYPE_ARGUMENT &&
+            (type != TYPE_FUNCTION || kind > RECORD_ENTRY_WITH_ARGUMENT || !id))
+            break;
+        if (type == TYPE_ARGUMENT || !decoded || owner != last_owner || id >= reader->checked_ids)
+            chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
+        if (type == TYPE_ARGUMENT)
+            continue;
+        chunk->records[decoded++] = (struct record){load_u64(record + 8), id, kind};
+        last_owner = owner;
+    }
+    chunk->stops[chunk->stop_count] = (struct stop){place, decoded};
+}
+
+static quern_error *look_at(struct basic_reader *reader, const char *record, const char *before)
+{
+    uint32_t id = load_u32(record + 4);
+    if (load_u16(record) == TYPE_ARGUMENT) {
+        reader->orphans += load_u16(before) != TYPE_FUNCTION ||
+                           before[3] != RECORD_ENTRY_WITH_ARGUMENT || load_u32(before + 4) != id;
+        return NULL;
+    }
+    uint64_t owner = load_u64(record + 16) & reader->owner_mask;
+    TRY(xray_paths_check_id(reader->replay->paths, id));
+    return replay_thread(reader->replay, (struct thread_key){owner >> 32, (uint32_t)owner});
+}
+
+static quern_error *replay_chunk(void *context, size_t worker)
+{
+    struct basic_reader *reader = context;
+    const struct chunk *chunk = &reader->chunks[worker];
+    const struct stop *stop = chunk->stops;
+    for (; stop < chunk->stops + chunk->stop_count; stop++) {
+        const char *record = chunk->bytes + stop->place * RECORD_SIZE;
+        quern_error *error =
+            look_at(reader, record, stop->place ? record - RECORD_SIZE : reader->last_record);
+        TRY(input_error_at_byte(reader->input, chunk->offset + stop->place * RECORD_SIZE, error));
+        TRY(replay_records(reader->replay, chunk->records + stop->decoded,
+                           stop[1].decoded - stop->decoded));
+    }
+    size_t end = stop->place * RECORD_SIZE;
+    if (end < chunk->size)
+        return input_error_at_byte(reader->input, chunk->offset + end,
+                                   error_damage(chunk->size - end < RECORD_SIZE
+                                                    ? "the file ends inside this record"
+                                                    : "this is no record of a basic log"));
+    memcpy(reader->last_record, chunk->bytes + end - RECORD_SIZE, RECORD_SIZE);
+    return NULL;
+}
+
+quern_error *xray_basic_read(struct replay *replay)
+{
+    static const struct job_steps steps = {take_chunk, decode_chunk, replay_chunk};
+    const struct reading *reading = replay->paths->reading;
+    struct input *input = reading->input;
+    bool has_process_ids = load_u16(input_peek(input, XRAY_HEADER_SIZE).data) >= 3;
+    size_t workers = MIN(reading->workers, MOST_WORKERS);
+    struct basic_reader reader = {replay, input, has_process_ids ? UINT64_MAX : UINT32_MAX,
+                                  xray_sound_ids(reading->settings->xray_names),
+                                  .chunks = malloc(workers * sizeof *reader.chunks)};
+    if (!reader.chunks)
+        return error_no_memory();
+    input_skip(input, XRAY_HEADER_SIZE);
+    quern_error *error = workers_run(&steps, &reader, workers);
+    free(reader.chunks);
+    return error_first(
+        error,
+        warn(&reading->profile->warnings, reader.orphans,
+             "%s: skipped an argument without its call, which was deeper than max_stack_depth",
+             input->name));
+}

@@ -1,0 +1,244 @@
+#include "formats/xray/paths.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/demangle.h"
+#include "base/number.h"
+#include "base/pages.h"
+#include "formats/xray/xray.h"
+#include "model/builder.h"
+#include "model/events.h"
+
+/// Makes a table with room for the paths so far, and fills it.
+static quern_error *rehash(struct xray_paths *paths)
+{
+    enum { AHEAD = 16 };
+    size_t count = paths->paths.count;
+    SCOPED_ARENA(scratch);
+    uint64_t *hashes;
+    TRY(arena_new(&scratch, &hashes, count + AHEAD));
+    paths->slot_bits += paths->slot_bits < 14 ? 4 : paths->slot_bits < 20 ? 3 : 1;
+    free(paths->slots);
+    size_t mask = ((size_t)1 << paths->slot_bits) - 1;
+    paths->slots = allocate_table(mask + 1, sizeof *paths->slots);
+    if (!paths->slots)
+        return error_no_memory();
+    const struct path *all = paths->paths.items;
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = all[i].id ? hash_inward(hashes[all[i].parent], all[i].id)
+                              : paths->roots.items[all[i].calls].hash;
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(&paths->slots[first_slot(paths, hashes[i + AHEAD])], 1);
+        size_t at = first_slot(paths, hashes[i]);
+        while (paths->slots[at].id)
+            at = (at + 1) & mask;
+        paths->slots[at] = (struct path_slot){all[i].parent, all[i].id, i};
+    }
+    return NULL;
+}
+
+quern_error *xray_paths_start(struct xray_paths *paths, const struct reading *reading)
+{
+    *paths = (struct xray_paths){.reading = reading, .slot_bits = 2};
+    return rehash(paths);
+}
+
+quern_error *xray_paths_thread(struct xray_paths *paths, struct thread_key key, uint32_t *thread)
+{
+    TRY(set_intern(&paths->threads, &key, thread));
+    if (*thread < paths->roots.count)
+        return NULL;
+    if (paths->shares_root && *thread) {
+        struct path_cursor first = paths->roots.items[0];
+        return array_push(&paths->roots, first);
+    }
+    struct path_cursor root = {hash_bytes((struct span){(const char *)&key, sizeof key}),
+                               (uint32_t)paths->paths.count};
+    TRY(array_push(&paths->roots, root));
+    return array_push(&paths->paths, (struct path){.calls = *thread});
+}
+
+quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
+                            struct path_cursor *cursor, uint32_t id)
+{
+    if (paths->paths.count >= INT32_MAX)
+        return error_new("there are more than 2^31 call paths");
+    TRY(array_push(&paths->paths, (struct path){.parent = cursor->path, .id = id}));
+    *slot = (struct path_slot){cursor->path, id, (uint32_t)paths->paths.count - 1};
+    cursor->path = slot->path;
+    while (paths->paths.count * 2 >> paths->slot_bits)
+        TRY(rehash(paths));
+    return NULL;
+}
+
+quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id)
+{
+    const struct reading *reading = paths->reading;
+    const struct xray_names *names = reading->settings->xray_names;
+    if (!names || paths->rejects_map || id >= XRAY_LOCAL_IDS ||
+        set_find(&names->ids, &id) != NO_INDEX)
+        return NULL;
+    if (!reading->settings->salvage)
+        return error_new("there is a function with the id %" PRIu32
+                         ", but %s has only %zu; is it the program that was traced? --salvage does "
+                         "without its names",
+                         id, names->source, names->ids.count);
+    paths->rejects_map = reading->profile->origin.rejects_xray_names = true;
+    return warn(&reading->profile->warnings, 1,
+                "%s has a function with the id %" PRIu32
+                ", which %s lacks, so its names are not used",
+                reading->input->name, id, names->source);
+}
+
+struct naming {
+    const struct xray_paths *paths;
+    const struct xray_names *map;
+    SET(uint32_t) ids;
+    index_array locations;
+    byte_array text;
+    uint64_t nameless, foreign;
+};
+
+static void naming_free(struct naming *naming)
+{
+    set_free(&naming->ids);
+    array_free(&naming->locations);
+    array_free(&naming->text);
+}
+
+static quern_error *locate(struct naming *naming, uint32_t id, uint32_t *location)
+{
+    const struct reading *reading = naming->paths->reading;
+    uint32_t place;
+    TRY(set_intern(&naming->ids, &id, &place));
+    if (place < naming->locations.count) {
+        *location = naming->locations.items[place];
+        return NULL;
+    }
+    struct span name =
+        naming->map && id < XRAY_LOCAL_IDS ? xray_name_of(naming->map, id) : SPAN("");
+    if (!name.size && !naming->paths->rejects_map)
+        name = xray_name_of(&naming->paths->own_names, id);
+    struct numeral number = {"#"};
+    if (!name.size) {
+        ++*(id < XRAY_LOCAL_IDS ? &naming->nameless : &naming->foreign);
+        name = span_between(number.text, put_u64(number.text + 1, id));
+    } else if (!reading->settings->raw_names) {
+        TRY(demangle(name, &naming->text));
+        name = bytes_span(&naming->text);
+    }
+    struct location found = {.address = id};
+    TRY(build_named_function(reading->profile, name, &found.function));
+    TRY(build_location(reading->profile, found, location));
+    return array_push(&naming->locations, *location);
+}
+
+static quern_error *warn_of_names(const struct naming *naming)
+{
+    struct warnings *warnings = &naming->paths->reading->profile->warnings;
+    TRY(warn(warnings, naming->foreign,
+             "a function of a shared library has no name, since a log does not say which library "
+             "it is"));
+    if (naming->map)
+        return warn(
+            warnings, naming->nameless,
+            "%s has no name for a function; was it stripped, or extracted without --symbolize?",
+            naming->map->source);
+    return naming->nameless && !naming->paths->rejects_map
+               ? note(warnings, "XRay files hold only ids; --binary PROGRAM or --instr-map FILE "
+                                "gives the names")
+               : NULL;
+}
+
+static quern_error *label_thread(const struct reading *reading, struct thread_key key,
+                                 uint32_t *set)
+{
+    struct label labels[2];
+    if (!reading->settings->keep_labels)
+        return NULL;
+    TRY(build_text_label(reading->profile, LABEL_THREAD_ID,
+                         span_of(numeral_exact(key.thread, 0).text), &labels[0]));
+    TRY(build_text_label(reading->profile, LABEL_PROCESS_ID,
+                         span_of(numeral_exact(key.process, 0).text), &labels[1]));
+    return build_label_set(reading->profile, labels, key.process ? 2 : 1, set);
+}
+
+static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_of,
+                             struct arena *arena)
+{
+    quern_profile *profile = paths->reading->profile;
+    struct row *rows;
+    TRY(arena_new(arena, &rows, paths->paths.count));
+    for (uint32_t i = 0; i < paths->paths.count; i++) {
+        const struct path *path = &paths->paths.items[i];
+        if (!path->id) {
+            TRY(label_thread(paths->reading, paths->threads.items[path->calls], &rows[i].labels));
+            continue;
+        }
+        rows[i] = rows[path->parent];
+        TRY(tree_descend(&profile->stacks.tree, &rows[i].stack, location_of[i]));
+        TRY(build_costs(profile, rows[i], &(int64_t){(int64_t)path->ticks}, (int64_t)path->calls));
+        if (i < paths->durations.count)
+            TRY(build_durations(profile, rows[i], &paths->durations.items[i]));
+    }
+    return NULL;
+}
+
+/// With one root and a location for each id, every path is a stack and a row of its own.
+static quern_error *add_distinct_rows(const struct xray_paths *paths, const uint32_t *location_of)
+{
+    struct stacks *stacks = &paths->reading->profile->stacks;
+    for (uint32_t i = 1; i < paths->paths.count; i++) {
+        const struct path *path = &paths->paths.items[i];
+        TRY(array_push(&stacks->tree.branches, (struct tree_node){path->parent, location_of[i]}));
+        TRY(array_push(&stacks->rows, (struct row){i, 0}));
+        TRY(array_push(&stacks->costs, (int64_t)path->ticks));
+        TRY(array_push(&stacks->calls, (int64_t)path->calls));
+    }
+    return NULL;
+}
+
+quern_error *xray_paths_finish(struct xray_paths *paths)
+{
+    const struct reading *reading = paths->reading;
+    quern_profile *profile = reading->profile;
+    SCOPED(naming_free)
+    struct naming naming = {paths, paths->rejects_map ? NULL : reading->settings->xray_names};
+    SCOPED_ARENA(scratch);
+    uint32_t event, *location_of;
+    free(paths->slots);
+    paths->slots = NULL;
+    TRY(event_intern(profile, SPAN(XRAY_EVENT), XRAY_EVENT, &event));
+    profile->events.items[event].frequency = paths->frequency;
+    profile->shape = SHAPE_STACKS;
+    profile->origin.counts_calls = profile->origin.has_xray_ids = true;
+    TRY(arena_new(&scratch, &location_of, paths->paths.count));
+    for (size_t i = 0; i < paths->paths.count; i++) {
+        const struct path *path = &paths->paths.items[i];
+        if (path->ticks > INT64_MAX || path->calls > INT64_MAX)
+            return error_overflow();
+        if (path->id)
+            TRY(locate(&naming, path->id, &location_of[i]));
+    }
+    bool is_distinct = paths->shares_root && !paths->durations.count &&
+                       naming.ids.count == profile->stacks.locations.count;
+    TRY(is_distinct && !reading->settings->portable ? add_distinct_rows(paths, location_of)
+                                                    : add_rows(paths, location_of, &scratch));
+    TRY(warn(&profile->warnings, !naming.ids.count,
+             "%s holds no calls; was func_duration_threshold_us 0, and the log flushed?",
+             reading->input->name));
+    return warn_of_names(&naming);
+}
+
+void xray_paths_free(struct xray_paths *paths)
+{
+    array_free(&paths->paths);
+    free(paths->slots);
+    set_free(&paths->threads);
+    array_free(&paths->roots);
+    for (size_t i = 0; i < paths->durations.count; i++)
+        array_free(&paths->durations.items[i]);
+    array_free(&paths->durations);
+    xray_names_free(&paths->own_names);
+}

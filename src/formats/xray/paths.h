@@ -1,0 +1,94 @@
+// The call paths of one input, and how they become its profile.
+#pragma once
+
+#include "formats/format.h"
+#include "formats/xray/names.h"
+
+struct path {
+    uint64_t ticks; ///< Self ticks; in a profile, inclusive ones modulo 2^64 until it is settled.
+    uint64_t calls;
+    uint32_t parent;
+    uint32_t id; ///< 0 for a root, whose `calls` then holds its thread's place in `threads`.
+};
+
+/// A path's hash follows from its ids alone, and a step can be undone. So the hashes of coming
+/// records are known, and their slots can be fetched, long before their paths are.
+struct path_cursor {
+    uint64_t hash;
+    uint32_t path;
+};
+
+#define PATH_STEP 0x9e3779b97f4a7c15
+#define PATH_STEP_BACK 0xf1de83e19937733d ///< The inverse, modulo 2^64.
+
+static inline uint64_t hash_inward(uint64_t hash, uint32_t id)
+{
+    return (hash + id) * PATH_STEP;
+}
+
+static inline uint64_t hash_outward(uint64_t hash, uint32_t id)
+{
+    return hash * PATH_STEP_BACK - id;
+}
+
+struct path_slot {
+    uint32_t parent, id, path; ///< The id is 0 in a free slot.
+};
+
+struct thread_key {
+    uint64_t process, thread;
+};
+
+struct xray_paths {
+    const struct reading *reading;
+    ARRAY(struct path) paths; ///< A parent precedes its children.
+    struct path_slot *slots;
+    int slot_bits;
+    SET(struct thread_key) threads;
+    ARRAY(struct path_cursor) roots; ///< By thread.
+    bool shares_root;                ///< Threads are not told apart.
+    ARRAY(cost_array) durations;     ///< By path, if they are wanted.
+    struct xray_names own_names;     ///< From the trace itself.
+    bool rejects_map;
+    uint64_t frequency;
+};
+
+MUST_USE quern_error *xray_paths_start(struct xray_paths *paths, const struct reading *reading);
+/// Gives the thread's place in `threads` and in `roots`.
+MUST_USE quern_error *xray_paths_thread(struct xray_paths *paths, struct thread_key key,
+                                        uint32_t *thread);
+/// Refuses an id that the map lacks, or under --salvage sets the map aside.
+MUST_USE quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id);
+/// Fills the profile.
+MUST_USE quern_error *xray_paths_finish(struct xray_paths *paths);
+void xray_paths_free(struct xray_paths *paths);
+
+static inline size_t first_slot(const struct xray_paths *paths, uint64_t hash)
+{
+    return (size_t)((hash ^ hash >> 29) * PATH_STEP >> (64 - paths->slot_bits));
+}
+
+MUST_USE quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
+                                     struct path_cursor *cursor, uint32_t id);
+
+/// Points `cursor`, which may be `caller`, at its callee `id`. That is added if it is new.
+MUST_USE static inline quern_error *xray_paths_descend(struct xray_paths *paths,
+                                                       const struct path_cursor *caller,
+                                                       uint32_t id, struct path_cursor *cursor)
+{
+    cursor->path = caller->path;
+    cursor->hash = hash_inward(caller->hash, id);
+    for (size_t at = first_slot(paths, cursor->hash);;
+         at = (at + 1) & (((size_t)1 << paths->slot_bits) - 1)) {
+        struct path_slot *slot = &paths->slots[at];
+        if (slot->id == id && slot->parent == cursor->path) {
+            cursor->path = slot->path;
+            return NULL;
+        }
+        if (!slot->id)
+            return xray_paths_add(paths, slot, cursor, id);
+    }
+}
+
+/// Reads a file of profiling mode, or the same without its header.
+MUST_USE quern_error *xray_profile_read(struct xray_paths *paths, bool has_header);

@@ -1,0 +1,173 @@
+#include "formats/xray/replay.h"
+
+static bool is_exit(uint32_t kind)
+{
+    return kind - RECORD_EXIT <= RECORD_TAIL_EXIT - RECORD_EXIT;
+}
+
+quern_error *replay_thread(struct replay *replay, struct thread_key key)
+{
+    TRY(xray_paths_thread(replay->paths, key, &replay->thread));
+    if (replay->thread < replay->threads.count)
+        return NULL;
+    TRY(array_push(&replay->threads, (struct thread){.counted = 1}));
+    return array_push(&array_last(&replay->threads).stack,
+                      (struct open_call){replay->paths->roots.items[replay->thread]});
+}
+
+static quern_error *find_count(struct replay *replay, uint32_t id, uint32_t **count)
+{
+    struct thread_function key = {replay->thread, id};
+    uint32_t place;
+    TRY(set_intern(&replay->counted, &key, &place));
+    TRY(array_resize(&replay->open_counts, replay->counted.count));
+    *count = &replay->open_counts.items[place];
+    return NULL;
+}
+
+static inline quern_error *pop(struct replay *replay, struct thread *thread)
+{
+    const struct open_call *call = &thread->stack.items[--thread->stack.count];
+    struct path *path = &replay->paths->paths.items[call->cursor.path];
+    path->calls++;
+    if (__builtin_add_overflow(path->ticks, call->ticks, &path->ticks))
+        return error_overflow();
+    if (thread->counted <= thread->stack.count)
+        return NULL;
+    uint32_t *count;
+    TRY(find_count(replay, call->id, &count));
+    --*count;
+    thread->counted--;
+    return NULL;
+}
+
+static quern_error *keep_duration(struct xray_paths *paths, const struct open_call *call,
+                                  uint64_t stamp)
+{
+    if (call->cursor.path >= paths->durations.count)
+        TRY(array_resize(&paths->durations, paths->paths.count));
+    return array_push(&paths->durations.items[call->cursor.path],
+                      (int64_t)MIN(stamp - MIN(call->entered, stamp), INT64_MAX));
+}
+
+/// Calls are counted only once an exit does not fit, and then only once each.
+static quern_error *is_open(struct replay *replay, struct thread *thread, uint32_t id,
+                            bool *is_found)
+{
+    uint32_t *count;
+    for (; thread->counted < thread->stack.count; thread->counted++) {
+        TRY(find_count(replay, thread->stack.items[thread->counted].id, &count));
+        ++*count;
+    }
+    TRY(find_count(replay, id, &count));
+    *is_found = *count > 0;
+    return NULL;
+}
+
+static quern_error *leave_slowly(struct replay *replay, struct thread *thread, struct record record)
+{
+    bool is_found = array_last(&thread->stack).id == record.id;
+    if (!is_found)
+        TRY(is_open(replay, thread, record.id, &is_found));
+    replay->stray_exits += !is_found;
+    for (bool goes_on = is_found; goes_on;) {
+        goes_on = array_last(&thread->stack).id != record.id;
+        replay->skipped_exits += goes_on;
+        if (replay->paths->reading->settings->keep_durations)
+            TRY(keep_duration(replay->paths, &array_last(&thread->stack), record.stamp));
+        TRY(pop(replay, thread));
+    }
+    return NULL;
+}
+
+/// Returns the hash after a coming record. A wrong guess, as after a longjmp, only costs time.
+static inline uint64_t fetch_slot(const struct xray_paths *paths, uint64_t hash,
+                                  const struct record *record)
+{
+    uint64_t leaves = -(uint64_t)is_exit(record->kind);
+    hash = (hash_outward(hash, record->id) & leaves) | (hash_inward(hash, record->id) & ~leaves);
+    __builtin_prefetch(&paths->slots[first_slot(paths, hash) & ~leaves]);
+    return hash;
+}
+
+quern_error *replay_records(struct replay *replay, const struct record *records, size_t count)
+{
+    enum { AHEAD = 24 };
+    if (!count)
+        return NULL;
+    struct thread *thread = &replay->threads.items[replay->thread];
+    bool keeps_durations = replay->paths->reading->settings->keep_durations;
+
+    TRY(array_reserve(&thread->stack, thread->stack.count + count));
+    uint64_t coming = array_last(&thread->stack).cursor.hash;
+    for (size_t i = 0; i < MIN(count, AHEAD); i++)
+        coming = fetch_slot(replay->paths, coming, &records[i]);
+    for (const struct record *record = records, *end = records + count; record < end; record++) {
+        if (end - record > AHEAD)
+            coming = fetch_slot(replay->paths, coming, record + AHEAD);
+        struct open_call *call = &array_last(&thread->stack);
+        if (record->stamp < thread->last_stamp)
+            replay->steps_back++;
+        else if (__builtin_add_overflow(call->ticks, record->stamp - thread->last_stamp,
+                                        &call->ticks) &&
+                 call->id)
+            return error_overflow();
+        thread->last_stamp = record->stamp;
+        if (is_exit(record->kind)) {
+            TRY(call->id == record->id && !keeps_durations ? pop(replay, thread)
+                                                           : leave_slowly(replay, thread, *record));
+            continue;
+        }
+        struct open_call *callee = &thread->stack.items[thread->stack.count++];
+        TRY(xray_paths_descend(replay->paths, &call->cursor, record->id, &callee->cursor));
+        __builtin_prefetch(&replay->paths->paths.items[callee->cursor.path], 1);
+        callee->id = record->id;
+        callee->entered = record->stamp;
+        callee->ticks = 0;
+    }
+    return NULL;
+}
+
+static quern_error *finish(struct replay *replay)
+{
+    struct warnings *warnings = &replay->paths->reading->profile->warnings;
+    const char *name = replay->paths->reading->input->name;
+    uint64_t open = 0;
+
+    for (replay->thread = 0; replay->thread < replay->threads.count; replay->thread++)
+        for (struct thread *thread = &replay->threads.items[replay->thread];
+             thread->stack.count > 1; open++)
+            TRY(pop(replay, thread));
+    TRY(warn(warnings, replay->steps_back,
+             "%s: a thread's clock steps back, as after a fork; no time is charged for that",
+             name));
+    TRY(warn(warnings, replay->stray_exits,
+             "%s: ignored an exit without an entry, as when tracing starts late or the ring wraps",
+             name));
+    TRY(warn(warnings, replay->skipped_exits,
+             "%s: a call has no exit, as after an exception or longjmp, and ends with an outer one",
+             name));
+    TRY(warn(warnings, open, "%s: a call never returns, and ends at its thread's last record",
+             name));
+    return xray_paths_finish(replay->paths);
+}
+
+static void replay_free(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->threads.count; i++)
+        array_free(&replay->threads.items[i].stack);
+    array_free(&replay->threads);
+    set_free(&replay->counted);
+    array_free(&replay->open_counts);
+}
+
+quern_error *replay_input(const struct reading *reading,
+                          quern_error *(*read)(struct replay *replay))
+{
+    SCOPED(xray_paths_free) struct xray_paths paths = {0};
+    SCOPED(replay_free) struct replay replay = {&paths};
+    TRY(xray_paths_start(&paths, reading));
+    paths.shares_root = !reading->settings->keep_labels;
+    TRY(reading_salvage(reading, read(&replay)));
+    return finish(&replay);
+}

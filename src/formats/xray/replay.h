@@ -1,0 +1,50 @@
+// Replays a trace's records into call paths.
+#pragma once
+
+#include "formats/xray/paths.h"
+
+enum record_kind { RECORD_ENTRY, RECORD_EXIT, RECORD_TAIL_EXIT, RECORD_ENTRY_WITH_ARGUMENT };
+
+struct record {
+    uint64_t stamp;
+    uint32_t id, kind;
+};
+
+struct open_call {
+    struct path_cursor cursor;
+    uint32_t id;
+    uint64_t entered, ticks;
+};
+
+struct thread {
+    ARRAY(struct open_call) stack; ///< The first is the root, which has the id 0.
+    size_t counted;                ///< So many calls, from the root, are in `open_counts`.
+    uint64_t last_stamp;
+};
+
+struct thread_function {
+    uint32_t thread, id;
+};
+
+struct replay {
+    struct xray_paths *paths;
+    ARRAY(struct thread) threads;
+    uint32_t thread;
+    SET(struct thread_function) counted;
+    index_array open_counts;
+    uint64_t steps_back, stray_exits, skipped_exits;
+};
+
+/// Says whose the next records are.
+MUST_USE quern_error *replay_thread(struct replay *replay, struct thread_key key);
+/// The more at once, the faster.
+MUST_USE quern_error *replay_records(struct replay *replay, const struct record *records,
+                                     size_t count);
+
+/// Runs a reader of records, ends the calls that are still open, warns and fills the profile.
+MUST_USE quern_error *replay_input(const struct reading *reading,
+                                   quern_error *(*read)(struct replay *replay));
+
+// Each reads a log from its header on.
+MUST_USE quern_error *xray_basic_read(struct replay *replay);
+MUST_USE quern_error *xray_fdr_read(struct replay *replay);

@@ -1,0 +1,23 @@
+// LLVM XRay: basic and FDR logs, YAML traces and profiles.
+#pragma once
+
+#include "formats/format.h"
+
+#define XRAY_EVENT "ticks"
+#define XRAY_PROFILE_MAGIC "forpyarx"
+enum { XRAY_HEADER_SIZE = 32, XRAY_PROFILE_VERSION = 0x20180424, XRAY_BLOCK_HEADER_SIZE = 16 };
+
+/// The files that start with a header: logs, and profiles as the runtime writes them.
+bool xray_detect(struct input *input);
+MUST_USE quern_error *xray_read(const struct reading *reading);
+
+bool xray_yaml_detect(struct input *input);
+MUST_USE quern_error *xray_yaml_read(const struct reading *reading);
+
+/// The layout of LLVM's loadProfile.
+bool xray_headerless_detect(struct input *input);
+MUST_USE quern_error *xray_headerless_read(const struct reading *reading);
+
+MUST_USE quern_error *xray_profile_write(quern_profile *profile,
+                                         const struct write_settings *settings,
+                                         struct output *output);
