@@ -3,7 +3,7 @@
 export const ALL = -1;
 export const LEFT_OUT = -2;
 
-/** @typedef {{cost: number, width: number}} Weight */
+/** @typedef {{cost: number, base: number, width: number}} Weight */
 
 /**
  * A place in the call tree. Going outward, it carries the weight that it set out with.
@@ -11,12 +11,25 @@ export const LEFT_OUT = -2;
  */
 
 /** @returns {Weight} */
-const nothing = () => ({ cost: 0, width: 0 });
+const nothing = () => ({ cost: 0, base: 0, width: 0 });
 
 /** @param {Weight} sum @param {Weight} part @param {number} sign */
 function add(sum, part, sign = 1) {
   sum.cost += sign * part.cost;
+  sum.base += sign * part.base;
   sum.width += sign * part.width;
+}
+
+/**
+ * In a comparison, by the rule of src/render/palette.c.
+ * @param {Box} box @param {boolean} compares
+ */
+export function colorOf({ color, total: { cost, base } }, compares) {
+  if (!compares) return `#${color.toString(16).padStart(6, "0")}`;
+  const level =
+    cost === base ? 0 : (30 + (225 * Math.abs(cost - base)) / Math.max(cost, base)) / 255;
+  const strongest = cost > base ? [0xff, 0x5a, 0x48] : [0x5a, 0x96, 0xff];
+  return `rgb(${strongest.map((channel) => 0xe4 + (channel - 0xe4) * level)})`;
 }
 
 export class Box {
@@ -53,8 +66,9 @@ export function buildTree(data, frames) {
     const frame = data.frame[i];
     const box = new Box(path[depth - 1], frames.function[frame], frames.color[frame]);
     box.isLeading = frames.isLeading[frame] > 0;
-    box.total.cost = box.total.width = data.cost[i];
-    box.self.cost = box.self.width = data.self[i];
+    const { cost, self, base } = data;
+    box.total = { cost: cost[i], base: base?.cost[i] ?? 0, width: (base?.width ?? cost)[i] };
+    box.self = { cost: self[i], base: base?.self[i] ?? 0, width: (base?.selfWidth ?? self)[i] };
     box.parent?.known.push(box);
     return (path[depth] = box);
   });

@@ -20,6 +20,7 @@
  * @property {number[]} frame
  * @property {number[]} cost
  * @property {number[]} self
+ * @property {{cost: number[], self: number[], width: number[], selfWidth: number[]}} [base]
  * @property {number[][]} tiers For some boxes: the index, and the inlined, C1 and interpreted cost.
  */
 
@@ -29,6 +30,7 @@
  * @property {number} total
  * @property {number[]} self
  * @property {number[]} inclusive
+ * @property {{total: number, self: number[], inclusive: number[]}} [base] In a comparison.
  * @property {TreeData} tree
  */
 

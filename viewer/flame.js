@@ -1,6 +1,6 @@
 // A flame graph on a canvas that is only as large as its window, however deep the stacks are.
 
-import { childrenOf } from "quern/boxes.js";
+import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
 import { shortName } from "quern/format.js";
 import { hideTooltip, showTooltip } from "quern/tooltip.js";
@@ -198,9 +198,7 @@ export class Flame {
   drawBox(pen, placed, y, glyphWidth) {
     const { box, x } = placed;
     const width = placed.width > 3 ? placed.width - 1 : placed.width;
-    pen.fillStyle = this.scene?.matches?.[box.id]
-      ? MATCH_COLOR
-      : `#${box.color.toString(16).padStart(6, "0")}`;
+    pen.fillStyle = this.scene?.matches?.[box.id] ? MATCH_COLOR : colorOf(box, this.model.compares);
     pen.fillRect(x, y, width, this.rowHeight - 1);
     if (placed === this.pointed) pen.strokeRect(x + 0.5, y + 0.5, width - 1, this.rowHeight - 2);
     const room = Math.floor((width - 6) / glyphWidth);

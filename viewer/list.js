@@ -114,3 +114,11 @@ export function barCell(text, share) {
   cell.style.setProperty("--share", `${Math.min(Math.abs(share) || 0, 1) * 100}%`);
   return cell;
 }
+
+/** @param {import("quern/model.js").Model} model @param {number} before @param {number} after */
+export function changeCell(model, before, after) {
+  return wrap(
+    `span.number.${after > before ? "grew" : after < before ? "fell" : "muted"}`,
+    model.change(before, after),
+  );
+}

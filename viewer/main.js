@@ -60,7 +60,9 @@ function update() {
   const facts = [
     data.about.subtitle,
     data.about.profile,
-    model.costWithUnit(figures.total),
+    figures.base
+      ? `${model.cost(figures.base.total)} → ${model.costWithUnit(figures.total)} (${model.growth(figures.base.total, figures.total)})`
+      : model.costWithUnit(figures.total),
     event.filter,
   ];
   fill(summary, facts.filter(Boolean).join("  ·  "));

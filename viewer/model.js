@@ -29,6 +29,10 @@ export class Model {
     return this.data.figures[this.eventIndex];
   }
 
+  get compares() {
+    return Boolean(this.figures.base);
+  }
+
   get tree() {
     const source = this.figures.tree;
     const tree = this.trees.get(source) ?? buildTree(source, this.data.frames);
@@ -57,6 +61,17 @@ export class Model {
     const name = this.data.about.countName;
     if (name) return `${costText({ ...this.event, unit: "", nanoseconds: 0 }, cost)} ${name}`;
     return hasUnit(this.event) ? this.cost(cost) : `${this.cost(cost)} ${this.event.name}`;
+  }
+
+  /** @param {number} before @param {number} after */
+  change(before, after) {
+    return (after > before ? "+" : "") + this.cost(after - before);
+  }
+
+  /** @param {number} before @param {number} after */
+  growth(before, after) {
+    if (!before || !after) return before ? "vanished" : after ? "new" : "";
+    return (after > before ? "+" : "") + shareText(after - before, before);
   }
 
   /** @param {number} cost */

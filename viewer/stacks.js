@@ -159,6 +159,8 @@ export function treeNotes(tree) {
         wrap("b.badge", "Estimate"),
         "The profile holds a call graph, not stacks. The total and all self costs are exact.",
       ),
+    tree.base &&
+      wrap("span", "Red grew and blue shrank. A stack is as wide as the larger of its two costs."),
     tree.minShare > 0 && wrap("span", `Boxes below ${tree.minShare}% are left out.`),
   ];
 }

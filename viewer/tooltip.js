@@ -19,6 +19,24 @@ export function hideTooltip() {
  */
 function rowsOf(model, box, showsSelf) {
   const { figures } = model;
+  if (figures.base) {
+    /** @param {string} label @param {number} before @param {number} after */
+    const change = (label, before, after) => [
+      label,
+      model.cost(before),
+      model.cost(after),
+      model.change(before, after),
+      model.growth(before, after),
+    ];
+    const rows = [
+      ["", "Before", "After", "Change", ""],
+      change("Total", box.total.base, box.total.cost),
+    ];
+    if (showsSelf && box.parent) rows.push(change("Self", box.self.base, box.self.cost));
+    if (box.id >= 0)
+      rows.push(change("All its boxes", figures.base.inclusive[box.id], figures.inclusive[box.id]));
+    return rows;
+  }
   const mark = figures.tree.isEstimate && box.parent ? "~" : "";
   /** @param {string} label @param {number} cost @param {string} before */
   const row = (label, cost, before) => [

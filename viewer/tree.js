@@ -1,8 +1,8 @@
 // The call tree as rows that open and close.
 
-import { childrenOf } from "quern/boxes.js";
+import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
-import { barCell, List } from "quern/list.js";
+import { barCell, changeCell, List } from "quern/list.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
 /** @typedef {{box: Box, level: number}} Row */
@@ -26,7 +26,9 @@ export class TreeView {
     this.list.node.addEventListener("keydown", (event) => this.press(event));
     this.heading = wrap(
       ".row.heading",
-      ...["Total", "", "Self"].map((title) => wrap("span.number", title)),
+      ...["Total", "", model.compares ? "Change" : "Self"].map((title) =>
+        wrap("span.number", title),
+      ),
       wrap("span", "Function"),
     );
     this.node = wrap(".table.tree", this.heading, this.list.node);
@@ -36,7 +38,7 @@ export class TreeView {
   show(scene) {
     const isNew = scene.root !== this.scene?.root;
     this.scene = scene;
-    this.node.classList.toggle("without-self", !scene.showsSelf);
+    this.node.classList.toggle("without-self", !scene.showsSelf && !this.model.compares);
     if (!isNew) return this.list.draw();
     this.opened.clear();
     this.open(scene.root);
@@ -101,7 +103,7 @@ export class TreeView {
     const mark = model.figures.tree.isEstimate && box.parent ? "~" : "";
     const arrow = !childrenOf(box, false).length ? "" : this.opened.has(box) ? "▾" : "▸";
     const swatch = wrap("span.swatch");
-    swatch.style.background = `#${box.color.toString(16).padStart(6, "0")}`;
+    swatch.style.background = colorOf(box, model.compares);
     const name = element(
       `span.name.${this.scene?.matches?.[box.id] ? "match" : ""}`,
       { title: model.name(box.id) },
@@ -114,7 +116,9 @@ export class TreeView {
       ".row",
       barCell(model.share(box.total.cost), box.total.cost / model.figures.total),
       wrap("span.number", mark + model.cost(box.total.cost)),
-      wrap("span.number.muted", box.self.cost ? mark + model.cost(box.self.cost) : ""),
+      model.compares
+        ? changeCell(model, box.total.base, box.total.cost)
+        : wrap("span.number.muted", box.self.cost ? mark + model.cost(box.self.cost) : ""),
       name,
     );
   }

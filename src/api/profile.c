@@ -83,9 +83,10 @@ quern_error *quern_profile_write(const quern_profile *profile, const char *path,
         TRY(profile_to_stacks(&copy));
     TRY(leading_frames_add(&copy, (struct leading_frames){.threads = given.threads}));
     TRY(output_open(&output, path));
-    TRY(save_profile(&copy, format,
-                     &(struct write_settings){copy.default_event, given.frame_types, given.threads},
-                     &output));
+    TRY(save_profile(
+        &copy, format,
+        &(struct write_settings){copy.default_event, given.frame_types, .by_thread = given.threads},
+        &output));
     TRY(output_commit(&output));
     deliver_warnings(&copy, given.on_warning, given.context);
     return NULL;

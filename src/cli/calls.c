@@ -7,11 +7,9 @@ enum { DEFAULT_ROWS = 20 };
 
 static quern_error *run_calls(struct run *run)
 {
-    text_list *operands = &run->options.operands;
-    if (!operands->count)
+    if (!run->options.operands.count)
         return error_usage("name a function, and then the profile: quern calls NAME FILE...");
-    struct span name = span_of(operands->items[0]);
-    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    struct span name = span_of(take_operand(&run->options));
     bool is_json = run->options.json || output_is(run, ".json");
     TRY(open_output(run));
     TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));

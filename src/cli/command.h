@@ -14,7 +14,7 @@ struct run {
     struct options options;
     struct output output;
     struct terminal terminal;
-    quern_profile profile;
+    quern_profile profile, base;
     struct arena arena;
     enum exit_status status;
 };
@@ -28,7 +28,8 @@ struct command {
 };
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
-    graph_command, flame_command, tree_command, latency_command, merge_command, convert_command;
+    graph_command, flame_command, tree_command, latency_command, diff_command, merge_command,
+    convert_command;
 
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];
@@ -47,6 +48,9 @@ struct needs {
 /// Reads the operands into `run->profile`. With none, it reads standard input.
 MUST_USE quern_error *load_operands(struct run *run, struct needs needs);
 
+/// Also reads the files of --base into `run->base`, and aligns the two.
+MUST_USE quern_error *load_sides(struct run *run, struct needs needs);
+
 // selection.c
 MUST_USE quern_error *parse_filters(const struct options *options, struct filters *filters);
 bool selection_needs_labels(const struct options *options);
@@ -57,6 +61,8 @@ MUST_USE quern_error *apply_selection(const struct options *options, const struc
 
 /// The event of --event, or else the default one.
 MUST_USE quern_error *chosen_event(const struct run *run, uint32_t *event);
+/// Whether the profile is a folded file with two columns, and --event chooses neither.
+bool holds_comparison(const struct run *run);
 /// The events in "A,B".
 MUST_USE quern_error *named_events(struct run *run, const char *names, struct event_list *list);
 /// The event of --event; without that option all events if `wants_all`, else the default one.

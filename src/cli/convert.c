@@ -14,19 +14,26 @@ static const struct format *asked_format(const struct run *run)
     return NULL;
 }
 
-static quern_error *save(struct run *run, const struct format *format)
+static quern_error *save(struct run *run, const struct format *format, bool is_merge)
 {
     uint32_t event;
     TRY(chosen_event(run, &event));
     TRY(note_filters(run, event));
-    if (run->options.event || format->writes_one_event) {
+    bool has_two_columns = is_merge && holds_comparison(run) && !strcmp(format->name, "folded");
+    quern_profile *profile = &run->profile;
+    bool drops_events = format->writes_one_event && !has_two_columns &&
+                        (events_stored(profile) > 1 || profile->origin.unread_events);
+    TRY(warn(&profile->warnings, drops_events && !run->options.event,
+             "%s holds one event, so all but '%s' are left out; --event chooses another",
+             format->name, event_name(profile, event).data));
+    if (run->options.event || (format->writes_one_event && !has_two_columns)) {
         TRY(events_keep_one(&run->profile, event));
         event = 0;
     }
-    return save_profile(
-        &run->profile, format,
-        &(struct write_settings){event, run->options.frame_types, run->options.threads},
-        &run->output);
+    return save_profile(&run->profile, format,
+                        &(struct write_settings){event, run->options.frame_types, has_two_columns,
+                                                 run->options.threads},
+                        &run->output);
 }
 
 static quern_error *run_convert(struct run *run)
@@ -38,7 +45,7 @@ static quern_error *run_convert(struct run *run)
     TRY(load_operands(run, (struct needs){format->written_detail, format->writes_labels,
                                           format->writes_one_event,
                                           format->written_shape == SHAPE_STACKS}));
-    return save(run, format);
+    return save(run, format, false);
 }
 
 static quern_error *run_merge(struct run *run)
@@ -56,7 +63,7 @@ static quern_error *run_merge(struct run *run)
     if (!format->write)
         return error_usage(
             "quern does not write the format %s; name another with --to, such as pprof", name);
-    return save(run, format);
+    return save(run, format, true);
 }
 
 const struct command convert_command = {

@@ -7,6 +7,13 @@ quern_error *chosen_event(const struct run *run, uint32_t *event)
     return event_named(&run->profile, run->options.event, event);
 }
 
+bool holds_comparison(const struct run *run)
+{
+    const quern_profile *profile = &run->profile;
+    return !run->options.event && profile->shape == SHAPE_STACKS && profile_width(profile) == 2 &&
+           !profile->default_event && span_is(event_name(profile, 1), BASE_EVENT);
+}
+
 /// An event's own name may hold commas, as perf's "cpu/event=1,umask=2/" does.
 static struct span take_event_name(const quern_profile *profile, struct span *rest)
 {

@@ -1,7 +1,9 @@
 #include "render/flame.h"
 
+#include "analysis/diff.h"
 #include "cli/command.h"
 #include "model/events.h"
+#include "model/match_events.h"
 
 /// Moves between a weight and the event that counts its samples.
 static quern_error *choose_counter(struct run *run, uint32_t *event)
@@ -29,6 +31,8 @@ static quern_error *run_flame(struct run *run)
                    (options->opens_tree && !output_is(run, ".svg"));
     if (options->samples && options->total)
         return error_usage("choose one of --samples and --total");
+    if (options->normalize && !options->bases.count)
+        return error_usage("--normalize needs a --base");
     if (options->opens_tree && !is_page)
         return error_usage("--tree needs an HTML page; name the output NAME.html");
     if (output_is(run, ".png") || output_is(run, ".pdf"))
@@ -50,10 +54,20 @@ static quern_error *run_flame(struct run *run)
         .coloring = {(enum palette)options->palette, options->hash},
     };
     TRY(open_output(run));
-    TRY(load_operands(run,
-                      (struct needs){DETAIL_FUNCTIONS, .one_event = !is_page, .stacks = true}));
+    bool compares = options->bases.count > 0;
+    TRY((compares ? load_sides : load_operands)(
+        run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_page || compares, .stacks = true}));
     TRY(chosen_event(run, &settings.event));
     TRY(choose_counter(run, &settings.event));
+    if (compares) {
+        run->base.default_event = run->profile.default_event = settings.event;
+        TRY(diff_combine_stacks(&run->base, &run->profile));
+    }
+    if (compares || holds_comparison(run)) {
+        settings.event = 0;
+        settings.base_event = 1;
+        TRY(match_units(&run->profile, 0, &run->profile, 1));
+    }
     return (is_page ? flame_write_page : flame_write_svg)(&run->profile, &settings, &run->output);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/diff.h"
 #include "analysis/name_style.h"
 #include "api/load.h"
 #include "cli/command.h"
@@ -73,10 +74,12 @@ static quern_error *parse_renames(const struct options *options, struct renames 
     return name_styles_parse(options->name_style, &renames->name_styles);
 }
 
-quern_error *load_operands(struct run *run, struct needs needs)
+/// `only_event` names the event that `needs.one_event` means, or is NULL for the default one.
+static quern_error *load(struct run *run, const text_list *operands, struct needs needs,
+                         const char *only_event, quern_profile *profile)
 {
     SCOPED(array_free) text_list paths = {0};
-    TRY(expand_lists(&run->options.operands, &run->arena, &paths));
+    TRY(expand_lists(operands, &run->arena, &paths));
     SCOPED(renames_free) struct renames renames = {0};
     SCOPED(filters_free) struct filters filters = {0};
     TRY(parse_renames(&run->options, &renames));
@@ -85,10 +88,27 @@ quern_error *load_operands(struct run *run, struct needs needs)
     settings.renames = renames;
     SCOPED(xray_names_free) struct xray_names names = {0};
     TRY(load_xray_names(&names, run->options.binary, run->options.instr_map, &settings));
-    settings.read.default_event_only = needs.one_event && !run->options.event && paths.count == 1;
+    settings.read.default_event_only = needs.one_event && paths.count == 1;
+    settings.read.only_event = only_event;
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)
         settings.progress = progress_bar_start(&bar);
-    TRY(load_paths(&run->profile, paths.items, paths.count, &settings));
-    return apply_selection(&run->options, &filters, needs, &run->profile);
+    TRY(load_paths(profile, paths.items, paths.count, &settings));
+    return apply_selection(&run->options, &filters, needs, profile);
+}
+
+quern_error *load_operands(struct run *run, struct needs needs)
+{
+    return load(run, &run->options.operands, needs, run->options.event, &run->profile);
+}
+
+quern_error *load_sides(struct run *run, struct needs needs)
+{
+    // Which event the sides share is known only afterwards, but all of Valgrind's files have Ir.
+    const char *event = run->options.event ? run->options.event : "Ir";
+    TRY(load(run, &run->options.bases, needs, event, &run->base));
+    TRY(load(run, &run->options.operands, needs, event, &run->profile));
+    TRY(warnings_add(&run->profile.warnings, &run->base.warnings));
+    TRY(diff_align(&run->base, &run->profile, run->options.event));
+    return run->options.normalize ? diff_normalize(&run->base, &run->profile) : NULL;
 }

@@ -218,6 +218,14 @@ quern_error *options_parse(struct options *options, unsigned command, int count,
     return NULL;
 }
 
+const char *take_operand(struct options *options)
+{
+    text_list *operands = &options->operands;
+    const char *first = operands->items[0];
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    return first;
+}
+
 void options_free(struct options *options)
 {
     array_free(&options->operands);

@@ -17,6 +17,7 @@ enum command_id {
     FLAME = 1 << 7,
     TREE = 1 << 8,
     LATENCY = 1 << 9,
+    DIFF = 1 << 10,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -50,6 +51,10 @@ struct options {
     int64_t top, depth, max_nodes, context;
     text_list functions, source_folders, source_maps;
     bool list_functions, instructions;
+
+    text_list bases;
+    percentage fail_above;
+    bool normalize, markdown;
 
     const char *title, *subtitle, *count_name;
     bool reverse, inverted, left_heavy, opens_tree, samples, total, hash;
@@ -90,6 +95,8 @@ MUST_USE quern_error *option_choices(const struct option_row *row, struct arena 
 /// `words[0]` is the command's name. Free `options` even after an error.
 MUST_USE quern_error *options_parse(struct options *options, unsigned command, int count,
                                     char **words);
+/// Takes the first operand, which must exist, off the list.
+const char *take_operand(struct options *options);
 void options_free(struct options *options);
 
 /// Finds the candidate that a mistyped word is most likely to mean.

@@ -76,5 +76,6 @@ void run_free(struct run *run)
 #ifdef QUERN_SANITIZED
     // Otherwise the exit does it, and much faster.
     profile_clear(&run->profile);
+    profile_clear(&run->base);
 #endif
 }

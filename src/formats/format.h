@@ -7,8 +7,10 @@
 
 struct read_settings {
     enum detail detail;
-    bool keep_labels;        ///< Threads and the like; without them, more rows add up.
-    bool default_event_only; ///< The reader may leave out the others. Not for sums.
+    bool keep_labels; ///< Threads and the like; without them, more rows add up.
+    /// The reader may keep its default event alone, if that is `only_event` or this is NULL.
+    bool default_event_only;
+    const char *only_event;
     bool keep_durations;
     const struct xray_names *xray_names; ///< May be NULL.
     bool salvage, raw_names;
@@ -42,6 +44,8 @@ MUST_USE quern_error *error_no_durations(void);
 struct write_settings {
     size_t event; ///< For formats that hold only one.
     bool frame_types;
+    /// Folded stacks get the second event as a first column, and Cachegrind gets no lines.
+    bool is_difference;
     bool by_thread; ///< For xray-profile, which otherwise adds threads up.
 };
 

@@ -28,7 +28,7 @@ struct picture {
     struct call_tree tree;
     struct arena arena;
     struct coloring coloring;
-    struct span notes[3];
+    struct span notes[4];
     int64_t width, row_height, top, height;
 };
 
@@ -69,6 +69,20 @@ static void write_cost(const struct picture *picture, int64_t cost)
     }
 }
 
+static void write_change(const struct picture *picture, struct weights total)
+{
+    struct output *output = picture->output;
+    output_format(output, "before %s, after ",
+                  cost_text(picture->profile, picture->settings->event, total.base).text);
+    write_cost(picture, total.cost);
+    output_format(
+        output, ", change %s, %s)</title>",
+        change_text(picture->profile, picture->settings->event, total.base, total.cost).text,
+        !total.base   ? "new"
+        : !total.cost ? "vanished"
+                      : growth_text(total.base, total.cost, total.base).text);
+}
+
 static void write_tooltip(const struct picture *picture, const struct box *box, struct span name)
 {
     static const char *const tier_names[] = {"inlined", "C1", "interpreted"};
@@ -76,6 +90,10 @@ static void write_tooltip(const struct picture *picture, const struct box *box, 
     output_text(output, "<title>");
     markup_text(output, name);
     output_text(output, " (");
+    if (picture->settings->base_event != NO_INDEX) {
+        write_change(picture, box->total);
+        return;
+    }
     write_cost(picture, box->total.cost);
     output_text(output, ", ");
     output_text(output, share_text(box->total.cost, picture->tree.boxes.items[0].total.cost).text);
@@ -123,7 +141,9 @@ static void write_box(const struct picture *picture, const struct box *box)
     write_hundredths(output, "\" width=\"", width);
     write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
     output_format(output, "\" fill=\"#%06" PRIx32 "\" rx=\"2\"/>",
-                  frame_color(picture->coloring, name, box->type));
+                  picture->settings->base_event == NO_INDEX
+                      ? frame_color(picture->coloring, name, box->type)
+                      : change_color(box->total.base, box->total.cost));
     if (picture->row_height >= 11)
         write_label(output, name, x, y + picture->row_height / 2 + 3, width);
     output_text(output, "</g>\n");
@@ -180,6 +200,9 @@ static quern_error *lay_out(struct picture *picture)
     if (picture->stacks.is_estimate)
         picture->notes[2] = SPAN("Estimated from a call graph: the total and the self costs are "
                                  "exact, the stacks are not");
+    if (settings->base_event != NO_INDEX)
+        picture->notes[3] =
+            SPAN("Red grew and blue shrank. A stack is as wide as the larger of its two costs");
     picture->top = TITLE_HEIGHT + 4;
     for (size_t i = 0; i < COUNT_OF(picture->notes); i++)
         picture->top += picture->notes[i].size ? NOTE_HEIGHT : 0;

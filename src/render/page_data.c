@@ -45,7 +45,7 @@ static quern_error *write_events(struct page_data *data)
     struct flame_settings settings = *data->settings;
     settings.reverse = false;
     output_text(json, ",\"events\":[");
-    for (settings.event = 0; settings.event < profile_width(profile); settings.event++) {
+    for (settings.event = 0; settings.event < page_event_count(data); settings.event++) {
         const struct event *event = &profile->events.items[settings.event];
         struct span title, filter;
         TRY(flame_title(profile, &settings, &data->arena, &title));
@@ -153,6 +153,19 @@ static void write_tiers(struct output *json, const struct call_tree *tree)
     output_char(json, ']');
 }
 
+static void write_base(struct output *json, const struct box *boxes, size_t count)
+{
+    output_text(json, ",\"base\":{");
+    JSON_NUMBERS(json, "cost", i, count, boxes[i].total.base);
+    output_char(json, ',');
+    JSON_NUMBERS(json, "self", i, count, boxes[i].self.base);
+    output_char(json, ',');
+    JSON_NUMBERS(json, "width", i, count, boxes[i].total.width);
+    output_char(json, ',');
+    JSON_NUMBERS(json, "selfWidth", i, count, boxes[i].self.width);
+    output_char(json, '}');
+}
+
 quern_error *page_data_tree(struct page_data *data, const struct stack_selection *selection,
                             size_t most_boxes)
 {
@@ -189,6 +202,8 @@ quern_error *page_data_tree(struct page_data *data, const struct stack_selection
     JSON_NUMBERS(json, "cost", i, count, boxes[i].total.cost);
     output_char(json, ',');
     JSON_NUMBERS(json, "self", i, count, boxes[i].self.cost);
+    if (selection->base_event != NO_INDEX)
+        write_base(json, boxes, count);
     write_tiers(json, &tree);
     output_char(json, '}');
     return NULL;

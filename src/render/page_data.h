@@ -20,6 +20,12 @@ struct page_data {
     struct coloring coloring;
 };
 
+/// A comparison shows its first event alone.
+static inline size_t page_event_count(const struct page_data *data)
+{
+    return data->settings->base_event == NO_INDEX ? profile_width(data->profile) : 1;
+}
+
 void page_data_free(struct page_data *data);
 
 /// Opens the object, and writes the members that describe events and functions.

@@ -1,6 +1,8 @@
 #include "render/palette.h"
 
-/// From the darkest shade to the lightest.
+#include "base/number.h"
+
+/// The two ends of a range of shades.
 struct hue {
     uint32_t low, high;
 };
@@ -44,7 +46,7 @@ static uint32_t mix(struct hue hue, struct shade shade)
     uint32_t color = 0;
     for (int channel = 0, shift = 16; channel < 3; channel++, shift -= 8) {
         uint32_t low = hue.low >> shift & 0xff, high = hue.high >> shift & 0xff;
-        color |= (low + (high - low) * shade.parts[channel] / 255) << shift;
+        color |= (low * (255 - shade.parts[channel]) + high * shade.parts[channel]) / 255 << shift;
     }
     return color;
 }
@@ -88,4 +90,15 @@ uint32_t frame_color(struct coloring coloring, struct span name, enum frame_type
     default:
         return mix(plain_hues[coloring.palette], even);
     }
+}
+
+uint32_t change_color(int64_t before, int64_t after)
+{
+    enum { UNCHANGED = 0xe4e4e4, FAINTEST = 30 };
+    if (before == after)
+        return UNCHANGED;
+    uint32_t level = FAINTEST + (uint32_t)scale_rounded(MAX(before, after) - MIN(before, after),
+                                                        255 - FAINTEST, MAX(before, after));
+    return mix((struct hue){UNCHANGED, after > before ? 0xff5a48 : 0x5a96ff},
+               (struct shade){{level, level, level}});
 }

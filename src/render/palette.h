@@ -28,3 +28,6 @@ struct coloring {
 
 /// As 0xRRGGBB.
 uint32_t frame_color(struct coloring coloring, struct span name, enum frame_type type);
+/// Red for growth and blue for a fall, the stronger the larger in proportion. viewer/boxes.js
+/// has the same rule.
+uint32_t change_color(int64_t before, int64_t after);

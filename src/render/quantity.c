@@ -102,6 +102,32 @@ struct numeral share_text(int64_t part, int64_t whole)
                        "", "%");
 }
 
+static struct numeral with_sign(int64_t before, int64_t after, struct numeral size)
+{
+    return with_suffix((struct numeral){""},
+                       after > before   ? "+"
+                       : after < before ? "-"
+                                        : "",
+                       size.text);
+}
+
+struct numeral change_text(const quern_profile *profile, size_t event, int64_t before,
+                           int64_t after)
+{
+    int128 size = absolute((int128)after - before);
+    return with_sign(before, after,
+                     size <= INT64_MAX ? cost_text(profile, event, (int64_t)size)
+                                       : numeral_grouped(size, profile->events.items[event].scale));
+}
+
+struct numeral growth_text(int64_t before, int64_t after, int64_t whole)
+{
+    if (!whole)
+        return (struct numeral){"-"};
+    int128 hundredths = divide_rounded(absolute((int128)after - before) * 10000, magnitude(whole));
+    return with_sign(before, after, with_suffix(numeral_grouped(hundredths, 2), "", "%"));
+}
+
 struct numeral count_text(int64_t count)
 {
     return numeral_grouped(count, 0);

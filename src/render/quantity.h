@@ -16,6 +16,11 @@ struct numeral cost_exact(const quern_profile *profile, size_t event, int64_t co
 
 /// "41.72%"; "-" where `whole` is 0.
 struct numeral share_text(int64_t part, int64_t whole);
+/// "+1,234" or "-12.3 ms".
+struct numeral change_text(const quern_profile *profile, size_t event, int64_t before,
+                           int64_t after);
+/// The change as a signed share of `whole`: "+6.00%"; "-" where that is 0.
+struct numeral growth_text(int64_t before, int64_t after, int64_t whole);
 struct numeral count_text(int64_t count);
 struct numeral bytes_text(int64_t bytes);
 

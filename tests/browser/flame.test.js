@@ -112,6 +112,13 @@ test("events, the estimate's label and the dark theme", async (t) => {
   assert.notEqual(await background(), light);
 });
 
+test("a differential page has before, after and change", async (t) => {
+  quern(["flame", "-o", "a.html"], "m;gone 10 0\nm;up 20 30\n");
+  const page = await open(t, "a.html");
+  assert.match(await pointAt(page, 0.2, 2), /^gone Before After Change Total 10 0 -10 vanished /);
+  assert.match(await pointAt(page, 0.3, 2), /^up Before After Change Total 20 30 \+10 \+50.00% /);
+});
+
 test("names stay text", async (t) => {
   for (const name of ["a.svg", "a.html"]) {
     quern(["flame", "--title", HOSTILE, "-o", name], `${HOSTILE} 1\n`);

@@ -82,7 +82,7 @@ class Calls(CommandTest):
     def test_stacks_give_exact_edges(self):
         sample = SAMPLES / "xdebug.out.gz"
         expected = Counter()
-        for stack, cost in self.stacks(sample).items():
+        for stack, cost in self.stacks("-q", sample).items():
             frames = stack.split(";")
             expected.update({ends: cost for ends in zip(frames, frames[1:])})
         for (caller, callee), cost in expected.items():

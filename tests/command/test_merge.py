@@ -117,7 +117,7 @@ class Merge(CommandTest):
     def test_full_chains_survive_and_other_stacks_get_a_warning(self):
         run = Run(2)
         self.assertEqual(
-            self.stacks(stdin=self.quern("merge", stdin=run.callgrind(chains=True))),
+            self.stacks("-eIr", stdin=self.quern("merge", stdin=run.callgrind(chains=True))),
             run.stacks(join_repeats=True),
         )
         self.warns("--to pprof or --to folded", "merge", SAMPLES / "xdebug.out.gz")

@@ -56,7 +56,8 @@ class Folded(CommandTest):
 
     def test_two_columns(self):
         text = "a;b_[j] 1 2\na;b_[j] 1 3\na;c 8 0\na 0.5 1\n"
-        self.assertEqual(self.stacks(stdin=text), {"a;b": 5, "a": 1})
+        self.assertEqual(self.stacks("-q", stdin=text), {"a;b": 5, "a": 1})
+        self.assertEqual(self.quern("merge", stdin=text), "a 0.5 1\na;b 2 5\na;c 8 0\n")
         self.assertEqual(
             self.stacks("-e", "baseline", stdin=text), {"a;b": 2, "a;c": 8, "a": Decimal("0.5")}
         )

@@ -120,7 +120,10 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
     if (reader->has_command && !reader->has_callgrind_header)
         reader->dialect = DIALECT_CACHEGRIND;
     // Arcs take most of the memory and of the time, so they get no more columns than needed.
-    bool keeps_one = reader->reading->settings->default_event_only && is_valgrind_like(reader);
+    const struct read_settings *settings = reader->reading->settings;
+    bool keeps_one =
+        settings->default_event_only && is_valgrind_like(reader) &&
+        (!settings->only_event || span_is(event_name(profile, 0), settings->only_event));
     reader->graph.width = keeps_one ? 1 : width;
     profile->origin.first_measured_input = profile->origin.first_input;
     profile->origin.columns_in_all = COLUMN_ADDRESS | COLUMN_BLOCK | COLUMN_LINE;

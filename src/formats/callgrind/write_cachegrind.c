@@ -12,6 +12,7 @@ struct entry {
 struct writer {
     const quern_profile *profile;
     struct output *output;
+    bool has_lines;
     struct arena arena;
     struct pool names; ///< As written.
     uint32_t *rank_of_string, *name_of_rank;
@@ -60,7 +61,8 @@ static quern_error *list_entries(struct writer *writer)
         for (size_t i = 0; i < body->self.count; i++) {
             struct self_cost self = body_self(&profile->graph, body, i);
             struct entry entry = {writer->rank_of_string[self.position.file],
-                                  writer->rank_of_string[name], self.position.line, self.costs};
+                                  writer->rank_of_string[name],
+                                  writer->has_lines ? self.position.line : 0, self.costs};
             TRY(array_push(&writer->entries, entry));
         }
     }
@@ -116,16 +118,18 @@ static quern_error *write_headers(const quern_profile *profile, struct output *o
 quern_error *cachegrind_write(quern_profile *profile, const struct write_settings *settings,
                               struct output *output)
 {
-    (void)settings;
+
     bool has_arcs = false;
     for (size_t node = 0; node < profile->nodes.count; node++)
         has_arcs |= profile->graph.bodies.items[node].arcs.count > 0;
-    TRY(warn(&profile->warnings, has_arcs,
+    TRY(warn(&profile->warnings, has_arcs && !settings->is_difference,
              "Cachegrind files hold self costs only, so calls and inclusive costs are lost; --to "
              "callgrind keeps them"));
     TRY(warn_of_scales(profile));
 
-    SCOPED(writer_free) struct writer writer = {.profile = profile, .output = output};
+    SCOPED(writer_free)
+    struct writer writer = {
+        .profile = profile, .output = output, .has_lines = !settings->is_difference};
     TRY(rank_strings(&writer));
     TRY(list_entries(&writer));
     TRY(write_headers(profile, output));

@@ -7,8 +7,6 @@
 #define FRAME_SUFFIX_LETTERS " jik01w   "
 
 #define FOLDED_EVENT "samples"
-/// The first column, where a file has two.
-#define FOLDED_BASE_EVENT "baseline"
 
 /// Almost any text passes, so this is the last guess.
 bool folded_detect(struct input *input);

@@ -253,7 +253,7 @@ static quern_error *read_all(struct reader *reader)
     TRY(add_event(reader, FOLDED_EVENT, SAMPLES));
     if (!reader->has_one_column) {
         TRY(sum_baseline(reader));
-        TRY(add_event(reader, FOLDED_BASE_EVENT, BASELINE));
+        TRY(add_event(reader, BASE_EVENT, BASELINE));
     }
     return build_stacks(reader);
 }

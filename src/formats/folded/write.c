@@ -16,11 +16,11 @@ struct open_group {
 
 struct writer {
     const struct write_settings *settings;
-    int scale;
+    const struct event *events;
     struct arena arena;
-    struct pool names; ///< As written.
-    struct tree tree;  ///< Keyed by name.
-    int64_t *costs;    ///< By node.
+    struct pool names;   ///< As written.
+    struct tree tree;    ///< Keyed by name.
+    int64_t (*costs)[2]; ///< By node: the event's, and the base's.
     struct tree_walk links;
     ARRAY(struct entry) entries; ///< Of all open groups, each group's next one last.
     ARRAY(struct open_group) groups;
@@ -79,8 +79,9 @@ static quern_error *merge_by_name(struct writer *writer, const quern_profile *pr
     TRY(tree_graft(&writer->tree, &stacks->tree, name_of, &scratch, &node_of));
     TRY(arena_new(&writer->arena, &writer->costs, tree_size(&writer->tree)));
     for (size_t row = 0; row < stacks->rows.count; row++)
-        TRY(cost_add(&writer->costs[node_of[stacks->rows.items[row].stack]],
-                     row_costs(profile, row)[writer->settings->event]));
+        TRY(costs_add(writer->costs[node_of[stacks->rows.items[row].stack]],
+                      row_costs(profile, row) + writer->settings->event,
+                      1 + writer->settings->is_difference));
     return tree_walk_start(&writer->links, &writer->tree, &writer->arena);
 }
 
@@ -93,10 +94,11 @@ static struct span entry_name(const struct writer *writer, struct entry entry)
 static struct numeral entry_tail(const struct writer *writer, struct entry entry)
 {
     struct numeral tail = {";"};
-    if (!entry.is_group) {
-        tail.text[0] = ' ';
-        stpcpy(tail.text + 1, numeral_exact(writer->costs[entry.node], writer->scale).text);
-    }
+    char *at = tail.text;
+    for (int column = writer->settings->is_difference; column >= 0 && !entry.is_group; column--)
+        at = stpcpy(
+            stpcpy(at, " "),
+            numeral_exact(writer->costs[entry.node][column], writer->events[column].scale).text);
     return tail;
 }
 
@@ -130,7 +132,7 @@ static quern_error *open_group(struct writer *writer, uint32_t node)
          child = writer->links.next_sibling[child]) {
         if (writer->links.first_child[child])
             TRY(array_push(&writer->entries, (struct entry){child, true}));
-        if (writer->costs[child])
+        if (!costs_are_zero(writer->costs[child], 2))
             TRY(array_push(&writer->entries, (struct entry){child, false}));
     }
     if (writer->entries.count > first)
@@ -144,7 +146,7 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
 {
     SCOPED(writer_free)
     struct writer writer = {.settings = settings,
-                            .scale = profile->events.items[settings->event].scale};
+                            .events = profile->events.items + settings->event};
     TRY(merge_by_name(&writer, profile));
     TRY(open_group(&writer, TREE_ROOT));
     uint64_t negatives = 0;
@@ -162,7 +164,7 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
             TRY(open_group(&writer, entry.node));
             continue;
         }
-        negatives += writer.costs[entry.node] < 0;
+        negatives += writer.costs[entry.node][0] < 0 || writer.costs[entry.node][1] < 0;
         output_span(output, bytes_span(&writer.prefix));
         output_text(output, entry_tail(&writer, entry).text);
         output_char(output, '\n');

@@ -1,0 +1,80 @@
+#include "render/diff.h"
+
+#include "api/save.h"
+#include "cli/command.h"
+
+enum { DEFAULT_ROWS = 20, MARKDOWN_ROWS = 100 };
+
+static quern_error *check_options(const struct options *options)
+{
+    if (options->json + options->markdown + (options->to != NULL) > 1)
+        return error_usage("choose one of --json, --markdown and --to");
+    if (options->to && strcmp(options->to, "folded") != 0 && strcmp(options->to, "cachegrind") != 0)
+        return error_usage("diff --to takes cachegrind or folded, not '%s'", options->to);
+    if (options->functions.count && options->by != BY_FUNCTION)
+        return error_usage("--function goes only with --by function");
+    if (options->normalize && options->fail_above != NOT_GIVEN && !options->functions.count)
+        return error_usage(
+            "--normalize makes the totals equal, so --fail-above needs a --function");
+    return NULL;
+}
+
+static quern_error *write_profile(struct run *run)
+{
+    const struct format *format = format_named(run->options.to);
+    bool is_folded = format->written_shape == SHAPE_STACKS;
+    TRY((is_folded ? diff_combine_stacks : diff_subtract)(&run->base, &run->profile));
+    return save_profile(&run->profile, format, &(struct write_settings){.is_difference = true},
+                        &run->output);
+}
+
+static quern_error *run_diff(struct run *run)
+{
+    struct options *options = &run->options;
+    TRY(check_options(options));
+    if (!options->bases.count && options->operands.count != 2)
+        return error_usage("name two profiles, BASE and NEW; for sums, give each base with --base");
+    if (!options->bases.count)
+        TRY(array_push(&options->bases, take_operand(options)));
+    bool is_json = options->json || (!options->markdown && !options->to && output_is(run, ".json"));
+    bool is_markdown = options->markdown || (!options->json && output_is(run, ".md"));
+    bool wants_lines =
+        options->by == BY_LINE || (options->to && !strcmp(options->to, "cachegrind"));
+    TRY(open_output(run));
+    TRY(load_sides(run, (struct needs){wants_lines ? DETAIL_LINES : DETAIL_FUNCTIONS,
+                                       options->by == BY_THREAD, !is_json && !options->to}));
+
+    SCOPED(diff_free) struct diff diff = {0};
+    SCOPED(verdict_free) struct verdict verdict = {.limit = options->fail_above};
+    size_t top = count_or(options->top, is_json ? 0 : is_markdown ? MARKDOWN_ROWS : DEFAULT_ROWS);
+    TRY(diff_make(&diff, &run->base, &run->profile, (enum breakdown_kind)options->by, top));
+    diff.is_normalized = options->normalize;
+    TRY(diff_judge(&diff, options->functions.items, options->functions.count, &verdict,
+                   &run->profile.warnings));
+    run->status = verdict.fails ? EXIT_REGRESSION : EXIT_DONE;
+    if (options->to)
+        return write_profile(run);
+
+    size_t listed = is_json ? diff.rows.count : diff.changed;
+    struct diff_view view = {&diff, &verdict, top ? MIN(top, listed) : listed,
+                             .has_size_limit = options->top == NOT_GIVEN};
+    TRY(shown_events(run, true, &view.events));
+    if (!is_json)
+        return is_markdown ? diff_write_markdown(&view, &run->output)
+                           : diff_print(&view, &run->terminal, &run->output);
+    diff_write_json(&view, &run->output);
+    return note_filters(run, diff.event);
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .id = DIFF,
+    .operands = "BASE NEW",
+    .summary = "What changed?",
+    .description = "Compares two profiles, and lists the functions that moved most. They match\n"
+                   "although build folders, addresses and compilers' suffixes differ.\n",
+    .examples = "  quern diff before.out after.out\n"
+                "  quern diff --fail-above 2% --markdown main.out branch.out\n"
+                "  quern diff --normalize --base a1.folded --base a2.folded b*.folded\n",
+    .run = run_diff,
+};
