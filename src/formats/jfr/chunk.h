@@ -1,0 +1,18 @@
+// One chunk: its metadata, then its pools, then its events.
+#pragma once
+
+#include "formats/format.h"
+#include "formats/jfr/text.h"
+
+enum { JFR_HEADER_SIZE = 68 };
+
+struct jfr_chunk {
+    struct span bytes;
+    uint64_t size, metadata_at, ticks_per_second;
+    bool is_finished;
+    size_t at; ///< The record being read, and so the place of an error.
+};
+
+/// Damage leaves the profile as it was.
+MUST_USE quern_error *jfr_read_chunk(const struct reading *reading, struct jfr_decoder *decoder,
+                                     struct jfr_chunk *chunk);

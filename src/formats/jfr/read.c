@@ -1,0 +1,128 @@
+// A file is chunks back to back. Each stands alone, and one is in memory at a time.
+#include <inttypes.h>
+
+#include "base/bytes.h"
+#include "formats/jfr/chunk.h"
+#include "formats/jfr/jfr.h"
+#include "formats/jfr/samples.h"
+
+#define MAGIC SPAN("FLR\0")
+
+/// A chunk's tables can be many times its size, so its allowance is less than a whole file's.
+enum { UNCHECKED_CHUNK_SIZE = 16 << 20, CHUNK_STEP = 4 << 20 };
+enum { HAS_VARINTS = 1 };
+
+bool jfr_detect(struct input *input)
+{
+    return span_starts_with(input_peek(input, MAGIC.size), MAGIC);
+}
+
+static uint64_t load_big(const char *at)
+{
+    return __builtin_bswap64(load_u64(at));
+}
+
+static quern_error *read_header(struct span header, struct jfr_chunk *chunk)
+{
+    if (!span_starts_with(MAGIC, span_first(header, MAGIC.size)))
+        return error_damage("no JFR chunk starts here");
+    if (header.size < JFR_HEADER_SIZE)
+        return error_damage("the file ends inside this chunk's header");
+    unsigned major = __builtin_bswap16(load_u16(header.data + 4)),
+             minor = __builtin_bswap16(load_u16(header.data + 6));
+    if (major != 2)
+        return error_damage("this is JFR version %u.%u; quern reads version 2", major, minor);
+    uint64_t checkpoint_at = load_big(header.data + 16);
+    *chunk = (struct jfr_chunk){.size = load_big(header.data + 8),
+                                .metadata_at = load_big(header.data + 24),
+                                .ticks_per_second = load_big(header.data + 56),
+                                .is_finished = !header.data[64]};
+    if (!checkpoint_at || !chunk->metadata_at)
+        return error_damage("this chunk was never closed, so its names are not in the file");
+    if (!(header.data[67] & HAS_VARINTS))
+        return error_damage("this chunk has integers of fixed size, which quern does not read");
+    if (MIN(checkpoint_at, chunk->metadata_at) < JFR_HEADER_SIZE ||
+        MAX(checkpoint_at, chunk->metadata_at) >= chunk->size)
+        return error_damage("this chunk's header points outside the chunk");
+    return NULL;
+}
+
+static quern_error *check_expansion(const struct input *input, size_t held)
+{
+    const struct input *stored = input;
+    while (stored->source)
+        stored = stored->source;
+    uint64_t unpacked = input->offset + held;
+    if (stored == input || unpacked / MAX_EXPANSION <= stored->offset ||
+        (held <= UNCHECKED_CHUNK_SIZE && unpacked <= MAX_RECORD_SIZE))
+        return NULL;
+    return error_new("it unpacks to more than %d times its size; if it is sound, unpack it first",
+                     MAX_EXPANSION);
+}
+
+/// In steps, since the size is only the header's claim.
+static quern_error *peek_chunk(struct input *input, struct jfr_chunk *chunk)
+{
+    while (chunk->bytes.size < chunk->size) {
+        size_t wanted = MIN(chunk->size, chunk->bytes.size + CHUNK_STEP);
+        chunk->bytes = span_first(input_peek(input, wanted), chunk->size);
+        if (chunk->bytes.size < wanted)
+            return error_damage("the file ends inside this chunk");
+        TRY(check_expansion(input, chunk->bytes.size));
+    }
+    return NULL;
+}
+
+static quern_error *read_next(const struct reading *reading, struct jfr_decoder *decoder,
+                              struct jfr_chunk *chunk)
+{
+    struct input *input = reading->input;
+    TRY(read_header(input_peek(input, JFR_HEADER_SIZE), chunk));
+    TRY(peek_chunk(input, chunk));
+    TRY(jfr_read_chunk(reading, decoder, chunk));
+    TRY(warn(&reading->profile->warnings, !chunk->is_finished,
+             "%s: byte %" PRIu64 ": this chunk was still being written; read up to its last flush",
+             input->name, input->offset));
+    input_skip(input, chunk->size);
+    return NULL;
+}
+
+/// Whole chunks are kept even without --salvage, unless it is the stream under them that broke.
+static quern_error *keep_earlier_chunks(const struct reading *reading, quern_error *error)
+{
+    if (!error_is_damage(error) || !profile_width(reading->profile))
+        return error;
+    if (reading->input->fault)
+        return reading_salvage(reading, error);
+    reading->profile->origin.is_salvaged = true;
+    quern_error *failure =
+        warn(&reading->profile->warnings, 1, "%s; kept the chunks before it", error->message);
+    quern_error_free(error);
+    return failure;
+}
+
+static quern_error *read_chunks(const struct reading *reading, struct jfr_decoder *decoder)
+{
+    struct input *input = reading->input;
+    while (input_peek(input, 1).size) {
+        struct jfr_chunk chunk = {0};
+        quern_error *error = read_next(reading, decoder, &chunk);
+        if (error)
+            return input_error_at_byte(input, input->offset + chunk.at, error);
+    }
+    return NULL;
+}
+
+quern_error *jfr_read(const struct reading *reading)
+{
+    struct jfr_decoder decoder;
+    reading->profile->shape = SHAPE_STACKS;
+    TRY(jfr_decoder_open(&decoder));
+    quern_error *error = read_chunks(reading, &decoder);
+    jfr_decoder_close(&decoder);
+    TRY(keep_earlier_chunks(reading, error));
+    if (!profile_width(reading->profile))
+        return error_new(
+            "it has no samples of CPU, wall clock, allocation, locks or native memory");
+    return jfr_order_events(reading->profile);
+}

@@ -1,0 +1,188 @@
+#include "formats/jfr/samples.h"
+
+#include "formats/jfr/stacks.h"
+#include "model/builder.h"
+#include "model/events.h"
+
+enum measure { CPU, CPU_TIME, WALL, NATIVE, ALLOCATION, LOCK, MALLOC, MEASURES };
+
+static const struct {
+    const char *counter, *weight, *unit;
+} measures[MEASURES] = {
+    [CPU] = {.counter = "samples"},
+    [CPU_TIME] = {.counter = "cputime-samples"},
+    [WALL] = {.counter = "wall"},
+    [NATIVE] = {.counter = "native-samples"},
+    [ALLOCATION] = {"alloc-samples", "alloc-bytes", "bytes"},
+    [LOCK] = {"lock-samples", "lock-ns", "nanoseconds"},
+    [MALLOC] = {"malloc-samples", "malloc-bytes", "bytes"},
+};
+
+static const struct rule {
+    enum measure measure;
+    enum jfr_role weight, leaf;
+} rules[JFR_KINDS] = {
+    [JFR_EXECUTION] = {CPU, ROLE_NONE, ROLE_NONE},
+    [JFR_CPU_TIME] = {CPU_TIME, ROLE_NONE, ROLE_NONE},
+    [JFR_WALL_CLOCK] = {WALL, ROLE_NONE, ROLE_NONE},
+    [JFR_NATIVE_METHOD] = {NATIVE, ROLE_NONE, ROLE_NONE},
+    [JFR_NEW_TLAB] = {ALLOCATION, ROLE_TLAB_SIZE, ROLE_OBJECT_CLASS},
+    [JFR_OUTSIDE_TLAB] = {ALLOCATION, ROLE_ALLOCATION_SIZE, ROLE_OBJECT_CLASS},
+    [JFR_ALLOCATION] = {ALLOCATION, ROLE_WEIGHT, ROLE_OBJECT_CLASS},
+    [JFR_MONITOR] = {LOCK, ROLE_DURATION, ROLE_MONITOR_CLASS},
+    [JFR_PARK] = {LOCK, ROLE_DURATION, ROLE_PARKED_CLASS},
+    [JFR_MALLOC] = {MALLOC, ROLE_SIZE, ROLE_NONE},
+};
+
+quern_error *jfr_samples_start(struct jfr_samples *samples)
+{
+    TRY(jfr_pools_have(samples->pools, JFR_FRAME_TYPE, "Kernel", &samples->is_async_profiler));
+    if (!samples->is_async_profiler)
+        return NULL;
+    return jfr_pools_have(samples->pools, JFR_THREAD_STATE, "STATE_DEFAULT",
+                          &samples->state_marks_wall);
+}
+
+static quern_error *to_nanoseconds(const struct jfr_samples *samples, int64_t *time)
+{
+    if (!samples->ticks_per_second)
+        return error_damage("this record has a duration, but its chunk has 0 ticks per second");
+    unsigned __int128 exact = (unsigned __int128)*time * 1000000000 / samples->ticks_per_second;
+    *time = (int64_t)exact;
+    return exact > INT64_MAX ? error_overflow() : NULL;
+}
+
+/// A clock that steps back gives a negative duration, which is no cost.
+static int64_t amount(const struct jfr_object *event, enum jfr_role role)
+{
+    int64_t number = jfr_number(event, role);
+    return MAX(number, 0);
+}
+
+static quern_error *weigh(const struct jfr_samples *samples, const struct jfr_object *event,
+                          struct jfr_sum *sum)
+{
+    enum jfr_kind kind = event->type->kind;
+    bool is_batch = kind == JFR_WALL_CLOCK && event->type->by_role[ROLE_SAMPLES];
+    sum->count = is_batch ? amount(event, ROLE_SAMPLES) : 1;
+    sum->weight = amount(event, rules[kind].weight);
+    if (kind == JFR_NEW_TLAB && !sum->weight)
+        sum->weight = amount(event, ROLE_ALLOCATION_SIZE);
+    return rules[kind].measure == LOCK ? to_nanoseconds(samples, &sum->weight) : NULL;
+}
+
+static quern_error *identify(const struct jfr_samples *samples, const struct jfr_object *event,
+                             struct jfr_sample *sample)
+{
+    struct jfr_pools *pools = samples->pools;
+    enum jfr_kind kind = event->type->kind;
+    enum jfr_role thread =
+        event->type->by_role[ROLE_SAMPLED_THREAD] ? ROLE_SAMPLED_THREAD : ROLE_EVENT_THREAD;
+    *sample = (struct jfr_sample){
+        kind, jfr_follow(pools, event, ROLE_STACK_TRACE, JFR_STACK),
+        jfr_follow(pools, event, rules[kind].leaf, JFR_CLASS),
+        samples->keeps_threads ? jfr_follow(pools, event, thread, JFR_THREAD) : NO_INDEX};
+    if (kind != JFR_EXECUTION || !samples->state_marks_wall)
+        return NULL;
+    struct span state;
+    TRY(jfr_entry_name(pools, jfr_follow(pools, event, ROLE_STATE, JFR_THREAD_STATE), &state));
+    if (!span_is(state, "STATE_DEFAULT"))
+        sample->kind = JFR_WALL_CLOCK;
+    return NULL;
+}
+
+quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id, struct jfr_cursor body)
+{
+    const struct jfr_metadata *metadata = &samples->pools->metadata;
+    uint32_t type = set_find(&metadata->ids, &class_id), id;
+    if (type == NO_INDEX || metadata->types.items[type].kind < JFR_EXECUTION)
+        return NULL;
+    struct jfr_object event;
+    struct jfr_sample sample;
+    struct jfr_sum sum;
+    jfr_take_object(metadata, &body, type, &event);
+    TRY(jfr_check(&body));
+    TRY(identify(samples, &event, &sample));
+    TRY(weigh(samples, &event, &sum));
+    samples->has_tlab_events |= sample.kind == JFR_NEW_TLAB || sample.kind == JFR_OUTSIDE_TLAB;
+    TRY(set_intern(&samples->keys, &sample, &id));
+    if (id == samples->sums.count)
+        return array_push(&samples->sums, sum);
+    TRY(cost_add(&samples->sums.items[id].count, sum.count));
+    return cost_add(&samples->sums.items[id].weight, sum.weight);
+}
+
+/// Where a measure goes in the profile.
+struct columns {
+    bool are_known;
+    uint32_t counter, weight;
+};
+
+static quern_error *find_columns(quern_profile *profile, enum measure measure,
+                                 struct columns *columns)
+{
+    *columns = (struct columns){.are_known = true, .weight = NO_INDEX};
+    TRY(event_intern(profile, span_of(measures[measure].counter), "count", &columns->counter));
+    if (!measures[measure].weight)
+        return NULL;
+    TRY(event_intern(profile, span_of(measures[measure].weight), measures[measure].unit,
+                     &columns->weight));
+    struct event *events = profile->events.items;
+    events[columns->weight].counted_by = events[columns->counter].name;
+    return NULL;
+}
+
+static quern_error *commit_one(struct jfr_stacks *stacks, struct jfr_sample sample,
+                               struct jfr_sum sum, struct columns columns)
+{
+    struct row row;
+    uint32_t id;
+    TRY(jfr_build_stack(stacks, sample.trace, sample.leaf, &row.stack));
+    TRY(jfr_build_labels(stacks, sample.thread, &row.labels));
+    TRY(build_row(stacks->profile, row, &id));
+    int64_t *costs = row_costs(stacks->profile, id);
+    TRY(cost_add(&costs[columns.counter], sum.count));
+    return columns.weight == NO_INDEX ? NULL : cost_add(&costs[columns.weight], sum.weight);
+}
+
+quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile *profile)
+{
+    SCOPED(jfr_stacks_free)
+    struct jfr_stacks stacks = {samples->pools, profile,
+                                .is_async_profiler = samples->is_async_profiler};
+    struct columns columns[MEASURES] = {0};
+    for (size_t i = 0; i < samples->sums.count; i++) {
+        struct jfr_sample sample = samples->keys.items[i];
+        enum measure measure = rules[sample.kind].measure;
+        // The TLAB events describe the same allocations.
+        if (sample.kind == JFR_ALLOCATION && samples->has_tlab_events)
+            continue;
+        if (!columns[measure].are_known)
+            TRY(find_columns(profile, measure, &columns[measure]));
+        TRY(commit_one(&stacks, sample, samples->sums.items[i], columns[measure]));
+    }
+    return NULL;
+}
+
+void jfr_samples_free(struct jfr_samples *samples)
+{
+    set_free(&samples->keys);
+    array_free(&samples->sums);
+}
+
+quern_error *jfr_order_events(quern_profile *profile)
+{
+    uint32_t sources[2 * MEASURES];
+    size_t count = 0;
+    for (size_t i = 0; i < MEASURES; i++) {
+        uint32_t counter = event_find(profile, span_of(measures[i].counter));
+        if (counter == NO_INDEX)
+            continue;
+        if (measures[i].weight)
+            sources[count++] = event_find(profile, span_of(measures[i].weight));
+        sources[count++] = counter;
+    }
+    TRY(events_arrange(profile, sources, count));
+    profile->default_event = 0;
+    return NULL;
+}

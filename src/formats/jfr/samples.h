@@ -1,0 +1,34 @@
+// A chunk's events, added up apart from the profile, so that a damaged chunk leaves no trace.
+#pragma once
+
+#include "formats/jfr/pools.h"
+#include "model/profile.h"
+
+struct jfr_sample {
+    uint32_t kind;
+    uint32_t trace, leaf, thread; ///< Entries, or NO_INDEX.
+};
+
+struct jfr_sum {
+    int64_t count, weight;
+};
+
+struct jfr_samples {
+    struct jfr_pools *pools;
+    uint64_t ticks_per_second;
+    bool keeps_threads;
+    bool is_async_profiler, state_marks_wall, has_tlab_events;
+    SET(struct jfr_sample) keys; ///< One per sum.
+    ARRAY(struct jfr_sum) sums;
+};
+
+/// Tells from the pools, which must be complete, who wrote the chunk.
+MUST_USE quern_error *jfr_samples_start(struct jfr_samples *samples);
+/// Passes over a record that is no event of interest.
+MUST_USE quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id,
+                                      struct jfr_cursor body);
+MUST_USE quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile *profile);
+void jfr_samples_free(struct jfr_samples *samples);
+
+/// Puts the events in the order to show them, and makes the first the default.
+MUST_USE quern_error *jfr_order_events(quern_profile *profile);
