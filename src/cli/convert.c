@@ -9,8 +9,9 @@ static const struct format *asked_format(const struct run *run)
     if (run->options.to)
         return format_named(run->options.to);
     for (size_t i = 0; i < format_count; i++)
-        if (formats[i].extension && output_is(run, formats[i].extension))
-            return &formats[i];
+        for (size_t j = 0; j < COUNT_OF(formats[i].extensions); j++)
+            if (formats[i].extensions[j] && output_is(run, formats[i].extensions[j]))
+                return &formats[i];
     return NULL;
 }
 

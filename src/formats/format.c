@@ -2,45 +2,37 @@
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
+#include "formats/jfr/jfr.h"
+#include "formats/perf/perf.h"
+#include "formats/pprof/pprof.h"
 #include "formats/xray/xray.h"
 #include "model/builder.h"
 
+// clang-format off
 const struct format formats[] = {
-    {.name = "xray",
-     .detect = xray_detect,
-     .read = xray_read,
-     .has_durations = true,
-     .merges_as = "xray-profile"},
-    {.name = "callgrind",
-     .detect = callgrind_detect,
-     .read = callgrind_read,
-     .write = callgrind_write,
-     .written_shape = SHAPE_GRAPH,
-     .written_detail = DETAIL_INSTRUCTIONS,
-     .writes_arcs = true,
-     .extension = ".callgrind"},
-    {.name = "cachegrind",
-     .read = callgrind_read,
-     .write = cachegrind_write,
-     .written_shape = SHAPE_GRAPH,
-     .written_detail = DETAIL_LINES,
-     .extension = ".cachegrind"},
-    {.name = "xray", .detect = xray_yaml_detect, .read = xray_yaml_read, .has_durations = true},
-    {.name = "xray", .detect = xray_headerless_detect, .read = xray_headerless_read},
-    {.name = "folded",
-     .detect = folded_detect,
-     .read = folded_read,
-     .writes_one_event = true,
-     .write = folded_write,
-     .written_shape = SHAPE_STACKS,
-     .extension = ".folded"},
-    {.name = "xray-profile",
-     .write = xray_profile_write,
-     .written_shape = SHAPE_STACKS,
-     .written_detail = DETAIL_INSTRUCTIONS,
-     .writes_one_event = true,
-     .extension = ".xray"},
+    {"jfr", jfr_detect, jfr_read},
+    {"xray", xray_detect, xray_read, .has_durations = true, .merges_as = "xray-profile"},
+    {"perf", perf_data_detect, perf_data_read},
+    {"pprof", pprof_detect, pprof_read,
+     .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
+     .writes_labels = true, .extensions = {".pprof", ".pb"}},
+    {"callgrind", callgrind_detect, callgrind_read,
+     .write = callgrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_INSTRUCTIONS,
+     .writes_arcs = true, .extensions = {".callgrind"}},
+    {"cachegrind", NULL, callgrind_read,
+     .write = cachegrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_LINES,
+     .extensions = {".cachegrind"}},
+    {"xray", xray_yaml_detect, xray_yaml_read, .has_durations = true},
+    {"perf", perf_detect, perf_read},
+    {"xray", xray_headerless_detect, xray_headerless_read},
+    {"folded", folded_detect, folded_read,
+     .write = folded_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
+     .extensions = {".folded", ".collapsed"}},
+    {"xray-profile",
+     .write = xray_profile_write, .written_shape = SHAPE_STACKS,
+     .written_detail = DETAIL_INSTRUCTIONS, .writes_one_event = true, .extensions = {".xray"}},
 };
+// clang-format on
 const size_t format_count = COUNT_OF(formats);
 
 const struct format *format_named(const char *name)
@@ -68,13 +60,18 @@ quern_error *reading_salvage(const struct reading *reading, quern_error *error)
     return failure;
 }
 
+/// With a name, the last of its rows gets what none of them recognises.
 static const struct format *detect(struct input *input, const char *name)
 {
-    for (size_t i = 0; i < format_count; i++)
-        if (formats[i].detect && (!name || !strcmp(formats[i].name, name)) &&
-            formats[i].detect(input))
-            return &formats[i];
-    return name ? format_named(name) : NULL;
+    const struct format *last = NULL;
+    for (const struct format *format = formats; format < formats + format_count; format++) {
+        if (name && strcmp(format->name, name) != 0)
+            continue;
+        if (format->detect && format->detect(input))
+            return format;
+        last = name ? format : NULL;
+    }
+    return last;
 }
 
 quern_error *error_unknown_format(void)

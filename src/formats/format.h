@@ -65,7 +65,7 @@ struct format {
     enum shape written_shape;
     enum detail written_detail;
     bool writes_labels, writes_arcs, writes_one_event;
-    const char *extension; ///< Of an output that asks for this format.
+    const char *extensions[2]; ///< Of an output that asks for this format.
 };
 
 /// In the order of detection. A name may have several rows; the first one is its main row.

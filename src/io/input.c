@@ -74,7 +74,9 @@ quern_error *input_open(struct input *input, const char *path, struct progress *
         file->unread = status.st_size - lseek(descriptor, 0, SEEK_CUR);
         input->modified = status.st_mtime;
     }
-    return input_decode(input);
+    TRY(input_decode(input));
+    input->path = S_ISREG(status.st_mode) && !is_stdin && !input->source ? path : NULL;
+    return NULL;
 }
 
 static size_t produce_from_memory(struct input *input, char *bytes, size_t room)
@@ -144,18 +146,24 @@ struct span input_peek(struct input *input, size_t wanted)
     return unconsumed(input);
 }
 
-quern_error *input_peek_all(struct input *input, struct span *bytes)
+quern_error *input_check_expansion(const struct input *input)
 {
     const struct input *stored = input;
     while (stored->source)
         stored = stored->source;
+    if (stored == input ||
+        (input->offset + unconsumed(input).size) / MAX_EXPANSION <= stored->offset)
+        return NULL;
+    return error_new("it unpacks to more than %d times its size; if it is sound, unpack it first",
+                     MAX_EXPANSION);
+}
+
+quern_error *input_peek_all(struct input *input, struct span *bytes)
+{
     for (*bytes = unconsumed(input); !input->ended;) {
         *bytes = input_peek(input, bytes->size + (4 << 20));
-        if (stored != input && bytes->size > MAX_RECORD_SIZE &&
-            bytes->size / MAX_EXPANSION > stored->offset)
-            return error_new(
-                "it unpacks to more than %d times its size; if it is sound, unpack it first",
-                MAX_EXPANSION);
+        if (bytes->size > UNCHECKED_SIZE)
+            TRY(input_check_expansion(input));
     }
     return input->fault && !error_is_damage(input->fault) ? input_take_fault(input) : NULL;
 }

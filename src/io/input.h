@@ -7,7 +7,7 @@
 
 /// The longest line or record that quern holds in memory.
 enum { MAX_RECORD_SIZE = 256 << 20 };
-enum { MAX_EXPANSION = 100 };
+enum { MAX_EXPANSION = 100, UNCHECKED_SIZE = 64 << 20 };
 
 /// Counters that another thread may watch while inputs are read.
 struct progress {
@@ -19,6 +19,7 @@ struct progress {
 /// checks of their own, and what came before a broken stream can be salvaged.
 struct input {
     const char *name; ///< For messages.
+    const char *path; ///< Set if these are the very bytes of a named, regular file.
     uint64_t offset;  ///< Bytes consumed.
     quern_error *fault;
     int64_t modified; ///< In seconds since 1970; 0 unless it is a regular file.
@@ -40,8 +41,9 @@ void input_close(struct input *input);
 
 /// The next bytes, without consuming them: `wanted` or more, unless the input ends first.
 struct span input_peek(struct input *input, size_t wanted);
-/// Peeks at all the rest. It refuses a compressed input that unpacks to more than
-/// MAX_RECORD_SIZE and to more than MAX_EXPANSION times its size.
+/// Refuses a compressed input that has so far unpacked to more than MAX_EXPANSION times its size.
+MUST_USE quern_error *input_check_expansion(const struct input *input);
+/// Peeks at all the rest. Past UNCHECKED_SIZE it checks the expansion.
 MUST_USE quern_error *input_peek_all(struct input *input, struct span *bytes);
 /// Consumes bytes that were peeked.
 void input_skip(struct input *input, size_t size);

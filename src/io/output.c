@@ -64,6 +64,12 @@ quern_error *output_open(struct output *output, const char *path)
     return compression ? start_compressor(output, compression) : NULL;
 }
 
+quern_error *output_compress(struct output *output)
+{
+    return output->has_target && !output->compressor ? start_compressor(output, COMPRESSION_GZIP)
+                                                     : NULL;
+}
+
 static quern_error *send_gzip(struct output *output, struct span bytes, bool is_last)
 {
     struct compressor *compressor = output->compressor;

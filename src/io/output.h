@@ -20,6 +20,8 @@ struct output {
 
 /// NULL and "-" are standard output. A name that ends in .gz or .zst is compressed.
 MUST_USE quern_error *output_open(struct output *output, const char *path);
+/// For a format that is always compressed: gzip, unless the name has asked already.
+MUST_USE quern_error *output_compress(struct output *output);
 /// Finishes the stream and puts the file in place.
 MUST_USE quern_error *output_commit(struct output *output);
 /// Frees everything. A file that was not committed leaves no trace.

@@ -12,6 +12,15 @@ quern_error *build_named_function(quern_profile *profile, struct span name, uint
     return build_function(profile, function, id);
 }
 
+quern_error *build_nameless(quern_profile *profile, struct span object, uint32_t *name)
+{
+    SCOPED_ARENA(scratch);
+    struct span text = object.size ? span_base_name(object) : SPAN("unknown");
+    if (!span_starts_with(text, SPAN("[")) || !span_ends_with(text, SPAN("]")))
+        TRY(arena_format(&scratch, &text, "[%.*s]", (int)text.size, text.data));
+    return build_text(profile, text, name);
+}
+
 quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *id)
 {
     return pool_intern(&profile->chains,
@@ -33,23 +42,10 @@ quern_error *build_text_label(quern_profile *profile, const char *key, struct sp
     return build_text(profile, text, &label->text);
 }
 
-static int compare_labels(const void *a, const void *b, void *profile)
-{
-    const struct label *left = a, *right = b;
-    int order = profile_compare_text(profile, left->key, right->key);
-    if (!order)
-        order = profile_compare_text(profile, left->text, right->text);
-    if (!order)
-        order = profile_compare_text(profile, left->unit, right->unit);
-    if (!order)
-        order = ORDER(left->is_number, right->is_number);
-    return order ? order : ORDER(left->number, right->number);
-}
-
 quern_error *build_label_set(quern_profile *profile, struct label *labels, size_t count,
                              uint32_t *id)
 {
-    sort_items(labels, count, sizeof *labels, compare_labels, profile);
+    sort_items(labels, count, sizeof *labels, label_compare, profile);
     return pool_intern(&profile->label_sets,
                        (struct span){(const char *)labels, count * sizeof *labels}, id);
 }

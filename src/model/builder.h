@@ -14,6 +14,9 @@ MUST_USE quern_error *build_function(quern_profile *profile, struct function fun
 /// A function that is known by its name alone.
 MUST_USE quern_error *build_named_function(quern_profile *profile, struct span name, uint32_t *id);
 
+/// The name for code without a symbol: "[libc.so.6]", or without an object "[unknown]".
+MUST_USE quern_error *build_nameless(quern_profile *profile, struct span object, uint32_t *name);
+
 MUST_USE quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *id);
 MUST_USE quern_error *build_node(quern_profile *profile, struct node node, uint32_t *id);
 

@@ -1,5 +1,7 @@
 #include "model/events.h"
 
+#include <inttypes.h>
+
 #include "base/number.h"
 #include "model/builder.h"
 
@@ -169,4 +171,16 @@ quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numera
         return NULL;
     return profile_rewrite_costs(profile,
                                  &(struct cost_rewrite){width, width, multiply_row, &factor});
+}
+
+quern_error *warn_of_scales(quern_profile *profile)
+{
+    for (size_t event = 0; event < events_stored(profile); event++) {
+        int scale = profile->events.items[event].scale;
+        TRY(warn(
+            &profile->warnings, scale > 0,
+            "the format holds whole numbers only, so the costs of '%s' are written times %" PRId64,
+            event_name(profile, event).data, power_of_ten(scale)));
+    }
+    return NULL;
 }

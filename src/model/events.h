@@ -35,3 +35,6 @@ MUST_USE quern_error *events_keep_one(quern_profile *profile, uint32_t event);
 /// Multiplies an event's costs by numerator / denominator, rounding each to the nearest.
 MUST_USE quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numerator,
                                      int64_t denominator);
+
+/// For a writer of whole numbers: warns if costs have decimals.
+MUST_USE quern_error *warn_of_scales(quern_profile *profile);

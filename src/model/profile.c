@@ -57,3 +57,27 @@ quern_error *profile_sum_totals(quern_profile *profile)
         TRY(costs_add(profile->totals.items, self->items + start, width));
     return NULL;
 }
+
+int label_compare(const void *a, const void *b, void *profile)
+{
+    const struct label *left = a, *right = b;
+    int order = profile_compare_text(profile, left->key, right->key);
+    if (!order)
+        order = profile_compare_text(profile, left->text, right->text);
+    if (!order)
+        order = profile_compare_text(profile, left->unit, right->unit);
+    if (!order)
+        order = ORDER(left->is_number, right->is_number);
+    return order ? order : ORDER(left->number, right->number);
+}
+
+int label_set_compare(const quern_profile *profile, uint32_t a, uint32_t b)
+{
+    struct label_set left = profile_labels(profile, a), right = profile_labels(profile, b);
+    for (size_t i = 0; a != b && i < MIN(left.count, right.count); i++) {
+        int order = label_compare(&left.labels[i], &right.labels[i], (void *)profile);
+        if (order)
+            return order;
+    }
+    return ORDER(left.count, right.count);
+}

@@ -7,7 +7,7 @@
 #include "model/graph.h"
 #include "model/tree.h"
 
-enum { MAX_EVENTS = 1024, MAX_SCALE = 9 };
+enum { MAX_EVENTS = 1024, MAX_SCALE = 9, MAX_DESCRIPTIONS = 64 };
 
 struct event {
     uint32_t name, long_name, unit;
@@ -101,6 +101,8 @@ struct origin {
     uint32_t first_input, first_measured_input, command, creator;
     uint32_t unread_events;   ///< The names, each before a blank, of those that were not asked for.
     index_array descriptions; ///< Of the first input.
+    uint32_t period_name, period_unit; ///< Of the first input: pprof merges only where they agree.
+    int64_t period;
     size_t inputs, parts;
     int64_t modified;                        ///< When the newest input was written, or 0.
     unsigned columns_in_all, columns_in_any; ///< Sets of enum column.
@@ -189,6 +191,10 @@ static inline struct label_set profile_labels(const quern_profile *profile, uint
     return (struct label_set){id ? (const void *)bytes.data : NULL,
                               bytes.size / sizeof(struct label)};
 }
+
+/// By their texts and numbers. The first suits sort_items().
+int label_compare(const void *a, const void *b, void *profile);
+int label_set_compare(const quern_profile *profile, uint32_t a, uint32_t b);
 
 /// The innermost location of a stack.
 static inline const struct location *stack_location(const quern_profile *profile, uint32_t stack)

@@ -14,6 +14,28 @@ quern_error *tree_graft(struct tree *into, const struct tree *from, const uint32
     return NULL;
 }
 
+quern_error *tree_follow(struct tree *tree, tree_trail *trail, const uint32_t *keys, size_t count,
+                         uint32_t *node)
+{
+    size_t depth = 0;
+    while (depth < MIN(count, trail->count) && trail->items[depth].key == keys[depth])
+        depth++;
+    TRY(array_reserve(trail, count));
+    uint32_t reached = depth ? trail->items[depth - 1].node : TREE_ROOT;
+    for (trail->count = depth; depth < count; depth++) {
+        // Nodes that were made together are often followed together.
+        struct tree_node next = reached < tree->branches.count ? tree->branches.items[reached]
+                                                               : (struct tree_node){NO_INDEX};
+        if (next.parent == reached && next.key == keys[depth])
+            reached++;
+        else
+            TRY(tree_descend(tree, &reached, keys[depth]));
+        trail->items[trail->count++] = (struct tree_step){keys[depth], reached};
+    }
+    *node = reached;
+    return NULL;
+}
+
 void tree_free(struct tree *tree)
 {
     set_free(&tree->branches);

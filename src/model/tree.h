@@ -35,6 +35,17 @@ MUST_USE static inline quern_error *tree_descend(struct tree *tree, uint32_t *no
     return NULL;
 }
 
+struct tree_step {
+    uint32_t key, node;
+};
+
+/// The keys of the last path that was followed, each with the node it led to.
+typedef ARRAY(struct tree_step) tree_trail;
+
+/// Descends from the root by `keys`. What they have in common with the trail costs no lookup.
+MUST_USE quern_error *tree_follow(struct tree *tree, tree_trail *trail, const uint32_t *keys,
+                                  size_t count, uint32_t *node);
+
 /// Adds every path of `from`, with key_map[key] for each key; NO_INDEX leaves that step out.
 /// `*node_map` tells where each node went.
 MUST_USE quern_error *tree_graft(struct tree *into, const struct tree *from,

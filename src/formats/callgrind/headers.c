@@ -6,8 +6,6 @@
 #include "model/derived.h"
 #include "model/events.h"
 
-enum { MAX_DESCRIPTIONS = 64 };
-
 static quern_error *parse_cost_list(struct span text, cost_array *costs)
 {
     bool has_fraction;

@@ -1,7 +1,5 @@
 #include "formats/callgrind/write_text.h"
 
-#include <inttypes.h>
-
 #include "base/number.h"
 #include "model/events.h"
 
@@ -61,16 +59,4 @@ void write_cost_list(struct output *output, const int64_t *costs, size_t count, 
     }
     *at++ = '\n';
     output_span(output, span_between(line, at));
-}
-
-quern_error *warn_of_scales(quern_profile *profile)
-{
-    for (size_t event = 0; event < events_stored(profile); event++) {
-        int scale = profile->events.items[event].scale;
-        TRY(warn(
-            &profile->warnings, scale > 0,
-            "the format holds whole numbers only, so the costs of '%s' are written times %" PRId64,
-            event_name(profile, event).data, power_of_ten(scale)));
-    }
-    return NULL;
 }

@@ -16,6 +16,3 @@ MUST_USE quern_error *write_header(struct output *output, const char *key, struc
 
 /// Each cost after a blank, and a line end. With `wraps` a negative one is written plus 2^64.
 void write_cost_list(struct output *output, const int64_t *costs, size_t count, bool wraps);
-
-/// Warns if costs have decimals, which other readers of these formats do not know about.
-MUST_USE quern_error *warn_of_scales(quern_profile *profile);

@@ -47,19 +47,6 @@ static quern_error *read_header(struct span header, struct jfr_chunk *chunk)
     return NULL;
 }
 
-static quern_error *check_expansion(const struct input *input, size_t held)
-{
-    const struct input *stored = input;
-    while (stored->source)
-        stored = stored->source;
-    uint64_t unpacked = input->offset + held;
-    if (stored == input || unpacked / MAX_EXPANSION <= stored->offset ||
-        (held <= UNCHECKED_CHUNK_SIZE && unpacked <= MAX_RECORD_SIZE))
-        return NULL;
-    return error_new("it unpacks to more than %d times its size; if it is sound, unpack it first",
-                     MAX_EXPANSION);
-}
-
 /// In steps, since the size is only the header's claim.
 static quern_error *peek_chunk(struct input *input, struct jfr_chunk *chunk)
 {
@@ -68,7 +55,8 @@ static quern_error *peek_chunk(struct input *input, struct jfr_chunk *chunk)
         chunk->bytes = span_first(input_peek(input, wanted), chunk->size);
         if (chunk->bytes.size < wanted)
             return error_damage("the file ends inside this chunk");
-        TRY(check_expansion(input, chunk->bytes.size));
+        if (chunk->bytes.size > UNCHECKED_CHUNK_SIZE || input->offset > MAX_RECORD_SIZE)
+            TRY(input_check_expansion(input));
     }
     return NULL;
 }

@@ -35,9 +35,7 @@ static quern_error *read_profile(const struct reading *reading, bool has_header)
 
 quern_error *xray_read(const struct reading *reading)
 {
-    if (!xray_detect(reading->input))
-        return input_error_at_byte(reading->input, 0,
-                                   error_new("this is no XRay file of a version that quern knows"));
+
     struct span header = input_peek(reading->input, XRAY_HEADER_SIZE);
     if (header.size < XRAY_HEADER_SIZE)
         return input_error_at_byte(reading->input, 0, error_new("the file ends inside its header"));
@@ -47,5 +45,8 @@ quern_error *xray_read(const struct reading *reading)
 
 quern_error *xray_headerless_read(const struct reading *reading)
 {
+    if (!xray_headerless_detect(reading->input))
+        return input_error_at_byte(reading->input, 0,
+                                   error_new("this is no XRay file of a version that quern knows"));
     return read_profile(reading, false);
 }

@@ -1,0 +1,274 @@
+#include "formats/perf/line.h"
+
+#include "base/number.h"
+
+enum { ADDRESS_COLUMNS = 16, PERIOD_COLUMNS = 10 };
+
+static bool consists_of(struct span text, const char *allowed)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (!text.data[i] || !strchr(allowed, text.data[i]))
+            return false;
+    return text.size > 0;
+}
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS "0123456789abcdef"
+#define MODIFIERS "ukhIGHpPSDWebR"
+
+static struct span last_word(struct span text)
+{
+    size_t start = text.size;
+    while (start && !is_blank(text.data[start - 1]))
+        start--;
+    return span_from(text, start);
+}
+
+/// All before `word`, which lies in `text`, without trailing blanks.
+static struct span before(struct span text, struct span word)
+{
+    return span_trim_end(span_between(text.data, word.data));
+}
+
+static bool ends_in_figure(struct span text)
+{
+    return text.size && (is_digit(text.data[text.size - 1]) || text.data[text.size - 1] == ']');
+}
+
+static bool is_time(struct span word)
+{
+    if (!span_ends_with(word, SPAN(":")))
+        return false;
+    word.size--;
+    struct span seconds = span_take_until(&word, '.');
+    return consists_of(seconds, DIGITS) && consists_of(word, DIGITS) && word.size >= 6 &&
+           word.size <= 9;
+}
+
+static bool is_event(struct span word)
+{
+    return word.size > 1 && is_letter(word.data[0]) && span_ends_with(word, SPAN(":"));
+}
+
+static bool is_id(struct span word)
+{
+    return span_is(word, "-1") || consists_of(word, DIGITS);
+}
+
+/// A command may hold blanks, digits and brackets, so the fields come off from the right.
+static void peel_identity(struct span text, struct header *header)
+{
+    text = span_trim_end(text);
+    struct span word = last_word(text);
+    if (consists_of(word, "KUHGgMESp") && ends_in_figure(before(text, word)))
+        word = last_word(text = before(text, word));
+    if (word.size >= 5 && word.data[0] == '[' && span_ends_with(word, SPAN("]")) &&
+        consists_of((struct span){word.data + 1, word.size - 2}, DIGITS)) {
+        header->cpu = (struct span){word.data + 1, word.size - 2};
+        while (header->cpu.size > 1 && span_take(&header->cpu, SPAN("0")))
+            continue;
+        word = last_word(text = before(text, word));
+    }
+    struct span thread = word,
+                process = span_find(word, '/') ? span_take_until(&thread, '/') : SPAN("");
+    if (is_id(thread) && (thread.size == word.size || is_id(process))) {
+        header->thread = thread;
+        header->process = process;
+        text = before(text, word);
+    }
+    header->command = span_trim(text);
+}
+
+bool is_address_column(struct span text)
+{
+    if (text.size < ADDRESS_COLUMNS ||
+        (text.size > ADDRESS_COLUMNS && text.data[ADDRESS_COLUMNS] != ' '))
+        return false;
+    text = span_first(text, ADDRESS_COLUMNS);
+    while (span_take(&text, SPAN(" ")))
+        continue;
+    return consists_of(text, HEX_DIGITS);
+}
+
+static struct span without_instruction(struct span line)
+{
+    const char *length = span_search(line, SPAN(" ilen: ")),
+               *bytes = length ? length : span_search(line, SPAN(" insn: "));
+    return bytes ? span_between(line.data, bytes) : line;
+}
+
+/// From the blank before the last address column on; empty, at the line's end, if it has none.
+static struct span find_frame(struct span line)
+{
+    for (size_t at = line.size - MIN(line.size, ADDRESS_COLUMNS); at--;)
+        if (line.data[at] == ' ' && is_address_column(span_from(line, at + 1)))
+            return span_from(line, at);
+    return span_from(line, line.size);
+}
+
+static struct span without_modifiers(struct span event)
+{
+    const char *colon = span_find_last(event, ':');
+    return colon && consists_of(span_between(colon + 1, span_end(event)), MODIFIERS)
+               ? span_between(event.data, colon)
+               : event;
+}
+
+static void parse_after_time(struct span rest, struct header *header)
+{
+    rest = without_instruction(rest);
+    header->frame = find_frame(rest);
+    struct span fields = span_between(rest.data, header->frame.data), after = fields,
+                word = span_take_word(&after);
+    header->has_period = span_to_u64(word, &header->period);
+    if (header->has_period) {
+        fields = after;
+        word = span_take_word(&after);
+    }
+    if (word.size > 1 && span_ends_with(word, SPAN(":"))) {
+        header->event = span_first(word, word.size - 1);
+        fields = after;
+    }
+    // A tracepoint's payload is free text.
+    bool is_tracepoint =
+        span_find(without_modifiers(header->event), ':') && !span_find(header->event, '/');
+    if (!header->frame.size && !is_tracepoint)
+        header->frame = span_trim(fields);
+}
+
+static bool has_side_band_record(struct span line)
+{
+    for (const char *found; (found = span_search(line, SPAN("PERF_RECORD_")));
+         line = span_between(found + 1, span_end(line)))
+        if (found == line.data || is_blank(found[-1]))
+            return true;
+    return false;
+}
+
+enum line_kind classify_line(struct span line, struct header *header)
+{
+    if (!span_trim(line).size)
+        return LINE_BLANK;
+    if (line.data[0] == '#' || has_side_band_record(line) ||
+        (line.data[0] == '|' && line.size > 1 && is_digit(line.data[1])) ||
+        span_starts_with(line, SPAN(" insn: ")) || span_starts_with(line, SPAN(" ilen: ")))
+        return LINE_SKIPPED;
+    if (span_starts_with(line, SPAN(" instruction trace error")))
+        return LINE_TRACE_ERROR;
+    if (line.data[0] == '\t')
+        return LINE_FRAME;
+    struct span rest = line;
+    for (struct span word; (word = span_take_word(&rest)).size;) {
+        if (is_time(word)) {
+            *header = (struct header){0};
+            peel_identity(span_between(line.data, word.data), header);
+            parse_after_time(rest, header);
+            return LINE_HEADER;
+        }
+    }
+    return LINE_OTHER;
+}
+
+static struct span find_event(struct span fields)
+{
+    struct span rest = fields, previous = SPAN("");
+    for (struct span word; (word = span_take_word(&rest)).size; previous = word)
+        if (is_event(word) && ends_in_figure(previous))
+            return word;
+    return is_event(previous) ? previous : SPAN("");
+}
+
+bool parse_timeless_header(struct span line, struct header *header)
+{
+    line = without_instruction(line);
+    *header = (struct header){.frame = find_frame(line)};
+    struct span fields = before(line, header->frame), event = find_event(fields);
+    if (event.size) {
+        header->event = span_first(event, event.size - 1);
+        fields = before(fields, event);
+    }
+    // Only its width tells a period from a thread's id.
+    struct span number = last_word(fields), head = before(fields, number);
+    header->has_period = fields.size - head.size >= PERIOD_COLUMNS + (size_t)(head.size > 0) &&
+                         span_to_u64(number, &header->period);
+    peel_identity(header->has_period ? head : fields, header);
+    return event.size || header->frame.size;
+}
+
+static struct span take_object(struct span *text)
+{
+    size_t depth = 0;
+    for (size_t at = span_ends_with(*text, SPAN(")")) ? text->size : 0; at--;) {
+        depth += text->data[at] == ')';
+        if (text->data[at] != '(' || --depth)
+            continue;
+        if (!at || text->data[at - 1] != ' ')
+            break;
+        struct span object = span_between(text->data + at + 1, span_end(*text) - 1);
+        text->size = at;
+        return object;
+    }
+    return SPAN("");
+}
+
+bool parse_frame(struct span text, struct frame_text *frame)
+{
+    text = span_trim(without_instruction(text));
+    if (!span_take_hex(&text, &frame->address) || (text.size && text.data[0] != ' '))
+        return false;
+    frame->object = take_object(&text);
+    frame->symbol = span_trim(text);
+    const char *plus = span_find_last(frame->symbol, '+');
+    struct span offset = plus ? span_between(plus, span_end(frame->symbol)) : SPAN("");
+    if (span_take(&offset, SPAN("+0x")) && consists_of(offset, HEX_DIGITS))
+        frame->symbol = span_between(frame->symbol.data, plus);
+    return true;
+}
+
+bool parse_source_line(struct span line, struct source_line *source)
+{
+    struct span text = span_trim(line);
+    *source = (struct source_line){.is_inlined = span_ends_with(text, SPAN(" (inlined)"))};
+    text.size -= source->is_inlined ? strlen(" (inlined)") : 0;
+    const char *discriminator = span_search(text, SPAN(" (discriminator ")), *colon, *bracket;
+    text = discriminator ? span_between(text.data, discriminator) : text;
+    if (text.data != line.data + 2 || !span_starts_with(line, SPAN("  ")))
+        return false;
+    if (span_ends_with(text, SPAN("]")) && (bracket = span_find_last(text, '[')))
+        return consists_of(span_between(bracket + 1, span_end(text) - 1), HEX_DIGITS);
+    uint64_t number;
+    if (!(colon = span_find_last(text, ':')) ||
+        !span_to_u64(span_between(colon + 1, span_end(text)), &number))
+        return false;
+    if (number && number <= UINT32_MAX && !span_is(span_between(text.data, colon), "??")) {
+        source->file = span_between(text.data, colon);
+        source->line = (uint32_t)number;
+    }
+    return true;
+}
+
+quern_error *plain_event_name(struct span event, byte_array *name)
+{
+    static const char *const sampling_terms[] = {"period", "freq", "call-graph", "stack-size",
+                                                 "max-stack"};
+    const char *last_slash = span_find_last(event, '/');
+    name->count = 0;
+    if (!last_slash || last_slash == span_find(event, '/'))
+        return bytes_append(name, without_modifiers(event));
+    struct span terms = span_between(event.data, last_slash);
+    TRY(bytes_append(name, span_take_until(&terms, '/')));
+    char separator = '/';
+    while (terms.size) {
+        struct span term = without_modifiers(span_take_until(&terms, ',')), value = term,
+                    key = span_take_until(&value, '=');
+        bool is_kept = term.size > 0;
+        for (size_t i = 0; i < COUNT_OF(sampling_terms); i++)
+            is_kept &= !span_is(key, sampling_terms[i]);
+        if (is_kept) {
+            TRY(array_push(name, separator));
+            TRY(bytes_append(name, term));
+            separator = ',';
+        }
+    }
+    return separator == ',' ? array_push(name, '/') : NULL;
+}

@@ -1,0 +1,169 @@
+#include "formats/perf/sample.h"
+
+#include "model/builder.h"
+#include "model/events.h"
+
+#define UNKNOWN SPAN("[unknown]")
+enum { SAMPLES };
+
+quern_error *samples_start(struct samples *samples, const struct reading *reading)
+{
+    uint32_t event;
+    *samples = (struct samples){reading, reading->profile};
+    reading->profile->shape = SHAPE_STACKS;
+    return event_intern(reading->profile, SPAN("samples"), NULL, &event);
+}
+
+quern_error *samples_frame(struct samples *samples, const struct frame_text *text,
+                           struct perf_frame *frame)
+{
+    *frame = (struct perf_frame){text->address, .location = NO_INDEX,
+                                 .is_inlined = span_is(text->object, "inlined"),
+                                 .names_object = text->object.size > 0};
+    struct span object =
+        frame->is_inlined || span_equals(text->object, UNKNOWN) ? SPAN("") : text->object;
+    TRY(build_text(samples->profile, object, &frame->object));
+    if (text->symbol.size && !span_equals(text->symbol, UNKNOWN))
+        return build_text(samples->profile, text->symbol, &frame->name);
+    object.size -= span_ends_with(object, SPAN(" (deleted)")) ? strlen(" (deleted)") : 0;
+    return build_nameless(samples->profile, object, &frame->name);
+}
+
+static enum frame_type type_of(const quern_profile *profile, const struct perf_frame *frame)
+{
+    struct span object = span_base_name(profile_text(profile, frame->object));
+    if (frame->is_inlined)
+        return FRAME_INLINED;
+    if (span_starts_with(object, SPAN("[kernel.")) || span_starts_with(object, SPAN("vmlinux")) ||
+        span_ends_with(object, SPAN(".ko")) || span_search(object, SPAN(".ko.")))
+        return FRAME_KERNEL;
+    bool is_jit =
+        (span_starts_with(object, SPAN("perf-")) && span_ends_with(object, SPAN(".map"))) ||
+        span_starts_with(object, SPAN("jitted-"));
+    return is_jit ? FRAME_JIT : FRAME_PLAIN;
+}
+
+quern_error *samples_locate(struct samples *samples, struct perf_frame *frame)
+{
+    struct location location = {
+        .file = frame->file, .line = frame->line, .type = type_of(samples->profile, frame)};
+    TRY(build_function(samples->profile,
+                       (struct function){.name = frame->name, .object = frame->object},
+                       &location.function));
+    return build_location(samples->profile, location, &frame->location);
+}
+
+static quern_error *find_event(struct samples *samples, const struct header *header)
+{
+    struct span written = header->event.size   ? header->event
+                          : header->has_period ? SPAN("period")
+                                               : SPAN("");
+    uint32_t id;
+    TRY(pool_intern(&samples->events, written, &id));
+    TRY(array_resize(&samples->event_of, pool_count(&samples->events)));
+    if (id && !samples->event_of.items[id]) {
+        TRY(plain_event_name(written, &samples->name));
+        struct span name = samples->name.count ? bytes_span(&samples->name) : written;
+        bool is_time =
+            header->has_period && (span_is(name, "cpu-clock") || span_is(name, "task-clock"));
+        TRY(event_intern(samples->profile, name, is_time ? "nanoseconds" : NULL,
+                         &samples->event_of.items[id]));
+    }
+    samples->event = samples->event_of.items[id];
+    return NULL;
+}
+
+quern_error *samples_open(struct samples *samples, const struct header *header)
+{
+    const char *const keys[] = {LABEL_THREAD_NAME, LABEL_PROCESS_ID, LABEL_THREAD_ID, LABEL_CPU};
+    const struct span values[] = {header->command, header->process, header->thread, header->cpu};
+    struct label labels[COUNT_OF(keys)];
+    size_t count = 0;
+    if (header->has_period && header->period > INT64_MAX)
+        return error_overflow();
+    samples->period = header->has_period ? (int64_t)header->period : 1;
+    samples->frames.count = 0;
+    TRY(find_event(samples, header));
+    for (size_t i = 0; i < COUNT_OF(keys) && samples->reading->settings->keep_labels; i++)
+        if (values[i].size)
+            TRY(build_text_label(samples->profile, keys[i], values[i], &labels[count++]));
+    return build_label_set(samples->profile, labels, count, &samples->labels);
+}
+
+struct object_key {
+    uint64_t address, name; ///< One of the two is 0.
+};
+
+/// An inlined frame has the object of a frame at its address, or else of one with its name.
+/// Otherwise a recursion through it would count twice.
+static quern_error *give_objects(struct samples *samples)
+{
+    SCOPED_SET(struct object_key) keys = {0};
+    SCOPED(array_free) index_array objects = {0};
+    struct perf_frame *first = samples->frames.items, *end = first + samples->frames.count;
+    for (int by_name = 0; by_name < 2; by_name++) {
+        for (int gives = 1; gives >= 0; gives--) {
+            for (struct perf_frame *frame = first; frame < end; frame++) {
+                struct object_key key = {by_name ? 0 : frame->address, by_name ? frame->name : 0};
+                uint32_t place = set_find(&keys, &key);
+                if (gives && frame->object && place == NO_INDEX) {
+                    TRY(set_intern(&keys, &key, &place));
+                    TRY(array_push(&objects, frame->object));
+                } else if (!gives && frame->is_inlined && !frame->object && place != NO_INDEX) {
+                    frame->object = objects.items[place];
+                }
+            }
+        }
+    }
+    return NULL;
+}
+
+quern_error *samples_close(struct samples *samples)
+{
+    quern_profile *profile = samples->profile;
+    if (!samples->frames.count) {
+        TRY(array_resize(&samples->frames, 1));
+        TRY(samples_frame(samples, &(struct frame_text){0}, samples->frames.items));
+    }
+    size_t depth = samples->frames.count;
+    bool has_inlined = false;
+    for (size_t i = 0; i < depth; i++)
+        has_inlined |= samples->frames.items[i].is_inlined;
+    if (has_inlined)
+        TRY(give_objects(samples));
+    TRY(array_reserve(&samples->locations, depth));
+    for (size_t i = 0; i < depth; i++) {
+        struct perf_frame *frame = &samples->frames.items[depth - 1 - i];
+        if (frame->location == NO_INDEX)
+            TRY(samples_locate(samples, frame));
+        samples->locations.items[i] = frame->location;
+    }
+    struct row row = {.labels = samples->labels};
+    uint32_t id;
+    TRY(tree_follow(&profile->stacks.tree, &samples->trail, samples->locations.items, depth,
+                    &row.stack));
+    TRY(build_row(profile, row, &id));
+    row_costs(profile, id)[SAMPLES]++;
+    return samples->event == SAMPLES
+               ? NULL
+               : cost_add(&row_costs(profile, id)[samples->event], samples->period);
+}
+
+void samples_finish(struct samples *samples)
+{
+    quern_profile *profile = samples->profile;
+    profile->default_event = profile_width(profile) > 1;
+    // With several events, the samples count all of them.
+    if (profile_width(profile) == 2)
+        profile->events.items[1].counted_by = profile->events.items[SAMPLES].name;
+}
+
+void samples_free(struct samples *samples)
+{
+    array_free(&samples->frames);
+    pool_free(&samples->events);
+    array_free(&samples->event_of);
+    array_free(&samples->locations);
+    array_free(&samples->trail);
+    array_free(&samples->name);
+}

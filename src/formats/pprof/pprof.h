@@ -1,0 +1,45 @@
+// pprof's profile.proto.
+#pragma once
+
+#include "formats/format.h"
+
+enum profile_field {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING,
+    PROFILE_DROP_FRAMES,
+    PROFILE_KEEP_FRAMES,
+    PROFILE_TIME,
+    PROFILE_DURATION,
+    PROFILE_PERIOD_TYPE,
+    PROFILE_PERIOD,
+    PROFILE_COMMENT,
+    PROFILE_DEFAULT_TYPE,
+    PROFILE_DOCUMENTATION,
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
+enum { FIELD_ID = 1 };
+enum {
+    MAPPING_FILE = 5,
+    MAPPING_BUILD_ID,
+    MAPPING_HAS_FUNCTIONS,
+    MAPPING_HAS_FILES,
+    MAPPING_HAS_LINES,
+    MAPPING_HAS_INLINED
+};
+enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_IS_FOLDED };
+enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_COLUMN };
+enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START };
+
+/// A comment of quern's, followed by "COLUMN SCALE FREQUENCY".
+#define UNIT_COMMENT "quern unit: "
+
+bool pprof_detect(struct input *input);
+MUST_USE quern_error *pprof_read(const struct reading *reading);
+MUST_USE quern_error *pprof_write(quern_profile *profile, const struct write_settings *settings,
+                                  struct output *output);

@@ -1,0 +1,65 @@
+// The tables of a pprof file. Its fields come in any order, so they are first only found, and
+// resolved when samples ask for them.
+#pragma once
+
+#include "base/pattern.h"
+#include "formats/pprof/pprof.h"
+#include "formats/pprof/wire.h"
+
+enum { MOST_FIELDS = 16 };
+
+/// Messages by their ids.
+struct id_table {
+    SET(uint64_t) ids;
+    ARRAY(struct span) messages;
+};
+
+/// A location's frames, innermost first.
+struct frame_range {
+    uint32_t first, count; ///< The count is 0 until it is resolved.
+};
+
+struct tables {
+    const struct reading *reading;
+    struct span file; ///< As far as its fields are whole.
+    uint64_t numbers[MOST_FIELDS];
+    struct span period_type;
+    ARRAY(struct span) strings, types;
+    cost_array comments;
+    struct id_table mappings, functions, locations;
+    index_array string_ids; ///< By string: its id in the profile, or 0 until it is needed.
+    ARRAY(struct frame_range) ranges;
+    index_array frames; ///< Locations of the profile.
+    struct pattern drop, keep;
+    ARRAY(bool) is_dropped; ///< By location of the profile; empty without drop_frames.
+};
+
+/// Finds the fields, as far as any damage.
+MUST_USE quern_error *tables_find(struct tables *tables);
+/// Checks what no sample may refer to.
+MUST_USE quern_error *tables_check(struct tables *tables);
+MUST_USE quern_error *tables_prepare(struct tables *tables);
+void tables_free(struct tables *tables);
+
+/// Damage at a place in the file.
+MUST_USE quern_error *tables_damage(const struct tables *tables, const char *at, const char *what);
+/// Fills in the fields of a message that are numbers. Those in the bit set `messages` are passed
+/// over, as are those past `last`.
+MUST_USE quern_error *read_numbers(const struct tables *tables, struct span message, unsigned last,
+                                   unsigned messages, uint64_t numbers[MOST_FIELDS]);
+/// `at` is where the index stands, for the message.
+MUST_USE quern_error *tables_string(struct tables *tables, uint64_t index, const char *at,
+                                    uint32_t *id);
+MUST_USE quern_error *tables_resolve(struct tables *tables, uint64_t id, const char *at,
+                                     struct frame_range *range);
+
+/// Ids usually count up from 1.
+MUST_USE static inline quern_error *tables_location(struct tables *tables, uint64_t id,
+                                                    const char *at, struct frame_range *range)
+{
+    if (id - 1 >= tables->ranges.count || tables->locations.ids.items[id - 1] != id ||
+        !tables->ranges.items[id - 1].count)
+        return tables_resolve(tables, id, at, range);
+    *range = tables->ranges.items[id - 1];
+    return NULL;
+}

@@ -1,0 +1,135 @@
+"""perf script text, and perf.data."""
+
+import re
+import subprocess
+
+from support import CommandTest, by_name, totals
+
+
+def frame(address, text):
+    return f"\t{address:16x} {text}\n"
+
+
+STACK = frame(0x12, "leaf+0x3 (/opt/my app (old)/a)") + frame(0x34, "main+0x1 (/opt/a)") + "\n"
+
+
+class Perf(CommandTest):
+    def test_every_layout_of_a_header(self):
+        for header, thread, expected in (
+            (
+                "Pool 2 Worker 7 189 [001]   734.296317:    2004008 cpu-clock:u: ",
+                "[Pool 2 Worker 7 tid=189]",
+                {"cpu-clock": 2004008},
+            ),
+            (
+                "gc: 1.5: old 5/6 K  1.000000001: cycles:ppp: ",
+                "[gc: 1.5: old tid=6]",
+                {"cycles": 1},
+            ),
+            (
+                "dd    42          7 cpu_core/cycles,period=9/u: ",
+                "[dd tid=42]",
+                {"cpu_core/cycles/": 7},
+            ),
+            (
+                "x 3 [000] 1.000000: sched:sched_switch: prev=a 12 (b)",
+                "[x tid=3]",
+                {"sched:sched_switch": 1},
+            ),
+            ("worker ", "[worker]", {}),
+        ):
+            text = f"# comment\n{header}\n{STACK}"
+            self.assertEqual(totals(self.report(stdin=text)), {"samples": 1, **expected})
+            self.assertEqual(
+                self.stacks("-t", "-e", "samples", stdin=text), {f"{thread};main;leaf": 1}
+            )
+
+    def test_frames(self):
+        text = (
+            "a 1 [002] 1.000000: 5 e: \n"
+            + frame(1, "[unknown] (/lib/x.so (deleted))")
+            + frame(2, "[unknown] ([vdso])")
+        )
+        text += (
+            frame(3, "f(int)+0x1 (inlined)")
+            + "  f.h:7\n"
+            + frame(3, "g (/a)")
+            + frame(9, "f(int) (/a)")
+        )
+        text += "\n               a 1 1.000000: 2 e:      555ba144193f one+0x45 (/a)\n  one.c:3\n"
+        self.assertEqual(
+            self.stacks("--cpus", "-e", "e", stdin=text),
+            {"[CPU-2];f(int);g;f(int);[vdso];[x.so]": 5, "one": 2},
+        )
+        self.assertEqual(by_name(self.report(stdin=text)["rows"], "inclusive", "e")["f(int)"], 5)
+        self.assertIn("one.c:3", self.quern("--by", "line", stdin=text))
+
+    def test_pieces_and_threads_change_nothing(self):
+        text = "".join(
+            f"w{i % 3} {i % 3} 1.000000: {i} e: \n{frame(i, f'f{i % 7} (/a)')}{STACK}"
+            for i in range(500)
+        )
+        expected = self.quern("convert", "--to=folded", "-t", "-ee", "-j1", stdin=text)
+        for size in "1", "333":
+            self.assertEqual(
+                self.quern(
+                    "convert",
+                    "--to=folded",
+                    "-t",
+                    "-ee",
+                    "-j3",
+                    stdin=text,
+                    env={"QUERN_PIECE_SIZE": size},
+                ),
+                expected,
+            )
+        self.assertIn("all (500 samples", self.quern("flame", "--samples", stdin=text))
+        self.assertIn(
+            f"all ({sum(range(500)):,} e",
+            self.quern("flame", "--total", "-e", "samples", stdin=text),
+        )
+
+    def test_damage_names_its_line(self):
+        whole = "a 1 1.000000: 5 e: \n" + STACK
+        for rest, line in (
+            (frame(1, "f (/a)"), 5),
+            ("Segmentation fault\n", 5),
+            (whole[:-9], 7),
+            (whole[:20] + "\tzz\n", 6),
+        ):
+            self.refuses(f"input:{line}: ", stdin=whole + rest)
+            self.assertEqual(totals(self.report("-q", "--salvage", stdin=whole + rest))["e"], 5)
+        self.refuses("--to", "merge", stdin=whole, status=2)
+
+    def test_a_real_recording(self):
+        self.write(
+            "a.c",
+            "volatile long x; void spin(void) { while (x < 90000000) x++; } int main(void) { spin(); }",
+        )
+        self.tool("gcc", "-g", "a.c", "-o", "app")
+        if subprocess.run(
+            "perf record -q -g -e cpu-clock:u -o ./-data ./app".split(), cwd=self.folder
+        ).returncode:
+            self.skipTest("the kernel does not allow perf record here")
+        theirs = self.tool(
+            "perf",
+            "report",
+            "-i",
+            "./-data",
+            "--stdio",
+            "--no-children",
+            "-g",
+            "none",
+            "-F",
+            "period,sym",
+        )
+        report = self.report("./-data")
+        self.assertEqual(
+            totals(report)["cpu-clock"],
+            int(re.search(r"Event count \(approx.\): (\d+)", theirs)[1]),
+        )
+        self.assertEqual(
+            by_name(report["rows"], "self", "cpu-clock")["spin"],
+            int(re.search(r"(\d+) +\[\.\] spin", theirs)[1]),
+        )
+        self.refuses("install it", "./-data", env={"PATH": "/none"})

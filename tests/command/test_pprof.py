@@ -1,0 +1,78 @@
+"""pprof, and conversions between all formats."""
+
+import gzip
+import json
+
+from programs import Run
+from support import DATA, CommandTest, by_name, totals
+
+SAMPLES = DATA / "pprof"
+
+
+class Pprof(CommandTest):
+    def test_samples(self):
+        for case in json.loads((DATA / "pprof.json").read_text()):
+            report = self.report("-q", *(SAMPLES / name for name in case["inputs"]))
+            self.assertEqual(totals(report), case["totals"])
+            for kind in "self", "inclusive":
+                for event, expected in case.get(kind, {}).items():
+                    found = by_name(report["rows"], kind, event)
+                    self.assertEqual({name: found.get(name, 0) for name in expected}, expected)
+
+    def test_a_merge_keeps_labels(self):
+        self.quern("merge", "-o", "sum", SAMPLES / "labels.pb", SAMPLES / "labels.pb")
+        self.assertEqual(gzip.decompress((self.folder / "sum").read_bytes())[:1], b"\n")
+        self.assertEqual(
+            self.stacks("--label", "route=pay", "sum"), {"main;a;c": 4, "main;b;a;b;d": 8}
+        )
+        self.assertEqual(self.stacks("--label", "bytes=^64$", "sum"), {"main;a;b;c": 2})
+
+    def test_the_order_of_inputs_does_not_matter(self):
+        names = [self.write(f"in{seed}", Run(seed).folded()) for seed in range(3)]
+        self.quern("merge", "-o", "a.pprof", *names)
+        self.quern("merge", "-o", "b.pb.gz", *reversed(names))
+        self.assertEqual(*((self.folder / name).read_bytes() for name in ("a.pprof", "b.pb.gz")))
+
+    def test_damage_names_its_byte(self):
+        whole = (SAMPLES / "labels.pb").read_bytes()
+        self.refuses(f"byte {len(whole)}: .*--salvage", stdin=whole + b"\x12\x7f")
+        self.assertEqual(
+            sum(totals(self.report("-q", "--salvage", stdin=whole + b"\x12\x7f")).values()), 31
+        )
+        self.refuses("one by one", stdin=whole + whole)
+
+
+class Conversions(CommandTest):
+    def test_every_pair_of_formats_keeps_the_costs(self):
+        inputs = [
+            self.write("graph", Run(1).callgrind()),
+            self.write("flat", Run(1).cachegrind()),
+            self.write("parts", "a;b 0.25\na 2\n"),
+        ]
+        inputs += [
+            max((DATA / family).iterdir(), key=lambda path: path.stat().st_size)
+            for family in ("folded", "xray", "perf", "pprof", "jfr", "json")
+        ]
+        for path in inputs:
+            event = self.json("info", "-q", path)["default_event"]
+            before = self.report("-q", "-e", event, path)["rows"]
+            for written in "callgrind", "cachegrind", "folded", "pprof", "speedscope":
+                with self.subTest(path=path, written=written):
+                    self.quern("convert", "-q", "-e", event, "--to", written, "-o", "out", path)
+                    after = self.report("-q", "out")
+                    (name,) = totals(after)
+                    times = 100 if (path, written) == ("parts", "cachegrind") else 1
+                    keeps_inclusive = written == "callgrind" or (
+                        path != "graph" and written != "cachegrind"
+                    )
+                    for kind in ["self"] + ["inclusive"] * keeps_inclusive:
+                        expected = {
+                            key: cost * times for key, cost in by_name(before, kind, event).items()
+                        }
+                        self.assertEqual(by_name(after["rows"], kind, name), expected)
+
+    def test_what_is_lost_gets_a_warning(self):
+        self.warns("all but 'Ir'", "convert", "--to=folded", stdin=Run(1).callgrind(chains=True))
+        self.warns("negative", "convert", "--to=folded", SAMPLES / "negative-values.pb")
+        self.warns("times 100", "convert", "-o", "out.pprof", stdin="a 0.25\n")
+        self.warns("exact stacks", "convert", "--to=callgrind", stdin="a;b 1\n")
