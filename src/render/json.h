@@ -2,10 +2,8 @@
 #pragma once
 
 #include "analysis/report.h"
-#include "io/output.h"
+#include "io/json_text.h"
 
-/// Stray bytes become U+FFFD. The result is safe inside an HTML script element too.
-void json_string(struct output *output, struct span text);
 /// null for empty text.
 void json_string_or_null(struct output *output, struct span text);
 void json_bool(struct output *output, bool value);

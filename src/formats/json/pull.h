@@ -1,0 +1,59 @@
+// A streaming JSON reader. Its caller asks for the value it expects next.
+#pragma once
+
+#include "io/input.h"
+
+struct place {
+    uint64_t line, byte;
+};
+
+/// The first failure is kept in `fault`. From then on the input seems to have ended, so loops
+/// stop by themselves, and one check before a record is kept is enough.
+struct pull {
+    struct input *input;
+    const char *start, *at, *end; ///< The bytes that were peeked.
+    uint64_t line;
+    enum { AFTER_OPENING, AFTER_VALUE, AFTER_COMMA } position;
+    byte_array key, text;
+    byte_array closers; ///< Of the containers that are being skipped.
+    quern_error *fault;
+    bool has_failed;
+};
+
+enum { PULL_END = -1 };
+
+void pull_start(struct pull *pull, struct input *input);
+void pull_free(struct pull *pull);
+/// Hands over the fault, if any.
+MUST_USE quern_error *pull_check(struct pull *pull);
+/// Fails unless only white space is left.
+void pull_finish(struct pull *pull);
+
+/// The first byte of what comes next, or PULL_END.
+int pull_peek(struct pull *pull);
+struct place pull_place(struct pull *pull);
+/// Puts "FILE:LINE: byte N" before the message. Takes over `error`.
+quern_error *pull_error_at(const struct pull *pull, struct place place, quern_error *error);
+
+/// Enters an object or an array.
+void pull_open(struct pull *pull, char bracket);
+/// Moves to the next member that is not null, or leaves the object. Read or skip its value.
+bool pull_member(struct pull *pull);
+/// Moves to the next item, or leaves the array.
+bool pull_item(struct pull *pull);
+/// Whether the input ends in place of an array's next item.
+bool pull_ends_early(struct pull *pull);
+
+static inline bool pull_key_is(const struct pull *pull, const char *key)
+{
+    return span_is(bytes_span(&pull->key), key);
+}
+
+void pull_skip(struct pull *pull);
+/// A string's content or a number as written, valid until the next value. Empty for a container.
+struct span pull_text(struct pull *pull);
+/// A number, quoted or not, times 10^scale.
+int64_t pull_number(struct pull *pull, int scale);
+
+/// `text` times 10^scale, halves rounded away from zero. False unless it is a number that fits.
+bool scaled_number(struct span text, int scale, int64_t *value);

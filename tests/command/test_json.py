@@ -1,0 +1,176 @@
+"""V8 profiles, trace events and speedscope files."""
+
+import gzip
+import json
+import shutil
+import unittest
+
+from support import DATA, CommandTest, by_name, nonzero, totals
+
+CASES = json.loads((DATA / "json.json").read_text())
+
+
+def span(name, start, duration, **more):
+    return {"ph": "X", "name": name, "ts": start, "dur": duration, **more}
+
+
+def node(number, name, line=0, **more):
+    frame = {"functionName": name, "url": "a.js", "lineNumber": line}
+    return {"id": number, "callFrame": frame, **more}
+
+
+def cpu_profile(**changes):
+    nodes = [node(1, "(root)", children=[2]), node(2, "a", children=[3]), node(3, "b")]
+    times = {"startTime": 0, "endTime": 10, "samples": [2, 3, 3], "timeDeltas": [1, 2, 3]}
+    return json.dumps({"nodes": nodes, **times, **changes})
+
+
+def speedscope(**profile):
+    frames = [{"name": "a"}, {"name": "b"}]
+    return json.dumps({"shared": {"frames": frames}, "profiles": [{"unit": "none", **profile}]})
+
+
+def evented(*events):
+    return speedscope(
+        type="evented", events=[dict(zip(("type", "frame", "at"), event)) for event in events]
+    )
+
+
+class Reading(CommandTest):
+    def test_samples_of_every_kind(self):
+        for case in CASES:
+            with self.subTest(case["inputs"]):
+                path = DATA / "json" / case["inputs"][0]
+                output, errors = self.run_quern("report", "--json", path)
+                self.assertEqual("warning" in errors, case.get("warn", False))
+                self.assertEqual(totals(json.loads(output)), case["totals"])
+                for event, stacks in case["stacks"].items():
+                    found = self.stacks("-q", "--event", event, path)
+                    self.assertEqual({key: found.get(key, 0) for key in stacks}, stacks)
+
+    @unittest.skipUnless(shutil.which("node"), "needs node")
+    def test_a_recording_by_node(self):
+        work = "let x = 0; for (const end = Date.now() + 200; Date.now() < end; ) x++"
+        self.tool("node", "--cpu-prof", "--cpu-prof-name=run.cpuprofile", "-e", work)
+        count = len(json.loads(self.read("run.cpuprofile"))["samples"])
+        self.assertGreater(count, 0)
+        self.assertEqual(totals(self.report("run.cpuprofile"))["samples"], count)
+
+    def test_time_names_its_samples(self):
+        self.assertIn("3 samples", self.quern("flame", "--samples", "-", stdin=cpu_profile()))
+
+    def test_namesakes_in_one_script_stay_apart(self):
+        nodes = [node(1, "(root)", children=[2, 3]), node(2, "f", 1), node(3, "f", 7)]
+        self.write("in", cpu_profile(nodes=nodes))
+        self.quern("convert", "-o", "out.json", "in")
+        for name in "in", "out.json":
+            self.assertEqual(
+                [row["self"]["time"] for row in self.report(name)["rows"]], [7000, 2000]
+            )
+
+    def test_the_old_layout(self):
+        head = {"functionName": "(root)", "id": 1}
+        head["children"] = [{"functionName": "", "url": "x/a.js", "lineNumber": 4, "id": 2}]
+        text = json.dumps({"head": head, "samples": [2, 2], "timestamps": [5, 6, 9]})
+        self.assertEqual(self.stacks("--event=time", "-", stdin=text), {"(anonymous a.js:4)": 4000})
+
+    def test_a_deep_heap_profile(self):
+        opening = '{"callFrame":{"functionName":"f"},"selfSize":2,"children":['
+        text = '{"head":' + opening * 100000 + "]}" * 100000 + "}"
+        self.assertEqual(totals(self.report("-", stdin=text)), {"bytes": 200000})
+
+    def test_clang_summaries_are_skipped(self):
+        text = json.dumps([span("a", 0, 5), span("Total a", 0, 5, tid=1, args={"avg ms": 0})])
+        self.assertEqual(self.stacks("-", stdin=text), {"a": 5000})
+
+    def test_thread_names(self):
+        name = {"ph": "M", "name": "thread_name", "tid": 7, "args": {"name": "worker"}}
+        text = json.dumps([span("a", 0, 5, tid=7), name])
+        self.assertIn("worker", self.quern("convert", "--to=folded", "--threads", "-", stdin=text))
+
+    def test_marks_escapes_and_compression(self):
+        text = "\ufeff" + json.dumps([span("\ud83d \U0001f600", 0, 1)] * 5000)
+        report = self.report("-", stdin=gzip.compress(text.encode()))
+        self.assertEqual(by_name(report["rows"], "calls"), {"\ufffd \U0001f600": 5000})
+
+
+class Damage(CommandTest):
+    def test_each_fault_has_a_place(self):
+        for pattern, text in [
+            ("ends early", '{"traceEvents": [{"ph": "i"}'),
+            ("JSON value", '[{"ph": "i"},{"a": 01}]'),
+            ("an object", '[{"ph": "i"},]'),
+            ("escape", '[{"ph": "\\x"}]'),
+            ("nothing after", cpu_profile() + "x"),
+            ("deep", '{"a":' + "[" * 2000000),
+            ("no 'ts'", '[{"ph": "B"}]'),
+            ("unknown node", cpu_profile(samples=[2, 9, 3])),
+            ("3 samples, but 2", cpu_profile(timeDeltas=[1, 2])),
+            ("two nodes", cpu_profile(nodes=[node(2, "a"), node(2, "b")])),
+            ("cycle", cpu_profile(nodes=[node(2, "a", parent=3), node(3, "b", parent=2)])),
+            ("out of range", speedscope(samples=[[2]], weights=[1])),
+            ("negative", speedscope(samples=[[0]], weights=[-1])),
+            ("differ in number", speedscope(samples=[[0]], weights=[1, 2])),
+            ("goes back", evented(("O", 0, 5), ("C", 0, 4))),
+            ("innermost", evented(("O", 0, 0), ("C", 1, 4))),
+            ("open frames", evented(("O", 0, 0))),
+        ]:
+            with self.subTest(pattern):
+                self.refuses(r"in:1: byte \d+: .*" + pattern, "report", self.write("in", text))
+
+    def test_salvage(self):
+        for text, kept in [
+            (json.dumps([span("a", 0, 5), span("b", 5, 5)])[:-4], {"time": 5000}),
+            (cpu_profile()[:-3], {"samples": 2, "time": 2000}),
+            (evented(("O", 0, 0), ("O", 1, 3), ("C", 1, 9))[:-6], {"samples": 3}),
+        ]:
+            output = self.warns("kept what", "report", "--json", "--salvage", "-", stdin=text)
+            self.assertEqual(totals(json.loads(output)), kept)
+
+    def test_sums_are_checked(self):
+        text = speedscope(samples=[[0], [0]], weights=[2**62, 2**62])
+        self.refuses("", "report", "-", stdin=text)
+
+    def test_overlaps_are_bounded(self):
+        text = json.dumps([span("a", i, 5000) for i in range(5000)])
+        self.refuses("overlap without nesting", "report", "-", stdin=text)
+
+    def test_other_json(self):
+        self.refuses("no V8 profile", "report", "-", stdin='{"a": 1}')
+
+
+class Writing(CommandTest):
+    def test_round_trip(self):
+        for case in CASES:
+            path = DATA / "json" / case["inputs"][0]
+            self.quern("convert", "-q", "-o", "out.json", path)
+            before, after = self.report("-q", path), self.report("out.json")
+            self.assertEqual(totals(after), case["totals"])
+            for event in case["totals"]:
+                for kind in "self", "inclusive":
+                    self.assertEqual(
+                        by_name(after["rows"], kind, event), by_name(before["rows"], kind, event)
+                    )
+
+    def test_order_does_not_matter(self):
+        lines = ["b;a 1\n", "a;c 2\n", "a;b 3\n"]
+        first, second = (
+            self.quern("convert", "--to=speedscope", "-", stdin="".join(order))
+            for order in (lines, lines[::-1])
+        )
+        self.assertEqual(first, second)
+
+    def test_any_name_gives_valid_json(self):
+        trace = b'[{"ph":"X","ts":0,"dur":1,"name":"a\\"\\\\\\u0001\xff"}]'
+        text = self.quern("convert", "--to=speedscope", "-", stdin=trace)
+        self.assertEqual(json.loads(text)["shared"]["frames"][0], {"name": 'a"\\\x01\ufffd'})
+
+    def test_one_warning_names_the_losses(self):
+        self.write("in", "events: Ir Dr\nfl=a.c\nfn=a\n1 5 1\nfn=b\n1 -2 1\n")
+        self.warns("left out: Dr; negative costs", "convert", "-o", "out.json", "in")
+        self.assertEqual(nonzero(totals(self.report("out.json"))), {"samples": 5})
+
+    def test_merge(self):
+        self.write("in", speedscope(samples=[[0, 1]], weights=[3]))
+        self.assertEqual(self.stacks("-", stdin=self.quern("merge", "in", "in")), {"a;b": 6})
+        self.refuses("--to", "merge", "-", stdin=cpu_profile(), status=2)
