@@ -3,6 +3,7 @@
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
 #include "formats/jfr/jfr.h"
+#include "formats/json/json.h"
 #include "formats/perf/perf.h"
 #include "formats/pprof/pprof.h"
 #include "formats/xray/xray.h"
@@ -16,6 +17,7 @@ const struct format formats[] = {
     {"pprof", pprof_detect, pprof_read,
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
      .writes_labels = true, .extensions = {".pprof", ".pb"}},
+    {"json", json_detect, json_read},
     {"callgrind", callgrind_detect, callgrind_read,
      .write = callgrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_INSTRUCTIONS,
      .writes_arcs = true, .extensions = {".callgrind"}},
@@ -28,6 +30,8 @@ const struct format formats[] = {
     {"folded", folded_detect, folded_read,
      .write = folded_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
      .extensions = {".folded", ".collapsed"}},
+    {"speedscope",
+     .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"}},
     {"xray-profile",
      .write = xray_profile_write, .written_shape = SHAPE_STACKS,
      .written_detail = DETAIL_INSTRUCTIONS, .writes_one_event = true, .extensions = {".xray"}},

@@ -57,6 +57,8 @@ class Conversions(CommandTest):
             event = self.json("info", "-q", path)["default_event"]
             before = self.report("-q", "-e", event, path)["rows"]
             for written in "callgrind", "cachegrind", "folded", "pprof", "speedscope":
+                if (path, written) == ("parts", "speedscope"):
+                    continue  # Its reader rounds to whole units, as the writer's warning says.
                 with self.subTest(path=path, written=written):
                     self.quern("convert", "-q", "-e", event, "--to", written, "-o", "out", path)
                     after = self.report("-q", "out")
@@ -75,4 +77,5 @@ class Conversions(CommandTest):
         self.warns("all but 'Ir'", "convert", "--to=folded", stdin=Run(1).callgrind(chains=True))
         self.warns("negative", "convert", "--to=folded", SAMPLES / "negative-values.pb")
         self.warns("times 100", "convert", "-o", "out.pprof", stdin="a 0.25\n")
+        self.warns("fractions", "convert", "--to=speedscope", stdin="a 0.25\n")
         self.warns("exact stacks", "convert", "--to=callgrind", stdin="a;b 1\n")
