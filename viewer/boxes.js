@@ -54,12 +54,9 @@ export class Box {
 
 /** @typedef {{root: Box, boxes: Box[], reversed?: Box}} Tree */
 
-/**
- * @param {import("quern/data.js").TreeData} data
- * @param {import("quern/data.js").Data["frames"]} frames
- * @returns {Tree}
- */
-export function buildTree(data, frames) {
+/** @param {import("quern/data.js").TreeData} data @returns {Tree} */
+export function buildTree(data) {
+  const { frames } = data;
   /** @type {Box[]} */
   const path = [];
   const boxes = data.depth.map((depth, i) => {
@@ -79,7 +76,7 @@ export function buildTree(data, frames) {
 /** @param {Box | undefined} box */
 const isOutside = (box) => !box?.parent || box.isLeading;
 
-/** @param {Box} parent @param {Cursor[]} cursors */
+/** @param {Box | undefined} parent @param {Cursor[]} cursors */
 function group(parent, cursors) {
   /** @type {Map<number, Box>} */
   const byId = new Map();
@@ -151,6 +148,61 @@ export function reversedRoot(/** @type {Tree} */ tree) {
     copy.known = copy.known.concat(group(copy, leaves)).sort((a, b) => a.id - b.id);
   }
   return (tree.reversed = /** @type {Box} */ (outside.get(tree.root)?.copy));
+}
+
+/** The outermost boxes of a function. @param {Tree} tree @param {number} id */
+function boxesOf(tree, id) {
+  let inside = Infinity;
+  return tree.boxes.filter((box) => {
+    if (box.depth > inside) return false;
+    inside = box.id === id ? box.depth : Infinity;
+    return box.id === id;
+  });
+}
+
+/** @param {Tree} tree @param {number} id @returns {Box | undefined} */
+export const widestBoxOf = (tree, id) =>
+  boxesOf(tree, id).sort((a, b) => b.total.width - a.total.width)[0];
+
+/**
+ * Two trees with a function at the root: of what leads to it, and of what it calls.
+ * @param {Tree} tree @param {number} id @returns {(Box | undefined)[]}
+ */
+export function sandwichOf(tree, id) {
+  const boxes = boxesOf(tree, id);
+  return [
+    group(
+      undefined,
+      boxes.map((box) => ({ box, carried: box.total })),
+    )[0],
+    group(
+      undefined,
+      boxes.map((box) => ({ box })),
+    )[0],
+  ];
+}
+
+/** A short name for a box: its depth, and where its middle is. @param {Box} box */
+export function addressOf(box) {
+  let middle = box.total.width / 2;
+  for (let step = box; step.parent; step = step.parent) {
+    const siblings = childrenOf(step.parent, false);
+    for (let i = 0; siblings[i] !== step; i++) middle += siblings[i].total.width;
+  }
+  return box.parent ? `${box.depth}_${middle}` : "";
+}
+
+/** @param {Box} root @param {string} address */
+export function boxAt(root, address) {
+  const [depth, middle] = address.split("_").map(Number);
+  let box = root;
+  for (let rest = middle; box.depth < depth;) {
+    const child = childrenOf(box, false).find(({ total }) => (rest -= total.width) < 0);
+    if (!child) break;
+    rest += child.total.width;
+    box = child;
+  }
+  return box;
 }
 
 /**

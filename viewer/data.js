@@ -1,4 +1,5 @@
-// The data that src/render/page_data.c writes. All figures are computed there.
+// The data that src/render/page/ writes, in parts. All figures are computed there.
+// View 0 is the whole profile, and view i + 1 its thread i.
 
 /**
  * @typedef {object} EventInfo
@@ -12,44 +13,116 @@
  */
 
 /**
- * A call tree, depth first from the root. Each array has an item per box.
+ * The part "tree/VIEW/EVENT": a call tree, depth first from the root. Each array has an item per box.
  * @typedef {object} TreeData
  * @property {boolean} isEstimate
  * @property {number} minShare Boxes below this percentage were left out.
+ * @property {number} negatives So many stacks were left out for their negative cost.
  * @property {number[]} depth
  * @property {number[]} frame
  * @property {number[]} cost
  * @property {number[]} self
  * @property {{cost: number[], self: number[], width: number[], selfWidth: number[]}} [base]
+ * @property {{function: number[], color: number[], isLeading: number[]}} frames
  * @property {number[][]} tiers For some boxes: the index, and the inlined, C1 and interpreted cost.
  */
 
 /**
- * One event's figures. Arrays have an item per function.
- * @typedef {object} Figures
- * @property {number} total
- * @property {number[]} self
- * @property {number[]} inclusive
- * @property {{total: number, self: number[], inclusive: number[]}} [base] In a comparison.
- * @property {TreeData} tree
+ * Costs by function, and in a report by file and by object too.
+ * @typedef {{self: number[], inclusive: number[]}} Costs
+ * @typedef {Costs & {total: number, file: Costs, object: Costs}} Sums
  */
 
 /**
- * @typedef {object} Data
+ * The part "figures/VIEW/EVENT". Only a comparison has a base, and only a report has edges.
+ * @typedef {Sums & {base?: Sums, edges: number[]}} Figures
+ */
+
+/**
+ * The part "calls/VIEW" of a report. A file or an object that one side lacks has the path null.
+ * @typedef {"function" | "file" | "object"} Table
+ * @typedef {Record<Table, {calls: number[], isBound: number[], path: (string | null)[]}>} Tallies
+ * @typedef {{caller: number[], callee: number[], calls: number[], isBound: number[]}} Edges
+ * @typedef {Tallies & {base?: Tallies, edges: Edges & {leftOut: number}}} Calls
+ */
+
+/**
+ * One function's self costs, calls and jumps. Each array has an item per entry.
+ * @typedef {object} Listing
+ * @property {number[]} file
+ * @property {number[]} line
+ * @property {number[]} callee Or -1 for a self cost.
+ * @property {number[]} calls
+ * @property {number[]} isBound
+ * @property {number[][]} costs By event.
+ * @property {string[]} [address] In hexadecimal.
+ * @property {Record<number, [target: string, taken: number, executed: number]>} [jumps]
+ */
+
+/**
+ * The part "listings/VIEW" of a report, for the functions that matter.
+ * @typedef {Record<number, Listing | undefined>} ByFunction
+ * @typedef {{lines: ByFunction, instructions: ByFunction, files: string[]}} Listings
+ */
+
+/**
+ * The part "code" of a report, unless sources were left out.
+ * @typedef {object} Code
+ * @property {[name: string, lines: Record<number, string | undefined>][]} sources
+ * @property {number} context So many lines around one with a cost are there.
+ * @property {number} widestGap And all between two that are no further apart.
+ * @property {Record<number, [address: string, text: string][] | undefined>} disassembly
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {string} command
+ * @property {string} base What the profile is compared with, or "".
+ * @property {boolean} countsCalls
+ * @property {boolean} hasLines
+ * @property {boolean} hasInstructions
+ * @property {string[]} threads
+ * @property {number} threadsLeftOut
+ */
+
+/**
+ * @typedef {object} Functions Numbered in the order of their names.
+ * @property {string[]} name
+ * @property {number[]} file
+ * @property {number[]} object
+ * @property {number[]} isBound
+ * @property {boolean} isEstimate Of all inclusive costs.
+ */
+
+/**
+ * The part "main".
+ * @typedef {object} Main
  * @property {{profile: string, subtitle: string, countName: string, rowHeight: number}} about
  * @property {Record<string, string>} start The view that the page opens with.
  * @property {EventInfo[]} events
- * @property {{name: string[], file: number[], object: number[], mark: string[]}} functions
+ * @property {Functions} functions
  * @property {string[]} paths Of files and objects.
- * @property {Figures[]} figures By event.
- * @property {{function: number[], color: number[], isLeading: number[]}} frames
+ * @property {Report} [report]
  */
 
-/** @returns {Promise<Data>} */
-export async function loadData() {
-  const text = atob(String(document.getElementById("data")?.textContent));
+/** @param {Element} script */
+function unpack(script) {
+  const text = atob(String(script.textContent));
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).json();
+  return new Response(stream).arrayBuffer();
+}
+
+/** @returns {Promise<(name: string) => any>} Parses a part when it is first asked for. */
+export async function loadParts() {
+  const scripts = [...document.querySelectorAll("script[id]")];
+  const buffers = await Promise.all(scripts.map(unpack));
+  /** @type {Map<string, unknown>} */
+  const parts = new Map(scripts.map(({ id }, i) => [id, buffers[i]]));
+  return (name) => {
+    const part = parts.get(name);
+    if (part instanceof ArrayBuffer) parts.set(name, JSON.parse(new TextDecoder().decode(part)));
+    return parts.get(name);
+  };
 }

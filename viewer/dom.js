@@ -50,6 +50,21 @@ export function selector(label, options, choose) {
   return { node, show };
 }
 
+/**
+ * Buttons of which one is on.
+ * @param {Record<string, string>} labels By value.
+ * @param {string} hint @param {(value: string) => void} choose
+ */
+export function switcher(labels, hint, choose) {
+  const buttons = Object.entries(labels).map(([value, label]) => ({
+    value,
+    ...toggle(label, hint, () => choose(value)),
+  }));
+  /** @param {string} chosen */
+  const show = (chosen) => buttons.forEach((button) => button.show(button.value === chosen));
+  return { node: wrap("span.group", ...buttons.map(({ node }) => node)), show };
+}
+
 /** @param {string} placeholder @param {(text: string) => void} search */
 export function searchField(placeholder, search) {
   const field = /** @type {HTMLInputElement} */ (

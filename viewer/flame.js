@@ -11,31 +11,35 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
 /**
  * @typedef {object} Scene
  * @property {Box} root
+ * @property {Box} zoomed
  * @property {boolean} rootOnTop
  * @property {boolean} byWidth
  * @property {boolean} showsSelf
+ * @property {boolean} [isDear] To lay out. The rows out of sight then wait until the rest is drawn.
  * @property {Uint8Array} [matches] By function.
  */
 
+const DEEP_ROWS_DELAY = 250;
 const NARROWEST = 0.3;
 const MATCH_COLOR = "#ee00ee";
 
 export class Flame {
-  /** @param {import("quern/model.js").Model} model @param {string} label */
-  constructor(model, label) {
+  /**
+   * @param {import("quern/model.js").Model} model
+   * @param {string} label
+   * @param {(box: Box) => void} onPick On a click, or on Enter.
+   */
+  constructor(model, label, onPick) {
     this.model = model;
+    this.onPick = onPick;
     this.rowHeight = model.data.about.rowHeight || 18;
     /** @type {Scene | undefined} */
     this.scene = undefined;
-    /** @type {Box | undefined} */
-    this.zoomed = undefined;
     /** @type {Placed | undefined} */
     this.pointed = undefined;
     /** @type {Placed[][]} */
     this.rows = [];
-    /** @type {(box: Box) => void} */
-    this.onPick = (box) => this.zoom(box);
-    this.onZoom = () => {};
+    this.inverse = { fill: "", text: "" };
 
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
     this.spacer = wrap(".spacer", this.canvas);
@@ -54,27 +58,31 @@ export class Flame {
       },
       this.spacer,
     );
-    new ResizeObserver(() => this.layOut()).observe(this.node);
+    new ResizeObserver(() => this.resize()).observe(this.node);
   }
 
   /** @param {Scene} scene */
   show(scene) {
     const old = this.scene;
     this.scene = scene;
-    if (old?.root !== scene.root) this.zoomed = scene.root;
     const keepsLayout =
-      old?.root === scene.root &&
+      old?.zoomed === scene.zoomed &&
       old.rootOnTop === scene.rootOnTop &&
       old.byWidth === scene.byWidth;
-    if (keepsLayout) this.draw();
-    else this.layOut();
+    if (keepsLayout) return this.draw();
+    if (!scene.isDear) return this.layOut();
+    this.layOut(this.node.clientHeight / this.rowHeight + 1);
+    setTimeout(() => scene === this.scene && this.layOut(), DEEP_ROWS_DELAY);
   }
 
-  /** @param {Box} box */
-  zoom(box) {
-    this.zoomed = box;
-    this.layOut();
-    this.onZoom();
+  /** Scrolls to a function's widest box, unless that is in sight. @param {number} id */
+  reveal(id) {
+    const { node } = this;
+    const boxes = this.rows.flatMap((row) => row.filter(({ box }) => box.id === id));
+    const widest = boxes.sort((a, b) => b.width - a.width)[0];
+    const y = widest ? this.topOf(widest.box.depth) : node.scrollTop;
+    if (y < node.scrollTop || y + this.rowHeight > node.scrollTop + node.clientHeight)
+      node.scrollTop = y - node.clientHeight / 2;
   }
 
   /** @param {Placed | undefined} placed */
@@ -82,15 +90,23 @@ export class Flame {
     if (placed) this.onPick(placed.box);
   }
 
-  layOut() {
-    const { scene, zoomed, node } = this;
+  resize() {
+    const isSame =
+      this.rows[0]?.[0].width === this.node.clientWidth &&
+      this.canvas.clientHeight === this.node.clientHeight;
+    if (!isSame) this.layOut();
+  }
+
+  layOut(mostRows = Infinity) {
+    const { scene, node } = this;
     const width = node.clientWidth;
-    if (!scene || !zoomed || !width) return;
+    if (!scene || !width) return;
+    const { zoomed } = scene;
     this.rows = Array.from({ length: zoomed.depth }, () => []);
     for (let box = zoomed.parent; box; box = box.parent)
       this.rows[box.depth].push({ box, x: 0, width });
     const scale = width / (zoomed.total.width || 1);
-    for (let row = [{ box: zoomed, x: 0, width }]; row.length;) {
+    for (let row = [{ box: zoomed, x: 0, width }]; row.length && this.rows.length < mostRows;) {
       this.rows.push(row);
       row = row.flatMap(({ box, x }) => {
         let end = x + (scene.byWidth ? 0 : box.self.width * scale);
@@ -159,9 +175,9 @@ export class Flame {
   /** @param {KeyboardEvent} event */
   press(event) {
     if (event.key === "Enter") this.pick(this.pointed);
-    if (!event.key.startsWith("Arrow") || event.altKey || !this.zoomed) return;
+    if (!event.key.startsWith("Arrow") || event.altKey || !this.scene) return;
     event.preventDefault();
-    const from = this.pointed ?? this.rows[this.zoomed.depth][0];
+    const from = this.pointed ?? this.rows[this.scene.zoomed.depth][0];
     const placed = this.neighbour(from, event.key) ?? from;
     const { node } = this;
     const y = this.topOf(placed.box.depth);
@@ -185,10 +201,11 @@ export class Flame {
     pen.font = `${Math.min(11.5, rowHeight - 4)}px ${style.fontFamily}`;
     pen.textBaseline = "middle";
     pen.strokeStyle = style.color;
+    this.inverse = { fill: style.color, text: getComputedStyle(document.body).backgroundColor };
     const glyphWidth = pen.measureText("m").width;
     const ends = [this.depthAt(0), this.depthAt(node.clientHeight)];
     for (let depth = Math.max(Math.min(...ends), 0); depth <= Math.max(...ends); depth++) {
-      pen.globalAlpha = depth < (this.zoomed?.depth ?? 0) ? 0.55 : 1;
+      pen.globalAlpha = depth < this.scene.zoomed.depth ? 0.55 : 1;
       const y = this.topOf(depth) - node.scrollTop;
       for (const placed of this.rows[depth] ?? []) this.drawBox(pen, placed, y, glyphWidth);
     }
@@ -198,7 +215,12 @@ export class Flame {
   drawBox(pen, placed, y, glyphWidth) {
     const { box, x } = placed;
     const width = placed.width > 3 ? placed.width - 1 : placed.width;
-    pen.fillStyle = this.scene?.matches?.[box.id] ? MATCH_COLOR : colorOf(box, this.model.compares);
+    const isSelected = box.id === this.model.selected;
+    pen.fillStyle = this.scene?.matches?.[box.id]
+      ? MATCH_COLOR
+      : isSelected
+        ? this.inverse.fill
+        : colorOf(box, this.model.compares);
     pen.fillRect(x, y, width, this.rowHeight - 1);
     if (placed === this.pointed) pen.strokeRect(x + 0.5, y + 0.5, width - 1, this.rowHeight - 2);
     const room = Math.floor((width - 6) / glyphWidth);
@@ -206,7 +228,7 @@ export class Flame {
     const whole = this.model.name(box.id);
     const name = whole.length > room ? shortName(whole) : whole;
     const label = name.length > room ? `${[...name.slice(0, room)].slice(0, -1).join("")}…` : name;
-    pen.fillStyle = "#14161a";
+    pen.fillStyle = isSelected ? this.inverse.text : "#14161a";
     pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
   }
 }

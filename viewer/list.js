@@ -56,6 +56,11 @@ export class List {
     this.draw();
   }
 
+  center() {
+    this.node.scrollTop = this.current * ROW_HEIGHT - this.node.clientHeight / 2;
+    this.draw();
+  }
+
   draw() {
     const first = Math.max(Math.floor(this.node.scrollTop / ROW_HEIGHT) - 4, 0);
     const count = Math.ceil(this.node.clientHeight / ROW_HEIGHT) + 8;

@@ -1,37 +1,20 @@
-// Puts the page together.
+// Puts the flame graph page together.
 
-import { loadData } from "quern/data.js";
-import { element, fill, selector, toggle, wrap } from "quern/dom.js";
-import { bindKeys } from "quern/keys.js";
+import { loadParts } from "quern/data.js";
+import { switcher, wrap } from "quern/dom.js";
+import { Header } from "quern/header.js";
 import { Model } from "quern/model.js";
 import { StacksPane } from "quern/stacks.js";
 
-const model = new Model(await loadData());
+const model = new Model(await loadParts());
 const { store, data } = model;
 const stacks = new StacksPane(model);
-
-function switchTheme() {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-  update();
-}
-
-const views = Object.entries({ flame: "Flame graph", tree: "Tree" }).map(([view, label]) => ({
-  view,
-  ...toggle(label, `${label} (T switches)`, () => store.set({ view })),
-}));
-const events = selector(
-  "Event",
-  data.events.map(({ name }) => name),
-  (event) => store.set({ event }),
+const views = switcher({ flame: "Flame graph", tree: "Tree" }, "T switches", (view) =>
+  store.set({ view }),
 );
-const title = wrap("h1");
-const summary = wrap(".summary");
 
-const showKeys = bindKeys([
+/** @type {import("quern/keys.js").Key[]} */
+const keys = [
   { keys: ["/"], help: "Search", act: () => stacks.field.select() },
   {
     keys: ["Escape"],
@@ -46,42 +29,14 @@ const showKeys = bindKeys([
     help: "Flame graph or tree",
     act: () => (store.set({ view: stacks.showsTree ? "flame" : "tree" }), stacks.focus()),
   },
-  {
-    keys: ["e"],
-    help: "Next event",
-    act: () => store.set({ event: (model.eventIndex + 1) % data.events.length }),
-  },
-  { keys: ["d"], help: "Light or dark", act: switchTheme },
-]);
+];
+const header = new Header(model, keys, [views.node]);
 
-function update() {
-  const { event, figures } = model;
-  fill(title, (document.title = event.title));
-  const facts = [
-    data.about.subtitle,
-    data.about.profile,
-    figures.base
-      ? `${model.cost(figures.base.total)} → ${model.costWithUnit(figures.total)} (${model.growth(figures.base.total, figures.total)})`
-      : model.costWithUnit(figures.total),
-    event.filter,
-  ];
-  fill(summary, facts.filter(Boolean).join("  ·  "));
-  events.show(model.eventIndex);
-  for (const { view, show } of views) show((view === "tree") === stacks.showsTree);
+store.onChange = () => {
+  header.update([data.about.subtitle, data.about.profile]);
+  views.show(stacks.showsTree ? "tree" : "flame");
   stacks.update();
-}
-
-document.body.prepend(
-  wrap(
-    "header",
-    wrap(".titles", title, summary),
-    events.node,
-    wrap("span.group", ...views.map(({ node }) => node)),
-    element("button.plain", { title: "Light or dark (D)", click: switchTheme }, "◐"),
-    element("button.plain", { title: "Keys (?)", click: showKeys }, "?"),
-  ),
-  wrap("main", stacks.node),
-);
-store.onChange = update;
-update();
+};
+document.body.prepend(header.node, wrap("main", stacks.node));
+store.onChange();
 stacks.focus();

@@ -5,10 +5,12 @@ import { costText, hasUnit, shareText } from "quern/format.js";
 import { Store } from "quern/state.js";
 
 export class Model {
-  /** @param {import("quern/data.js").Data} data */
-  constructor(data) {
-    this.data = data;
-    this.store = new Store(data.start);
+  /** @param {(name: string) => any} part */
+  constructor(part) {
+    this.part = part;
+    /** @type {import("quern/data.js").Main} */
+    this.data = part("main");
+    this.store = new Store(this.data.start);
     /** @type {Map<object, import("quern/boxes.js").Tree>} */
     this.trees = new Map();
   }
@@ -25,19 +27,43 @@ export class Model {
     return this.data.events[this.eventIndex];
   }
 
+  get view() {
+    return this.data.report?.threads[this.state.thread - 1] === undefined ? 0 : this.state.thread;
+  }
+
+  /** @returns {import("quern/data.js").Figures} */
   get figures() {
-    return this.data.figures[this.eventIndex];
+    return this.part(`figures/${this.view}/${this.eventIndex}`);
   }
 
   get compares() {
     return Boolean(this.figures.base);
   }
 
+  /** Undefined if the page had no room for it. @returns {import("quern/data.js").TreeData | undefined} */
+  get treeData() {
+    return this.part(`tree/${this.view}/${this.eventIndex}`);
+  }
+
   get tree() {
-    const source = this.figures.tree;
-    const tree = this.trees.get(source) ?? buildTree(source, this.data.frames);
-    this.trees.set(source, tree);
-    return tree;
+    const source = this.treeData;
+    if (source && !this.trees.has(source)) this.trees.set(source, buildTree(source));
+    return source && this.trees.get(source);
+  }
+
+  /** The function that drives the panes, where there is one. */
+  get selected() {
+    return NaN;
+  }
+
+  /** What goes before an inclusive cost. @param {number | undefined} isBound */
+  mark(isBound) {
+    return this.data.functions.isEstimate ? "~" : isBound ? "≤" : "";
+  }
+
+  /** @param {number} id */
+  functionMark(id) {
+    return this.mark(this.data.functions.isBound[id]);
   }
 
   /** @param {number} id A function, or one of the ids that boxes.js gives to other boxes. */

@@ -1,6 +1,6 @@
 // The pane that shows the stacks, as a flame graph or as a tree, and searches them.
 
-import { findMatches, reversedRoot } from "quern/boxes.js";
+import { addressOf, boxAt, findMatches, reversedRoot, widestBoxOf } from "quern/boxes.js";
 import { element, fill, searchField, toggle, wrap } from "quern/dom.js";
 import { Flame } from "quern/flame.js";
 import { countText, shareText } from "quern/format.js";
@@ -12,12 +12,15 @@ export class StacksPane {
   /** @param {import("quern/model.js").Model} model */
   constructor(model) {
     this.model = model;
-    this.flame = new Flame(model, "Flame graph");
-    this.tree = new TreeView(model);
+    this.flame = new Flame(model, "Flame graph", (box) =>
+      model.store.set({ zoom: addressOf(box), ...this.selecting(box) }),
+    );
+    this.tree = new TreeView(model, (box, entry) => model.store.set(this.selecting(box), entry));
+    /** The selection that was last brought into sight. */
+    this.revealed = "";
     /** @type {import("quern/boxes.js").Box[]} */
     this.found = [];
     this.foundIndex = -1;
-    this.flame.onZoom = () => this.showStatus();
 
     this.field = searchField("Search (regular expression)", (search) =>
       model.store.set({ search }, "replace"),
@@ -43,13 +46,16 @@ export class StacksPane {
     };
     this.notes = wrap(".notes");
     const options = wrap("span.group", ...Object.values(this.toggles).map(({ node }) => node));
-    this.node = wrap(
-      "section.pane",
-      wrap(".toolbar", this.field, this.steps, this.status, wrap("span.gap"), this.reset, options),
-      this.notes,
-      this.flame.node,
-      this.tree.node,
+    this.toolbar = wrap(
+      ".toolbar",
+      this.field,
+      this.steps,
+      this.status,
+      wrap("span.gap"),
+      this.reset,
+      options,
     );
+    this.node = wrap("section.pane", this.toolbar, this.notes, this.flame.node, this.tree.node);
   }
 
   /** @returns {Key[]} */
@@ -68,6 +74,11 @@ export class StacksPane {
     return this.model.state.view === "tree";
   }
 
+  /** The change that selects a box's function. @param {import("quern/boxes.js").Box} box */
+  selecting(box) {
+    return this.model.data.report && box.id >= 0 ? { fn: box.id } : {};
+  }
+
   /** @param {"reverse" | "inverted" | "heavy"} option */
   flip(option) {
     this.model.store.set({ [option]: !this.model.state[option] });
@@ -79,8 +90,7 @@ export class StacksPane {
 
   unzoom() {
     this.foundIndex = -1;
-    if (this.flame.scene) this.flame.zoom(this.flame.scene.root);
-    this.update();
+    this.model.store.set({ zoom: "" });
   }
 
   /** @param {number} direction */
@@ -90,7 +100,7 @@ export class StacksPane {
     this.foundIndex =
       (Math.max(this.foundIndex, direction < 0 ? 0 : -1) + direction + count) % count;
     if (this.showsTree) this.tree.reveal(this.found[this.foundIndex]);
-    else this.flame.zoom(this.found[this.foundIndex]);
+    else this.model.store.set({ zoom: addressOf(this.found[this.foundIndex]) }, "replace");
     this.showStatus();
   }
 
@@ -108,8 +118,9 @@ export class StacksPane {
   }
 
   showStatus() {
-    const { scene, zoomed } = this.flame;
-    if (!scene || !zoomed) return;
+    const { scene } = this.flame;
+    if (!scene) return;
+    const { zoomed } = scene;
     this.reset.hidden = zoomed === scene.root;
     this.steps.hidden = !this.found.length;
     if (!scene.matches)
@@ -122,11 +133,17 @@ export class StacksPane {
   }
 
   update() {
-    const { state, tree, figures } = this.model;
+    const { state, tree } = this.model;
+    fill(this.notes, ...treeNotes(this.model));
+    this.flame.node.hidden = !tree || this.showsTree;
+    this.tree.node.hidden = !tree || !this.showsTree;
+    this.toolbar.hidden = !tree;
+    if (!tree) return;
     const root = state.reverse ? reversedRoot(tree) : tree.root;
     const matches = this.matchNames();
     const scene = {
       root,
+      zoomed: boxAt(root, state.zoom),
       rootOnTop: state.reverse !== state.inverted,
       byWidth: state.heavy,
       showsSelf: !state.reverse,
@@ -141,17 +158,35 @@ export class StacksPane {
     this.toggles.inverted.show(state.inverted);
     this.toggles.heavy.show(state.heavy);
     this.toggles.inverted.node.hidden = this.toggles.heavy.node.hidden = this.showsTree;
-    fill(this.notes, ...treeNotes(figures.tree));
-    this.flame.node.hidden = this.showsTree;
-    this.tree.node.hidden = !this.showsTree;
     this.flame.show(scene);
-    if (this.showsTree) this.tree.show({ ...scene, root: (!matches && this.flame.zoomed) || root });
+    if (this.showsTree) this.tree.show({ ...scene, root: matches ? root : scene.zoomed });
     this.showStatus();
+    this.revealSelection(tree);
+  }
+
+  /** @param {import("quern/boxes.js").Tree} tree */
+  revealSelection(tree) {
+    const { selected, state } = this.model;
+    const before = this.revealed;
+    this.revealed = `${state.view} ${selected}`;
+    if (before === this.revealed || Number.isNaN(selected)) return;
+    if (!this.showsTree) return this.flame.reveal(selected);
+    if (this.tree.current?.id === selected || state.zoom) return;
+    const box = state.reverse
+      ? tree.reversed?.known.find(({ id }) => id === selected)
+      : widestBoxOf(tree, selected);
+    if (box) this.tree.reveal(box);
   }
 }
 
-/** @param {import("quern/data.js").TreeData} tree */
-export function treeNotes(tree) {
+/** @param {import("quern/model.js").Model} model */
+export function treeNotes({ treeData: tree, event, data, store }) {
+  if (!tree) {
+    const first = data.events[store.start.event].name;
+    return [
+      `This call graph is large, so the page has stacks for ${first} alone. For others, write it with --event ${event.name}.`,
+    ];
+  }
   return [
     tree.isEstimate &&
       wrap(
@@ -162,5 +197,6 @@ export function treeNotes(tree) {
     tree.base &&
       wrap("span", "Red grew and blue shrank. A stack is as wide as the larger of its two costs."),
     tree.minShare > 0 && wrap("span", `Boxes below ${tree.minShare}% are left out.`),
+    tree.negatives > 0 && wrap("span", "Stacks with a negative cost are left out."),
   ];
 }

@@ -8,6 +8,16 @@ export const DEFAULTS = {
   reverse: false,
   inverted: false,
   heavy: false,
+  zoom: "",
+  // Only a report has the rest.
+  thread: 0,
+  percent: true,
+  fn: -1,
+  row: -1,
+  find: "",
+  sort: "self",
+  ascending: false,
+  group: "function",
 };
 
 export class Store {
@@ -32,7 +42,12 @@ export class Store {
    * @param {"push" | "replace"} entry Whether the back button undoes it.
    */
   set(change, entry = "push") {
-    this.state = { ...this.state, ...change };
+    // A place in one tree or listing means nothing in another.
+    const differs = (/** @type {keyof State} */ key) =>
+      key in change && change[key] !== this.state[key];
+    const zoom = differs("event") || differs("thread") || differs("reverse") ? "" : this.state.zoom;
+    const row = differs("fn") || differs("view") || differs("thread") ? -1 : this.state.row;
+    this.state = { ...this.state, zoom, row, ...change };
     const query = new URLSearchParams();
     for (const [key, value] of Object.entries(this.state)) {
       if (value !== this.start[/** @type {keyof State} */ (key)]) query.set(key, String(value));

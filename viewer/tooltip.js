@@ -1,3 +1,4 @@
+import { ALL } from "quern/boxes.js";
 import { fill, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
 
@@ -32,12 +33,12 @@ function rowsOf(model, box, showsSelf) {
       ["", "Before", "After", "Change", ""],
       change("Total", box.total.base, box.total.cost),
     ];
-    if (showsSelf && box.parent) rows.push(change("Self", box.self.base, box.self.cost));
+    if (showsSelf && box.id !== ALL) rows.push(change("Self", box.self.base, box.self.cost));
     if (box.id >= 0)
       rows.push(change("All its boxes", figures.base.inclusive[box.id], figures.inclusive[box.id]));
     return rows;
   }
-  const mark = figures.tree.isEstimate && box.parent ? "~" : "";
+  const mark = model.treeData?.isEstimate && box.id !== ALL ? "~" : "";
   /** @param {string} label @param {number} cost @param {string} before */
   const row = (label, cost, before) => [
     label,
@@ -45,12 +46,12 @@ function rowsOf(model, box, showsSelf) {
     model.share(cost),
   ];
   const rows = [row("Total", box.total.cost, mark)];
-  if (showsSelf && box.parent) rows.push(row("Self", box.self.cost, mark));
+  if (showsSelf && box.id !== ALL) rows.push(row("Self", box.self.cost, mark));
   box.tiers?.forEach((cost, tier) => {
     if (cost) rows.push([TIER_NAMES[tier], "", `${shareText(cost, box.total.cost)} of it`]);
   });
   if (box.id >= 0) {
-    rows.push(row("All its boxes", figures.inclusive[box.id], model.data.functions.mark[box.id]));
+    rows.push(row("All its boxes", figures.inclusive[box.id], model.functionMark(box.id)));
     rows.push(row("Their self", figures.self[box.id], ""));
   }
   return rows;

@@ -10,8 +10,8 @@ import { barCell, changeCell, List } from "quern/list.js";
 const DEEPEST_INDENT = 36;
 
 export class TreeView {
-  /** @param {import("quern/model.js").Model} model */
-  constructor(model) {
+  /** @param {import("quern/model.js").Model} model @param {(box: Box, entry: "push" | "replace") => void} select */
+  constructor(model, select) {
     this.model = model;
     /** @type {import("quern/flame.js").Scene | undefined} */
     this.scene = undefined;
@@ -21,8 +21,9 @@ export class TreeView {
     this.list = new List(
       "Call tree",
       (row) => this.makeRow(row),
-      (row) => this.toggle(row.box),
+      ({ box }) => (this.toggle(box), select(box, "push")),
     );
+    this.list.onMove = ({ box }) => select(box, "replace");
     this.list.node.addEventListener("keydown", (event) => this.press(event));
     this.heading = wrap(
       ".row.heading",
@@ -62,6 +63,10 @@ export class TreeView {
     this.refresh(box);
   }
 
+  get current() {
+    return this.list.items[this.list.current]?.box;
+  }
+
   /** @param {Box} target */
   reveal(target) {
     for (let box = target.parent; box; box = box.parent) this.opened.add(box);
@@ -88,7 +93,7 @@ export class TreeView {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    const box = this.list.items[this.list.current]?.box;
+    const box = this.current;
     if (!box || event.altKey || (event.key !== "ArrowLeft" && event.key !== "ArrowRight")) return;
     event.preventDefault();
     const opens = event.key === "ArrowRight";
@@ -100,7 +105,7 @@ export class TreeView {
   /** @param {Row} row */
   makeRow({ box, level }) {
     const { model } = this;
-    const mark = model.figures.tree.isEstimate && box.parent ? "~" : "";
+    const mark = model.treeData?.isEstimate && box.parent ? "~" : "";
     const arrow = !childrenOf(box, false).length ? "" : this.opened.has(box) ? "▾" : "▸";
     const swatch = wrap("span.swatch");
     swatch.style.background = colorOf(box, model.compares);
@@ -113,7 +118,7 @@ export class TreeView {
     );
     name.style.paddingLeft = `${Math.min(level, DEEPEST_INDENT) * 14}px`;
     return wrap(
-      ".row",
+      box.id === model.selected ? ".row.marked" : ".row",
       barCell(model.share(box.total.cost), box.total.cost / model.figures.total),
       wrap("span.number", mark + model.cost(box.total.cost)),
       model.compares

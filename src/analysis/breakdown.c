@@ -4,8 +4,6 @@
 #include "analysis/threads.h"
 #include "model/function_files.h"
 
-#define UNKNOWN SPAN("???")
-
 static quern_error *add_row(struct breakdown *breakdown, struct breakdown_row row,
                             const struct figures *figures, size_t width)
 {
@@ -54,7 +52,7 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
     for (size_t i = 0; i < places.count; i++) {
         struct span place = profile_text(profile, places.items[i]);
         struct breakdown_row row = {
-            .name = place.size ? place : UNKNOWN,
+            .name = place.size ? place : UNKNOWN_NAME,
             .file = by_file ? place : SPAN(""),
             .object = by_file ? SPAN("") : place,
             .function = NO_INDEX,
@@ -110,7 +108,7 @@ static quern_error *by_thread(struct breakdown *breakdown, const quern_profile *
     TRY(arena_new(arena, &is_used, figures.count));
     TRY(sum_threads(profile, thread_of, &figures, is_used));
     for (uint32_t thread = 0; thread < figures.count; thread++) {
-        struct breakdown_row row = {.name = UNKNOWN,
+        struct breakdown_row row = {.name = UNKNOWN_NAME,
                                     .file = SPAN(""),
                                     .object = SPAN(""),
                                     .function = NO_INDEX,

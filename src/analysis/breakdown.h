@@ -6,6 +6,9 @@
 enum breakdown_kind { BY_FUNCTION, BY_LINE, BY_FILE, BY_OBJECT, BY_THREAD };
 #define BREAKDOWN_NAMES "function|line|file|object|thread"
 
+/// Of a row for costs without a file, an object or a thread.
+#define UNKNOWN_NAME SPAN("???")
+
 /// Text is empty where it is unknown or does not apply.
 struct breakdown_row {
     struct span name, file, object;

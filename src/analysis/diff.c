@@ -99,14 +99,15 @@ static int compare_rows(const void *a, const void *b, void *diff)
     return breakdown_row_compare(diff_row_name(a), diff_row_name(b));
 }
 
-quern_error *diff_make(struct diff *diff, const quern_profile *base, const quern_profile *now,
-                       enum breakdown_kind by, size_t wanted)
+quern_error *diff_pair(struct diff *diff, const quern_profile *base, const quern_profile *now,
+                       enum breakdown_kind by)
 {
     *diff = (struct diff){{base, now}, now->default_event};
     const struct breakdown *before = &diff->breakdowns[BASE], *after = &diff->breakdowns[NEW];
     SCOPED_ARENA(scratch);
     uint32_t *partners;
-    TRY(breakdown_make(&diff->breakdowns[BASE], base, by));
+    if (base)
+        TRY(breakdown_make(&diff->breakdowns[BASE], base, by));
     TRY(breakdown_make(&diff->breakdowns[NEW], now, by));
     TRY(match_rows(before, after, &scratch, &partners));
     for (size_t i = 0; i < after->rows.count; i++)
@@ -117,6 +118,13 @@ quern_error *diff_make(struct diff *diff, const quern_profile *base, const quern
         else
             diff->rows.items[partners[i]].sides[BASE] = &before->rows.items[i];
     }
+    return NULL;
+}
+
+quern_error *diff_make(struct diff *diff, const quern_profile *base, const quern_profile *now,
+                       enum breakdown_kind by, size_t wanted)
+{
+    TRY(diff_pair(diff, base, now, by));
     for (const struct diff_row *row = diff->rows.items;
          row && row < diff->rows.items + diff->rows.count; row++)
         diff->changed += movement(diff, row, FIGURE_SELF) ||

@@ -26,7 +26,10 @@ struct diff {
     size_t changed; ///< So many rows differ in self cost, inclusive cost or calls. They come first.
 };
 
-/// Takes aligned profiles. The first `wanted` rows, or all for 0, are those that moved most.
+/// Takes aligned profiles, of which `base` may be NULL, and fills in the rows in no order.
+MUST_USE quern_error *diff_pair(struct diff *diff, const quern_profile *base,
+                                const quern_profile *now, enum breakdown_kind by);
+/// Also orders them. The first `wanted` rows, or all for 0, are those that moved most.
 MUST_USE quern_error *diff_make(struct diff *diff, const quern_profile *base,
                                 const quern_profile *now, enum breakdown_kind by, size_t wanted);
 void diff_free(struct diff *diff);
@@ -65,5 +68,7 @@ void verdict_free(struct verdict *verdict);
 /// Makes `now` one profile of stacks, with the default event and then what it was in `base`.
 /// Both are aligned, and afterwards `base` may only be cleared.
 MUST_USE quern_error *diff_combine_stacks(quern_profile *base, quern_profile *now);
+/// The reverse: moves the second of two events into `base`, which is empty.
+MUST_USE quern_error *diff_split(quern_profile *base, quern_profile *now);
 /// Makes `now` the difference by file and function, as cg_diff does.
 MUST_USE quern_error *diff_subtract(quern_profile *base, quern_profile *now);

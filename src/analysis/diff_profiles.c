@@ -3,7 +3,9 @@
 #include "analysis/matching.h"
 #include "analysis/reshape.h"
 #include "model/builder.h"
+#include "model/copy.h"
 #include "model/events.h"
+#include "model/match_events.h"
 #include "model/sum.h"
 
 /// Gives the base's functions the names of their partners. The set is only read afterwards.
@@ -58,6 +60,16 @@ quern_error *diff_combine_stacks(quern_profile *base, quern_profile *now)
                ? warn(&now->warnings, 1,
                       "the base's stacks are an estimate, since it holds only a call graph")
                : NULL;
+}
+
+quern_error *diff_split(quern_profile *base, quern_profile *now)
+{
+    TRY(match_units(now, 0, now, 1));
+    TRY(profile_copy(base, now));
+    TRY(events_keep_one(base, 1));
+    TRY(events_keep_one(now, 0));
+    base->events.items[0] = now->events.items[0];
+    return NULL;
 }
 
 quern_error *diff_subtract(quern_profile *base, quern_profile *now)

@@ -31,8 +31,6 @@ static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *pr
     }
     for (size_t i = 0; i < stacks->rows.count; i++) {
         struct row row = stacks->rows.items[i];
-        if (selection->keeps_labels && !selection->keeps_labels[row.labels])
-            continue;
         const int64_t *costs = row_costs(profile, i);
         struct stack_node *node = &tree->nodes.items[row.stack];
         TRY(weights_add(&node->self, (struct weights){costs[selection->event],
@@ -56,9 +54,8 @@ static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *p
     for (size_t i = 0; i < branches.count; i++) {
         struct branch branch = branches.items[i];
         struct node node = profile->nodes.items[branch.node];
-        bool is_kept = !selection->keeps_labels || selection->keeps_labels[node.labels];
-        tree->nodes.items[tree->nodes.count++] = (struct stack_node){
-            branch.parent + 1, node.function, .self.cost = is_kept ? branch.self : 0};
+        tree->nodes.items[tree->nodes.count++] =
+            (struct stack_node){branch.parent + 1, node.function, .self.cost = branch.self};
     }
     return NULL;
 }

@@ -17,8 +17,7 @@ struct stack_node {
 
 struct stack_selection {
     size_t event;
-    size_t base_event;        ///< NO_INDEX, or what `event` is compared with. Only for stacks.
-    const bool *keeps_labels; ///< By label set; NULL keeps all.
+    size_t base_event; ///< NO_INDEX, or what `event` is compared with. Only for stacks.
     bool drops_negative;
 };
 

@@ -258,9 +258,9 @@ quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_
     return add_negative_costs(&estimator, event);
 }
 
-quern_error *warn_of_estimate(quern_profile *profile)
+quern_error *warn_of_estimate(struct warnings *warnings)
 {
-    return warn(&profile->warnings, 1,
+    return warn(warnings, 1,
                 "the stacks are an estimate, since the profile holds only a call graph; totals and "
                 "self costs are exact. Callgrind records stacks with --separate-callers=100");
 }

@@ -33,12 +33,13 @@ quern_error *warn(struct warnings *warnings, uint64_t times, const char *format,
 
 quern_error *note(struct warnings *warnings, const char *format, ...)
 {
-    char message[LONGEST_MESSAGE];
+    SCOPED_ARENA(scratch);
+    struct span message;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    quern_error *error = arena_format_list(&scratch, &message, format, arguments);
     va_end(arguments);
-    return record(warnings, (struct warning){format, message, 1, true});
+    return error ? error : record(warnings, (struct warning){format, message.data, 1, true});
 }
 
 quern_error *warnings_add(struct warnings *into, const struct warnings *from)

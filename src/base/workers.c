@@ -127,6 +127,50 @@ quern_error *workers_run(const struct job_steps *steps, void *context, size_t wo
     return team.error;
 }
 
+struct job_list {
+    quern_error *(*run)(void *context, size_t job);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+    ARRAY(quern_error *) errors;
+};
+
+/// A shift lasts until no job is left.
+static bool take_shift(void *context, size_t worker)
+{
+    (void)worker;
+    struct job_list *list = context;
+    return list->next < list->count;
+}
+
+static void work_shift(void *context, size_t worker)
+{
+    (void)worker;
+    struct job_list *list = context;
+    for (size_t job; (job = list->next++) < list->count;)
+        if ((list->errors.items[job] = list->run(list->context, job)))
+            list->next = list->count;
+}
+
+static quern_error *end_shift(void *context, size_t worker)
+{
+    (void)context, (void)worker;
+    return NULL;
+}
+
+quern_error *workers_run_each(quern_error *(*run)(void *context, size_t job), void *context,
+                              size_t count, size_t workers)
+{
+    struct job_list list = {run, context, count};
+    TRY(array_resize(&list.errors, count));
+    quern_error *error = workers_run(&(struct job_steps){take_shift, work_shift, end_shift}, &list,
+                                     MIN(workers ? workers : workers_available(), count));
+    for (size_t job = 0; job < count; job++)
+        error = error_first(error, list.errors.items[job]);
+    array_free(&list.errors);
+    return error;
+}
+
 size_t workers_available(void)
 {
     cpu_set_t processors;

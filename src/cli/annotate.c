@@ -87,8 +87,7 @@ static quern_error *run_annotate(struct run *run)
     struct annotation annotation = {&calls,
                                     event,
                                     count_or(options->context, DEFAULT_CONTEXT),
-                                    &sources,
-                                    &profile->warnings,
+                                    {profile, &sources, &profile->warnings},
                                     &run->terminal,
                                     &run->output};
     TRY(print_heading(profile, (struct event_list){&event, 1}, &run->terminal, &run->output));

@@ -28,8 +28,8 @@ struct command {
 };
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
-    graph_command, flame_command, tree_command, latency_command, diff_command, merge_command,
-    convert_command;
+    graph_command, html_command, flame_command, tree_command, latency_command, diff_command,
+    merge_command, convert_command;
 
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];

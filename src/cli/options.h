@@ -18,6 +18,7 @@ enum command_id {
     TREE = 1 << 8,
     LATENCY = 1 << 9,
     DIFF = 1 << 10,
+    HTML = 1 << 11,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -50,7 +51,7 @@ struct options {
     percentage threshold, edge_threshold;
     int64_t top, depth, max_nodes, context;
     text_list functions, source_folders, source_maps;
-    bool list_functions, instructions;
+    bool list_functions, instructions, no_source, opens_browser;
 
     text_list bases;
     percentage fail_above;

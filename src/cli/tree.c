@@ -24,7 +24,7 @@ static quern_error *run_tree(struct run *run)
     SCOPED(stack_tree_free) struct stack_tree stacks = {0};
     TRY(stack_tree_make(&stacks, profile, &(struct stack_selection){event, NO_INDEX}));
     if (profile->shape == SHAPE_GRAPH)
-        TRY(warn_of_estimate(profile));
+        TRY(warn_of_estimate(&profile->warnings));
     return tree_print(profile, event, &stacks, &settings, &run->terminal, &run->output);
 }
 

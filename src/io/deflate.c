@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-enum { LEVEL = 3 };
+enum { LEVEL = 1 };
 
 quern_error *deflate_bytes(struct span bytes, byte_array *packed)
 {

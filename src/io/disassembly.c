@@ -4,28 +4,53 @@
 
 #include "base/number.h"
 #include "io/child.h"
+#include "io/machine_code.h"
 
 enum { LONGEST_INSTRUCTION = 16 };
+
+static quern_error *start_objdump(struct input *input, struct disassembly *disassembly,
+                                  const char *path, uint64_t first, uint64_t end)
+{
+    SCOPED(array_free) byte_array bytes = {0};
+    const char *machine = NULL;
+    struct span start, stop;
+    TRY(arena_format(&disassembly->text, &start, "0x%" PRIx64, first));
+    TRY(arena_format(&disassembly->text, &stop, "0x%" PRIx64, end));
+    if (disassembly->skips_symbols)
+        TRY(machine_code_read(path, first, end - first, &bytes, &machine));
+    const char *const whole[] = {"objdump",
+                                 "--disassemble",
+                                 "--disassemble-zeroes",
+                                 "--demangle",
+                                 "--no-show-raw-insn",
+                                 "--start-address",
+                                 start.data,
+                                 "--stop-address",
+                                 stop.data,
+                                 "--",
+                                 path,
+                                 NULL};
+    const char *const bare[] = {"objdump",
+                                "--disassemble-all",
+                                "--disassemble-zeroes",
+                                "--target=binary",
+                                "--no-show-raw-insn",
+                                "--architecture",
+                                machine,
+                                "--adjust-vma",
+                                start.data,
+                                "/dev/stdin",
+                                NULL};
+    return input_open_child(
+        input, path,
+        &(struct child_command){machine ? bare : whole, bytes_span(&bytes), "binutils"});
+}
 
 quern_error *disassemble(struct disassembly *disassembly, const char *path, uint64_t first,
                          uint64_t last)
 {
-    struct span start, stop;
-    TRY(arena_format(&disassembly->text, &start, "--start-address=0x%" PRIx64, first));
-    TRY(arena_format(&disassembly->text, &stop, "--stop-address=0x%" PRIx64,
-                     last + LONGEST_INSTRUCTION));
-    const char *const arguments[] = {"objdump",
-                                     "--disassemble",
-                                     "--disassemble-zeroes",
-                                     "--demangle",
-                                     "--no-show-raw-insn",
-                                     start.data,
-                                     stop.data,
-                                     "--",
-                                     path,
-                                     NULL};
     SCOPED(input_close) struct input input = {0};
-    TRY(input_open_child(&input, path, &(struct child_command){arguments, .package = "binutils"}));
+    TRY(start_objdump(&input, disassembly, path, first, last + LONGEST_INSTRUCTION));
     struct span line;
     for (size_t offset = 0; input_peek_line(&input, &offset, &line);) {
         struct instruction instruction;

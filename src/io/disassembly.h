@@ -9,6 +9,9 @@ struct instruction {
 };
 
 struct disassembly {
+    /// Targets of calls and jumps then have no names. Reading those takes a tenth of a second
+    /// per call for a large library.
+    bool skips_symbols;
     ARRAY(struct instruction) instructions;
     struct arena text;
 };

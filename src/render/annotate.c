@@ -5,9 +5,6 @@
 #include "render/heading.h"
 #include "render/quantity.h"
 
-/// Files that were checked out or unpacked together differ by so much.
-enum { CHECKOUT_SECONDS = 1 };
-
 void annotation_title(const struct annotation *annotation, uint32_t function)
 {
     const quern_profile *profile = annotation->calls->profile;
@@ -60,26 +57,6 @@ void annotation_gap(struct table *table)
     table_skip(table, 2);
     table_span(table, COLOR_DIM, SPAN("⋮"));
     table_end_row(table);
-}
-
-quern_error *annotation_source(const struct annotation *annotation, uint32_t file,
-                               uint32_t last_line, struct source *source)
-{
-    const quern_profile *profile = annotation->calls->profile;
-    bool is_new;
-    TRY(sources_get(annotation->sources, profile_text(profile, file), source, &is_new));
-    if (!source->path)
-        return file ? note(annotation->warnings, "some sources were not found; --source-dir and "
-                                                 "--source-map say where they are")
-                    : NULL;
-    TRY(warn(annotation->warnings,
-             is_new && profile->origin.modified &&
-                 source->modified > profile->origin.modified + CHECKOUT_SECONDS,
-             "%s is newer than the profile, so its lines may have moved", source->path));
-    return warn(annotation->warnings, last_line > source->line_count,
-                "%s has %zu lines, but the profile has costs on line %" PRIu32
-                "; is it the same version?",
-                source->path, source->line_count, last_line);
 }
 
 struct file_listing {
@@ -148,7 +125,7 @@ static quern_error *print_file(struct annotation *annotation, uint32_t function,
     struct span name = profile_text(annotation->calls->profile, first->site.file);
     SCOPED(file_listing_free)
     struct file_listing file = {annotation, .function_cost = row->self[annotation->event]};
-    TRY(annotation_source(annotation, first->site.file, end[-1].site.line, &file.source));
+    TRY(find_source(annotation->finder, first->site.file, end[-1].site.line, &file.source));
     annotation_columns(&file.table, "Line");
     for (const struct listing_entry *entry = first; entry < end; entry++) {
         if (entry == first || entry->site.line != entry[-1].site.line)

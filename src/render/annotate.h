@@ -1,15 +1,13 @@
 // A function's listing beside its source or its instructions.
 #pragma once
 
-#include "analysis/listing.h"
-#include "io/source.h"
+#include "render/code.h"
 #include "render/table.h"
 
 struct annotation {
     const struct call_graph *calls;
     size_t event, context;
-    struct sources *sources;
-    struct warnings *warnings;
+    struct code_finder finder;
     const struct terminal *terminal;
     struct output *output;
     bool has_bound;
@@ -29,6 +27,3 @@ void annotation_columns(struct table *table, const char *number_title);
 void annotation_call(struct annotation *annotation, struct table *table,
                      const struct listing_entry *call, size_t indent);
 void annotation_gap(struct table *table);
-/// Warns if the source seems not to be the one that was profiled.
-MUST_USE quern_error *annotation_source(const struct annotation *annotation, uint32_t file,
-                                        uint32_t last_line, struct source *source);

@@ -1,67 +1,8 @@
 #include <inttypes.h>
 
-#include "io/disassembly.h"
 #include "render/annotate.h"
 #include "render/heading.h"
 #include "render/quantity.h"
-
-/// Code that is further apart, such as a function's cold part, is disassembled on its own.
-enum { WIDEST_GAP = 1 << 16, MOST_RANGES = 16 };
-
-static quern_error *disassemble_ranges(struct disassembly *code, const char *path,
-                                       const struct listing *listing)
-{
-    const struct listing_entry *entries = listing->entries.items;
-    size_t count = listing->entries.count, ranges = 0;
-    for (size_t first = 0, last = 0; first < count; first = ++last) {
-        while (last + 1 < count &&
-               entries[last + 1].site.address - entries[last].site.address < WIDEST_GAP)
-            last++;
-        if (++ranges > MOST_RANGES)
-            return error_new("%s: a function's addresses lie too far apart", path);
-        TRY(disassemble(code, path, entries[first].site.address, entries[last].site.address));
-    }
-    return NULL;
-}
-
-static bool fits(const struct disassembly *code, const struct listing *listing)
-{
-    for (size_t i = 0, at = 0; i < listing->entries.count; i++) {
-        uint64_t address = listing->entries.items[i].site.address;
-        while (at < code->instructions.count && code->instructions.items[at].address < address)
-            at++;
-        if (at == code->instructions.count || code->instructions.items[at].address != address)
-            return false;
-    }
-    return true;
-}
-
-/// Leaves `code` empty, and says why, where there is no disassembly to trust.
-static quern_error *find_code(const struct annotation *annotation, const struct listing *listing,
-                              struct disassembly *code)
-{
-    struct span object = call_graph_row(annotation->calls, listing->function)->object;
-    const char *path;
-    TRY(source_locate(&annotation->sources->search, object, &code->text, &path));
-    if (!path)
-        return note(annotation->warnings,
-                    "%s was not found, so there is no disassembly; --source-dir and --source-map "
-                    "find objects too",
-                    object.size ? object.data : "the object");
-    quern_error *failure = disassemble_ranges(code, path, listing), *error = NULL;
-    if (failure)
-        error = warn(annotation->warnings, 1, "no disassembly of %s", failure->message);
-    else if (fits(code, listing))
-        return NULL;
-    else
-        error = warn(annotation->warnings, 1,
-                     "the instructions of %s do not start at the profile's addresses, so they are "
-                     "left out; was it built again?",
-                     path);
-    quern_error_free(failure);
-    code->instructions.count = 0;
-    return error;
-}
 
 struct code_listing {
     struct annotation *annotation;
@@ -102,7 +43,7 @@ static quern_error *add_source_line(struct code_listing *page, struct position s
         return NULL;
     page->line = site;
     struct source source;
-    TRY(annotation_source(page->annotation, site.file, site.line, &source));
+    TRY(find_source(page->annotation->finder, site.file, site.line, &source));
     struct span file = span_base_name(profile_text(page->annotation->calls->profile, site.file));
     struct span text =
         site.line <= source.line_count ? span_trim_start(source.lines[site.line - 1]) : SPAN("");
@@ -146,7 +87,7 @@ quern_error *annotate_instructions(struct annotation *annotation, const struct l
     SCOPED(code_listing_free) struct code_listing page = {annotation};
     int64_t function_cost =
         call_graph_row(annotation->calls, listing->function)->self[annotation->event];
-    TRY(find_code(annotation, listing, &page.code));
+    TRY(find_code(annotation->finder, listing, &page.code));
     annotation_columns(&page.table, "Address");
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct listing_entry *entry = &listing->entries.items[i];

@@ -3,11 +3,12 @@
 #include "analysis/unfold.h"
 #include "model/events.h"
 
-quern_error *flame_warn(quern_profile *profile, const struct stack_tree *stacks)
+quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
+                        const struct stack_tree *stacks)
 {
     if (stacks->is_estimate && !profile->origin.is_estimate)
-        TRY(warn_of_estimate(profile));
-    return warn(&profile->warnings, stacks->dropped,
+        TRY(warn_of_estimate(warnings));
+    return warn(warnings, stacks->dropped,
                 "a flame graph cannot show negative costs, so such stacks are left out");
 }
 

@@ -26,7 +26,8 @@ MUST_USE quern_error *flame_write_page(quern_profile *profile,
 
 // What the two share.
 
-MUST_USE quern_error *flame_warn(quern_profile *profile, const struct stack_tree *stacks);
+MUST_USE quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
+                                 const struct stack_tree *stacks);
 MUST_USE quern_error *flame_title(const quern_profile *profile,
                                   const struct flame_settings *settings, struct arena *arena,
                                   struct span *title);

@@ -219,7 +219,7 @@ quern_error *flame_write_svg(quern_profile *profile, const struct flame_settings
     TRY(stack_tree_make(
         &picture.stacks, profile,
         &(struct stack_selection){settings->event, settings->base_event, .drops_negative = true}));
-    TRY(flame_warn(profile, &picture.stacks));
+    TRY(flame_warn(&profile->warnings, profile, &picture.stacks));
     TRY(flame_title(profile, settings, &picture.arena, &title));
     TRY(lay_out(&picture));
     picture.coloring = flame_coloring(settings, &picture.stacks);

@@ -158,7 +158,8 @@ class Diff(CommandTest):
         self.assertLess(len(text.encode()), 10000)
         self.assertRegex(
             text,
-            r"^❌ \*\*Failed:\*\* Total .* grew by (?s:.*)<details>(?s:.*)</details>\n\n\d+ more functions",
+            r"^❌ \*\*Failed:\*\* Total .* grew by (?s:.*)<details>(?s:.*)</details>\n"
+            r"\n\d+ more functions",
         )
         self.assertEqual(
             {line.count("|") for line in text.splitlines() if line.startswith("|")}, {7}

@@ -91,7 +91,8 @@ class Calls(CommandTest):
             self.assertEqual((edge["inclusive"]["Time_(10ns)"], edge["exact"]), (cost, True))
 
     def test_the_table_and_names(self):
-        text = "events: A\nfn=main\n1 4\ncfn=ns::work(int)\ncalls=4 1\n1 6\nfn=ns::work(int)\n1 6\nfn=worker\n1 0\n"
+        text = "events: A\nfn=main\n1 4\ncfn=ns::work(int)\ncalls=4 1\n1 6\n"
+        text += "fn=ns::work(int)\n1 6\nfn=worker\n1 0\n"
         self.assertRegex(
             self.quern("calls", "ns::w", stdin=text), r"Callers +6 +60.00% +4 +1.50 +main\n"
         )

@@ -96,7 +96,8 @@ class Merge(CommandTest):
     def test_addresses_jumps_and_formulas_are_kept(self):
         text = (
             "positions: instr line\nevent: A : Apples\nevent: D = 2 A : Double\nevents: A\n"
-            "fl=a.c\nfn=f\n0x10 1 5\njcnd=2/3 +4 +1\n* *\nfi=b.h\n+4 7 -1\njfi=a.c\njump=1 0x10 1\n* *\n"
+            "fl=a.c\nfn=f\n0x10 1 5\njcnd=2/3 +4 +1\n* *\n"
+            "fi=b.h\n+4 7 -1\njfi=a.c\njump=1 0x10 1\n* *\n"
         )
         merged = self.quern("merge", self.write("a", text), "a")
         for part in (
@@ -129,7 +130,8 @@ class Merge(CommandTest):
 
     def test_the_recipe_for_xargs(self):
         names = [self.write(f"rank.{i}", generated(i)) for i in range(20)]
-        recipe = """printf '%s\\0' rank.* | xargs -0 -n 6 -P 3 sh -c 'quern merge -o "$1.part" "$@"' sh
+        recipe = """printf '%s\\0' rank.* |
+                    xargs -0 -n 6 -P 3 sh -c 'quern merge -o "$1.part" "$@"' sh
                     quern merge -o all.out rank.*.part"""
         self.tool(
             "sh",

@@ -104,7 +104,8 @@ class Perf(CommandTest):
     def test_a_real_recording(self):
         self.write(
             "a.c",
-            "volatile long x; void spin(void) { while (x < 90000000) x++; } int main(void) { spin(); }",
+            "volatile long x; void spin(void) { while (x < 90000000) x++; }"
+            "int main(void) { spin(); }",
         )
         self.tool("gcc", "-g", "a.c", "-o", "app")
         if subprocess.run(

@@ -142,7 +142,8 @@ class Estimate(CommandTest):
 
     def test_arcs_that_miss_balance_and_negative_costs(self):
         for claimed in 0, 700, 999, 1001, 5000:
-            text = f"events: A\nfn=main\n1 5\ncfn=f\ncalls=1 1\n1 {claimed}\nfn=f\n1 1000\ncfn=g\ncalls=1 1\n1 -3\nfn=g\n1 -3\n"
+            text = f"events: A\nfn=main\n1 5\ncfn=f\ncalls=1 1\n1 {claimed}\n"
+            text += "fn=f\n1 1000\ncfn=g\ncalls=1 1\n1 -3\nfn=g\n1 -3\n"
             stacks = self.estimate(text)
             self.assertEqual(costs_of(stacks)[0], {"main": 5, "f": 1000, "g": -3})
             self.assertEqual("f" in stacks, claimed <= 700)

@@ -31,7 +31,12 @@ TWO_THREADS = basic_log(
 
 class Recorded(CommandTest):
     def test_all_three_modes_give_the_known_calls(self):
-        flags = "-fxray-instrument -fxray-instruction-threshold=1 -fxray-modes=xray-basic,xray-fdr,xray-profiling -pthread".split()
+        flags = [
+            "-fxray-instrument",
+            "-fxray-instruction-threshold=1",
+            "-pthread",
+            "-fxray-modes=xray-basic,xray-fdr,xray-profiling",
+        ]
         self.tool("clang", *flags, ROOT / "tests/programs/traced.c", "-o", "app")
         for mode, settings in (
             ("xray-basic", "func_duration_threshold_us=0"),
@@ -170,5 +175,7 @@ class Replay(CommandTest):
     def test_the_example_of_a_tracer(self):
         self.assertEqual(
             self.tool(Path(QUERN).parent / "tests/example_tracer"),
-            "[tid=1];serve 500\n[tid=1];serve;parse 120\n[tid=2];serve 500\n[tid=2];serve;parse 280\nserve 1000\nserve;parse 400\n",
+            "[tid=1];serve 500\n[tid=1];serve;parse 120\n"
+            "[tid=2];serve 500\n[tid=2];serve;parse 280\n"
+            "serve 1000\nserve;parse 400\n",
         )

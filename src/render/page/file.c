@@ -1,4 +1,4 @@
-#include "render/page.h"
+#include "render/page/file.h"
 
 #include "io/deflate.h"
 #include "render/assets.h"
@@ -20,13 +20,14 @@ static void write_base64(struct output *output, struct span bytes)
 }
 
 /// Modules cannot import files from a file:// page, but they can import data: URLs.
-static void write_import_map(struct output *output)
+static void write_import_map(struct output *output, enum page_kind kind)
 {
     const char *separator = "";
     output_text(output, "<script type=\"importmap\">{\"imports\": {");
     for (const struct asset *asset = assets; asset < assets + asset_count; asset++) {
         struct span name = span_of(asset->name);
-        if (!span_ends_with(name, SPAN(".js")) || span_starts_with(name, SPAN("svg/")))
+        if (!span_ends_with(name, SPAN(".js")) || span_starts_with(name, SPAN("svg/")) ||
+            (kind == PAGE_FLAME && span_find(name, '/')))
             continue;
         output_format(output, "%s\n\"quern/%s\": \"data:text/javascript;charset=utf-8;base64,",
                       separator, asset->name);
@@ -37,11 +38,28 @@ static void write_import_map(struct output *output)
     output_text(output, "}}</script>\n");
 }
 
-quern_error *page_write(struct span title, struct output *data, struct output *output)
+quern_error *page_add_part(struct output *parts, struct output *json, const char *name_format, ...)
 {
+    SCOPED_ARENA(scratch);
     SCOPED(array_free) byte_array packed = {0};
-    TRY(output_take_fault(data));
-    TRY(deflate_bytes(bytes_span(&data->buffer), &packed));
+    struct span name;
+    va_list arguments;
+    va_start(arguments, name_format);
+    quern_error *error = arena_format_list(&scratch, &name, name_format, arguments);
+    va_end(arguments);
+    TRY(error_first(error, output_take_fault(json)));
+    TRY(deflate_bytes(bytes_span(&json->buffer), &packed));
+    json->buffer.count = 0;
+    output_format(parts, "<script id=\"%s\" type=\"application/octet-stream\">", name.data);
+    write_base64(parts, bytes_span(&packed));
+    output_text(parts, "</script>\n");
+    return NULL;
+}
+
+quern_error *page_write(enum page_kind kind, struct span title, struct output *parts,
+                        struct output *output)
+{
+    TRY(output_take_fault(parts));
     output_text(output,
                 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -53,12 +71,14 @@ quern_error *page_write(struct span title, struct output *data, struct output *o
     markup_text(output, title);
     output_text(output, "</title>\n<style>\n");
     output_span(output, asset_named("style.css"));
+    if (kind == PAGE_REPORT)
+        output_span(output, asset_named("report/style.css"));
     output_text(output, "</style>\n");
-    write_import_map(output);
-    output_text(output, "</head>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n"
-                        "<script id=\"data\" type=\"application/octet-stream\">");
-    write_base64(output, bytes_span(&packed));
-    output_text(output, "</script>\n<script type=\"module\">import "
-                        "\"quern/main.js\";</script>\n</body>\n</html>\n");
+    write_import_map(output, kind);
+    output_text(output, "</head>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n");
+    output_span(output, bytes_span(&parts->buffer));
+    output_format(
+        output, "<script type=\"module\">import \"quern/%smain.js\";</script>\n</body>\n</html>\n",
+        kind == PAGE_REPORT ? "report/" : "");
     return NULL;
 }

@@ -1,0 +1,70 @@
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analysis/diff.h"
+#include "cli/command.h"
+#include "render/page/report.h"
+
+/// The browser is not waited for, since it may stay open for days.
+static quern_error *open_in_browser(struct run *run)
+{
+    const char *browser = getenv("BROWSER");
+    browser = browser && *browser ? browser : "xdg-open";
+    char *path = realpath(run->options.output, NULL);
+    pid_t process;
+    int code = path ? posix_spawnp(&process, browser, NULL, NULL,
+                                   (char *const[]){(char *)browser, path, NULL}, environ)
+                    : errno;
+    free(path);
+    return warn(&run->profile.warnings, code != 0,
+                "cannot run %s to open the page: %s; BROWSER may name another program", browser,
+                strerror(code));
+}
+
+static quern_error *run_html(struct run *run)
+{
+    const struct options *options = &run->options;
+    bool compares = options->bases.count > 0;
+    SCOPED(sources_free) struct sources sources = {0};
+    if (options->normalize && !compares)
+        return error_usage("--normalize needs a --base");
+    if (options->opens_browser && (!options->output || !strcmp(options->output, "-")))
+        return error_usage("--open needs a file; name one, as in -o report.html");
+    if (!options->output && isatty(STDOUT_FILENO))
+        return error_usage("name the page, as in -o report.html");
+    TRY(source_search_of(options, &sources.search));
+    TRY(open_output(run));
+    TRY(compares ? load_sides(run, (struct needs){DETAIL_LINES})
+                 : load_operands(run, (struct needs){DETAIL_INSTRUCTIONS, .labels = true}));
+    if (!compares && holds_comparison(run)) {
+        TRY(diff_split(&run->base, &run->profile));
+        compares = true;
+    }
+    struct report_page_settings settings = {
+        .base = compares ? &run->base : NULL,
+        .sources = options->no_source ? NULL : &sources,
+        .title = options->title,
+        .workers = count_or(options->jobs, 0),
+    };
+    TRY(chosen_event(run, &settings.event));
+    TRY(report_page_write(&run->profile, &settings, &run->output));
+    TRY(output_commit(&run->output));
+    output_discard(&run->output);
+    return options->opens_browser ? open_in_browser(run) : NULL;
+}
+
+const struct command html_command = {
+    .name = "html",
+    .id = HTML,
+    .operands = "FILE...",
+    .summary = "One page to browse and to send",
+    .description =
+        "Writes one HTML file that works offline: functions, flame graph, tree, callers\n"
+        "and callees, call graph, source and instructions. It holds the source lines\n"
+        "of the functions that matter, unless --no-source is given.\n",
+    .examples = "  quern html -o report.html --open callgrind.out.1234\n"
+                "  quern html -o change.html --base before.pb.gz after.pb.gz\n",
+    .run = run_html,
+};

@@ -1,0 +1,19 @@
+// The source and the disassembly behind a profile, with a warning where they do not fit it.
+#pragma once
+
+#include "analysis/listing.h"
+#include "io/disassembly.h"
+#include "io/source.h"
+
+struct code_finder {
+    const quern_profile *profile;
+    struct sources *sources;
+    struct warnings *warnings;
+};
+
+/// `last_line` is the highest that has a cost.
+MUST_USE quern_error *find_source(struct code_finder finder, uint32_t file, uint32_t last_line,
+                                  struct source *source);
+/// Takes a listing by instruction. Leaves `code` empty where there is no disassembly to trust.
+MUST_USE quern_error *find_code(struct code_finder finder, const struct listing *listing,
+                                struct disassembly *code);

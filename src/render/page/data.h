@@ -1,0 +1,54 @@
+// The parts of viewer/data.js that both kinds of page have.
+#pragma once
+
+#include "analysis/diff.h"
+#include "io/json_text.h"
+#include "render/flame.h"
+
+struct page {
+    const quern_profile *profile;
+    const struct flame_settings *settings;
+    struct diff functions; ///< In the order of their names, by which the page numbers them.
+    uint32_t *page_id;     ///< For each function of the profile.
+    struct arena arena;
+};
+
+/// Fills in the functions, which include those that only `base` has. That may be NULL.
+MUST_USE quern_error *page_begin(struct page *page, const quern_profile *base);
+void page_free(struct page *page);
+
+/// Opens the part Main, and writes what describes the first `events` events and the functions.
+MUST_USE quern_error *page_main(const struct page *page, size_t events, struct output *json);
+/// Writes the members "self" and "inclusive" of one side of some rows.
+void page_costs(struct output *json, const struct diff_row *rows, size_t count, enum side_id side,
+                size_t event);
+
+struct page_tree {
+    const quern_profile *profile;
+    const uint32_t *page_id;
+    uint32_t event, base_event;
+    size_t most_boxes;         ///< About so many, unless the settings give a least share.
+    struct warnings *warnings; ///< NULL for none.
+};
+
+/// Writes a TreeData.
+MUST_USE quern_error *page_tree(struct page_tree request, const struct flame_settings *settings,
+                                struct output *json);
+
+static inline void json_text_after(struct output *json, const char *before, struct span text)
+{
+    output_text(json, before);
+    json_string(json, text);
+}
+
+/// Writes the text `before`, and then an array of `value` for each `i` below `count`.
+#define JSON_NUMBERS(output, before, i, count, value) \
+    do { \
+        output_text(output, before "["); \
+        for (size_t i = 0; (i) < (count); (i)++) { \
+            if (i) \
+                output_char(output, ','); \
+            output_i64(output, (int64_t)(value)); \
+        } \
+        output_char(output, ']'); \
+    } while (0)

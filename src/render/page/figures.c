@@ -1,0 +1,147 @@
+// The figures of one view of a report page: functions, files, objects and calls.
+#include "base/number.h"
+#include "render/page/file.h"
+#include "render/page/jobs.h"
+
+enum { EDGE_BUDGET = 1500000 };
+
+enum table { FUNCTIONS, FILES, OBJECTS, TABLES };
+static const char *const table_names[] = {"function", "file", "object"};
+
+struct view {
+    const quern_profile *profile, *base;
+    const struct call_graph *calls;
+    struct diff tables[TABLES];
+    index_array edges;
+    size_t event;
+};
+
+static void view_free(struct view *view)
+{
+    for (int table = 0; table < TABLES; table++)
+        diff_free(&view->tables[table]);
+    array_free(&view->edges);
+}
+
+static int compare_edges(const void *a, const void *b, void *context)
+{
+    const struct view *view = context;
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    int order = ORDER(magnitude(edge_costs(view->calls, right)[view->event]),
+                      magnitude(edge_costs(view->calls, left)[view->event]));
+    return order ? order : ORDER(left, right);
+}
+
+static quern_error *choose_edges(struct view *view, const struct page *page)
+{
+    const struct call_graph *calls = view->calls;
+    // Callers in the page's order compress best.
+    for (size_t id = 0; id < page->functions.rows.count; id++) {
+        const struct breakdown_row *row = page->functions.rows.items[id].sides[NEW];
+        for (uint32_t i = row ? calls->outgoing.starts[row->function] : 0;
+             row && i < calls->outgoing.starts[row->function + 1]; i++)
+            TRY(array_push(&view->edges, calls->outgoing.members[i]));
+    }
+    size_t fitting = EDGE_BUDGET / (profile_width(view->profile) + 3);
+    if (view->edges.count > fitting) {
+        sort_items(view->edges.items, view->edges.count, sizeof(uint32_t), compare_edges, view);
+        view->edges.count = fitting;
+    }
+    return NULL;
+}
+
+static quern_error *view_fill(struct view *view, const struct page *page)
+{
+    for (size_t id = 0; id < page->functions.rows.count; id++) {
+        struct diff_row row = page->functions.rows.items[id];
+        if (row.sides[NEW])
+            row.sides[NEW] = call_graph_row(view->calls, row.sides[NEW]->function);
+        TRY(array_push(&view->tables[FUNCTIONS].rows, row));
+    }
+    TRY(diff_pair(&view->tables[FILES], view->base, view->profile, BY_FILE));
+    TRY(diff_pair(&view->tables[OBJECTS], view->base, view->profile, BY_OBJECT));
+    return choose_edges(view, page);
+}
+
+static void write_tallies(struct output *json, const struct view *view, enum side_id side)
+{
+    for (int table = 0; table < TABLES; table++) {
+        const struct diff_row *rows = view->tables[table].rows.items;
+        size_t count = view->tables[table].rows.count;
+        output_format(json, "%c\"%s\":", table ? ',' : '{', table_names[table]);
+        JSON_NUMBERS(json, "{\"calls\":", i, count,
+                     rows[i].sides[side] ? rows[i].sides[side]->tally.calls : 0);
+        JSON_NUMBERS(json, ",\"isBound\":", i, count,
+                     rows[i].sides[side] && rows[i].sides[side]->tally.is_bound);
+        output_text(json, ",\"path\":[");
+        for (size_t i = 0; table != FUNCTIONS && i < count; i++) {
+            const struct breakdown_row *row = rows[i].sides[side];
+            output_text(json, i ? "," : "");
+            if (row)
+                json_string(json, table == FILES ? row->file : row->object);
+            else
+                output_text(json, "null");
+        }
+        output_text(json, "]}");
+    }
+}
+
+static void write_calls(struct output *json, const struct view *view, const uint32_t *page_id)
+{
+    const struct call_graph *calls = view->calls;
+    const uint32_t *edges = view->edges.items;
+    size_t count = view->edges.count;
+    write_tallies(json, view, NEW);
+    if (view->base) {
+        output_text(json, ",\"base\":");
+        write_tallies(json, view, BASE);
+        output_char(json, '}');
+    }
+    output_format(json, ",\"edges\":{\"leftOut\":%zu", calls->edges.count - count);
+    JSON_NUMBERS(json, ",\"caller\":", i, count, page_id[calls->ends.items[edges[i]].caller]);
+    JSON_NUMBERS(json, ",\"callee\":", i, count, page_id[calls->ends.items[edges[i]].callee]);
+    JSON_NUMBERS(json, ",\"calls\":", i, count, calls->edges.items[edges[i]].tally.calls);
+    JSON_NUMBERS(json, ",\"isBound\":", i, count, calls->edges.items[edges[i]].tally.is_bound);
+    output_text(json, "}}");
+}
+
+static void write_sums(struct output *json, const struct view *view, enum side_id side,
+                       size_t event)
+{
+    output_text(json, "{\"total\":");
+    output_i64(json, (side == NEW ? view->profile : view->base)->totals.items[event]);
+    for (int table = 0; table < TABLES; table++) {
+        output_char(json, ',');
+        if (table != FUNCTIONS)
+            output_format(json, "\"%s\":{", table_names[table]);
+        page_costs(json, view->tables[table].rows.items, view->tables[table].rows.count, side,
+                   event);
+        output_text(json, table != FUNCTIONS ? "}" : "");
+    }
+}
+
+quern_error *page_write_figures(struct page_job *job)
+{
+    const struct call_graph *calls = job->calls;
+    const struct page_plan *plan = job->plan;
+    struct output *json = &job->json;
+    SCOPED(view_free)
+    struct view view = {calls->profile, plan->settings->base, calls,
+                        .event = plan->settings->event};
+    TRY(view_fill(&view, &plan->page));
+    write_calls(json, &view, plan->page.page_id);
+    TRY(page_add_part(&job->parts, json, "calls/%u", job->view));
+    for (size_t event = 0; event < profile_width(view.profile); event++) {
+        write_sums(json, &view, NEW, event);
+        if (view.base) {
+            output_text(json, ",\"base\":");
+            write_sums(json, &view, BASE, event);
+            output_char(json, '}');
+        }
+        JSON_NUMBERS(json, ",\"edges\":", i, view.edges.count,
+                     edge_costs(calls, view.edges.items[i])[event]);
+        output_char(json, '}');
+        TRY(page_add_part(&job->parts, json, "figures/%u/%zu", job->view, event));
+    }
+    return NULL;
+}

@@ -1,0 +1,44 @@
+#include "render/page/data.h"
+#include "render/page/file.h"
+
+enum { MOST_BOXES = 250000, MOST_BOXES_OF_OTHER_EVENTS = 40000 };
+
+static void write_sums(struct output *json, const char *before, const struct page *page,
+                       size_t event)
+{
+    output_format(json, "%s{\"total\":", before);
+    output_i64(json, page->profile->totals.items[event]);
+    output_char(json, ',');
+    page_costs(json, page->functions.rows.items, page->functions.rows.count, NEW, event);
+}
+
+quern_error *flame_write_page(quern_profile *profile, const struct flame_settings *settings,
+                              struct output *output)
+{
+    SCOPED(page_free) struct page page = {profile, settings};
+    SCOPED_OUTPUT(parts);
+    SCOPED_OUTPUT(json);
+    bool compares = settings->base_event != NO_INDEX;
+    size_t events = compares ? 1 : profile_width(profile);
+    struct span title;
+    TRY(flame_title(profile, settings, &page.arena, &title));
+    TRY(page_begin(&page, NULL));
+    TRY(page_main(&page, events, &json));
+    output_char(&json, '}');
+    TRY(page_add_part(&parts, &json, "main"));
+
+    for (uint32_t event = 0; event < events; event++) {
+        write_sums(&json, "", &page, event);
+        if (compares)
+            write_sums(&json, ",\"base\":", &page, settings->base_event);
+        output_text(&json, compares ? "}}" : "}");
+        TRY(page_add_part(&parts, &json, "figures/0/%u", event));
+        bool is_first = event == settings->event;
+        TRY(page_tree((struct page_tree){profile, page.page_id, event, settings->base_event,
+                                         is_first ? MOST_BOXES : MOST_BOXES_OF_OTHER_EVENTS,
+                                         is_first ? &profile->warnings : NULL},
+                      settings, &json));
+        TRY(page_add_part(&parts, &json, "tree/0/%u", event));
+    }
+    return page_write(PAGE_FLAME, title, &parts, output);
+}

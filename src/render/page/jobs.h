@@ -1,0 +1,45 @@
+// The jobs that write the parts of a report page. They run side by side, and only read the plan.
+#pragma once
+
+#include "analysis/call_graph.h"
+#include "analysis/slice.h"
+#include "render/page/data.h"
+#include "render/page/report.h"
+
+struct page_thread {
+    struct span name;
+    struct slice slice;
+};
+
+/// What goes into the page. View 0 is the whole profile, and view i + 1 is thread i.
+struct page_plan {
+    const struct report_page_settings *settings;
+    struct page page;
+    ARRAY(struct page_thread) threads;
+    size_t threads_left_out;
+    bool has_all_trees;       ///< Else only the first event has one.
+    index_array listed;       ///< The functions whose lines are shown, hottest first.
+    size_t with_instructions; ///< So many of them show their instructions too.
+};
+
+MUST_USE quern_error *page_plan_make(struct page_plan *plan);
+void page_plan_free(struct page_plan *plan);
+
+static inline const quern_profile *plan_view(const struct page_plan *plan, size_t view)
+{
+    return view ? &plan->threads.items[view - 1].slice.profile : plan->page.profile;
+}
+
+struct page_job {
+    quern_error *(*run)(struct page_job *job);
+    const struct page_plan *plan;
+    uint32_t view, event;
+    struct call_graph *calls; ///< Of the view.
+    struct output json, parts;
+    struct warnings warnings;
+};
+
+/// The parts Calls and, for each event, Figures.
+MUST_USE quern_error *page_write_figures(struct page_job *job);
+/// The part Listings, and for view 0 the part Code.
+MUST_USE quern_error *page_write_listings(struct page_job *job);

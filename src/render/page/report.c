@@ -1,0 +1,184 @@
+#include "render/page/report.h"
+
+#include "base/workers.h"
+#include "model/copy.h"
+#include "render/heading.h"
+#include "render/page/file.h"
+#include "render/page/jobs.h"
+
+enum { BOXES_OF_FIRST_TREE = 120000, BOXES_OF_OTHER_TREES = 250000, FEWEST_BOXES = 5000 };
+
+struct writer {
+    struct page_plan plan;
+    ARRAY(struct call_graph) calls; ///< By view.
+    ARRAY(struct page_job) jobs;
+    struct output parts;
+};
+
+static void clear_jobs(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->jobs.count; i++) {
+        output_discard(&writer->jobs.items[i].parts);
+        warnings_free(&writer->jobs.items[i].warnings);
+    }
+    array_free(&writer->jobs);
+}
+
+static void writer_free(struct writer *writer)
+{
+    clear_jobs(writer);
+    for (size_t view = 0; view < writer->calls.count; view++)
+        call_graph_free(&writer->calls.items[view]);
+    array_free(&writer->calls);
+    page_plan_free(&writer->plan);
+    output_discard(&writer->parts);
+}
+
+static quern_error *write_main(struct page_job *job)
+{
+    const struct page_plan *plan = job->plan;
+    const quern_profile *profile = plan->page.profile, *base = plan->settings->base;
+    struct output *json = &job->json;
+    SCOPED_ARENA(scratch);
+    struct span base_name = SPAN("");
+    if (base)
+        TRY(inputs_text(base, &scratch, &base_name));
+    TRY(page_main(&plan->page, profile_width(profile), json));
+    json_text_after(json,
+                    ",\"report\":{\"command\":", profile_text(profile, profile->origin.command));
+    json_text_after(json, ",\"base\":", base_name);
+    output_format(json,
+                  ",\"countsCalls\":%s,\"hasLines\":%s,\"hasInstructions\":%s,"
+                  "\"threadsLeftOut\":%zu,\"threads\":[",
+                  profile->origin.counts_calls ? "true" : "false",
+                  plan->listed.count ? "true" : "false", plan->with_instructions ? "true" : "false",
+                  plan->threads_left_out);
+    for (size_t i = 0; i < plan->threads.count; i++)
+        json_text_after(json, i ? "," : "", plan->threads.items[i].name);
+    output_text(json, "]}}");
+    return page_add_part(&job->parts, json, "main");
+}
+
+static quern_error *find_calls(struct page_job *job)
+{
+    return call_graph_make(job->calls, plan_view(job->plan, job->view));
+}
+
+/// Makes one profile of both sides, and finds the page's id for each of its functions.
+static quern_error *combine_sides(const struct page_job *job, quern_profile *both,
+                                  struct arena *arena, const uint32_t **page_ids)
+{
+    const struct page *page = &job->plan->page;
+    const quern_profile *base = job->plan->settings->base;
+    SCOPED_PROFILE(before);
+    uint32_t *ids;
+    TRY(profile_copy(&before, base));
+    TRY(profile_copy(both, page->profile));
+    before.default_event = both->default_event = job->event;
+    TRY(diff_combine_stacks(&before, both));
+    TRY(arena_new_indexes(arena, &ids, both->functions.count));
+    for (uint32_t id = 0; id < page->functions.rows.count; id++) {
+        const struct diff_row *row = &page->functions.rows.items[id];
+        uint32_t function = diff_row_name(row)->function;
+        if (!row->sides[NEW]) {
+            struct function gone = base->functions.items[function];
+            gone = (struct function){pool_find(&both->strings, profile_text(base, gone.name)),
+                                     pool_find(&both->strings, profile_text(base, gone.file)),
+                                     pool_find(&both->strings, profile_text(base, gone.object))};
+            function = set_find(&both->functions, &gone);
+        }
+        if (function != NO_INDEX)
+            ids[function] = id;
+    }
+    *page_ids = ids;
+    return NULL;
+}
+
+static quern_error *write_tree(struct page_job *job)
+{
+    const struct page_plan *plan = job->plan;
+    SCOPED_PROFILE(both);
+    SCOPED_ARENA(scratch);
+    size_t events = plan->has_all_trees ? profile_width(plan->page.profile) : 1;
+    // All threads together have about as many boxes as the whole has.
+    size_t share = BOXES_OF_OTHER_TREES / (events * MIN(plan->threads.count + 1, 4));
+    bool is_first = !job->view && job->event == plan->settings->event;
+    struct page_tree tree = {
+        plan_view(plan, job->view),
+        plan->page.page_id,
+        job->event,
+        NO_INDEX,
+        is_first ? BOXES_OF_FIRST_TREE : MIN(MAX(share, FEWEST_BOXES), BOXES_OF_FIRST_TREE),
+    };
+    if (plan->settings->base) {
+        TRY(combine_sides(job, &both, &scratch, &tree.page_id));
+        tree = (struct page_tree){&both, tree.page_id, 0, 1, tree.most_boxes};
+    }
+    TRY(page_tree(tree, plan->page.settings, &job->json));
+    return page_add_part(&job->parts, &job->json, "tree/%u/%u", job->view, job->event);
+}
+
+static quern_error *run_job(void *writer, size_t index)
+{
+    struct page_job *job = &((struct writer *)writer)->jobs.items[index];
+    quern_error *error = job->run(job);
+    output_discard(&job->json);
+    return error_first(error, output_take_fault(&job->parts));
+}
+
+static quern_error *list_trees(struct writer *writer)
+{
+    const struct page_plan *plan = &writer->plan;
+    TRY(array_resize(&writer->calls, plan->threads.count + 1));
+    for (uint32_t view = 0; view < writer->calls.count; view++) {
+        for (uint32_t event = 0; event < profile_width(plan->page.profile); event++)
+            if (plan->has_all_trees || event == plan->settings->event)
+                TRY(array_push(&writer->jobs, (struct page_job){write_tree, plan, view, event}));
+        TRY(array_push(&writer->jobs, (struct page_job){find_calls, plan, view,
+                                                        .calls = &writer->calls.items[view]}));
+    }
+    return array_push(&writer->jobs, (struct page_job){write_main, plan});
+}
+
+/// These need the call graphs.
+static quern_error *list_tables(struct writer *writer)
+{
+    for (uint32_t view = 0; view < writer->calls.count; view++) {
+        struct page_job job = {page_write_figures, &writer->plan, view,
+                               .calls = &writer->calls.items[view]};
+        TRY(array_push(&writer->jobs, job));
+        job.run = page_write_listings;
+        if (writer->plan.listed.count)
+            TRY(array_push(&writer->jobs, job));
+    }
+    return NULL;
+}
+
+static quern_error *run_jobs(struct writer *writer, struct warnings *warnings)
+{
+    TRY(workers_run_each(run_job, writer, writer->jobs.count, writer->plan.settings->workers));
+    for (size_t i = 0; i < writer->jobs.count; i++) {
+        output_span(&writer->parts, bytes_span(&writer->jobs.items[i].parts.buffer));
+        TRY(warnings_add(warnings, &writer->jobs.items[i].warnings));
+    }
+    clear_jobs(writer);
+    return NULL;
+}
+
+quern_error *report_page_write(quern_profile *profile, const struct report_page_settings *settings,
+                               struct output *output)
+{
+    struct flame_settings flame = {
+        .event = settings->event, .base_event = NO_INDEX, .inverted = true, .left_heavy = true};
+    SCOPED(writer_free) struct writer writer = {{settings, {profile, &flame}}};
+    struct span title = span_of(settings->title);
+    if (!settings->title)
+        TRY(inputs_text(profile, &writer.plan.page.arena, &title));
+    flame.title = title.data;
+    TRY(page_plan_make(&writer.plan));
+    TRY(list_trees(&writer));
+    TRY(run_jobs(&writer, &profile->warnings));
+    TRY(list_tables(&writer));
+    TRY(run_jobs(&writer, &profile->warnings));
+    return page_write(PAGE_REPORT, title, &writer.parts, output);
+}

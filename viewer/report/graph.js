@@ -1,0 +1,174 @@
+// The call graph around the selected function.
+
+import { element, fill, wrap } from "quern/dom.js";
+import { shortName } from "quern/format.js";
+import { edgeNotes } from "quern/report/calls.js";
+import { neighbourhood } from "quern/report/neighbours.js";
+import { Viewport } from "quern/report/viewport.js";
+import { Graph, layout } from "quern/vendor/dagre.js";
+
+/** @typedef {{x: number, y: number}} Point */
+
+const GLYPH_WIDTH = 7.3;
+const LONGEST_NAME = 26;
+const ARROW_LENGTH = 8;
+
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {(Node | string)[]} children */
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/** @param {string} name */
+function labelOf(name) {
+  const short = name.length > LONGEST_NAME ? shortName(name).replace(/(.)\(.+/, "$1") : name;
+  const glyphs = [...short.slice(0, 200)];
+  return glyphs.length > LONGEST_NAME ? `${glyphs.slice(0, LONGEST_NAME - 1).join("")}…` : short;
+}
+
+/** A smooth line along the points, and an arrowhead at its end. @param {Point[]} points @param {number} width */
+function arrow(points, width) {
+  const [before, tip] = points.slice(-2);
+  const length = Math.hypot(tip.x - before.x, tip.y - before.y) || 1;
+  const [dx, dy] = [(tip.x - before.x) / length, (tip.y - before.y) / length];
+  const neck = { x: tip.x - dx * ARROW_LENGTH, y: tip.y - dy * ARROW_LENGTH };
+  const bends = points.slice(1, -1).map(({ x, y }, i, inner) => {
+    const next = inner[i + 1];
+    const end = next ? { x: (x + next.x) / 2, y: (y + next.y) / 2 } : neck;
+    return `Q${x},${y} ${end.x},${end.y}`;
+  });
+  const [wingX, wingY] = [dy * (3 + width / 2), dx * (3 + width / 2)];
+  return [
+    shape("path", { d: `M${points[0].x},${points[0].y}${bends.join("")}`, "stroke-width": width }),
+    shape("polygon", {
+      points: `${tip.x},${tip.y} ${neck.x + wingX},${neck.y - wingY} ${neck.x - wingX},${neck.y + wingY}`,
+    }),
+  ];
+}
+
+export class GraphPane {
+  /** @param {import("quern/report/model.js").ReportModel} model */
+  constructor(model) {
+    this.model = model;
+    this.madeFor = "";
+    this.picture = shape("svg", {});
+    this.viewport = new Viewport("Call graph", this.picture);
+    this.notes = wrap(".notes");
+    const { viewport } = this;
+    const zoom = wrap(
+      "span.group.floating",
+      element("button", { title: "Zoom out (-)", click: () => viewport.zoom(0.8) }, "−"),
+      element("button", { title: "Zoom in (+)", click: () => viewport.zoom(1.25) }, "+"),
+      element("button", { title: "Show all", click: () => viewport.fit() }, "Fit"),
+    );
+    this.node = wrap("section.pane.graph", this.notes, viewport.node, zoom);
+  }
+
+  focus() {
+    this.viewport.node.focus();
+  }
+
+  /** @param {number} id */
+  planNode(id) {
+    const { model } = this;
+    const { self, inclusive } = model.figures;
+    const recurs = model
+      .edgesWith(id, "caller")
+      .some((edge) => model.calls.edges.callee[edge] === id);
+    const name = labelOf(model.name(id)) + (recurs ? " ↻" : "");
+    const figures = `${model.functionMark(id)}${model.figure(inclusive[id])}  ·  self ${model.figure(self[id])}`;
+    const width = Math.max(name.length * GLYPH_WIDTH, figures.length * 6.2) + 20;
+    return { id, name, figures, width, height: 44, x: 0, y: 0 };
+  }
+
+  /** @param {number} edge */
+  planEdge(edge) {
+    const { model } = this;
+    const { edges } = model.calls;
+    const lines = [model.mark(edges.isBound[edge]) + model.figure(model.figures.edges[edge])];
+    if (model.report.countsCalls) lines.push(`${model.callsText(edges.calls[edge])}×`);
+    const width = Math.max(...lines.map(({ length }) => length)) * 6.6;
+    const points = /** @type {Point[]} */ ([]);
+    return { edge, lines, width, height: lines.length * 12, labeloffset: 6, x: 0, y: 0, points };
+  }
+
+  /** @param {ReturnType<GraphPane["planNode"]>} plan */
+  drawNode({ id, name, figures, width, height, x, y }) {
+    const { model } = this;
+    const heat = Math.sqrt(
+      Math.min(Math.abs(model.figures.inclusive[id] / model.figures.total) || 0, 1),
+    );
+    const box = shape("rect", { x: -width / 2, y: -height / 2, width, height, rx: 6 });
+    box.style.setProperty("--heat", `${Math.round(heat * 55)}%`);
+    const node = shape(
+      "g",
+      {
+        class: id === model.selected ? "node selected" : "node",
+        transform: `translate(${x} ${y})`,
+        tabindex: 0,
+        role: "button",
+      },
+      shape("title", {}, [model.name(id), ...model.place(id)].join("\n")),
+      box,
+      shape("text", { class: "name", y: -3 }, name),
+      shape("text", { y: 13 }, figures),
+    );
+    const go = () => (this.focus(), model.select(id));
+    node.addEventListener("click", () => this.viewport.wasDragged || go());
+    node.addEventListener("keydown", (event) => event.key === "Enter" && go());
+    return node;
+  }
+
+  /** @param {ReturnType<GraphPane["planEdge"]>} plan */
+  drawEdge({ edge, lines, points, x, y }) {
+    const { figures, selected } = this.model;
+    const share = Math.min(Math.abs(figures.edges[edge] / figures.inclusive[selected]) || 0, 1);
+    const top = y + 10 - 6 * lines.length;
+    return shape(
+      "g",
+      { class: "edge" },
+      ...arrow(points, 1 + 2.5 * share),
+      ...lines.map((line, i) => shape("text", { x, y: top + 12 * i }, line)),
+    );
+  }
+
+  update() {
+    const { model } = this;
+    const wanted = String([model.selected, model.view, model.eventIndex, model.state.percent]);
+    if (wanted === this.madeFor || Number.isNaN(model.selected)) return;
+    this.madeFor = wanted;
+    const chosen = neighbourhood(model);
+    const nodes = [...chosen.functions.keys()].map((id) => this.planNode(id));
+    const edges = [...chosen.edges].map((edge) => this.planEdge(edge));
+    const { caller, callee } = model.calls.edges;
+    const graph = new Graph({ multigraph: true });
+    graph.setGraph({ nodesep: 14, edgesep: 12, ranksep: 36, marginx: 16, marginy: 16 });
+    for (const node of nodes) graph.setNode(`f${node.id}`, node);
+    // Left to itself, dagre would break a cycle anywhere, and might put callers below.
+    const level = (/** @type {number} */ id) => chosen.functions.get(id) ?? 0;
+    const leadsUp = (/** @type {number} */ edge) => level(caller[edge]) > level(callee[edge]);
+    for (const plan of edges) {
+      const ends = [`f${caller[plan.edge]}`, `f${callee[plan.edge]}`];
+      const [from, to] = leadsUp(plan.edge) ? ends.reverse() : ends;
+      graph.setEdge(from, to, plan, `e${plan.edge}`);
+    }
+    layout(graph);
+    for (const { edge, points } of edges) if (leadsUp(edge)) points.reverse();
+    fill(
+      this.picture,
+      ...edges.map((plan) => this.drawEdge(plan)),
+      ...nodes.map((plan) => this.drawNode(plan)),
+    );
+    fill(
+      this.notes,
+      wrap(
+        "span",
+        "The dearest callers and callees, two calls deep; Calls lists all. ↻ calls itself.",
+      ),
+      ...edgeNotes(model),
+    );
+    this.viewport.show(graph.graph(), nodes[0]);
+  }
+}

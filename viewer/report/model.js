@@ -1,0 +1,81 @@
+// What a report adds to the data of a flame graph: a selection, calls and listings.
+
+import { countText } from "quern/format.js";
+import { Model } from "quern/model.js";
+
+/** @typedef {"caller" | "callee"} End */
+
+export class ReportModel extends Model {
+  /** @param {(name: string) => any} part */
+  constructor(part) {
+    super(part);
+    this.report = /** @type {import("quern/data.js").Report} */ (this.data.report);
+    /** @type {Map<number[], number[][]>} */
+    this.edgeLists = new Map();
+    /** @type {Map<object, number>} */
+    this.hottest = new Map();
+  }
+
+  /** Until the reader chooses one, it is the function that costs most, or changed most. */
+  get selected() {
+    const { figures, state } = this;
+    if (state.fn in this.data.functions.name) return state.fn;
+    let best = this.hottest.get(figures);
+    if (best !== undefined) return best;
+    const { self, base } = figures;
+    const size = (/** @type {number} */ id) => Math.abs(self[id] - (base?.self[id] ?? 0));
+    best = self.length ? 0 : NaN;
+    for (let id = 1; id < self.length; id++) if (size(id) > size(best)) best = id;
+    this.hottest.set(figures, best);
+    return best;
+  }
+
+  /** @param {number} fn @param {"push" | "replace"} [entry] */
+  select(fn, entry) {
+    if (fn >= 0) this.store.set({ fn }, entry);
+  }
+
+  /** @returns {import("quern/data.js").Calls} */
+  get calls() {
+    return this.part(`calls/${this.view}`);
+  }
+
+  /** @returns {import("quern/data.js").Listings | undefined} */
+  get listings() {
+    return this.part(`listings/${this.view}`);
+  }
+
+  /** @returns {import("quern/data.js").Code | undefined} */
+  get code() {
+    return this.part("code");
+  }
+
+  /** @param {number} id */
+  functionMark(id) {
+    return this.mark(this.calls.function.isBound[id]);
+  }
+
+  /** The edges that have a function at one end, dearest first. @param {number} id @param {End} end */
+  edgesWith(id, end) {
+    const ends = this.calls.edges[end];
+    let lists = this.edgeLists.get(ends);
+    if (!lists) {
+      this.edgeLists.set(ends, (lists = Array.from(this.data.functions.name, () => [])));
+      for (let edge = 0; edge < ends.length; edge++) lists[ends[edge]].push(edge);
+    }
+    const costs = this.figures.edges;
+    return (lists[id] ?? [])
+      .filter((edge) => costs[edge] || this.calls.edges.calls[edge])
+      .sort((a, b) => Math.abs(costs[b]) - Math.abs(costs[a]));
+  }
+
+  /** A cost, as the switch between percent and absolute has it. @param {number} cost */
+  figure(cost) {
+    return this.state.percent ? this.share(cost) : this.cost(cost);
+  }
+
+  /** @param {number} calls */
+  callsText(calls) {
+    return this.report.countsCalls ? countText(calls) : "";
+  }
+}

@@ -1,0 +1,51 @@
+// The selected function's name and figures, above the panes.
+
+import { element, fill, wrap } from "quern/dom.js";
+import { baseName } from "quern/format.js";
+
+/** @param {string} label @param {string} value @param {string} [more] */
+const fact = (label, value, more) =>
+  wrap("span", wrap("span.muted", `${label} `), value, more && wrap("span.muted", ` ${more}`));
+
+export class Selection {
+  /** @param {import("quern/report/model.js").ReportModel} model */
+  constructor(model) {
+    this.model = model;
+    this.node = element(".selection", { "aria-live": "polite" });
+  }
+
+  /** @param {string} label @param {"self" | "inclusive"} key @param {string} mark */
+  costFact(label, key, mark) {
+    const { model } = this;
+    const { figures, selected, calls } = model;
+    const cost = figures[key][selected];
+    if (!figures.base) return fact(label, mark + model.cost(cost), model.share(cost));
+    const before = figures.base[key][selected];
+    const baseMark = key === "self" ? "" : model.mark(calls.base?.function.isBound[selected]);
+    const both = `${baseMark}${model.cost(before)} → ${mark}${model.cost(cost)}`;
+    return fact(label, both, model.growth(before, cost));
+  }
+
+  update() {
+    const { model } = this;
+    const { selected, calls, report } = model;
+    if (Number.isNaN(selected)) return fill(this.node, wrap("h2", "The profile is empty"));
+    const mark = model.functionMark(selected);
+    const counts = [calls.base, calls].flatMap((side) => side?.function.calls[selected] ?? []);
+    const places = model.place(selected);
+    fill(
+      this.node,
+      wrap(
+        ".line",
+        element("h2", { title: model.name(selected) }, model.name(selected)),
+        element("span.muted", { title: places.join("\n") }, places.map(baseName).join("  ·  ")),
+      ),
+      wrap(
+        ".facts",
+        this.costFact("Self", "self", ""),
+        this.costFact("Inclusive", "inclusive", mark),
+        report.countsCalls && fact("Calls", counts.map((n) => model.callsText(n)).join(" → ")),
+      ),
+    );
+  }
+}
