@@ -21,6 +21,7 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
 
 const DEEP_ROWS_DELAY = 250;
 const NARROWEST = 0.3;
+const SELECTED_COLOR = "#4338ca";
 const MATCH_COLOR = "#ee00ee";
 
 export class Flame {
@@ -39,7 +40,6 @@ export class Flame {
     this.pointed = undefined;
     /** @type {Placed[][]} */
     this.rows = [];
-    this.inverse = { fill: "", text: "" };
 
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
     this.spacer = wrap(".spacer", this.canvas);
@@ -201,7 +201,6 @@ export class Flame {
     pen.font = `${Math.min(11.5, rowHeight - 4)}px ${style.fontFamily}`;
     pen.textBaseline = "middle";
     pen.strokeStyle = style.color;
-    this.inverse = { fill: style.color, text: getComputedStyle(document.body).backgroundColor };
     const glyphWidth = pen.measureText("m").width;
     const ends = [this.depthAt(0), this.depthAt(node.clientHeight)];
     for (let depth = Math.max(Math.min(...ends), 0); depth <= Math.max(...ends); depth++) {
@@ -219,7 +218,7 @@ export class Flame {
     pen.fillStyle = this.scene?.matches?.[box.id]
       ? MATCH_COLOR
       : isSelected
-        ? this.inverse.fill
+        ? SELECTED_COLOR
         : colorOf(box, this.model.compares);
     pen.fillRect(x, y, width, this.rowHeight - 1);
     if (placed === this.pointed) pen.strokeRect(x + 0.5, y + 0.5, width - 1, this.rowHeight - 2);
@@ -228,7 +227,7 @@ export class Flame {
     const whole = this.model.name(box.id);
     const name = whole.length > room ? shortName(whole) : whole;
     const label = name.length > room ? `${[...name.slice(0, room)].slice(0, -1).join("")}…` : name;
-    pen.fillStyle = isSelected ? this.inverse.text : "#14161a";
+    pen.fillStyle = isSelected ? "#ffffff" : "#14161a";
     pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
   }
 }

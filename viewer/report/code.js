@@ -1,6 +1,7 @@
 // The panes for source and for instructions.
 
 import { element, fill, wrap } from "quern/dom.js";
+import { baseName } from "quern/format.js";
 import { List } from "quern/list.js";
 import { rowsByInstruction, rowsByLine } from "quern/report/listing.js";
 
@@ -67,7 +68,7 @@ export class CodePane {
     if (kind === "lines")
       return !file || model.code?.sources.some(([name]) => name === file)
         ? ""
-        : `${file} was not found, so there are costs by line alone. --source-dir says where it is.`;
+        : `${baseName(file)} was not found, so there are costs by line alone. Try --source-dir.`;
     if (model.code?.disassembly[model.selected]?.length) return "";
     return model.code
       ? "Its object was not found, or does not fit the profile, so there are addresses alone."
