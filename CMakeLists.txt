@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(quern VERSION 0.1.0 DESCRIPTION "Read, add up, compare and draw profiles" LANGUAGES C)
 
+option(QUERN_INSTALL "Build the manual and the completions, and install" ${PROJECT_IS_TOP_LEVEL})
 option(QUERN_TESTS "Build the tests" OFF)
 option(QUERN_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 option(QUERN_WERROR "Treat warnings as errors" OFF)
@@ -10,28 +11,26 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/libraries.cmake)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+# All of the command but main(), so that the tests and the manual can use it too.
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources ${command_sources})
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+add_library(quern_commands STATIC ${command_sources})
+target_link_libraries(quern_commands PUBLIC quern_internals)
 
-file(GLOB_RECURSE viewer_files CONFIGURE_DEPENDS viewer/*)
-add_custom_command(OUTPUT assets.c
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/viewer -DOUTPUT=assets.c
-        -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-    DEPENDS ${viewer_files} cmake/embed.cmake)
+add_executable(quern_command src/cli/main.c)
+add_executable(quern::command ALIAS quern_command)
+set_target_properties(quern_command PROPERTIES OUTPUT_NAME quern EXPORT_NAME command)
+target_link_libraries(quern_command PRIVATE quern_commands)
 
-add_library(quern STATIC ${library_sources} assets.c)
-add_library(quern::quern ALIAS quern)
-target_include_directories(quern PUBLIC include)
-target_link_libraries(quern PRIVATE quern_settings quern_dependencies)
-
-add_executable(quern_command ${command_sources})
-set_target_properties(quern_command PROPERTIES OUTPUT_NAME quern)
-target_link_libraries(quern_command PRIVATE quern quern_settings)
-
+if(QUERN_INSTALL)
+    include(cmake/reference.cmake)
+    include(cmake/install.cmake)
+endif()
 if(QUERN_TESTS)
     enable_testing()
     add_subdirectory(tests)

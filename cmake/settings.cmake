@@ -5,7 +5,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_library(quern_settings INTERFACE)
-target_include_directories(quern_settings INTERFACE src)
+target_include_directories(quern_settings INTERFACE include src)
 target_compile_definitions(quern_settings INTERFACE _GNU_SOURCE QUERN_VERSION="${PROJECT_VERSION}")
 target_compile_options(quern_settings INTERFACE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla -Wstrict-prototypes

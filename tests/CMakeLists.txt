@@ -4,7 +4,7 @@ find_program(PYTHON python3 REQUIRED)
 add_library(test_support STATIC fuzz/check.c)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(test_support PUBLIC quern quern_settings)
+target_link_libraries(test_support PUBLIC quern_commands)
 
 # The library, through cmocka: one program per file.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
@@ -50,7 +50,7 @@ file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
 foreach(source ${examples})
     get_filename_component(name ${source} NAME_WE)
     add_executable(example_${name} ${source})
-    target_link_libraries(example_${name} PRIVATE quern quern_settings)
+    target_link_libraries(example_${name} PRIVATE quern::static quern_settings)
 endforeach()
 
 # The tests compile these with flags of their own. This is for the warnings and the linter.

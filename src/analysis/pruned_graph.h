@@ -13,6 +13,20 @@ struct prune_settings {
     size_t focus_count, depth;
 };
 
+/// What gives a picture that can be read. `focus` may be empty.
+static inline struct prune_settings prune_defaults(size_t event, const index_array *focus)
+{
+    return (struct prune_settings){
+        .event = event,
+        .threshold = focus->count ? 0 : PERCENT,
+        .max_nodes = 40,
+        .thins_edges = !focus->count,
+        .focus = focus->items,
+        .focus_count = focus->count,
+        .depth = 1,
+    };
+}
+
 struct link {
     uint32_t caller, callee; ///< Functions.
     uint32_t edge;           ///< NO_INDEX if it leads across functions that are left out.

@@ -1,7 +1,7 @@
 // The public functions that build a profile in memory.
 #include <inttypes.h>
 
-#include "api/options.h"
+#include "api/shared.h"
 #include "base/number.h"
 #include "model/builder.h"
 #include "model/events.h"

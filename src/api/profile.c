@@ -4,8 +4,8 @@
 #include "analysis/leading_frames.h"
 #include "analysis/reshape.h"
 #include "api/load.h"
-#include "api/options.h"
 #include "api/save.h"
+#include "api/shared.h"
 #include "model/copy.h"
 #include "model/events.h"
 
@@ -27,15 +27,22 @@ void quern_profile_free(quern_profile *profile)
     free(profile);
 }
 
-void deliver_warnings(quern_profile *profile, quern_warning_fn *on_warning, void *context)
+void deliver_warnings(struct warnings *warnings, quern_warning_fn *on_warning, void *context)
 {
-    for (size_t i = 0; on_warning && i < profile->warnings.list.count; i++)
-        on_warning(context, profile->warnings.list.items[i].message);
-    warnings_free(&profile->warnings);
+    for (size_t i = 0; on_warning && i < warnings->list.count; i++)
+        on_warning(context, warnings->list.items[i].message);
+    warnings_free(warnings);
 }
 
-quern_error *quern_profile_read(quern_profile *profile, const char *path,
-                                const quern_read_options *options)
+quern_error *choose_event(const quern_profile *profile, const char *name, uint32_t *event)
+{
+    return profile_width(profile) ? event_named(profile, name, event)
+                                  : error_usage("the profile has no event yet");
+}
+
+/// `bytes` are the file, or else NULL and `name` is its path.
+static quern_error *read_with(quern_profile *profile, const char *name, const struct span *bytes,
+                              const quern_read_options *options)
 {
     quern_read_options given = options ? *options : (quern_read_options){0};
     struct load_settings settings = {
@@ -50,9 +57,22 @@ quern_error *quern_profile_read(quern_profile *profile, const char *path,
     if (given.format && (!format_named(given.format) || !format_named(given.format)->read))
         return error_usage("quern reads no format '%s'", given.format);
     TRY(load_xray_names(&names, given.binary, given.instr_map, &settings));
-    TRY(load_paths(profile, &path, 1, &settings));
-    deliver_warnings(profile, given.on_warning, given.context);
+    TRY(bytes ? load_memory(profile, name, *bytes, &settings)
+              : load_paths(profile, &name, 1, &settings));
+    deliver_warnings(&profile->warnings, given.on_warning, given.context);
     return NULL;
+}
+
+quern_error *quern_profile_read(quern_profile *profile, const char *path,
+                                const quern_read_options *options)
+{
+    return read_with(profile, path, NULL, options);
+}
+
+quern_error *quern_profile_read_memory(quern_profile *profile, const char *name, const void *bytes,
+                                       size_t size, const quern_read_options *options)
+{
+    return read_with(profile, name, &(struct span){bytes, size}, options);
 }
 
 quern_error *quern_profile_merge(quern_profile *into, const quern_profile *from,
@@ -75,8 +95,8 @@ quern_error *quern_profile_write(const quern_profile *profile, const char *path,
     SCOPED_PROFILE(copy);
     SCOPED_OUTPUT(output);
     uint32_t event;
+    TRY(choose_event(profile, given.event, &event));
     TRY(profile_copy(&copy, profile));
-    TRY(event_named(&copy, given.event, &event));
     if (given.event || format->writes_one_event)
         TRY(events_keep_one(&copy, event));
     if (given.threads && format->written_shape == SHAPE_STACKS)
@@ -88,21 +108,6 @@ quern_error *quern_profile_write(const quern_profile *profile, const char *path,
         &(struct write_settings){copy.default_event, given.frame_types, .by_thread = given.threads},
         &output));
     TRY(output_commit(&output));
-    deliver_warnings(&copy, given.on_warning, given.context);
+    deliver_warnings(&copy.warnings, given.on_warning, given.context);
     return NULL;
-}
-
-size_t quern_event_count(const quern_profile *profile)
-{
-    return profile_width(profile);
-}
-
-const char *quern_event_name(const quern_profile *profile, size_t event)
-{
-    return event_name(profile, event).data;
-}
-
-int64_t quern_event_total(const quern_profile *profile, size_t event)
-{
-    return profile->totals.items[event];
 }

@@ -9,7 +9,7 @@
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_BAD_USAGE, EXIT_REGRESSION };
 
-/// One run of one command. main() shows the warnings of its profile and commits its output.
+/// One run of one command. main() shows the warnings of its profile.
 struct run {
     struct options options;
     struct output output;
@@ -31,8 +31,13 @@ extern const struct command report_command, info_command, calls_command, annotat
     graph_command, html_command, flame_command, tree_command, latency_command, diff_command,
     merge_command, convert_command;
 
+// dispatch.c
+
 /// In the order of the help, and NULL after the last.
 extern const struct command *const commands[];
+
+/// Runs a command line, and commits its output.
+MUST_USE quern_error *run_words(struct run *run, int count, char **words);
 
 // inputs.c
 

@@ -27,8 +27,8 @@ static quern_error *choose_counter(struct run *run, uint32_t *event)
 static quern_error *run_flame(struct run *run)
 {
     const struct options *options = &run->options;
-    bool is_page = output_is(run, ".html") || output_is(run, ".htm") ||
-                   (options->opens_tree && !output_is(run, ".svg"));
+    bool is_page =
+        flame_names_page(options->output) || (options->opens_tree && !output_is(run, ".svg"));
     if (options->samples && options->total)
         return error_usage("choose one of --samples and --total");
     if (options->normalize && !options->bases.count)
@@ -68,7 +68,8 @@ static quern_error *run_flame(struct run *run)
         settings.base_event = 1;
         TRY(match_units(&run->profile, 0, &run->profile, 1));
     }
-    return (is_page ? flame_write_page : flame_write_svg)(&run->profile, &settings, &run->output);
+    return (is_page ? flame_write_page : flame_write_svg)(&run->profile, &settings,
+                                                          &run->profile.warnings, &run->output);
 }
 
 const struct command flame_command = {

@@ -3,8 +3,6 @@
 #include "render/dot.h"
 #include "render/report.h"
 
-enum { DEFAULT_NODES = 40 };
-
 static quern_error *list_functions(struct run *run, uint32_t event)
 {
     struct event_list one = {&event, 1};
@@ -14,16 +12,20 @@ static quern_error *list_functions(struct run *run, uint32_t event)
     return report_print(&report, &run->terminal, &run->output);
 }
 
-static quern_error *choose_picture(const struct run *run, const char **type)
+static struct prune_settings settings_for(const struct options *options, uint32_t event,
+                                          const index_array *focus)
 {
-    static const char *const extensions[] = {".svg", ".png", ".pdf"};
-    *type = NULL;
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (output_is(run, extensions[i]))
-            *type = extensions[i] + 1;
-    return *type && run->options.list_functions
-               ? error_usage("--list-functions writes text, not a picture")
-               : NULL;
+    struct prune_settings settings = prune_defaults(event, focus);
+    // Whoever names a threshold gets all that reaches it.
+    if (options->threshold != NOT_GIVEN && !focus->count) {
+        settings.threshold = options->threshold;
+        settings.max_nodes = 0;
+    }
+    settings.thins_edges &= options->threshold == NOT_GIVEN && options->edge_threshold == NOT_GIVEN;
+    settings.edge_threshold = MAX(options->edge_threshold, 0);
+    settings.max_nodes = count_or(options->max_nodes, settings.max_nodes);
+    settings.depth = count_or(options->depth, settings.depth);
+    return settings;
 }
 
 static quern_error *run_graph(struct run *run)
@@ -31,9 +33,9 @@ static quern_error *run_graph(struct run *run)
     const struct options *options = &run->options;
     if (options->depth != NOT_GIVEN && !options->functions.count)
         return error_usage("--depth needs a --focus-function");
-    const char *picture;
+    if (options->list_functions && dot_picture_type(options->output))
+        return error_usage("--list-functions writes text, not a picture");
     uint32_t event;
-    TRY(choose_picture(run, &picture));
     TRY(open_output(run));
     TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = true}));
     TRY(chosen_event(run, &event));
@@ -45,28 +47,14 @@ static quern_error *run_graph(struct run *run)
     TRY(call_graph_make(&whole, &run->profile));
     for (size_t i = 0; i < options->functions.count; i++)
         TRY(lookup_function(&whole.functions, span_of(options->functions.items[i]), event, &focus));
-    // Whoever names a threshold gets all that reaches it.
-    bool is_automatic = options->threshold == NOT_GIVEN || focus.count;
-    struct prune_settings settings = {
-        .event = event,
-        .threshold = focus.count                       ? 0
-                     : options->threshold == NOT_GIVEN ? PERCENT
-                                                       : options->threshold,
-        .edge_threshold = MAX(options->edge_threshold, 0),
-        .max_nodes = count_or(options->max_nodes, is_automatic ? DEFAULT_NODES : 0),
-        .thins_edges = is_automatic && !focus.count && options->edge_threshold == NOT_GIVEN,
-        .focus = focus.items,
-        .focus_count = focus.count,
-        .depth = count_or(options->depth, 1),
-    };
+    struct prune_settings settings = settings_for(options, event, &focus);
     SCOPED(pruned_graph_free) struct pruned_graph pruned = {0};
     TRY(pruned_graph_make(&pruned, &whole, &settings));
     struct span omissions;
     TRY(dot_omissions(&pruned, &run->arena, &omissions));
     if (pruned.over_limit)
         TRY(note(&run->profile.warnings, "l%s", omissions.data + 1));
-    return picture ? dot_draw(&pruned, picture, options->output, &run->output)
-                   : dot_write(&pruned, &run->output);
+    return dot_write_as_named(&pruned, options->output, &run->output);
 }
 
 const struct command graph_command = {

@@ -1,81 +1,7 @@
 #include <malloc.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "cli/command.h"
-
-const struct command *const commands[] = {&report_command,
-                                          &info_command,
-                                          &calls_command,
-                                          &tree_command,
-                                          &annotate_command,
-                                          &flame_command,
-                                          &graph_command,
-                                          &html_command,
-                                          &diff_command,
-                                          &latency_command,
-                                          &merge_command,
-                                          &convert_command,
-                                          NULL};
-
-static const struct command *command_named(const char *name)
-{
-    for (const struct command *const *command = commands; *command; command++)
-        if (!strcmp((*command)->name, name))
-            return *command;
-    return NULL;
-}
-
-/// A first word that is no command is a file for `report`, unless it looks like a slip.
-static quern_error *check_not_misspelt(const char *word)
-{
-    if (strpbrk(word, "./-@") || !access(word, F_OK))
-        return NULL;
-    struct spelling spelling = {.typed = span_of(word)};
-    for (const struct command *const *command = commands; *command; command++)
-        spelling_try(&spelling, (*command)->name);
-    if (spelling.nearest)
-        return error_usage("'%s' is no command and no file; did you mean 'quern %s'?", word,
-                           spelling.nearest);
-    return error_usage("'%s' is no command and no file; 'quern --help' lists the commands", word);
-}
-
-static quern_error *print_version(struct run *run)
-{
-    TRY(output_open(&run->output, NULL));
-    output_format(&run->output, "quern %s\n", quern_version());
-    return NULL;
-}
-
-static quern_error *run_command(struct run *run, const struct command *command, int count,
-                                char **words)
-{
-    TRY(options_parse(&run->options, command->id, count, words));
-    if (run->options.version)
-        return print_version(run);
-    if (!run->options.help)
-        return command->run(run);
-    TRY(output_open(&run->output, NULL));
-    return print_command_help(command, &run->output);
-}
-
-static quern_error *dispatch(struct run *run, int count, char **words)
-{
-    struct span first = span_of(count > 1 ? words[1] : NULL);
-    if (span_is(first, "help") || span_is(first, "--help") || span_is(first, "-h") ||
-        (count < 2 && isatty(STDIN_FILENO))) {
-        const struct command *topic = count > 2 ? command_named(words[2]) : NULL;
-        TRY(output_open(&run->output, NULL));
-        return topic ? print_command_help(topic, &run->output) : print_help(&run->output);
-    }
-    const struct command *command = command_named(first.data);
-    if (command)
-        return run_command(run, command, count - 1, words + 1);
-    if (count > 1)
-        TRY(check_not_misspelt(words[1]));
-    words[0] = (char *)report_command.name;
-    return run_command(run, &report_command, MAX(count, 1), words);
-}
 
 static void show_warnings(const struct warnings *warnings)
 {
@@ -101,9 +27,7 @@ int main(int count, char **words)
     // A limit on file size is then a failed write like any other.
     (void)signal(SIGXFSZ, SIG_IGN);
     SCOPED(run_free) struct run run = {0};
-    quern_error *error = dispatch(&run, count, words);
-    if (!error && run.output.has_target)
-        error = output_commit(&run.output);
+    quern_error *error = run_words(&run, count, words);
     if (!error) {
         if (!run.options.quiet)
             show_warnings(&run.profile.warnings);

@@ -1,6 +1,5 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -31,8 +30,7 @@ quern_error *open_output(struct run *run)
 
 bool output_is(const struct run *run, const char *extension)
 {
-    struct span given = output_extension(run->options.output);
-    return given.size == strlen(extension) && !strncasecmp(given.data, extension, given.size);
+    return output_has_extension(run->options.output, extension);
 }
 
 quern_error *choose_table_format(const struct run *run, enum table_format *format)

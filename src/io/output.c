@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -29,12 +30,13 @@ static enum compression take_compression(struct span *path)
     return COMPRESSION_NONE;
 }
 
-struct span output_extension(const char *path)
+bool output_has_extension(const char *path, const char *extension)
 {
     struct span name = span_base_name(span_of(path));
     take_compression(&name);
     const char *dot = span_find_last(name, '.');
-    return dot ? span_between(dot, span_end(name)) : SPAN("");
+    return dot && (size_t)(span_end(name) - dot) == strlen(extension) &&
+           !strncasecmp(dot, extension, strlen(extension));
 }
 
 static quern_error *start_compressor(struct output *output, enum compression compression)

@@ -28,8 +28,8 @@ MUST_USE quern_error *output_commit(struct output *output);
 void output_discard(struct output *output);
 MUST_USE quern_error *output_take_fault(struct output *output);
 
-/// What `path` ends in, before any .gz or .zst: ".svg", or "" if nothing.
-struct span output_extension(const char *path);
+/// Whether `path` ends in `extension`, such as ".svg", before any .gz or .zst.
+bool output_has_extension(const char *path, const char *extension);
 
 void output_write_slowly(struct output *output, struct span bytes);
 

@@ -237,7 +237,7 @@ static quern_error *write_title(struct drawing *drawing)
     return NULL;
 }
 
-quern_error *dot_write(const struct pruned_graph *graph, struct output *output)
+static quern_error *dot_write(const struct pruned_graph *graph, struct output *output)
 {
     SCOPED(drawing_free)
     struct drawing drawing = {graph, graph->whole->profile, graph->settings.event, output};
@@ -260,8 +260,8 @@ quern_error *dot_write(const struct pruned_graph *graph, struct output *output)
     return NULL;
 }
 
-quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const char *name,
-                      struct output *output)
+static quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const char *name,
+                             struct output *output)
 {
     SCOPED_OUTPUT(text);
     TRY(dot_write(graph, &text));
@@ -274,4 +274,20 @@ quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const 
     TRY(input_take_fault(&picture));
     output_span(output, bytes);
     return NULL;
+}
+
+const char *dot_picture_type(const char *path)
+{
+    static const char *const extensions[] = {".svg", ".png", ".pdf"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (output_has_extension(path, extensions[i]))
+            return extensions[i] + 1;
+    return NULL;
+}
+
+quern_error *dot_write_as_named(const struct pruned_graph *graph, const char *path,
+                                struct output *output)
+{
+    const char *type = dot_picture_type(path);
+    return type ? dot_draw(graph, type, path, output) : dot_write(graph, output);
 }

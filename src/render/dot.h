@@ -4,11 +4,12 @@
 #include "analysis/pruned_graph.h"
 #include "io/output.h"
 
-MUST_USE quern_error *dot_write(const struct pruned_graph *graph, struct output *output);
+/// "svg", "png" or "pdf" if the path ends so, or else NULL.
+const char *dot_picture_type(const char *path);
 
-/// Runs Graphviz's dot on it. `type` is "svg", "png" or "pdf", and `name` is for messages.
-MUST_USE quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const char *name,
-                               struct output *output);
+/// Writes DOT, or runs Graphviz's dot on that if `path`, the output's, names a picture.
+MUST_USE quern_error *dot_write_as_named(const struct pruned_graph *graph, const char *path,
+                                         struct output *output);
 
 /// "Left out: ...", or empty if nothing is.
 MUST_USE quern_error *dot_omissions(const struct pruned_graph *graph, struct arena *arena,

@@ -34,3 +34,8 @@ struct coloring flame_coloring(const struct flame_settings *settings,
         coloring.palette = stacks->has_types ? PALETTE_TYPES : PALETTE_HOT;
     return coloring;
 }
+
+bool flame_names_page(const char *path)
+{
+    return output_has_extension(path, ".html") || output_has_extension(path, ".htm");
+}

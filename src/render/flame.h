@@ -17,12 +17,15 @@ struct flame_settings {
     struct coloring coloring;
 };
 
-/// Both add their warnings to the profile.
-MUST_USE quern_error *flame_write_svg(quern_profile *profile, const struct flame_settings *settings,
-                                      struct output *output);
-MUST_USE quern_error *flame_write_page(quern_profile *profile,
+/// Whether an output of this name is to be a page.
+bool flame_names_page(const char *path);
+
+MUST_USE quern_error *flame_write_svg(const quern_profile *profile,
+                                      const struct flame_settings *settings,
+                                      struct warnings *warnings, struct output *output);
+MUST_USE quern_error *flame_write_page(const quern_profile *profile,
                                        const struct flame_settings *settings,
-                                       struct output *output);
+                                       struct warnings *warnings, struct output *output);
 
 // What the two share.
 

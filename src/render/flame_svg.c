@@ -211,15 +211,15 @@ static quern_error *lay_out(struct picture *picture)
     return NULL;
 }
 
-quern_error *flame_write_svg(quern_profile *profile, const struct flame_settings *settings,
-                             struct output *output)
+quern_error *flame_write_svg(const quern_profile *profile, const struct flame_settings *settings,
+                             struct warnings *warnings, struct output *output)
 {
     SCOPED(picture_free) struct picture picture = {profile, settings, output};
     struct span title;
     TRY(stack_tree_make(
         &picture.stacks, profile,
         &(struct stack_selection){settings->event, settings->base_event, .drops_negative = true}));
-    TRY(flame_warn(&profile->warnings, profile, &picture.stacks));
+    TRY(flame_warn(warnings, profile, &picture.stacks));
     TRY(flame_title(profile, settings, &picture.arena, &title));
     TRY(lay_out(&picture));
     picture.coloring = flame_coloring(settings, &picture.stacks);

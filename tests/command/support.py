@@ -19,7 +19,7 @@ DATA = ROOT / "tests/data"
 QUERN = os.environ.get("QUERN", str(ROOT / "build/quern"))
 IS_SANITIZED = bool(os.environ.get("QUERN_SANITIZE"))
 # Otherwise a sanitizer's finding would pass for a refusal.
-os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+os.environ.update({f"{name}SAN_OPTIONS": "exitcode=99" for name in ("A", "UB", "T")})
 
 
 def by_name(rows, kind, event=None):

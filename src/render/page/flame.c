@@ -12,8 +12,8 @@ static void write_sums(struct output *json, const char *before, const struct pag
     page_costs(json, page->functions.rows.items, page->functions.rows.count, NEW, event);
 }
 
-quern_error *flame_write_page(quern_profile *profile, const struct flame_settings *settings,
-                              struct output *output)
+quern_error *flame_write_page(const quern_profile *profile, const struct flame_settings *settings,
+                              struct warnings *warnings, struct output *output)
 {
     SCOPED(page_free) struct page page = {profile, settings};
     SCOPED_OUTPUT(parts);
@@ -36,7 +36,7 @@ quern_error *flame_write_page(quern_profile *profile, const struct flame_setting
         bool is_first = event == settings->event;
         TRY(page_tree((struct page_tree){profile, page.page_id, event, settings->base_event,
                                          is_first ? MOST_BOXES : MOST_BOXES_OF_OTHER_EVENTS,
-                                         is_first ? &profile->warnings : NULL},
+                                         is_first ? warnings : NULL},
                       settings, &json));
         TRY(page_add_part(&parts, &json, "tree/0/%u", event));
     }

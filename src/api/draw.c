@@ -1,0 +1,53 @@
+// The public functions that draw a profile.
+#include "analysis/lookup.h"
+#include "api/shared.h"
+#include "render/dot.h"
+#include "render/flame.h"
+
+quern_error *quern_profile_draw_flame_graph(const quern_profile *profile, const char *path,
+                                            const quern_flame_graph_options *options)
+{
+    quern_flame_graph_options given = options ? *options : (quern_flame_graph_options){0};
+    struct flame_settings settings = {
+        .base_event = NO_INDEX,
+        .title = given.title,
+        .subtitle = given.subtitle,
+        .reverse = given.reverse,
+        .inverted = given.inverted,
+        .left_heavy = given.left_heavy,
+        .width = given.width,
+    };
+    SCOPED_OUTPUT(output);
+    SCOPED(warnings_free) struct warnings warnings = {0};
+    TRY(choose_event(profile, given.event, &settings.event));
+    TRY(output_open(&output, path));
+    TRY((flame_names_page(path) ? flame_write_page : flame_write_svg)(profile, &settings, &warnings,
+                                                                      &output));
+    TRY(output_commit(&output));
+    deliver_warnings(&warnings, given.on_warning, given.context);
+    return NULL;
+}
+
+quern_error *quern_profile_draw_call_graph(const quern_profile *profile, const char *path,
+                                           const quern_call_graph_options *options)
+{
+    quern_call_graph_options given = options ? *options : (quern_call_graph_options){0};
+    SCOPED(call_graph_free) struct call_graph whole = {0};
+    SCOPED(pruned_graph_free) struct pruned_graph pruned = {0};
+    SCOPED(array_free) index_array focus = {0};
+    SCOPED_OUTPUT(output);
+    uint32_t event;
+    TRY(choose_event(profile, given.event, &event));
+    TRY(call_graph_make(&whole, profile));
+    if (given.focus)
+        TRY(lookup_function(&whole.functions, span_of(given.focus), event, &focus));
+    struct prune_settings settings = prune_defaults(event, &focus);
+    if (given.max_nodes) {
+        settings.max_nodes = given.max_nodes;
+        settings.threshold = 0;
+    }
+    TRY(pruned_graph_make(&pruned, &whole, &settings));
+    TRY(output_open(&output, path));
+    TRY(dot_write_as_named(&pruned, path, &output));
+    return output_commit(&output);
+}

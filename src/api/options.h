@@ -1,9 +1,0 @@
-// What the public functions share.
-#pragma once
-
-#include "model/profile.h"
-
-/// Hands the profile's warnings to the callback, which may be NULL, and forgets them.
-void deliver_warnings(quern_profile *profile, quern_warning_fn *on_warning, void *context);
-
-quern_function describe_function(const quern_profile *profile, uint32_t function);

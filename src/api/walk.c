@@ -1,0 +1,120 @@
+// The public functions that tell what a profile holds.
+#include "analysis/report.h"
+#include "analysis/reshape.h"
+#include "analysis/threads.h"
+#include "api/shared.h"
+#include "model/builder.h"
+#include "model/copy.h"
+#include "model/events.h"
+
+size_t quern_event_count(const quern_profile *profile)
+{
+    return profile_width(profile);
+}
+
+const char *quern_event_name(const quern_profile *profile, size_t event)
+{
+    return event_name(profile, event).data;
+}
+
+int64_t quern_event_total(const quern_profile *profile, size_t event)
+{
+    return profile->totals.items[event];
+}
+
+size_t quern_event_default(const quern_profile *profile)
+{
+    return profile->default_event;
+}
+
+const char *quern_event_unit(const quern_profile *profile, size_t event)
+{
+    return event_unit(profile, event).data;
+}
+
+int quern_event_scale(const quern_profile *profile, size_t event)
+{
+    return profile->events.items[event].scale;
+}
+
+quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_function_fn *visit,
+                                          void *context)
+{
+    if (!profile_width(profile))
+        return NULL;
+    uint32_t event = (uint32_t)profile->default_event;
+    SCOPED(report_free) struct report report = {0};
+    TRY(report_make(&report, profile, &(struct report_settings){.sort = {&event, 1}}));
+    for (size_t i = 0; i < report.breakdown.rows.count; i++) {
+        const struct breakdown_row *row = &report.breakdown.rows.items[i];
+        quern_function_costs costs = {
+            describe_function(profile, row->function), row->self, row->inclusive,
+            profile->origin.counts_calls ? row->tally.calls : -1, !row->tally.is_bound};
+        costs.function.file = row->file.size ? row->file.data : NULL;
+        if (!visit(context, &costs))
+            break;
+    }
+    return NULL;
+}
+
+/// Makes one profile of stacks that differ in their functions or their thread, and nothing else.
+static quern_error *plain_stacks(quern_profile *plain, const quern_profile *profile)
+{
+    TRY(profile_copy(plain, profile));
+    TRY(profile_to_stacks(plain));
+    SCOPED(stacks_free) struct stacks old = plain->stacks;
+    SCOPED_ARENA(scratch);
+    uint32_t *location_map, *stack_map, *threads;
+    plain->stacks = (struct stacks){0};
+    TRY(arena_new(&scratch, &location_map, old.locations.count));
+    for (size_t i = 0; i < old.locations.count; i++) {
+        struct location location = old.locations.items[i];
+        location =
+            (struct location){plain->origin.has_xray_ids ? location.address : 0, location.function};
+        TRY(build_location(plain, location, &location_map[i]));
+    }
+    TRY(tree_graft(&plain->stacks.tree, &old.tree, location_map, &scratch, &stack_map));
+
+    size_t sets = pool_count(&plain->label_sets);
+    TRY(arena_new(&scratch, &threads, sets));
+    for (uint32_t set = 1; set < sets; set++) {
+        struct span name;
+        struct label label;
+        TRY(thread_name(plain, set, &scratch, &name));
+        TRY(build_text_label(plain, LABEL_THREAD_NAME, name, &label));
+        TRY(build_label_set(plain, &label, name.size ? 1 : 0, &threads[set]));
+    }
+    for (size_t i = 0; i < old.rows.count; i++) {
+        struct row row = old.rows.items[i];
+        TRY(build_moved_row(plain, (struct row){stack_map[row.stack], threads[row.labels]}, &old,
+                            i));
+    }
+    return NULL;
+}
+
+quern_error *quern_profile_walk_stacks(const quern_profile *profile, quern_stack_fn *visit,
+                                       void *context)
+{
+    SCOPED_PROFILE(plain);
+    SCOPED_ARRAY(quern_function) functions = {0};
+    TRY(plain_stacks(&plain, profile));
+    for (size_t i = 0; i < plain.stacks.rows.count; i++) {
+        struct row row = plain.stacks.rows.items[i];
+        struct label_set set = profile_labels(&plain, row.labels);
+        quern_stack_costs costs = {
+            .thread = set.count ? profile_text(&plain, set.labels[0].text).data : NULL,
+            .self = row_costs(&plain, i),
+            .calls = plain.origin.counts_calls ? plain.stacks.calls.items[i] : -1,
+            .is_exact = !plain.origin.is_estimate,
+        };
+        if (costs.calls <= 0 && costs_are_zero(costs.self, profile_width(&plain)))
+            continue;
+        TRY(quern_path_expand(&plain, row.stack, NULL, 0, &costs.depth));
+        TRY(array_resize(&functions, costs.depth));
+        TRY(quern_path_expand(&plain, row.stack, functions.items, costs.depth, &costs.depth));
+        costs.functions = functions.items;
+        if (!visit(context, &costs))
+            break;
+    }
+    return NULL;
+}
