@@ -14,6 +14,8 @@ foreach(source ${unit_tests})
     target_link_libraries(${name} PRIVATE test_support PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_link_options(no_memory_test PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
 
 # The command, as users run it.
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)

@@ -1,7 +1,7 @@
 // The boxes of a flame graph: the call tree as it came, and trees merged from its parts.
 
 export const ALL = -1;
-export const LEFT_OUT = -2;
+const LEFT_OUT = -2;
 
 /** @typedef {{cost: number, base: number, width: number}} Weight */
 

@@ -5,7 +5,6 @@
  * @typedef {object} EventInfo
  * @property {string} name
  * @property {string} unit
- * @property {string} [long_name]
  * @property {number} scale A cost stands for cost / 10^scale.
  * @property {number} nanoseconds The length of one unit, or 0 if it is no time.
  * @property {string} title Of its flame graph.
@@ -79,6 +78,7 @@
  * @property {string} command
  * @property {string} base What the profile is compared with, or "".
  * @property {boolean} countsCalls
+ * @property {boolean} comparesCalls Both sides count them.
  * @property {boolean} hasLines
  * @property {boolean} hasInstructions
  * @property {string[]} threads
@@ -91,7 +91,7 @@
  * @property {number[]} file
  * @property {number[]} object
  * @property {number[]} isBound
- * @property {boolean} isEstimate Of all inclusive costs.
+ * @property {boolean} isEstimate Of all costs.
  */
 
 /**

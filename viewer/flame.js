@@ -68,7 +68,8 @@ export class Flame {
     const keepsLayout =
       old?.zoomed === scene.zoomed &&
       old.rootOnTop === scene.rootOnTop &&
-      old.byWidth === scene.byWidth;
+      old.byWidth === scene.byWidth &&
+      this.rows.length > 0;
     if (keepsLayout) return this.draw();
     if (!scene.isDear) return this.layOut();
     this.layOut(this.node.clientHeight / this.rowHeight + 1);
@@ -100,6 +101,7 @@ export class Flame {
   layOut(mostRows = Infinity) {
     const { scene, node } = this;
     const width = node.clientWidth;
+    this.rows = [];
     if (!scene || !width) return;
     const { zoomed } = scene;
     this.rows = Array.from({ length: zoomed.depth }, () => []);

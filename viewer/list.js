@@ -9,7 +9,7 @@ export class List {
   /**
    * @param {string} label
    * @param {(item: Item) => HTMLElement} makeRow
-   * @param {(item: Item, byKey: boolean) => void} activate On a click, or on Enter.
+   * @param {(item: Item) => void} activate On a click, or on Enter.
    */
   constructor(label, makeRow, activate) {
     this.makeRow = makeRow;
@@ -81,7 +81,7 @@ export class List {
     );
     if (index < 0 || index >= this.items.length) return;
     this.show(this.items, index);
-    this.activate(this.items[index], false);
+    this.activate(this.items[index]);
   }
 
   /** @param {number} index */
@@ -108,7 +108,7 @@ export class List {
       event.preventDefault();
       this.moveTo(this.current + step);
     } else if (event.key === "Enter" && this.current >= 0) {
-      this.activate(this.items[this.current], true);
+      this.activate(this.items[this.current]);
     }
   }
 }

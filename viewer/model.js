@@ -104,4 +104,9 @@ export class Model {
   share(cost) {
     return shareText(cost, this.figures.total);
   }
+
+  /** That of the stacks drawn, which lack those with a negative cost. */
+  get drawnTotal() {
+    return this.treeData?.cost[0] ?? 0;
+  }
 }

@@ -192,7 +192,8 @@ export function treeNotes({ treeData: tree, event, data, store }) {
       wrap(
         "span",
         wrap("b.badge", "Estimate"),
-        "The profile holds a call graph, not stacks. The total and all self costs are exact.",
+        "The profile holds a call graph, not stacks.",
+        !event.filter && " The total and all self costs are exact.",
       ),
     tree.base &&
       wrap("span", "Red grew and blue shrank. A stack is as wide as the larger of its two costs."),

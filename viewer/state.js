@@ -1,7 +1,7 @@
 // The view, which lives in the URL's fragment so that a link and the back button restore it.
 
 /** @typedef {typeof DEFAULTS} State */
-export const DEFAULTS = {
+const DEFAULTS = {
   event: 0,
   view: "flame",
   search: "",
@@ -53,7 +53,11 @@ export class Store {
       if (value !== this.start[/** @type {keyof State} */ (key)]) query.set(key, String(value));
     }
     const address = new URL(`#${query}`, location.href);
-    if (address.hash !== location.hash) history[`${entry}State`](null, "", address);
+    try {
+      if (address.hash !== location.hash) history[`${entry}State`](null, "", address);
+    } catch {
+      // Safari and Firefox refuse many changes in a row, as when a key is held.
+    }
     this.onChange();
   }
 }

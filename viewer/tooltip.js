@@ -40,10 +40,10 @@ function rowsOf(model, box, showsSelf) {
   }
   const mark = model.treeData?.isEstimate && box.id !== ALL ? "~" : "";
   /** @param {string} label @param {number} cost @param {string} before */
-  const row = (label, cost, before) => [
+  const row = (label, cost, before, whole = model.drawnTotal) => [
     label,
     before + model.costWithUnit(cost),
-    model.share(cost),
+    shareText(cost, whole),
   ];
   const rows = [row("Total", box.total.cost, mark)];
   if (showsSelf && box.id !== ALL) rows.push(row("Self", box.self.cost, mark));
@@ -51,8 +51,10 @@ function rowsOf(model, box, showsSelf) {
     if (cost) rows.push([TIER_NAMES[tier], "", `${shareText(cost, box.total.cost)} of it`]);
   });
   if (box.id >= 0) {
-    rows.push(row("All its boxes", figures.inclusive[box.id], model.functionMark(box.id)));
-    rows.push(row("Their self", figures.self[box.id], ""));
+    rows.push(
+      row("All its boxes", figures.inclusive[box.id], model.functionMark(box.id), figures.total),
+    );
+    rows.push(row("Their self", figures.self[box.id], model.mark(0), figures.total));
   }
   return rows;
 }

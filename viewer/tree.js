@@ -2,6 +2,7 @@
 
 import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
+import { shareText } from "quern/format.js";
 import { barCell, changeCell, List } from "quern/list.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
@@ -119,7 +120,7 @@ export class TreeView {
     name.style.paddingLeft = `${Math.min(level, DEEPEST_INDENT) * 14}px`;
     return wrap(
       box.id === model.selected ? ".row.marked" : ".row",
-      barCell(model.share(box.total.cost), box.total.cost / model.figures.total),
+      barCell(shareText(box.total.cost, model.drawnTotal), box.total.cost / model.drawnTotal),
       wrap("span.number", mark + model.cost(box.total.cost)),
       model.compares
         ? changeCell(model, box.total.base, box.total.cost)

@@ -96,12 +96,7 @@ static quern_error *by_thread(struct breakdown *breakdown, const quern_profile *
     struct arena *arena = &breakdown->arena;
     SCOPED(pool_free) struct pool names = {0};
     uint32_t *thread_of;
-    TRY(arena_new(arena, &thread_of, pool_count(&profile->label_sets)));
-    for (uint32_t labels = 1; labels < pool_count(&profile->label_sets); labels++) {
-        struct span name;
-        TRY(thread_name(profile, labels, arena, &name));
-        TRY(pool_intern(&names, name, &thread_of[labels]));
-    }
+    TRY(number_threads(profile, &names, arena, &thread_of));
     struct figures figures;
     bool *is_used;
     TRY(figures_new(&figures, arena, pool_count(&names), profile_width(profile)));

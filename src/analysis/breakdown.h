@@ -30,5 +30,5 @@ MUST_USE quern_error *breakdown_make(struct breakdown *breakdown, const quern_pr
                                      enum breakdown_kind kind);
 void breakdown_free(struct breakdown *breakdown);
 
-/// By name, file, object and line: the order that breaks ties.
+/// By name, file, line and object: the order that breaks ties.
 int breakdown_row_compare(const struct breakdown_row *a, const struct breakdown_row *b);

@@ -50,12 +50,41 @@ quern_error *diff_align(quern_profile *base, quern_profile *now, const char *nam
     return NULL;
 }
 
-quern_error *diff_normalize(const quern_profile *base, quern_profile *now)
+/// Whether rounding each self cost after scaling moves at most 1/10,000 of the new total.
+static bool rounds_well(const quern_profile *profile, size_t event, int64_t new_total)
+{
+    const cost_array *costs =
+        profile->shape == SHAPE_GRAPH ? &profile->graph.self : &profile->stacks.costs;
+    uint64_t old_total = magnitude(profile->totals.items[event]);
+    unsigned __int128 moved = 0;
+    for (size_t i = event; i < costs->count; i += profile_width(profile)) {
+        uint64_t rest = (uint64_t)((unsigned __int128)magnitude(costs->items[i]) *
+                                   magnitude(new_total) % old_total);
+        moved += MIN(rest, old_total - rest);
+    }
+    return moved <= (unsigned __int128)magnitude(new_total) * old_total / 10000;
+}
+
+/// Most stacks of a sampled profile cost 1, so whole numbers will not do.
+static quern_error *scale_event(quern_profile *base, quern_profile *now, size_t event)
+{
+    int64_t total = base->totals.items[event], factor = 1;
+    int *scale = &now->events.items[event].scale;
+    for (; *scale < MAX_SCALE && magnitude(total * factor) < INT64_MAX / 1000 &&
+           !rounds_well(now, event, total * factor);
+         ++*scale)
+        factor *= 10;
+    base->events.items[event].scale = *scale;
+    TRY(event_multiply(base, event, factor, 1));
+    return event_multiply(now, event, total * factor, now->totals.items[event]);
+}
+
+quern_error *diff_normalize(quern_profile *base, quern_profile *now)
 {
     for (size_t event = 0; event < profile_width(now); event++) {
         bool can_scale = now->totals.items[event] && base->totals.items[event];
         if (can_scale)
-            TRY(event_multiply(now, event, base->totals.items[event], now->totals.items[event]));
+            TRY(scale_event(base, now, event));
         TRY(warn(&now->warnings, !can_scale && event == now->default_event,
                  "a total is 0, so --normalize changes nothing"));
     }
@@ -71,6 +100,16 @@ int64_t diff_figure(const struct diff *diff, const struct diff_row *row, enum si
     return figure == FIGURE_CALLS
                ? found->tally.calls
                : (figure == FIGURE_SELF ? found->self : found->inclusive)[diff->event];
+}
+
+bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum figure figure)
+{
+    bool is_inexact = false;
+    for (int side = BASE; side <= NEW; side++)
+        is_inexact |=
+            row->sides[side] && (diff->profiles[side]->origin.is_estimate ||
+                                 (figure == FIGURE_INCLUSIVE && row->sides[side]->tally.is_bound));
+    return is_inexact;
 }
 
 bool diff_has_figure(const struct diff *diff, enum figure figure)

@@ -9,8 +9,8 @@ enum side_id { BASE, NEW };
 /// Leaves both with only the events they share, in one order and unit, and with the same default
 /// one: `name`, unless that is NULL. Warnings go to `now`.
 MUST_USE quern_error *diff_align(quern_profile *base, quern_profile *now, const char *name);
-/// Scales each event of `now` to the total that it has in `base`.
-MUST_USE quern_error *diff_normalize(const quern_profile *base, quern_profile *now);
+/// Scales each event of `now` to the total that it has in `base`. Both may gain decimals.
+MUST_USE quern_error *diff_normalize(quern_profile *base, quern_profile *now);
 
 /// Either side is NULL where the function is absent.
 struct diff_row {
@@ -44,6 +44,8 @@ enum figure { FIGURE_SELF, FIGURE_INCLUSIVE, FIGURE_CALLS, FIGURE_KINDS };
 /// Of the diff's event; 0 where the function is absent.
 int64_t diff_figure(const struct diff *diff, const struct diff_row *row, enum side_id side,
                     enum figure figure);
+/// Whether a side of the figure is a bound or an estimate.
+bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum figure figure);
 /// Whether both sides have the figure.
 bool diff_has_figure(const struct diff *diff, enum figure figure);
 

@@ -131,8 +131,9 @@ static quern_error *judge_stacks(const struct filters *filters, const quern_prof
         uint8_t own = matches[stack_location(profile, stack)->function];
         bool is_hidden = own & BIT(FILTER_HIDE),
              has_started = parent->has_started || (!is_hidden && own & BIT(FILTER_SHOW_FROM));
-        states[stack] =
-            (struct stack_state){parent->seen | own, has_started, has_started && !is_hidden};
+        bool is_leading = stack_location(profile, stack)->type == FRAME_LEADING;
+        states[stack] = (struct stack_state){parent->seen | own, has_started,
+                                             (has_started || is_leading) && !is_hidden};
     }
     return NULL;
 }
@@ -143,8 +144,8 @@ static bool keeps_row(const struct filters *filters, const struct before *before
     struct row row = before->stacks.rows.items[index];
     unsigned wanted = filters->kinds & (BIT(FILTER_FOCUS) | BIT(FILTER_INCLUDE)),
              seen = states[row.stack].seen;
-    return before->keeps_labels[row.labels] && (seen & wanted) == wanted &&
-           !(seen & (BIT(FILTER_IGNORE) | BIT(FILTER_EXCLUDE)));
+    return before->keeps_labels[row.labels] && states[row.stack].has_started &&
+           (seen & wanted) == wanted && !(seen & (BIT(FILTER_IGNORE) | BIT(FILTER_EXCLUDE)));
 }
 
 static quern_error *rebuild_stacks(const struct filters *filters, struct before *before,
@@ -189,12 +190,7 @@ static quern_error *rebuild_graph(struct before *before, quern_profile *profile)
         TRY(build_function(profile, before->functions.items[node.function], &node.function));
         TRY(build_node(profile, node, &node_map[i]));
     }
-    TRY(graph_move(&profile->graph, &before->graph, node_map, NULL));
-    TRY(graph_compact(&profile->graph));
-    TRY(profile_sum_totals(profile));
-    struct figures figures;
-    TRY(graph_function_figures(profile, &before->arena, &figures));
-    return profile_store_figures(profile, &figures);
+    return profile_take_graph(profile, &before->graph, node_map);
 }
 
 #define TAKE(into, from) (memcpy(&(into), &(from), sizeof(into)), memset(&(from), 0, sizeof(from)))

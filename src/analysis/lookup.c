@@ -1,8 +1,8 @@
 #include "analysis/lookup.h"
 
+#include "base/edit_distance.h"
 #include "base/number.h"
 #include "base/symbol.h"
-#include "base/utf8.h"
 
 enum { MOST_LISTED = 10 };
 
@@ -58,26 +58,38 @@ static quern_error *refuse(const struct breakdown *functions, struct span name, 
                           matches, listed < matches ? ", such as" : " of")
             : error_usage("no function is named '%.*s'%s", SPAN_ARGS(name),
                           listed ? "; the nearest are:" : "");
-    for (size_t i = 0; i < listed; i++)
-        error = error_append(error, ERROR_LIST_ITEM "%s", candidates.items[i].row->name.data);
+    for (size_t i = 0; i < listed; i++) {
+        struct span whole = candidates.items[i].row->name, line = span_take_until(&whole, '\n');
+        error = error_append(error, ERROR_LIST_ITEM "%.*s", SPAN_ARGS(line));
+    }
     return error;
+}
+
+static quern_error *find_named(const struct breakdown *functions, struct span name,
+                               index_array *found)
+{
+    for (uint32_t i = 0; i < functions->rows.count; i++)
+        if (span_equals(functions->rows.items[i].name, name))
+            TRY(array_push(found, i));
+    return NULL;
 }
 
 quern_error *lookup_function(const struct breakdown *functions, struct span name, size_t event,
                              index_array *found)
 {
     size_t before = found->count, matches = 0;
-    uint32_t match = NO_INDEX;
-    for (uint32_t i = 0; i < functions->rows.count; i++) {
-        struct span candidate = functions->rows.items[i].name;
-        if (span_equals(candidate, name)) {
-            TRY(array_push(found, i));
-        } else if (span_search(candidate, name)) {
-            matches++;
-            match = i;
-        }
-    }
+    TRY(find_named(functions, name, found));
     if (found->count > before)
         return NULL;
-    return matches == 1 ? array_push(found, match) : refuse(functions, name, event, matches);
+    struct span match = SPAN("");
+    bool are_alike = true;
+    for (size_t i = 0; i < functions->rows.count; i++) {
+        struct span candidate = functions->rows.items[i].name;
+        if (span_search(candidate, name)) {
+            are_alike &= !matches++ || span_equals(candidate, match);
+            match = candidate;
+        }
+    }
+    return matches && are_alike ? find_named(functions, match, found)
+                                : refuse(functions, name, event, matches);
 }

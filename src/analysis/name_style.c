@@ -23,6 +23,7 @@ quern_error *name_styles_parse(const char *list, unsigned *styles)
 static size_t simple_start(struct span name)
 {
     size_t starts[2] = {0}, after_slash = 0, depth = 0;
+    bool has_scopes = span_search(name, SPAN("::"));
     for (size_t i = 0; i + 1 < name.size; i++) {
         char byte = name.data[i], next = name.data[i + 1];
         if (!depth && byte == '(' && i && name.data[i - 1] != ':' && name.data[i - 1] != '.')
@@ -33,8 +34,7 @@ static size_t simple_start(struct span name)
             continue;
         if (byte == '/')
             after_slash = i + 1;
-        if ((byte == ':' && i && name.data[i - 1] == ':') ||
-            (byte == '.' && !span_search(name, SPAN("::")))) {
+        if ((byte == ':' && i && name.data[i - 1] == ':') || (byte == '.' && !has_scopes)) {
             starts[0] = starts[1];
             starts[1] = i + 1;
         }

@@ -27,11 +27,8 @@ static quern_error *count_threads(struct overview *overview, const quern_profile
                                   struct arena *arena)
 {
     SCOPED(pool_free) struct pool names = {0};
-    for (uint32_t labels = 1, id; labels < pool_count(&profile->label_sets); labels++) {
-        struct span name;
-        TRY(thread_name(profile, labels, arena, &name));
-        TRY(pool_intern(&names, name, &id));
-    }
+    uint32_t *thread_of;
+    TRY(number_threads(profile, &names, arena, &thread_of));
     overview->threads = pool_count(&names) - 1;
     return NULL;
 }

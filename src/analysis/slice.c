@@ -50,12 +50,7 @@ static quern_error *take_graph(quern_profile *part, const quern_profile *whole,
         TRY(costs_add(graph_self(&copy, node), graph_self(&whole->graph, node), copy.width));
         TRY(body_add_all(&copy, &copy.bodies.items[node], &whole->graph.bodies.items[node]));
     }
-    TRY(graph_move(&part->graph, &copy, node_map, NULL));
-    TRY(graph_compact(&part->graph));
-    TRY(profile_sum_totals(part));
-    struct figures figures;
-    TRY(graph_function_figures(part, &scratch, &figures));
-    return profile_store_figures(part, &figures);
+    return profile_take_graph(part, &copy, node_map);
 }
 
 quern_error *slice_make(struct slice *slice, const quern_profile *whole, const bool *keeps_labels)

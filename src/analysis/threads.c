@@ -31,6 +31,18 @@ quern_error *thread_name(const quern_profile *profile, uint32_t labels, struct a
     return name->size ? arena_format(arena, name, "[%s]", name->data) : NULL;
 }
 
+quern_error *number_threads(const quern_profile *profile, struct pool *names, struct arena *arena,
+                            uint32_t **thread_of)
+{
+    TRY(arena_new(arena, thread_of, pool_count(&profile->label_sets)));
+    for (uint32_t labels = 1; labels < pool_count(&profile->label_sets); labels++) {
+        struct span name;
+        TRY(thread_name(profile, labels, arena, &name));
+        TRY(pool_intern(names, name, &(*thread_of)[labels]));
+    }
+    return NULL;
+}
+
 struct span bare_thread_name(struct span frame)
 {
     const char *equals = span_find_last(frame, '=');

@@ -11,6 +11,10 @@ MUST_USE quern_error *label_text(const quern_profile *profile, uint32_t labels, 
 MUST_USE quern_error *thread_name(const quern_profile *profile, uint32_t labels,
                                   struct arena *arena, struct span *name);
 
+/// Numbers the threads by their names, with 0 for none. `*thread_of` is by label set.
+MUST_USE quern_error *number_threads(const quern_profile *profile, struct pool *names,
+                                     struct arena *arena, uint32_t **thread_of);
+
 /// The name in "[name tid=N]"; any other frame stays as it is.
 struct span bare_thread_name(struct span frame);
 /// Whether async-profiler would have put a frame of this name outside the stack.

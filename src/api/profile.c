@@ -8,6 +8,7 @@
 #include "api/shared.h"
 #include "model/copy.h"
 #include "model/events.h"
+#include "model/sum.h"
 
 const char *quern_version(void)
 {

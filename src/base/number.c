@@ -26,15 +26,6 @@ bool span_to_u64(struct span text, uint64_t *value)
     return span_take_u64(&text, value) && !text.size;
 }
 
-static struct span take_digits(struct span *rest)
-{
-    struct span digits = {rest->data, 0};
-    while (digits.size < rest->size && is_digit(rest->data[digits.size]))
-        digits.size++;
-    *rest = span_from(*rest, digits.size);
-    return digits;
-}
-
 static bool take_exponent(struct span *rest, int64_t *exponent)
 {
     *exponent = 0;
@@ -43,7 +34,7 @@ static bool take_exponent(struct span *rest, int64_t *exponent)
     bool negative = span_take(rest, SPAN("-"));
     if (!negative)
         span_take(rest, SPAN("+"));
-    struct span digits = take_digits(rest);
+    struct span digits = span_take_digits(rest);
     for (size_t i = 0; i < digits.size; i++)
         *exponent = MIN(*exponent * 10 + (digits.data[i] - '0'), INT32_MAX);
     *exponent = negative ? -*exponent : *exponent;
@@ -59,8 +50,8 @@ static int digit_at(struct span whole, struct span fraction, size_t place)
 
 bool span_to_decimal(struct span text, int scale, int128 *value)
 {
-    struct span whole = take_digits(&text);
-    struct span fraction = span_take(&text, SPAN(".")) ? take_digits(&text) : SPAN("");
+    struct span whole = span_take_digits(&text);
+    struct span fraction = span_take(&text, SPAN(".")) ? span_take_digits(&text) : SPAN("");
     int64_t exponent;
     if (!whole.size || !take_exponent(&text, &exponent) || text.size)
         return false;
@@ -130,4 +121,22 @@ char *put_u64(char *at, uint64_t value)
     for (char *digit = end; digit > at; value /= 10)
         *--digit = (char)('0' + value % 10);
     return end;
+}
+
+bool span_take_last_decimal(struct span *text, int scale, int128 *value)
+{
+    size_t start = text->size;
+    for (; start && !is_blank(text->data[start - 1]); start--) {
+        char byte = text->data[start - 1];
+        bool is_exponent =
+            (byte | 0x20) == 'e' && start < text->size && !is_digit(text->data[start]);
+        if (!is_digit(byte) && byte != '.' && byte != '+' && byte != '-' && !is_exponent)
+            return false;
+    }
+    if (!start || !span_to_decimal(span_from(*text, start), scale, value))
+        return false;
+    *text = span_first(*text, start);
+    while (text->size && is_blank(text->data[text->size - 1]))
+        text->size--;
+    return true;
 }

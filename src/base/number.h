@@ -24,6 +24,9 @@ static inline bool span_take_u64(struct span *rest, uint64_t *value)
     return size > 0;
 }
 
+/// Takes a number as for span_to_decimal(), and the blanks before it, off the end of `*text`.
+bool span_take_last_decimal(struct span *text, int scale, int128 *value);
+
 /// The whole of `text` as decimal digits.
 bool span_to_u64(struct span text, uint64_t *value);
 

@@ -156,3 +156,12 @@ static inline struct span span_base_name(struct span path)
         start--;
     return span_from(path, start);
 }
+
+static inline struct span span_take_digits(struct span *rest)
+{
+    struct span digits = {rest->data, 0};
+    while (digits.size < rest->size && is_digit(rest->data[digits.size]))
+        digits.size++;
+    *rest = span_from(*rest, digits.size);
+    return digits;
+}

@@ -24,6 +24,3 @@ size_t utf8_width(struct span text);
 /// The longest start, and the longest end, of `text` that fits `width` columns.
 struct span utf8_head(struct span text, size_t width);
 struct span utf8_tail(struct span text, size_t width);
-
-/// How many single-byte edits turn `a` into `b`, ignoring case and all past 64 bytes.
-size_t edit_distance(struct span a, struct span b);

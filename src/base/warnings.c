@@ -1,9 +1,5 @@
 #include "base/warnings.h"
 
-#include <stdio.h>
-
-enum { LONGEST_MESSAGE = 8192 };
-
 static quern_error *record(struct warnings *warnings, struct warning warning)
 {
     for (size_t i = 0; i < warnings->list.count; i++) {
@@ -19,27 +15,38 @@ static quern_error *record(struct warnings *warnings, struct warning warning)
     return array_push(&warnings->list, warning);
 }
 
+PRINTF_LIKE(3, 0)
+static quern_error *record_formatted(struct warnings *warnings, struct warning warning,
+                                     const char *format, va_list arguments)
+{
+    SCOPED_ARENA(scratch);
+    struct span message;
+    TRY(arena_format_list(&scratch, &message, format, arguments));
+    warning.cause = format;
+    warning.message = message.data;
+    return record(warnings, warning);
+}
+
 quern_error *warn(struct warnings *warnings, uint64_t times, const char *format, ...)
 {
     if (!times)
         return NULL;
-    char message[LONGEST_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    quern_error *error =
+        record_formatted(warnings, (struct warning){.count = times}, format, arguments);
     va_end(arguments);
-    return record(warnings, (struct warning){format, message, times, false});
+    return error;
 }
 
 quern_error *note(struct warnings *warnings, const char *format, ...)
 {
-    SCOPED_ARENA(scratch);
-    struct span message;
     va_list arguments;
     va_start(arguments, format);
-    quern_error *error = arena_format_list(&scratch, &message, format, arguments);
+    quern_error *error = record_formatted(warnings, (struct warning){.count = 1, .is_note = true},
+                                          format, arguments);
     va_end(arguments);
-    return error ? error : record(warnings, (struct warning){format, message.data, 1, true});
+    return error;
 }
 
 quern_error *warnings_add(struct warnings *into, const struct warnings *from)

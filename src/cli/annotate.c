@@ -8,16 +8,6 @@
 
 enum { DEFAULT_FUNCTIONS = 5, DEFAULT_CONTEXT = 3 };
 
-quern_error *source_search_of(const struct options *options, struct source_search *search)
-{
-    *search = (struct source_search){options->source_maps.items, options->source_maps.count,
-                                     options->source_folders.items, options->source_folders.count};
-    for (size_t i = 0; i < search->map_count; i++)
-        if (!strchr(search->maps[i], '='))
-            return error_usage("--source-map takes OLD=NEW, not '%s'", search->maps[i]);
-    return NULL;
-}
-
 static quern_error *choose_hottest(struct run *run, uint32_t event, index_array *functions,
                                    size_t *left_out)
 {

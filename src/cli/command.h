@@ -16,6 +16,7 @@ struct run {
     struct terminal terminal;
     quern_profile profile, base;
     struct arena arena;
+    size_t reads_of_stdin;
     enum exit_status status;
 };
 
@@ -56,6 +57,8 @@ MUST_USE quern_error *load_operands(struct run *run, struct needs needs);
 /// Also reads the files of --base into `run->base`, and aligns the two.
 MUST_USE quern_error *load_sides(struct run *run, struct needs needs);
 
+MUST_USE quern_error *source_search_of(const struct options *options, struct source_search *search);
+
 // selection.c
 MUST_USE quern_error *parse_filters(const struct options *options, struct filters *filters);
 bool selection_needs_labels(const struct options *options);
@@ -82,14 +85,13 @@ bool output_is(const struct run *run, const char *extension);
 enum table_format { AS_TEXT, AS_JSON, AS_CSV };
 /// By --json or --csv, or else by the output's name.
 MUST_USE quern_error *choose_table_format(const struct run *run, enum table_format *format);
+/// Makes a note of a sentence from a picture or a table, unless it is empty.
+MUST_USE quern_error *note_sentence(struct run *run, struct span sentence);
 /// Notes what the filters keep, for an output that has no place to say so.
 MUST_USE quern_error *note_filters(struct run *run, size_t event);
 /// Prints "quern: KIND MESSAGE" on standard error.
 void tell(const char *kind, const char *message, uint64_t times);
 void run_free(struct run *run);
-
-// annotate.c
-MUST_USE quern_error *source_search_of(const struct options *options, struct source_search *search);
 
 // help.c
 MUST_USE quern_error *print_help(struct output *output);

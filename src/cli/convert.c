@@ -37,22 +37,27 @@ static quern_error *save(struct run *run, const struct format *format, bool is_m
                         &run->output);
 }
 
-static quern_error *run_convert(struct run *run)
+static quern_error *convert_to(struct run *run, const struct format *format, bool is_merge)
 {
-    const struct format *format = asked_format(run);
-    if (!format)
-        return error_usage("name the format to write with --to; 'quern convert --help' lists them");
     TRY(open_output(run));
     TRY(load_operands(run, (struct needs){format->written_detail, format->writes_labels,
                                           format->writes_one_event,
                                           format->written_shape == SHAPE_STACKS}));
-    return save(run, format, false);
+    return save(run, format, is_merge);
+}
+
+static quern_error *run_convert(struct run *run)
+{
+    const struct format *format = asked_format(run);
+    return format ? convert_to(run, format, false)
+                  : error_usage(
+                        "name the format to write with --to; 'quern convert --help' lists them");
 }
 
 static quern_error *run_merge(struct run *run)
 {
     if (asked_format(run))
-        return run_convert(run);
+        return convert_to(run, asked_format(run), true);
     TRY(open_output(run));
     TRY(load_operands(run, (struct needs){DETAIL_INSTRUCTIONS, .labels = true}));
     const char *name = run->profile.origin.format;

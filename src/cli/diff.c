@@ -19,6 +19,19 @@ static quern_error *check_options(const struct options *options)
     return NULL;
 }
 
+/// For an output that has no place for the verdict.
+static quern_error *tell_failures(struct run *run, const struct diff_view *view)
+{
+    for (size_t i = 0; i < view->verdict->gates.count; i++) {
+        const struct gate *gate = &view->verdict->gates.items[i];
+        struct span text;
+        TRY(gate_text(view, gate, &run->arena, &text));
+        TRY(warn(&run->profile.warnings, gate->fails, "%s %s",
+                 gate->row ? diff_row_name(gate->row)->name.data : "the total", text.data));
+    }
+    return NULL;
+}
+
 static quern_error *write_profile(struct run *run)
 {
     const struct format *format = format_named(run->options.to);
@@ -32,6 +45,10 @@ static quern_error *run_diff(struct run *run)
 {
     struct options *options = &run->options;
     TRY(check_options(options));
+    if (!options->to && !options->json && !options->markdown)
+        options->to = output_is(run, ".folded")       ? "folded"
+                      : output_is(run, ".cachegrind") ? "cachegrind"
+                                                      : NULL;
     if (!options->bases.count && options->operands.count != 2)
         return error_usage("name two profiles, BASE and NEW; for sums, give each base with --base");
     if (!options->bases.count)
@@ -52,12 +69,13 @@ static quern_error *run_diff(struct run *run)
     TRY(diff_judge(&diff, options->functions.items, options->functions.count, &verdict,
                    &run->profile.warnings));
     run->status = verdict.fails ? EXIT_REGRESSION : EXIT_DONE;
-    if (options->to)
-        return write_profile(run);
-
     size_t listed = is_json ? diff.rows.count : diff.changed;
     struct diff_view view = {&diff, &verdict, top ? MIN(top, listed) : listed,
                              .has_size_limit = options->top == NOT_GIVEN};
+    if (options->to) {
+        TRY(tell_failures(run, &view));
+        return write_profile(run);
+    }
     TRY(shown_events(run, true, &view.events));
     if (!is_json)
         return is_markdown ? diff_write_markdown(&view, &run->output)

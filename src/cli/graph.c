@@ -53,7 +53,7 @@ static quern_error *run_graph(struct run *run)
     struct span omissions;
     TRY(dot_omissions(&pruned, &run->arena, &omissions));
     if (pruned.over_limit)
-        TRY(note(&run->profile.warnings, "l%s", omissions.data + 1));
+        TRY(note_sentence(run, omissions));
     return dot_write_as_named(&pruned, options->output, &run->output);
 }
 

@@ -27,21 +27,20 @@ static quern_error *read_list(const char *path, struct arena *arena, text_list *
                                  : error_at(error_new("the list names no file"), "%s", input.name);
 }
 
-static quern_error *expand_lists(const text_list *operands, struct arena *arena, text_list *paths)
+static quern_error *expand_lists(struct run *run, const text_list *operands, text_list *paths)
 {
     if (!operands->count && isatty(STDIN_FILENO))
         return error_usage("name a profile, or pipe one in");
     if (!operands->count)
-        return array_push(paths, "-");
+        TRY(array_push(paths, "-"));
     for (size_t i = 0; i < operands->count; i++) {
         const char *operand = operands->items[i];
-        TRY(operand[0] == '@' && operand[1] ? read_list(operand + 1, arena, paths)
+        TRY(operand[0] == '@' && operand[1] ? read_list(operand + 1, &run->arena, paths)
                                             : array_push(paths, operand));
     }
-    size_t from_stdin = 0;
     for (size_t i = 0; i < paths->count; i++)
-        from_stdin += !strcmp(paths->items[i], "-");
-    return from_stdin > 1 ? error_usage("standard input can be read only once") : NULL;
+        run->reads_of_stdin += !strcmp(paths->items[i], "-");
+    return run->reads_of_stdin > 1 ? error_usage("standard input can be read only once") : NULL;
 }
 
 static struct load_settings settings_for(const struct options *options, struct needs needs)
@@ -79,7 +78,7 @@ static quern_error *load(struct run *run, const text_list *operands, struct need
                          const char *only_event, quern_profile *profile)
 {
     SCOPED(array_free) text_list paths = {0};
-    TRY(expand_lists(operands, &run->arena, &paths));
+    TRY(expand_lists(run, operands, &paths));
     SCOPED(renames_free) struct renames renames = {0};
     SCOPED(filters_free) struct filters filters = {0};
     TRY(parse_renames(&run->options, &renames));
@@ -111,4 +110,14 @@ quern_error *load_sides(struct run *run, struct needs needs)
     TRY(warnings_add(&run->profile.warnings, &run->base.warnings));
     TRY(diff_align(&run->base, &run->profile, run->options.event));
     return run->options.normalize ? diff_normalize(&run->base, &run->profile) : NULL;
+}
+
+quern_error *source_search_of(const struct options *options, struct source_search *search)
+{
+    *search = (struct source_search){options->source_maps.items, options->source_maps.count,
+                                     options->source_folders.items, options->source_folders.count};
+    for (size_t i = 0; i < search->map_count; i++)
+        if (!strchr(search->maps[i], '='))
+            return error_usage("--source-map takes OLD=NEW, not '%s'", search->maps[i]);
+    return NULL;
 }

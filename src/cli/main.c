@@ -21,12 +21,23 @@ static void tune_allocator(void)
 #endif
 }
 
+static void finish(struct run *run)
+{
+#ifdef QUERN_SANITIZED
+    run_free(run);
+#else
+    // The exit frees the rest much faster.
+    output_discard(&run->output);
+#endif
+}
+
 int main(int count, char **words)
 {
     tune_allocator();
     // A limit on file size is then a failed write like any other.
     (void)signal(SIGXFSZ, SIG_IGN);
-    SCOPED(run_free) struct run run = {0};
+    (void)signal(SIGCHLD, SIG_DFL);
+    SCOPED(finish) struct run run = {0};
     quern_error *error = run_words(&run, count, words);
     if (!error) {
         if (!run.options.quiet)

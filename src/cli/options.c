@@ -2,7 +2,7 @@
 
 #include <getopt.h>
 
-#include "base/utf8.h"
+#include "base/edit_distance.h"
 #include "formats/format.h"
 
 /// getopt_long returns FIRST_ROW + i for the long form of row i, and OPERAND for a file.
@@ -194,7 +194,8 @@ quern_error *options_parse(struct options *options, unsigned command, int count,
         if (option_rows[i].kind == OPTION_COUNT || option_rows[i].kind == OPTION_PERCENT)
             *(int64_t *)value_of(options, &option_rows[i]) = NOT_GIVEN;
 
-    for (int at = optind, code;
+    optind = 0;
+    for (int at = 1, code;
          (code = getopt_long(count, words, tables.letters, tables.longs, NULL)) != -1;
          at = optind) {
         if (code == OPERAND) {

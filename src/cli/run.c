@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -43,11 +44,18 @@ quern_error *choose_table_format(const struct run *run, enum table_format *forma
     return options->json && options->csv ? error_usage("choose one of --json and --csv") : NULL;
 }
 
+quern_error *note_sentence(struct run *run, struct span sentence)
+{
+    return sentence.size
+               ? note(&run->profile.warnings, "%c%s", tolower(sentence.data[0]), sentence.data + 1)
+               : NULL;
+}
+
 quern_error *note_filters(struct run *run, size_t event)
 {
     struct span text;
     TRY(filter_text(&run->profile, event, &run->arena, &text));
-    return text.size ? note(&run->profile.warnings, "t%s", text.data + 1) : NULL;
+    return note_sentence(run, text);
 }
 
 void tell(const char *kind, const char *message, uint64_t times)
@@ -71,9 +79,6 @@ void run_free(struct run *run)
     output_discard(&run->output);
     options_free(&run->options);
     arena_free(&run->arena);
-#ifdef QUERN_SANITIZED
-    // Otherwise the exit does it, and much faster.
     profile_clear(&run->profile);
     profile_clear(&run->base);
-#endif
 }

@@ -58,6 +58,8 @@ quern_error *reading_salvage(const struct reading *reading, quern_error *error)
     }
     reading->profile->origin.is_salvaged = true;
     error = error_at(error, "%s", reading->input->name);
+    if (!error_is_damage(error))
+        return error;
     quern_error *failure =
         warn(&reading->profile->warnings, 1, "%s; kept what precedes the damage", error->message);
     quern_error_free(error);
@@ -80,9 +82,9 @@ static const struct format *detect(struct input *input, const char *name)
 
 quern_error *error_unknown_format(void)
 {
-    return error_new(
-        "the format is unknown; quern reads Callgrind, Cachegrind, XRay and folded stacks, plain "
-        "or compressed with gzip or zstd");
+    return error_new("the format is unknown; quern reads Callgrind, Cachegrind, perf, pprof, JFR, "
+                     "XRay, JSON profiles "
+                     "and folded stacks, plain or compressed with gzip or zstd");
 }
 
 quern_error *error_no_durations(void)

@@ -18,9 +18,12 @@ struct child {
     char program[64];
 };
 
+/// What waitpid() leaves if the process ignores SIGCHLD.
+enum { STATUS_UNKNOWN = -1 };
+
 static int wait_for(struct child *child)
 {
-    int status = 0;
+    int status = STATUS_UNKNOWN;
     while (waitpid(child->process, &status, 0) < 0 && errno == EINTR)
         continue;
     child->process = 0;
@@ -33,6 +36,9 @@ static quern_error *explain_failure(const struct child *child, int status)
     ssize_t size = pread(child->descriptors[STDERR_FILENO], text, sizeof text, 0);
     struct span said = {text, (size_t)MAX(size, 0)};
     said = span_trim(span_take_until(&said, '\n'));
+    if (status == STATUS_UNKNOWN)
+        return error_new("cannot tell whether %s succeeded, since SIGCHLD is ignored",
+                         child->program);
     if (WIFSIGNALED(status))
         return error_new("%s was ended by signal %d", child->program, WTERMSIG(status));
     return error_new("%s failed%s%.*s", child->program, said.size ? ": " : "", (int)said.size,

@@ -52,6 +52,11 @@ static size_t produce_from_gzip(struct input *input, char *bytes, size_t room)
         struct span packed = input_peek(input->source, SOURCE_STEP);
         if (decoder->between_members && !packed.size)
             return finish(input, "gzip", true);
+        // Tapes and block devices pad a file with zeros.
+        if (decoder->between_members && !packed.data[0]) {
+            input_skip(input->source, 1);
+            continue;
+        }
         stream->next_in = (const Bytef *)packed.data;
         stream->avail_in = (uInt)packed.size;
         int status = inflate(stream, Z_NO_FLUSH);
@@ -80,6 +85,12 @@ static size_t produce_from_zstd(struct input *input, char *bytes, size_t room)
         input_skip(input->source, in.pos);
         if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
             return run_out_of_memory(input);
+        if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+            input->fault = error_at(
+                error_new("its zstd window is over 128 MiB; pipe it in from 'zstd -dc --long=31'"),
+                "%s", input->name);
+            return 0;
+        }
         if (ZSTD_isError(status))
             return fail(input, "zstd", ZSTD_getErrorName(status));
         decoder->between_members = status == 0;

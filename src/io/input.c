@@ -9,6 +9,7 @@
 
 #include "base/utf8.h"
 #include "io/decode.h"
+#include "io/retry.h"
 
 enum { PEEK_STEP = 16 << 10 };
 
@@ -24,7 +25,7 @@ static size_t produce_from_file(struct input *input, char *bytes, size_t room)
     ssize_t size;
     do
         size = read(file->descriptor, bytes, room);
-    while (size < 0 && errno == EINTR);
+    while (size < 0 && should_retry(file->descriptor, POLLIN));
     if (size < 0) {
         input->fault = error_system(input->name, "read", errno);
         return 0;
@@ -201,11 +202,18 @@ quern_error *input_take_fault(struct input *input)
     return fault;
 }
 
-quern_error *input_explain(struct input *input, quern_error *error)
+bool input_proves_broken(struct input *input)
 {
     char unused[PEEK_STEP];
-    for (size_t size = 0; error && input->source && !input->ended && size < MAX_RECORD_SIZE;)
+    for (size_t size = 0; input->source && !input->ended && size < MAX_RECORD_SIZE;)
         size += produce(input, unused, sizeof unused);
+    return input->fault;
+}
+
+quern_error *input_explain(struct input *input, quern_error *error)
+{
+    if (error)
+        input_proves_broken(input);
     return error_first(input_take_fault(input), error);
 }
 

@@ -53,8 +53,11 @@ void input_drop_peeked(struct input *input);
 size_t input_read(struct input *input, char *bytes, size_t room);
 /// Hands over the fault, if any.
 MUST_USE quern_error *input_take_fault(struct input *input);
+/// Reads on in a compressed input, since corrupt data shows only later, and tells if it has a
+/// fault.
+bool input_proves_broken(struct input *input);
 /// A broken stream explains whatever a reader found wrong, so its fault replaces `error`, which
-/// may be NULL. After an error this reads on, since corrupt compressed data shows only later.
+/// may be NULL.
 MUST_USE quern_error *input_explain(struct input *input, quern_error *error);
 
 /// Looks at the line that starts `*offset` bytes ahead, and moves `*offset` past it. The line

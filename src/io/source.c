@@ -83,7 +83,10 @@ static quern_error *read_source(struct sources *sources, struct span name, struc
     SCOPED(input_close) struct input input = {0};
     quern_error *error = input_open(&input, path, NULL);
     struct span text = error ? SPAN("") : input_peek(&input, LARGEST_SOURCE + 1);
-    bool is_readable = !error && !input.fault && text.size <= LARGEST_SOURCE;
+    error = error_first(error, input_take_fault(&input));
+    if (error == error_no_memory())
+        return error;
+    bool is_readable = !error && text.size <= LARGEST_SOURCE;
     quern_error_free(error);
     if (!is_readable)
         return NULL;

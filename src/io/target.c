@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/retry.h"
+
 enum { MAX_LINKS = 40, NAME_ATTEMPTS = 1000 };
 
 static quern_error *write_failure(const struct target *target)
@@ -104,7 +106,7 @@ quern_error *target_write(struct target *target, struct span bytes)
 {
     while (bytes.size) {
         ssize_t size = write(target->descriptor, bytes.data, bytes.size);
-        if (size < 0 && errno != EINTR)
+        if (size < 0 && !should_retry(target->descriptor, POLLOUT))
             return write_failure(target);
         bytes = span_from(bytes, (size_t)MAX(size, 0));
     }

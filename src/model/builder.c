@@ -52,6 +52,8 @@ quern_error *build_label_set(quern_profile *profile, struct label *labels, size_
 
 quern_error *build_location(quern_profile *profile, struct location location, uint32_t *id)
 {
+    if (location.line && !profile->origin.columns_in_any)
+        profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
     if (profile->graph.detail < DETAIL_INSTRUCTIONS)
         location.address = 0;
     if (profile->graph.detail < DETAIL_LINES)

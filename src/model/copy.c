@@ -1,7 +1,5 @@
 #include "model/copy.h"
 
-#include "model/builder.h"
-
 #define COPY_ARRAY(member) \
     for (size_t i = 0; i < from->member.count; i++) \
     TRY(array_push(&into->member, from->member.items[i]))
@@ -57,15 +55,4 @@ quern_error *profile_copy(quern_profile *into, const quern_profile *from)
     TRY(copy_pool(&into->label_sets, &from->label_sets));
     TRY(copy_graph(into, from));
     return copy_stacks(into, from);
-}
-
-quern_error *stacks_drop_labels(quern_profile *profile)
-{
-    SCOPED(stacks_free) struct stacks old = profile->stacks;
-    profile->stacks = (struct stacks){.locations = old.locations, .tree = old.tree};
-    old = (struct stacks){
-        .rows = old.rows, .costs = old.costs, .calls = old.calls, .durations = old.durations};
-    for (size_t i = 0; i < old.rows.count; i++)
-        TRY(build_moved_row(profile, (struct row){old.rows.items[i].stack, 0}, &old, i));
-    return NULL;
 }

@@ -5,6 +5,3 @@
 /// Fills an empty profile, which afterwards shares nothing with `from`. Ids stay as they are.
 /// Warnings and durations are not copied.
 MUST_USE quern_error *profile_copy(quern_profile *into, const quern_profile *from);
-
-/// Adds up the rows of a stack profile that differ only in their labels.
-MUST_USE quern_error *stacks_drop_labels(quern_profile *profile);

@@ -173,6 +173,19 @@ quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numera
                                  &(struct cost_rewrite){width, width, multiply_row, &factor});
 }
 
+struct event *event_take_measure(quern_profile *profile, struct span *rest)
+{
+    uint64_t column, scale, frequency;
+    if (!span_to_u64(span_take_word(rest), &column) || column - 1 >= profile_width(profile) ||
+        !span_to_u64(span_take_word(rest), &scale) || scale > MAX_SCALE ||
+        !span_to_u64(span_take_word(rest), &frequency))
+        return NULL;
+    struct event *event = &profile->events.items[column - 1];
+    event->scale = (int)scale;
+    event->frequency = frequency;
+    return event;
+}
+
 quern_error *warn_of_scales(quern_profile *profile)
 {
     for (size_t event = 0; event < events_stored(profile); event++) {

@@ -36,5 +36,9 @@ MUST_USE quern_error *events_keep_one(quern_profile *profile, uint32_t event);
 MUST_USE quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numerator,
                                      int64_t denominator);
 
+/// Takes "COLUMN SCALE FREQUENCY", as quern writes it in comments, and gives that event its scale
+/// and frequency. Returns NULL if the text is not that.
+struct event *event_take_measure(quern_profile *profile, struct span *rest);
+
 /// For a writer of whole numbers: warns if costs have decimals.
 MUST_USE quern_error *warn_of_scales(quern_profile *profile);

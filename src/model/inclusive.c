@@ -111,22 +111,33 @@ static quern_error *add_node(struct grouping *grouping, size_t node, struct figu
 static quern_error *mark_roots(struct grouping *grouping, struct arena *arena)
 {
     const struct graph *graph = &grouping->profile->graph;
+    const int64_t *totals = grouping->profile->totals.items;
+    size_t event = 0; // The largest, where rounding matters least.
+    for (size_t other = 1; other < graph->width; other++)
+        event = magnitude(totals[other]) > magnitude(totals[event]) ? other : event;
     int128 *surplus;
     TRY(arena_new(arena, &surplus, grouping->group_count));
     for (size_t node = 0; node < graph_node_count(graph); node++) {
         const struct body *body = &graph->bodies.items[node];
-        surplus[grouping->group_of[node]] += graph_self(graph, node)[0];
+        surplus[grouping->group_of[node]] += graph_self(graph, node)[event];
         for (size_t i = 0; i < body->arcs.count; i++) {
             struct arc arc = body_arc(graph, body, i);
-            surplus[grouping->group_of[node]] += arc.costs[0];
-            surplus[grouping->group_of[arc.callee]] -= arc.costs[0];
+            surplus[grouping->group_of[node]] += arc.costs[event];
+            surplus[grouping->group_of[arc.callee]] -= arc.costs[event];
         }
     }
-    for (size_t group = 0; group < grouping->group_count; group++) {
-        uint32_t cycle = grouping->cycle_of[grouping->component_of[group]];
-        if (cycle != NO_INDEX &&
-            surplus[group] * 1000 > grouping->cycle_costs[cycle * graph->width])
-            grouping->is_entry[group] = true;
+    // Some dialects cap the arcs of recursive calls, so that surpluses tell nothing there.
+    bool *is_capped;
+    TRY(arena_new(arena, &is_capped, grouping->cycle_count));
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t group = 0; group < grouping->group_count; group++) {
+            uint32_t cycle = grouping->cycle_of[grouping->component_of[group]];
+            if (cycle == NO_INDEX)
+                continue;
+            int64_t rounding = grouping->cycle_costs[cycle * graph->width + event] / 1000;
+            is_capped[cycle] |= grouping->is_nested && surplus[group] < -rounding;
+            grouping->is_entry[group] |= pass && !is_capped[cycle] && surplus[group] > rounding;
+        }
     }
     return NULL;
 }
@@ -181,7 +192,7 @@ static quern_error *apply_rule(struct grouping *grouping, struct arena *arena,
     TRY(number_cycles(grouping, &scratch));
     for (size_t node = 0; node < graph_node_count(&profile->graph); node++)
         TRY(add_node(grouping, node, figures));
-    if (!grouping->is_nested)
+    if (!grouping->knows_nesting)
         TRY(mark_roots(grouping, &scratch));
     TRY(limit_by_cycles(grouping, &scratch, figures));
     limit_by_totals(profile, figures);
@@ -313,4 +324,16 @@ quern_error *profile_store_figures(quern_profile *profile, const struct figures 
     memcpy(profile->tallies.items, figures->tallies, figures->count * sizeof *figures->tallies);
     memcpy(profile->inclusive.items, figures->inclusive, cells * sizeof *figures->inclusive);
     return NULL;
+}
+
+quern_error *profile_take_graph(quern_profile *profile, struct graph *from,
+                                const uint32_t *node_map)
+{
+    SCOPED_ARENA(scratch);
+    struct figures figures;
+    TRY(graph_move(&profile->graph, from, node_map, NULL));
+    TRY(graph_compact(&profile->graph));
+    TRY(profile_sum_totals(profile));
+    TRY(graph_function_figures(profile, &scratch, &figures));
+    return profile_store_figures(profile, &figures);
 }

@@ -31,3 +31,8 @@ MUST_USE quern_error *graph_group_figures(const quern_profile *profile,
 
 /// Makes `figures`, which are by function, the profile's own.
 MUST_USE quern_error *profile_store_figures(quern_profile *profile, const struct figures *figures);
+
+/// Moves part of a graph, as graph_move() does, into a profile that has the nodes but no costs
+/// yet, and works out its totals and figures.
+MUST_USE quern_error *profile_take_graph(quern_profile *profile, struct graph *from,
+                                         const uint32_t *node_map);

@@ -73,8 +73,6 @@ static quern_error *describe_like(quern_profile *into, size_t event, const quern
     ours->is_measured |= theirs->is_measured;
     if (!ours->long_name)
         TRY(build_text(into, profile_text(from, theirs->long_name), &ours->long_name));
-    if (!ours->counted_by)
-        TRY(build_text(into, profile_text(from, theirs->counted_by), &ours->counted_by));
     if (ours->frequency == theirs->frequency)
         return NULL;
     ours->frequency = 0;
@@ -82,6 +80,20 @@ static quern_error *describe_like(quern_profile *into, size_t event, const quern
         &into->warnings, 1,
         "the clocks of %s and %s differ, so their ticks are added as they are and no time is shown",
         first_input(into), first_input(from));
+}
+
+/// A count no longer belongs to a weight if one input has the one without the other.
+static void forget_shared_counters(quern_profile *into, size_t old_width, const uint32_t *sources)
+{
+    for (size_t weight = 0; weight < profile_width(into); weight++) {
+        struct event *event = &into->events.items[weight];
+        uint32_t counter =
+            event->counted_by ? event_find(into, profile_text(into, event->counted_by)) : NO_INDEX;
+        if (counter != NO_INDEX &&
+            ((weight < old_width) != (counter < old_width) ||
+             (sources[weight] == NO_INDEX) != (sources[counter] == NO_INDEX)))
+            event->counted_by = 0;
+    }
 }
 
 quern_error *match_events(quern_profile *into, quern_profile *from)
@@ -95,13 +107,17 @@ quern_error *match_events(quern_profile *into, quern_profile *from)
         uint32_t event;
         TRY(event_intern(into, event_name(from, source), profile_text(from, theirs->unit).data,
                          &event));
-        if (event >= width)
+        if (event >= width) {
             into->events.items[event].frequency = theirs->frequency;
+            TRY(build_text(into, profile_text(from, theirs->counted_by),
+                           &into->events.items[event].counted_by));
+        }
         shared += event < width;
         sources[event] = source;
         TRY(match_units(into, event, from, source));
         TRY(describe_like(into, event, from, source));
     }
+    forget_shared_counters(into, width, sources);
     TRY(warn(&into->warnings, !shared,
              "%s has no event in common with %s, so nothing in them adds up", first_input(from),
              first_input(into)));

@@ -240,3 +240,14 @@ quern_error *profile_rename(quern_profile *profile, struct renamer functions, st
     TRY(move_graph(&map));
     return graph_compact(&profile->graph);
 }
+
+quern_error *stacks_drop_labels(quern_profile *profile)
+{
+    SCOPED(stacks_free) struct stacks old = profile->stacks;
+    profile->stacks = (struct stacks){.locations = old.locations, .tree = old.tree};
+    old = (struct stacks){
+        .rows = old.rows, .costs = old.costs, .calls = old.calls, .durations = old.durations};
+    for (size_t i = 0; i < old.rows.count; i++)
+        TRY(build_moved_row(profile, (struct row){old.rows.items[i].stack, 0}, &old, i));
+    return NULL;
+}

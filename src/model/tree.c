@@ -103,3 +103,8 @@ quern_error *tree_walk_sort(struct tree_walk *walk,
     }
     return NULL;
 }
+
+int tree_compare_keys(const void *a, const void *b, void *tree)
+{
+    return ORDER(tree_at(tree, *(const uint32_t *)a).key, tree_at(tree, *(const uint32_t *)b).key);
+}

@@ -72,6 +72,9 @@ MUST_USE quern_error *tree_walk_sort(struct tree_walk *walk,
                                      int (*compare)(const void *, const void *, void *),
                                      const void *context);
 
+/// Such a function, whose context is the tree.
+int tree_compare_keys(const void *a, const void *b, void *tree);
+
 static inline bool tree_walk_next(struct tree_walk *walk)
 {
     uint32_t next = (walk->is_entering ? walk->first_child : walk->next_sibling)[walk->node];

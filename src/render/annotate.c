@@ -14,7 +14,7 @@ void annotation_title(const struct annotation *annotation, uint32_t function)
     int64_t total = profile->totals.items[event];
     print_shortened(output, annotation->terminal, COLOR_BOLD, row->name,
                     annotation->terminal->width);
-    output_format(output, "\nself %s (%s), inclusive %s%s (%s)",
+    output_format(output, "\nself %s%s (%s), inclusive %s%s (%s)", self_mark(profile),
                   cost_text(profile, event, row->self[event]).text,
                   share_text(row->self[event], total).text, inexact_mark(profile, row->tally),
                   cost_text(profile, event, row->inclusive[event]).text,
@@ -100,7 +100,8 @@ static void add_line(struct file_listing *file, uint32_t line, int64_t cost)
     if (file->next_line && file->next_line < start && file->source.path)
         annotation_gap(&file->table);
     add_context(file, start, line);
-    table_cost(&file->table, annotation->calls->profile, annotation->event, cost, "");
+    table_cost(&file->table, annotation->calls->profile, annotation->event, cost,
+               self_mark(annotation->calls->profile));
     table_cell(&file->table, COLOR_DIM, "%.0" PRIu32, line);
     enum color color = color_of_share(cost, file->function_cost);
     table_span(&file->table, color == COLOR_DIM ? COLOR_PLAIN : color, line_of(file, line));

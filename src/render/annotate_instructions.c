@@ -64,7 +64,8 @@ static void add_instruction(struct code_listing *page, const struct listing_entr
             : NULL;
     bool has_text = instruction && instruction->address == entry->site.address;
     page->next_instruction += has_text;
-    table_cost(&page->table, annotation->calls->profile, annotation->event, cost, "");
+    table_cost(&page->table, annotation->calls->profile, annotation->event, cost,
+               self_mark(annotation->calls->profile));
     table_cell(&page->table, COLOR_DIM, "0x%" PRIx64, entry->site.address);
     table_cell(&page->table, color_of_share(cost, function_cost), "%s%s", has_text ? "  " : "",
                has_text ? instruction->text.data : "");

@@ -75,7 +75,8 @@ static quern_error *print_function(struct page *page, uint32_t function, struct 
     add_figures(page, "Inclusive", row->inclusive[view->event], row->tally);
     add_name(page, COLOR_BOLD, row);
     table_span(&table, COLOR_DIM, SPAN("Self"));
-    table_cost(&table, view->graph->profile, view->event, row->self[view->event], "");
+    table_cost(&table, view->graph->profile, view->event, row->self[view->event],
+               self_mark(view->graph->profile));
     table_end_row(&table);
     if (view->graph->outgoing.starts[function] < view->graph->outgoing.starts[function + 1])
         table_skip(&table, table.columns.count);

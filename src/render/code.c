@@ -28,12 +28,22 @@ quern_error *find_source(struct code_finder finder, uint32_t file, uint32_t last
 /// Code that is further apart, such as a function's cold part, is disassembled on its own.
 enum { WIDEST_GAP = 1 << 16, MOST_RANGES = 16 };
 
+/// Estimated stacks do not know where their calls stand, so those come first, at address 0.
+static size_t first_placed(const struct listing *listing)
+{
+    size_t first = 0;
+    while (first < listing->entries.count && !listing->entries.items[first].site.address &&
+           listing->entries.items[first].kind == ENTRY_CALL)
+        first++;
+    return first;
+}
+
 static quern_error *disassemble_ranges(struct disassembly *code, const char *path,
                                        const struct listing *listing)
 {
     const struct listing_entry *entries = listing->entries.items;
     size_t count = listing->entries.count, ranges = 0;
-    for (size_t first = 0, last = 0; first < count; first = ++last) {
+    for (size_t first = first_placed(listing), last = first; first < count; first = ++last) {
         while (last + 1 < count &&
                entries[last + 1].site.address - entries[last].site.address < WIDEST_GAP)
             last++;
@@ -46,7 +56,7 @@ static quern_error *disassemble_ranges(struct disassembly *code, const char *pat
 
 static bool fits(const struct disassembly *code, const struct listing *listing)
 {
-    for (size_t i = 0, at = 0; i < listing->entries.count; i++) {
+    for (size_t i = first_placed(listing), at = 0; i < listing->entries.count; i++) {
         uint64_t address = listing->entries.items[i].site.address;
         while (at < code->instructions.count && code->instructions.items[at].address < address)
             at++;

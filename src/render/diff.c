@@ -6,7 +6,6 @@
 #include "render/heading.h"
 #include "render/json.h"
 #include "render/quantity.h"
-#include "render/report.h"
 
 /// A narrower terminal gets only the changes of inclusive costs and calls, and what they are now.
 enum { ROOMY_WIDTH = 150 };
@@ -38,7 +37,8 @@ struct numeral diff_change_cell(const struct diff *diff, const struct diff_row *
             after = diff_figure(diff, row, NEW, figure);
     if (figure == FIGURE_CALLS)
         return marked(after > before ? "+" : "", count_text(after - before));
-    return change_text(diff->profiles[NEW], diff->event, before, after);
+    return marked(diff_is_inexact(diff, row, figure) ? "~" : "",
+                  change_text(diff->profiles[NEW], diff->event, before, after));
 }
 
 const char *diff_row_status(const struct diff_row *row)
@@ -61,6 +61,8 @@ quern_error *gate_text(const struct diff_view *view, const struct gate *gate, st
     else
         TRY(arena_format(arena, text, "%s by %s, from %s to %s", verb,
                          growth_text(before, after, before).text + 1, from.text, to.text));
+    if (profile->origin.is_estimate || view->diff->profiles[BASE]->origin.is_estimate)
+        TRY(arena_format(arena, text, "%s by an estimate", text->data));
     if (view->verdict->limit < 0)
         return NULL;
     return arena_format(arena, text, "%s, %s the limit of %s%%", text->data,
@@ -228,6 +230,10 @@ void diff_write_json(const struct diff_view *view, struct output *output)
         uint32_t event = view->events.events[i];
         output_text(output, i ? ",\n  {" : "\n  {");
         json_event_members(output, now, event);
+        if (now->unfiltered_totals.count)
+            output_format(output, ", \"unfiltered_base\": %s, \"unfiltered_new\": %s",
+                          cost_exact(base, event, base->unfiltered_totals.items[event]).text,
+                          cost_exact(now, event, now->unfiltered_totals.items[event]).text);
         output_format(output, ", \"base\": %s, \"new\": %s}",
                       cost_exact(base, event, base->totals.items[event]).text,
                       cost_exact(now, event, now->totals.items[event]).text);

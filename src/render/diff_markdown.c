@@ -6,7 +6,6 @@
 #include "render/diff.h"
 #include "render/heading.h"
 #include "render/quantity.h"
-#include "render/report.h"
 
 enum { OPEN_ROWS = 10, WIDEST_NAME = 72, SIZE_LIMIT = 9500 };
 
@@ -17,7 +16,10 @@ static void write_escaped(struct output *output, struct span text)
     for (const char *at = text.data; at < span_end(text); at++) {
         bool is_inside_word =
             at > text.data && at + 1 < span_end(text) && is_letter(at[-1]) && is_letter(at[1]);
-        if (span_find(SPAN("\\`*_[]<>&|~!@#$"), *at) && !(*at == '_' && is_inside_word)) {
+        bool starts_link = span_starts_with(span_between(at, span_end(text)), SPAN("://")) ||
+                           span_starts_with(span_between(at, span_end(text)), SPAN("www."));
+        if (starts_link ||
+            (span_find(SPAN("\\`*_[]<>&|~!@#$"), *at) && !(*at == '_' && is_inside_word))) {
             print_safely(output, span_between(plain, at));
             output_format(output, "&#%d;", *at);
             plain = at + 1;
@@ -122,6 +124,11 @@ quern_error *diff_write_markdown(const struct diff_view *view, struct output *ou
         }
     }
     output_text(&text, written > OPEN_ROWS ? "\n</details>\n" : "");
+    bool has_mark = false;
+    for (size_t i = 0; i < written; i++)
+        has_mark |= diff_is_inexact(diff, &diff->rows.items[i], FIGURE_INCLUSIVE);
+    output_text(&text,
+                has_mark ? "\n&#126; marks a figure that rests on a bound or an estimate.\n" : "");
     if (written < diff->changed)
         output_format(&text, "\n%s more %s%s changed.\n",
                       count_text((int64_t)(diff->changed - written)).text, noun,

@@ -120,6 +120,15 @@ static void write_label(struct output *output, struct span name, int64_t x, int6
     output_text(output, fits ? "</text>" : "…</text>");
 }
 
+/// Of " (", by which the script finds where the name ends in the tooltip.
+static int64_t count_openings(struct span name)
+{
+    int64_t count = 0;
+    for (size_t i = 1; i < name.size; i++)
+        count += name.data[i] == '(' && is_blank(name.data[i - 1]);
+    return count;
+}
+
 static void write_box(const struct picture *picture, const struct box *box)
 {
     struct output *output = picture->output;
@@ -134,6 +143,7 @@ static void write_box(const struct picture *picture, const struct box *box)
     write_number(output, "<g data-box=\"", box->depth);
     write_number(output, " ", box->start);
     write_number(output, " ", box->total.width);
+    write_number(output, " ", count_openings(name));
     output_text(output, "\">");
     write_tooltip(picture, box, name);
     write_hundredths(output, "<rect x=\"", x);
@@ -198,8 +208,11 @@ static quern_error *lay_out(struct picture *picture)
     picture->notes[0] = span_of(settings->subtitle);
     TRY(filter_text(picture->profile, settings->event, &picture->arena, &picture->notes[1]));
     if (picture->stacks.is_estimate)
-        picture->notes[2] = SPAN("Estimated from a call graph: the total and the self costs are "
-                                 "exact, the stacks are not");
+        picture->notes[2] =
+            picture->notes[1].size
+                ? SPAN("Estimated from a call graph")
+                : SPAN("Estimated from a call graph: the total and the self costs are "
+                       "exact, the stacks are not");
     if (settings->base_event != NO_INDEX)
         picture->notes[3] =
             SPAN("Red grew and blue shrank. A stack is as wide as the larger of its two costs");

@@ -132,3 +132,15 @@ void print_mark_legend(const quern_profile *profile, bool has_bound,
                         "≤ marks an upper bound: the row is part of a cycle of calls, and the "
                         "profile does not say how they nest.");
 }
+
+const char *breakdown_noun(enum breakdown_kind kind)
+{
+    static const char *const nouns[] = {"function", "line", "file", "object", "thread"};
+    return nouns[kind];
+}
+
+const char *breakdown_title(enum breakdown_kind kind)
+{
+    static const char *const titles[] = {"Function", "Line", "File", "Object", "Thread"};
+    return titles[kind];
+}

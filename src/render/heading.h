@@ -24,6 +24,12 @@ MUST_USE quern_error *filter_text(const quern_profile *profile, size_t event, st
 /// What goes before an inclusive cost: "≤" for a bound, "~" for an estimate, or nothing.
 const char *inexact_mark(const quern_profile *profile, struct tally tally);
 
+/// Likewise before a self cost.
+static inline const char *self_mark(const quern_profile *profile)
+{
+    return inexact_mark(profile, (struct tally){0});
+}
+
 /// Two cells: a cost after `mark`, and its share of the event's total.
 void table_cost(struct table *table, const quern_profile *profile, size_t event, int64_t cost,
                 const char *mark);
@@ -33,3 +39,7 @@ void table_calls(struct table *table, const quern_profile *profile, int64_t call
 /// Explains the marks, if the profile's are estimates or `has_bound`.
 void print_mark_legend(const quern_profile *profile, bool has_bound,
                        const struct terminal *terminal, struct output *output);
+
+/// "function", "line", and so on; and the same as a column's title.
+const char *breakdown_noun(enum breakdown_kind kind);
+const char *breakdown_title(enum breakdown_kind kind);

@@ -8,18 +8,6 @@
 #include "render/json.h"
 #include "render/quantity.h"
 
-const char *breakdown_noun(enum breakdown_kind kind)
-{
-    static const char *const nouns[] = {"function", "line", "file", "object", "thread"};
-    return nouns[kind];
-}
-
-const char *breakdown_title(enum breakdown_kind kind)
-{
-    static const char *const titles[] = {"Function", "Line", "File", "Object", "Thread"};
-    return titles[kind];
-}
-
 /// Without calls, as in Cachegrind, inclusive costs would only repeat the self costs.
 static bool shows_inclusive(const struct report *report)
 {
@@ -71,8 +59,7 @@ static void add_row(struct table *table, const struct report *report,
     const quern_profile *profile = report->profile;
     struct event_list shown = report->settings.shown;
     for (size_t i = 0; i < shown.count; i++)
-        table_cost(table, profile, shown.events[i], row->self[shown.events[i]],
-                   profile->origin.is_estimate ? "~" : "");
+        table_cost(table, profile, shown.events[i], row->self[shown.events[i]], self_mark(profile));
     for (size_t i = 0; has_inclusive && i < shown.count; i++)
         table_cost(table, profile, shown.events[i], row->inclusive[shown.events[i]],
                    inexact_mark(profile, row->tally));

@@ -8,7 +8,3 @@ MUST_USE quern_error *report_print(const struct report *report, const struct ter
                                    struct output *output);
 void report_write_json(const struct report *report, struct output *output);
 MUST_USE quern_error *report_write_csv(const struct report *report, struct output *output);
-
-/// "function", "line", and so on; and the same as a column's title.
-const char *breakdown_noun(enum breakdown_kind kind);
-const char *breakdown_title(enum breakdown_kind kind);

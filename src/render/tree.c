@@ -42,7 +42,7 @@ static quern_error *draw_guides(struct guides *guides, uint32_t depth, bool is_f
     TRY(bytes_append(&guides->text, levels > MOST_GUIDES ? SPAN("… ") : SPAN("")));
     for (size_t level = levels - MIN(levels, MOST_GUIDES); level < levels; level++)
         TRY(bytes_append(&guides->text, guides->continues.items[level] ? SPAN("│ ") : SPAN("  ")));
-    if (!is_only && depth > 0) {
+    if (!is_only) {
         TRY(bytes_append(&guides->text, is_followed ? SPAN("├ ") : SPAN("└ ")));
         TRY(array_push(&guides->continues, is_followed));
     }

@@ -119,6 +119,25 @@ test("a differential page has before, after and change", async (t) => {
   assert.match(await pointAt(page, 0.3, 2), /^up Before After Change Total 20 30 \+10 \+50.00% /);
 });
 
+test("a change that is made in the tree reaches the flame graph", async (t) => {
+  quern(["flame", "-o", "a.html"], STACKS);
+  const page = await open(t, "a.html");
+  await page.keyboard.type("trt");
+  assert.match(await pointAt(page, 0.9, 1, { rootOnTop: true }), /^read Total 70 /);
+});
+
+test("boxes have shares of what is drawn", async (t) => {
+  quern(["flame", "-o", "a.html", join(ROOT, "tests/data/pprof/negative-values.pb")]);
+  assert.match(await pointAt(await open(t, "a.html"), 0.5, 0), /^all .* 100.00%/);
+});
+
+test("zooming keeps the SVG's labels", async (t) => {
+  quern(["flame", "--countname", "ms (cpu)", "-o", "a.svg"], "f (a.py) 1\n");
+  const page = await open(t, "a.svg");
+  await page.locator("#boxes g").last().click();
+  assert.deepEqual(await page.locator("#boxes text").allTextContents(), ["all", "f (a.py)"]);
+});
+
 test("names stay text", async (t) => {
   for (const name of ["a.svg", "a.html"]) {
     quern(["flame", "--title", HOSTILE, "-o", name], `${HOSTILE} 1\n`);

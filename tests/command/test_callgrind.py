@@ -69,6 +69,16 @@ class Generated(CommandTest):
                     found = self.quern(*words, f"-j{jobs}", env={"QUERN_PIECE_SIZE": str(size)})
                     self.assertEqual(found, expected)
 
+    def test_a_root_inside_a_cycle_is_a_way_into_it(self):
+        # The stacks a 1000, a;b 5, a;b;a 1, a;b;a;b 50, c 1 and c;b 100. Z is never counted.
+        def function(name, cost, callee, call):
+            head = f"fl={name}.c\nfn={name}\n1 0 {cost}\n"
+            return head + f"cfl={callee}.c\ncfn={callee}\ncalls=1 1\n1 0 {call}\n"
+
+        text = "events: Z Ir\n" + function("a", 1001, "b", 106) + function("b", 155, "a", 51)
+        rows = self.report(stdin=text + function("c", 1, "b", 100))["rows"]
+        self.assertEqual({row["name"] for row in rows if not row["exact"]}, {"a", "b"})
+
 
 class Samples(CommandTest):
     def test_samples_of_every_producer(self):

@@ -194,3 +194,30 @@ class Diff(CommandTest):
         for name, expected in ("up", 1), ("gone", -1), ("m", -1), ("same", 0):
             red, _, blue = bytes.fromhex(boxes[name].fill[1:])
             self.assertEqual((red > blue) - (red < blue), expected)
+
+    def test_normalize_keeps_what_rounding_would_lose(self):
+        sides = ("".join(f"main;f{i} 1\n" for i in range(count)) for count in (100, 300))
+        rows = self.json("diff", "--normalize", *self.sides(*sides))["rows"]
+        (main,) = (row for row in rows if row["name"] == "main")
+        self.assertAlmostEqual(float(main["new"]["inclusive"]["samples"]), 100, delta=0.011)
+
+    def test_a_written_difference_follows_its_name_and_tells_the_verdict(self):
+        words = ["diff", "--fail-above=1", "-o", "d.folded", *self.sides("a 10\n", "a 20\n")]
+        self.assertIn("the total grew by 100.00%", self.run_quern(*words, status=3)[1])
+        self.assertEqual(self.read("d.folded"), "a 10 20\n")
+        self.quern("merge", "-o", "d.folded", "d.folded", "d.folded")
+        self.assertEqual(self.read("d.folded"), "a 20 40\n")
+
+    def test_a_change_of_estimates_is_marked(self):
+        files = self.sides(Run(1).callgrind(), Run(2).callgrind())
+        text = self.quern("diff", "-q", "--markdown", "--focus", ".", *files)
+        self.assertRegex(text, r"by an estimate(?s:.*)\| &#126;[-+]")
+        event = self.json("diff", "-q", "--focus", "^$", *files)["events"][0]
+        self.assertEqual(event["unfiltered_base"], Run(1).total())
+
+    def test_markdown_has_no_links(self):
+        text = self.quern("diff", "--markdown", *self.sides("a 1\n", "http://a www.b 1\n"))
+        self.assertIn("http&#58;//a &#119;ww.b", text)
+
+    def test_standard_input_is_one_side_at_most(self):
+        self.refuses("only once", "diff", "-", "-", stdin="a 1\n", status=2)

@@ -105,6 +105,10 @@ class Calls(CommandTest):
         )
         self.refuses(r"nearest are:\n    main\n", "calls", "mian", stdin=text, status=2)
 
+    def test_a_part_of_a_name_may_fit_its_namesakes(self):
+        text = "events: A\nfl=a.c\nfn=foo_x\n1 1\nfl=b.c\nfn=foo_x\n1 2\n"
+        self.assertEqual(len(self.json("calls", "foo", stdin=text)["rows"]), 2)
+
 
 class Graph(CommandTest):
     def test_recursion_stays_under_the_total(self):

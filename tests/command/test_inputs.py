@@ -3,9 +3,10 @@
 import gzip
 import os
 import subprocess
+import time
 
 from programs import Run
-from support import CommandTest, totals
+from support import DATA, QUERN, CommandTest, totals
 
 RUN = Run(5)
 TEXT = RUN.callgrind().encode()
@@ -23,6 +24,7 @@ class Inputs(CommandTest):
             b"\xfe\xff" + TEXT.decode().encode("utf-16-be"),
             gzip.compress(TEXT),
             gzip.compress(TEXT[:99]) + gzip.compress(TEXT[99:]),
+            gzip.compress(TEXT) + bytes(512),
             zstd,
             gzip.compress(TEXT.decode().encode("utf-16")),
         ):
@@ -59,3 +61,46 @@ class Inputs(CommandTest):
         process.stdin.write(TEXT)
         process.stdin.close()
         self.assertIn("\r\033[K", self.rest_of_screen(process, screen))
+
+    def test_a_broken_stream_is_refused_even_after_a_whole_chunk(self):
+        packed = gzip.compress((DATA / "jfr/minimal.jfr").read_bytes() + bytes(1 << 20))
+        self.refuses("gzip", stdin=packed[:-8] + bytes(4) + packed[-4:])
+
+    def test_standard_input_may_be_non_blocking(self):
+        source, sink = os.pipe()
+        os.set_blocking(source, False)
+        words = [QUERN, "convert", "--to=folded"]
+        with subprocess.Popen(words, stdin=source, stdout=subprocess.PIPE) as process:
+            time.sleep(0.2)
+            os.write(sink, b"a 1\n")
+            os.close(sink)
+            os.close(source)
+            self.assertEqual(process.stdout.read(), b"a 1\n")
+
+    def test_every_text_format_may_be_saved_in_any_way(self):
+        samples = {
+            "callgrind/cg-rec.out": "burn",
+            "callgrind/rec.out": "burn",
+            "folded/py-spy.folded": "<module>",
+            "perf/source-lines.txt": "Pool",
+            "json/unsorted.trace.json": None,
+            "json/mixed-units.speedscope.json": None,
+            "json/negative-deltas.cpuprofile": "a.js",
+            "xray/small.trace.yaml": None,
+        }
+        for name, word in samples.items():
+            text = (DATA / name).read_text()
+            expected = self.quern("report", "-q", "--json", stdin=text)
+            for saved in (
+                text.replace("\n", "\r\n"),
+                "\ufeff" + text,
+                text.replace("\n", "\r\n").encode("utf-16"),
+                f"\n\n{text}\n\n",
+                text.rstrip("\n"),
+            ):
+                with self.subTest(name=name, saved=saved[:20]):
+                    path = self.write("é ü/my profile.txt", saved)
+                    self.assertEqual(self.quern("report", "-q", "--json", path), expected)
+            if word:
+                found = self.quern("report", "-q", "--json", stdin=text.replace(word, f"{word}é ü"))
+                self.assertEqual(found, expected.replace(word, f"{word}é ü"))

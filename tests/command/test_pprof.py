@@ -41,6 +41,18 @@ class Pprof(CommandTest):
         )
         self.refuses("one by one", stdin=whole + whole)
 
+    def test_a_weight_keeps_its_count(self):
+        def sample(event):
+            return f"app 1 1.000000: 9 {event}:\n\t1 in_{event} (/a)\n\n"
+
+        a, b = self.write("a", sample("cycles")), self.write("b", sample("faults"))
+        self.quern("convert", "-q", "-o", "a.pb", a)
+        self.assertIn("(1 samples", self.quern("flame", "--samples", "a.pb"))
+        self.quern("convert", "-q", "-o", "both.pb", a, b)
+        for inputs in [a, b], ["both.pb"]:
+            picture = self.quern("flame", "-q", "-e", "cycles", "--samples", *inputs)
+            self.assertNotIn("in_faults", picture)
+
 
 class Conversions(CommandTest):
     def test_every_pair_of_formats_keeps_the_costs(self):

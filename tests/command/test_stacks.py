@@ -96,6 +96,14 @@ def random_graph(seed):
     text += "".join(f"fn={a}\ncfn={b}\ncalls=1 1\n1 {cost}\n" for (a, b), cost in arcs.items())
     return text, arcs, stacks
 
+    def test_a_root_never_becomes_a_comment(self):
+        self.assertEqual(self.stacks("--hide", "^x$", stdin="x;# a;b 5\n"), {"#_a;b": 5})
+
+    def test_show_from_keeps_threads(self):
+        text = "".join(f"app {tid} 1.000000: cycles:\n\t1 f (/a)\n\t2 m (/a)\n\n" for tid in "12")
+        found = self.stacks("-q", "--threads", "--show-from", "^f$", stdin=text)
+        self.assertEqual(found, {"[app tid=1];f": 1, "[app tid=2];f": 1})
+
 
 class Estimate(CommandTest):
     def estimate(self, text, *options):

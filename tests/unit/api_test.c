@@ -1,3 +1,6 @@
+#include <pthread.h>
+#include <stdio.h>
+
 #include "quern/quern.h"
 #include "unit/support.h"
 
@@ -67,10 +70,104 @@ TEST(paths_are_interned_and_expanded)
     quern_profile_free(profile);
 }
 
+static bool describe_stack(void *text, const quern_stack_costs *costs)
+{
+    char *end = strchr(text, '\0');
+    end = stpcpy(end, costs->thread ? costs->thread : "-");
+    for (size_t i = 0; i < costs->depth; i++)
+        end = stpcpy(stpcpy(end, " "), costs->functions[i].name);
+    return sprintf(end, " %d%s\n", (int)costs->self[0], costs->is_exact ? "" : "~") > 0;
+}
+
+static void assert_stacks(const char *file, const char *expected)
+{
+    char text[200] = "";
+    quern_profile *profile;
+    assert_succeeds(quern_profile_new(&profile));
+    assert_succeeds(quern_profile_read_memory(profile, "file", file, strlen(file), NULL));
+    assert_succeeds(quern_profile_walk_stacks(profile, describe_stack, text));
+    assert_string_equal(text, expected);
+    quern_profile_free(profile);
+}
+
+TEST(stacks_are_walked_by_thread_and_not_by_line)
+{
+    assert_stacks("events: A\nfn=main\n1 2\n2 3\ncfn=f\ncalls=1 1\n2 4\nfn=f\n1 4\n",
+                  "- main 5~\n- main f 4~\n");
+    assert_stacks("app 7 [000] 1.000000: cycles:\n\t1 f (/a)\n\t2 main (/a)\n\n"
+                  "app 7 [001] 1.000001: cycles:\n\t3 f (/a)\n\t2 main (/a)\n\n"
+                  "app 8 [001] 1.000002: cycles:\n\t2 main (/a)\n\n",
+                  "[app tid=7] main f 2\n[app tid=8] main 1\n");
+}
+
+TEST(an_empty_profile_cannot_be_written_or_drawn)
+{
+    char text[9] = "";
+    quern_profile *profile;
+    assert_succeeds(quern_profile_new(&profile));
+    assert_fails_with(quern_profile_write(profile, "/dev/null", "folded", NULL), "no event");
+    assert_fails_with(quern_profile_draw_flame_graph(profile, "/dev/null", NULL), "no event");
+    assert_fails_with(quern_profile_draw_call_graph(profile, "/dev/null", NULL), "no event");
+    assert_succeeds(quern_profile_walk_stacks(profile, describe_stack, text));
+    assert_string_equal(text, "");
+    assert_fails_with(quern_profile_read_memory(profile, "none", NULL, 0, NULL),
+                      "none: the file is empty");
+    quern_profile_free(profile);
+}
+
+static bool add_self(void *sum, const quern_function_costs *costs)
+{
+    *(int64_t *)sum += costs->self[0];
+    return true;
+}
+
+struct user {
+    const quern_profile *shared;
+    int64_t sum;
+    quern_error *error;
+};
+
+static void *use_profiles(void *argument)
+{
+    struct user *user = argument;
+    quern_profile *own;
+    quern_error *error = quern_profile_new(&own);
+    error = error ? error : quern_profile_read(own, TEST_DATA "/callgrind/rec.out", NULL);
+    error = error ? error : quern_profile_merge(own, user->shared, QUERN_MERGE_BY_STACK);
+    error = error ? error : quern_profile_draw_flame_graph(user->shared, "/dev/null", NULL);
+    error = error ? error : quern_profile_draw_call_graph(user->shared, "/dev/null", NULL);
+    error = error ? error : quern_profile_write(own, "/dev/null", "pprof", NULL);
+    user->error = error ? error : quern_profile_walk_functions(own, add_self, &user->sum);
+    quern_profile_free(own);
+    return NULL;
+}
+
+TEST(threads_have_profiles_of_their_own_and_share_a_constant_one)
+{
+    quern_profile *shared;
+    struct user users[4];
+    pthread_t threads[COUNT_OF(users)];
+    assert_succeeds(quern_profile_new(&shared));
+    assert_succeeds(quern_profile_read(shared, TEST_DATA "/callgrind/rec.out", NULL));
+    for (size_t i = 0; i < COUNT_OF(users); i++) {
+        users[i] = (struct user){shared};
+        assert_int_equal(pthread_create(&threads[i], NULL, use_profiles, &users[i]), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(users); i++) {
+        assert_int_equal(pthread_join(threads[i], NULL), 0);
+        assert_succeeds(users[i].error);
+        assert_int_equal(users[i].sum, 2 * REC_TOTAL);
+    }
+    quern_profile_free(shared);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reading_twice_adds_up),
+        cmocka_unit_test(stacks_are_walked_by_thread_and_not_by_line),
+        cmocka_unit_test(an_empty_profile_cannot_be_written_or_drawn),
+        cmocka_unit_test(threads_have_profiles_of_their_own_and_share_a_constant_one),
         cmocka_unit_test(paths_are_interned_and_expanded),
         cmocka_unit_test(damage_is_an_error_or_with_salvage_a_warning),
     };

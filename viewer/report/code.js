@@ -121,7 +121,7 @@ export class CodePane {
     if (row.kind === "title")
       return element(".row.section.title", { title: row.text }, wrap("span", row.text));
     const cost = this.costOf(row);
-    const mark = row.kind === "call" ? model.mark(this.listing?.isBound[row.entry ?? -1]) : "";
+    const mark = model.mark(this.listing?.isBound[row.entry ?? -1]);
     const figure = wrap("span.number.heat", cost ? mark + model.figure(cost) : "");
     if (row.kind === "code" && cost)
       figure.style.setProperty("--heat", `${Math.round((55 * Math.abs(cost)) / this.largest)}%`);

@@ -74,14 +74,14 @@ export class FunctionTable {
   }
 
   listColumns() {
-    const { compares, report } = this.model;
+    const { compares, showsCalls } = this.model;
     const columns = [
       ["self", compares ? "Δ Self" : "Self"],
       ["inclusive", compares ? "Δ Inclusive" : "Inclusive"],
       ["calls", compares ? "Δ Calls" : "Calls"],
       ["name", "Function"],
     ];
-    return columns.filter(([key]) => key !== "calls" || report.countsCalls);
+    return columns.filter(([key]) => key !== "calls" || showsCalls);
   }
 
   /** @returns {import("quern/keys.js").Key[]} */
@@ -223,7 +223,7 @@ export class FunctionTable {
     if (this.field.value !== find) this.field.value = find;
     this.grouping.show(GROUPINGS.indexOf(this.group));
     const width = state.percent ? 76 : 104;
-    const calls = this.model.report.countsCalls ? "76px" : "";
+    const calls = this.model.showsCalls ? "76px" : "";
     this.table.style.setProperty("--columns", `${width - 8}px ${width}px ${calls} 1fr`);
     for (const { key, title, node } of this.columns) {
       node.classList.toggle("sorted", key === sort);
@@ -238,7 +238,7 @@ export class FunctionTable {
     const { figures, calls } = model;
     const value = this.column(table, key)(index);
     const isBound = calls[table].isBound[index] || calls.base?.[table].isBound[index];
-    const mark = key === "inclusive" ? model.mark(isBound) : "";
+    const mark = model.mark(key === "inclusive" ? isBound : 0);
     const share = value / (table === "function" ? this.largest[key] : figures.total);
     if (!figures.base) return barCell(value ? mark + model.figure(value) : "–", share);
     const size = model.state.percent ? shareText(value, figures.base.total) : model.cost(value);
@@ -268,14 +268,14 @@ export class FunctionTable {
 
   /** @param {Row} row */
   makeRow(row) {
-    const { report, compares } = this.model;
+    const { compares, showsCalls } = this.model;
     const table = row < 0 ? this.group : "function";
     const calls = this.column(table, "calls")(indexOf(row));
     return wrap(
       row < 0 ? ".row.section" : ".row",
       this.costCell(table, indexOf(row), "self"),
       this.costCell(table, indexOf(row), "inclusive"),
-      report.countsCalls &&
+      showsCalls &&
         wrap(
           "span.number.muted",
           !calls ? "–" : (compares && calls > 0 ? "+" : "") + countText(calls),

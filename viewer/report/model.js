@@ -74,6 +74,11 @@ export class ReportModel extends Model {
     return this.state.percent ? this.share(cost) : this.cost(cost);
   }
 
+  /** Whether there is a count, or a change in it, to show for a function. */
+  get showsCalls() {
+    return this.compares ? this.report.comparesCalls : this.report.countsCalls;
+  }
+
   /** @param {number} calls */
   callsText(calls) {
     return this.report.countsCalls ? countText(calls) : "";

@@ -21,14 +21,14 @@ export class Selection {
     const cost = figures[key][selected];
     if (!figures.base) return fact(label, mark + model.cost(cost), model.share(cost));
     const before = figures.base[key][selected];
-    const baseMark = key === "self" ? "" : model.mark(calls.base?.function.isBound[selected]);
+    const baseMark = key === "self" ? mark : model.mark(calls.base?.function.isBound[selected]);
     const both = `${baseMark}${model.cost(before)} → ${mark}${model.cost(cost)}`;
     return fact(label, both, model.growth(before, cost));
   }
 
   update() {
     const { model } = this;
-    const { selected, calls, report } = model;
+    const { selected, calls } = model;
     if (Number.isNaN(selected)) return fill(this.node, wrap("h2", "The profile is empty"));
     const mark = model.functionMark(selected);
     const counts = [calls.base, calls].flatMap((side) => side?.function.calls[selected] ?? []);
@@ -42,9 +42,9 @@ export class Selection {
       ),
       wrap(
         ".facts",
-        this.costFact("Self", "self", ""),
+        this.costFact("Self", "self", model.mark(0)),
         this.costFact("Inclusive", "inclusive", mark),
-        report.countsCalls && fact("Calls", counts.map((n) => model.callsText(n)).join(" → ")),
+        model.showsCalls && fact("Calls", counts.map((n) => model.callsText(n)).join(" → ")),
       ),
     );
   }

@@ -11,9 +11,11 @@
   const byId = (id) => /** @type {Element} */ (document.getElementById(id));
 
   const boxes = [...byId("boxes").children].map((group) => {
-    const [depth, start, width] = String(group.getAttribute("data-box")).split(" ").map(Number);
+    const [depth, start, width, openings] = String(group.getAttribute("data-box"))
+      .split(" ")
+      .map(Number);
     const tooltip = String(group.children[0].textContent);
-    const name = tooltip.slice(0, tooltip.lastIndexOf(" ("));
+    const name = tooltip.split(" (", openings + 1).join(" (");
     return { group, rect: group.children[1], depth, start, width, tooltip, name, matches: false };
   });
   /** @typedef {(typeof boxes)[number]} Box */

@@ -395,14 +395,9 @@ static quern_error *read_figures(struct reader *reader, struct span rest)
 /// "COLUMN SCALE FREQUENCY UNIT"
 static quern_error *read_unit(struct reader *reader, struct span rest)
 {
-    uint64_t column, scale, frequency;
-    if (!span_to_u64(span_take_word(&rest), &column) || !column ||
-        column > profile_width(reader->profile) || !span_to_u64(span_take_word(&rest), &scale) ||
-        scale > MAX_SCALE || !span_to_u64(span_take_word(&rest), &frequency))
+    struct event *event = event_take_measure(reader->profile, &rest);
+    if (!event)
         return error_damage("expected '# unit: COLUMN SCALE FREQUENCY UNIT'");
-    struct event *event = &reader->profile->events.items[column - 1];
-    event->scale = (int)scale;
-    event->frequency = frequency;
     return build_text(reader->profile, span_trim(rest), &event->unit);
 }
 

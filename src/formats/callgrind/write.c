@@ -260,7 +260,7 @@ static quern_error *write_headers(const struct writer *writer)
         struct formula formula = profile->formulas.items[i];
         write_event(writer, formula.name, formula.text, formula.long_name);
     }
-    write_events(output, profile);
+    TRY(write_events(output, profile));
     output_text(output, "summary:");
     write_costs(writer, profile->totals.items, writer->width);
     output_text(output, origin->counts_calls ? "" : "# calls: none\n");

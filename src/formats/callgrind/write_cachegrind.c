@@ -111,7 +111,7 @@ static quern_error *write_headers(const quern_profile *profile, struct output *o
         output_text(output, "desc: Written by quern\n");
     TRY(write_header(output, "cmd",
                      origin->command ? profile_text(profile, origin->command) : SPAN("???")));
-    write_events(output, profile);
+    TRY(write_events(output, profile));
     return NULL;
 }
 

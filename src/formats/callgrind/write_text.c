@@ -23,14 +23,22 @@ void write_event_name(struct output *output, struct span name)
         output_char(output, '_');
 }
 
-void write_events(struct output *output, const quern_profile *profile)
+quern_error *write_events(struct output *output, const quern_profile *profile)
 {
+    SCOPED(pool_free) struct pool names = {0};
     output_text(output, "events:");
-    for (size_t event = 0; event < events_stored(profile); event++) {
-        output_char(output, ' ');
-        write_event_name(output, event_name(profile, event));
+    for (uint32_t event = 0, id; event < events_stored(profile); event++) {
+        SCOPED_OUTPUT(name);
+        write_event_name(&name, event_name(profile, event));
+        TRY(output_take_fault(&name));
+        TRY(pool_intern(&names, bytes_span(&name.buffer), &id));
+        if (id <= event)
+            return error_new("two events would both be written as '%s'; --event chooses one",
+                             pool_get(&names, id).data);
+        output_format(output, " %s", pool_get(&names, id).data);
     }
     output_char(output, '\n');
+    return NULL;
 }
 
 quern_error *write_header(struct output *output, const char *key, struct span text)

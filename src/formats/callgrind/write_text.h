@@ -10,7 +10,7 @@ MUST_USE quern_error *line_text(struct arena *arena, struct span text, struct sp
 /// With an underscore for each blank.
 void write_event_name(struct output *output, struct span name);
 /// The "events:" line, of the stored events.
-void write_events(struct output *output, const quern_profile *profile);
+MUST_USE quern_error *write_events(struct output *output, const quern_profile *profile);
 /// "KEY: text", on one line.
 MUST_USE quern_error *write_header(struct output *output, const char *key, struct span text);
 

@@ -135,7 +135,7 @@ static struct span leaf_text(const struct reader *reader, uint32_t node, int128 
         node == TREE_ROOT ? SPAN("") : pool_get(&reader->texts, tree_at(&reader->tree, node).key);
     *baseline = 0;
     if (!reader->has_one_column)
-        take_last_count(&text, baseline);
+        span_take_last_decimal(&text, COUNT_DECIMALS, baseline);
     return text;
 }
 

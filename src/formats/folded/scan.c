@@ -2,24 +2,6 @@
 
 #include "base/utf8.h"
 
-bool take_last_count(struct span *text, int128 *count)
-{
-    size_t start = text->size;
-    for (; start && !is_blank(text->data[start - 1]); start--) {
-        char byte = text->data[start - 1];
-        bool is_exponent =
-            (byte | 0x20) == 'e' && start < text->size && !is_digit(text->data[start]);
-        if (!is_digit(byte) && byte != '.' && byte != '+' && byte != '-' && !is_exponent)
-            return false;
-    }
-    if (!start || !span_to_decimal(span_from(*text, start), COUNT_DECIMALS, count))
-        return false;
-    *text = span_first(*text, start);
-    while (text->size && is_blank(text->data[text->size - 1]))
-        text->size--;
-    return true;
-}
-
 int count_decimals(int128 count)
 {
     int decimals = COUNT_DECIMALS;
@@ -58,6 +40,7 @@ struct splitter {
     struct span stack;
     size_t decided_by;
     size_t bracket, bracket_end; ///< The last ']' that was looked for, and the end of its piece.
+    bool ends_thread;
 };
 
 /// A ';' ends a frame, except in a thread's name and in Rust's "[u8; 32]".
@@ -71,9 +54,10 @@ static size_t frame_end(struct splitter *splitter, size_t start)
             splitter->bracket = bracket ? (size_t)(bracket - stack.data) : stack.size;
             splitter->bracket_end = piece_end(stack, splitter->bracket);
             splitter->decided_by = MAX(splitter->decided_by, splitter->bracket_end + 2);
+            splitter->ends_thread =
+                bracket && ends_like_thread(span_first(stack, splitter->bracket_end));
         }
-        if (splitter->bracket < stack.size &&
-            ends_like_thread(span_first(stack, splitter->bracket_end)))
+        if (splitter->ends_thread)
             end = splitter->bracket_end;
     }
     ptrdiff_t open = 0;
@@ -122,7 +106,7 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
         bool starts_with_hash = span_take(&visible, SPAN("#"));
         if (!visible.size || (starts_with_hash && is_blank(visible.data[0])))
             continue;
-        if (!take_last_count(&stack, &line.count)) {
+        if (!span_take_last_decimal(&stack, COUNT_DECIMALS, &line.count)) {
             if (!starts_with_hash && !scan->bad_lines++)
                 scan->first_bad_line = line.number;
             continue;
@@ -130,7 +114,8 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
         stack = span_trim_start(stack);
         struct span rest = stack;
         int128 first_count;
-        scan->has_one_column = scan->has_one_column || !take_last_count(&rest, &first_count);
+        scan->has_one_column =
+            scan->has_one_column || !span_take_last_decimal(&rest, COUNT_DECIMALS, &first_count);
         scan->decimals = MAX(scan->decimals, count_decimals(line.count));
         TRY(add_stack(scan, stack, previous, line));
         previous = stack;

@@ -33,7 +33,5 @@ struct folded_scan {
 void folded_scan_piece(struct folded_scan *scan, struct span text);
 void folded_scan_free(struct folded_scan *scan);
 
-/// Takes the count, and the blanks before it, off the end of `*text`.
-bool take_last_count(struct span *text, int128 *count);
 /// How many of its decimals a count needs.
 int count_decimals(int128 count);

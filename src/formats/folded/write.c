@@ -40,6 +40,12 @@ static void writer_free(struct writer *writer)
 /// Other tools cut at every ';', and no name may break a line.
 static quern_error *append_safe_name(byte_array *text, struct span name)
 {
+    // Such a line would be a comment.
+    if (span_is(name, "#") || span_starts_with(name, SPAN("# ")) ||
+        span_starts_with(name, SPAN("#\t"))) {
+        TRY(bytes_append(text, SPAN("#_")));
+        name = span_from(name, MIN(name.size, 2));
+    }
     TRY(array_reserve(text, text->count + 3 * name.size));
     while (name.size) {
         const char *start = name.data;

@@ -80,7 +80,7 @@ static quern_error *keep_earlier_chunks(const struct reading *reading, quern_err
 {
     if (!error_is_damage(error) || !profile_width(reading->profile))
         return error;
-    if (reading->input->fault)
+    if (input_proves_broken(reading->input))
         return reading_salvage(reading, error);
     reading->profile->origin.is_salvaged = true;
     quern_error *failure =

@@ -102,10 +102,8 @@ static quern_error *push_frame(struct jfr_stacks *stacks, const struct jfr_objec
                       location.type, &location.function));
     location.file = profile->functions.items[location.function].file;
     int64_t line = jfr_number(frame, ROLE_LINE_NUMBER);
-    if (location.file && line > 0 && line <= UINT32_MAX) {
+    if (location.file && line > 0 && line <= UINT32_MAX)
         location.line = (uint32_t)line;
-        profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
-    }
     uint32_t id;
     TRY(build_location(profile, location, &id));
     return array_push(&stacks->locations, id);

@@ -54,8 +54,6 @@ quern_error *document_location(struct document *document, struct function functi
     struct location location = {.file = function.file, .line = line};
     if (!function.name)
         TRY(build_text(profile, SPAN("(unnamed)"), &function.name));
-    if (line)
-        profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
     TRY(build_function(profile, function, &location.function));
     return build_location(profile, location, id);
 }

@@ -32,15 +32,6 @@ static void fail(struct pull *pull, quern_error *error)
     pull->end = pull->at;
 }
 
-/// Records are held until the end, so the rule of input_peek_all() applies here too.
-static bool expands_too_far(const struct input *input)
-{
-    const struct input *stored = input;
-    while (stored->source)
-        stored = stored->source;
-    return input->offset > MAX_RECORD_SIZE && input->offset / MAX_EXPANSION > stored->offset;
-}
-
 static bool refill(struct pull *pull)
 {
     if (pull->has_failed)
@@ -49,9 +40,11 @@ static bool refill(struct pull *pull)
     struct span bytes = input_peek(pull->input, 1);
     pull->start = pull->at = bytes.size ? bytes.data : "";
     pull->end = pull->start + bytes.size;
-    if (expands_too_far(pull->input))
-        fail(pull, error_new("it unpacks to more than %d times its size; unpack it first",
-                             MAX_EXPANSION));
+    // Records are held until the end.
+    quern_error *error =
+        pull->input->offset > MAX_RECORD_SIZE ? input_check_expansion(pull->input) : NULL;
+    if (error)
+        fail(pull, error);
     return pull->at < pull->end;
 }
 
@@ -200,27 +193,18 @@ static void take_string(struct pull *pull, byte_array *into)
     }
 }
 
-static bool take_digits(struct span *rest)
-{
-    size_t size = 0;
-    while (size < rest->size && is_digit(rest->data[size]))
-        size++;
-    *rest = span_from(*rest, size);
-    return size > 0;
-}
-
 static bool is_number(struct span rest)
 {
     span_take(&rest, SPAN("-"));
-    if (!span_take(&rest, SPAN("0")) && !take_digits(&rest))
+    if (!span_take(&rest, SPAN("0")) && !span_take_digits(&rest).size)
         return false;
-    if (span_take(&rest, SPAN(".")) && !take_digits(&rest))
+    if (span_take(&rest, SPAN(".")) && !span_take_digits(&rest).size)
         return false;
     if (!span_take(&rest, SPAN("e")) && !span_take(&rest, SPAN("E")))
         return !rest.size;
     if (!span_take(&rest, SPAN("+")))
         span_take(&rest, SPAN("-"));
-    return take_digits(&rest) && !rest.size;
+    return span_take_digits(&rest).size && !rest.size;
 }
 
 static bool is_in_word(char byte)

@@ -237,11 +237,6 @@ static quern_error *warn_of_losses(const struct writer *writer)
                 (int)text.count, bytes_span(&text).data);
 }
 
-static int compare_siblings(const void *a, const void *b, void *tree)
-{
-    return ORDER(tree_at(tree, *(const uint32_t *)a).key, tree_at(tree, *(const uint32_t *)b).key);
-}
-
 quern_error *speedscope_write(quern_profile *profile, const struct write_settings *settings,
                               struct output *output)
 {
@@ -250,7 +245,7 @@ quern_error *speedscope_write(quern_profile *profile, const struct write_setting
     choose_events(&writer, settings->event);
     TRY(number_frames(&writer));
     TRY(tree_walk_start(&walk, &writer.tree, &writer.arena));
-    TRY(tree_walk_sort(&walk, compare_siblings, &writer.tree));
+    TRY(tree_walk_sort(&walk, tree_compare_keys, &writer.tree));
     output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                         "\"exporter\":\"quern\",\n\"shared\":{\"frames\":[");
     TRY(write_frames(&writer));

@@ -141,8 +141,6 @@ static quern_error *add_source(struct reader *reader, const struct source_line *
     frame->location = NO_INDEX;
     frame->is_inlined |= source->is_inlined;
     frame->line = source->line;
-    if (source->line)
-        profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
     return build_text(profile, source->file, &frame->file);
 }
 

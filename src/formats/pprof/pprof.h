@@ -36,8 +36,12 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_IS_FOLDED
 enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_COLUMN };
 enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START };
 
-/// A comment of quern's, followed by "COLUMN SCALE FREQUENCY".
+/// A comment of quern's, followed by "COLUMN SCALE FREQUENCY COUNTER". The last is the column
+/// that counts this one's samples, or 0.
 #define UNIT_COMMENT "quern unit: "
+
+/// The name of the event that counts a weight's samples, or 0. Go puts it right before the weight.
+uint32_t pprof_usual_counter(const quern_profile *profile, size_t event);
 
 bool pprof_detect(struct input *input);
 MUST_USE quern_error *pprof_read(const struct reading *reading);

@@ -70,20 +70,25 @@ static quern_error *read_comment(struct reader *reader, uint64_t index)
 {
     quern_profile *profile = reader->profile;
     uint32_t id;
-    uint64_t column, scale, frequency;
+    uint64_t counter;
     TRY(tables_string(&reader->tables, index, reader->tables.file.data, &id));
     struct span rest = profile_text(profile, id);
     if (!span_take(&rest, SPAN(UNIT_COMMENT)))
         return profile->origin.descriptions.count < MAX_DESCRIPTIONS
                    ? array_push(&profile->origin.descriptions, id)
                    : NULL;
-    if (span_to_u64(span_take_word(&rest), &column) && column - 1 < profile_width(profile) &&
-        span_to_u64(span_take_word(&rest), &scale) && scale <= MAX_SCALE &&
-        span_to_u64(span_take_word(&rest), &frequency)) {
-        profile->events.items[column - 1].scale = (int)scale;
-        profile->events.items[column - 1].frequency = frequency;
-    }
+    struct event *event = event_take_measure(profile, &rest);
+    if (event && span_to_u64(span_take_word(&rest), &counter))
+        event->counted_by =
+            counter - 1 < profile_width(profile) ? profile->events.items[counter - 1].name : 0;
     return NULL;
+}
+
+uint32_t pprof_usual_counter(const quern_profile *profile, size_t event)
+{
+    bool follows_count = event && span_is(event_unit(profile, event - 1), "count") &&
+                         !span_is(event_unit(profile, event), "count");
+    return follows_count ? profile->events.items[event - 1].name : 0;
 }
 
 static quern_error *read_events(struct reader *reader)
@@ -99,10 +104,7 @@ static quern_error *read_events(struct reader *reader)
                          profile_text(profile, unit).data, &event));
         if (event != i)
             return error_new("it has two sample types named '%s'", event_name(profile, event).data);
-        // Go puts each count right before its weight.
-        if (i && span_is(event_unit(profile, i - 1), "count") &&
-            !span_is(event_unit(profile, i), "count"))
-            profile->events.items[i].counted_by = profile->events.items[i - 1].name;
+        profile->events.items[i].counted_by = pprof_usual_counter(profile, i);
     }
     TRY(tables_string(tables, tables->numbers[PROFILE_DEFAULT_TYPE], tables->file.data, &name));
     profile->default_event =

@@ -41,7 +41,9 @@ static quern_error *add_message(struct tables *tables, struct id_table *table, s
             tables, message.data,
             "this id is 0 or was given before; if files were joined, name them one by one");
     TRY(set_intern(&table->ids, &numbers[FIELD_ID], &place));
-    return array_push(&table->messages, message);
+    struct message known = {message};
+    memcpy(known.numbers, numbers, sizeof known.numbers);
+    return array_push(&table->messages, known);
 }
 
 static quern_error *add_comments(struct tables *tables, struct field field)
@@ -179,12 +181,12 @@ static quern_error *add_frame(struct tables *tables, struct function function,
 static quern_error *read_line(struct tables *tables, struct span message, struct function *function,
                               struct location *location)
 {
-    uint64_t line[MOST_FIELDS], numbers[MOST_FIELDS];
+    uint64_t line[MOST_FIELDS];
     uint32_t place;
     TRY(read_numbers(tables, message, LINE_COLUMN, 0, line));
     TRY(find_message(tables, &tables->functions, line[LINE_FUNCTION], message.data, &place));
-    message = tables->functions.messages.items[place];
-    TRY(read_numbers(tables, message, FUNCTION_START, 0, numbers));
+    const uint64_t *numbers = tables->functions.messages.items[place].numbers;
+    message = tables->functions.messages.items[place].bytes;
     TRY(tables_string(tables, numbers[FUNCTION_NAME], message.data, &function->name));
     if (!function->name)
         TRY(tables_string(tables, numbers[FUNCTION_SYSTEM_NAME], message.data, &function->name));
@@ -192,9 +194,6 @@ static quern_error *read_line(struct tables *tables, struct span message, struct
     *location = (struct location){
         .file = function->file,
         .line = line[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0};
-    if (location->line)
-        tables->reading->profile->origin.columns_in_all =
-            tables->reading->profile->origin.columns_in_any = COLUMN_LINE;
     return NULL;
 }
 
@@ -207,10 +206,9 @@ static quern_error *read_location(struct tables *tables, struct span message, bo
     TRY(read_numbers(tables, message, LOCATION_IS_FOLDED, BIT(LOCATION_LINE), numbers));
     uint32_t mapping = set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
     if (mapping != NO_INDEX) {
-        TRY(read_numbers(tables, tables->mappings.messages.items[mapping], MAPPING_HAS_INLINED, 0,
-                         numbers));
-        TRY(tables_string(tables, numbers[MAPPING_FILE],
-                          tables->mappings.messages.items[mapping].data, &function.object));
+        const struct message *known = &tables->mappings.messages.items[mapping];
+        TRY(tables_string(tables, known->numbers[MAPPING_FILE], known->bytes.data,
+                          &function.object));
     }
     size_t first = tables->frames.count;
     for (struct field field; take_field(&message, &field);) {
@@ -231,7 +229,7 @@ quern_error *tables_resolve(struct tables *tables, uint64_t id, const char *at,
     struct frame_range *known = &tables->ranges.items[place];
     if (!known->count) {
         known->first = (uint32_t)tables->frames.count;
-        TRY(read_location(tables, tables->locations.messages.items[place], true));
+        TRY(read_location(tables, tables->locations.messages.items[place].bytes, true));
         known->count = (uint32_t)tables->frames.count - known->first;
     }
     *range = *known;
@@ -239,25 +237,23 @@ quern_error *tables_resolve(struct tables *tables, uint64_t id, const char *at,
 }
 
 static quern_error *check_strings(const struct tables *tables, const struct id_table *table,
-                                  unsigned last, unsigned first_string, unsigned last_string)
+                                  unsigned first_string, unsigned last_string)
 {
     for (size_t i = 0; i < table->messages.count; i++) {
-        uint64_t numbers[MOST_FIELDS];
-        TRY(read_numbers(tables, table->messages.items[i], last, 0, numbers));
+        const struct message *known = &table->messages.items[i];
         for (unsigned field = first_string; field <= last_string; field++)
-            TRY(check_string(tables, numbers[field], table->messages.items[i].data));
+            TRY(check_string(tables, known->numbers[field], known->bytes.data));
     }
     return NULL;
 }
 
 quern_error *tables_check(struct tables *tables)
 {
-    TRY(check_strings(tables, &tables->functions, FUNCTION_START, FUNCTION_NAME, FUNCTION_FILE));
-    TRY(check_strings(tables, &tables->mappings, MAPPING_HAS_INLINED, MAPPING_FILE,
-                      MAPPING_BUILD_ID));
+    TRY(check_strings(tables, &tables->functions, FUNCTION_NAME, FUNCTION_FILE));
+    TRY(check_strings(tables, &tables->mappings, MAPPING_FILE, MAPPING_BUILD_ID));
     for (size_t i = 0; i < tables->ranges.count; i++)
         if (!tables->ranges.items[i].count)
-            TRY(read_location(tables, tables->locations.messages.items[i], false));
+            TRY(read_location(tables, tables->locations.messages.items[i].bytes, false));
     return NULL;
 }
 

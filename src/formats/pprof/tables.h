@@ -8,10 +8,16 @@
 
 enum { MOST_FIELDS = 16 };
 
+/// With its first numbers, so that many references to a long message do not each parse it.
+struct message {
+    struct span bytes;
+    uint64_t numbers[MAPPING_BUILD_ID + 1];
+};
+
 /// Messages by their ids.
 struct id_table {
     SET(uint64_t) ids;
-    ARRAY(struct span) messages;
+    ARRAY(struct message) messages;
 };
 
 /// A location's frames, innermost first.

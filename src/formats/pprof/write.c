@@ -69,12 +69,16 @@ static void write_types(struct writer *writer)
 
 static quern_error *write_units(struct writer *writer)
 {
-    for (size_t i = 0; i < profile_width(writer->profile); i++) {
-        const struct event *event = &writer->profile->events.items[i];
+    const quern_profile *profile = writer->profile;
+    for (size_t i = 0; i < profile_width(profile); i++) {
+        const struct event *event = &profile->events.items[i];
+        uint32_t counter = event_find(profile, profile_text(profile, event->counted_by));
         struct span comment;
-        TRY(arena_format(&writer->arena, &comment, UNIT_COMMENT "%zu %d %" PRIu64, i + 1,
-                         event->scale, event->frequency));
-        if (event->scale || event->frequency)
+        TRY(arena_format(&writer->arena, &comment, UNIT_COMMENT "%zu %d %" PRIu64 " %" PRIu32,
+                         i + 1, event->scale, event->frequency,
+                         counter == NO_INDEX ? 0 : counter + 1));
+        if (event->scale || event->frequency ||
+            event->counted_by != pprof_usual_counter(profile, i))
             put_text(writer, writer->output, PROFILE_COMMENT, comment);
     }
     return NULL;
@@ -197,11 +201,6 @@ static quern_error *write_rows(struct writer *writer, uint32_t node, uint32_t *r
     return NULL;
 }
 
-static int compare_nodes(const void *a, const void *b, void *tree)
-{
-    return ORDER(tree_at(tree, *(const uint32_t *)a).key, tree_at(tree, *(const uint32_t *)b).key);
-}
-
 static quern_error *write_samples(struct writer *writer)
 {
     const struct stacks *stacks = &writer->profile->stacks;
@@ -214,7 +213,7 @@ static quern_error *write_samples(struct writer *writer)
     TRY(buckets_fill(&rows, &writer->arena, tree_size(&writer->tree), node_of_row,
                      stacks->rows.count));
     TRY(tree_walk_start(&walk, &writer->tree, &writer->arena));
-    TRY(tree_walk_sort(&walk, compare_nodes, &writer->tree));
+    TRY(tree_walk_sort(&walk, tree_compare_keys, &writer->tree));
     while (tree_walk_next(&walk))
         if (walk.is_entering)
             TRY(write_rows(writer, walk.node, rows.members + rows.starts[walk.node],

@@ -56,6 +56,7 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
 {
     const struct diff_row *rows = page->functions.rows.items;
     size_t count = page->functions.rows.count;
+    const quern_profile *base = page->functions.profiles[BASE];
     SCOPED(pool_free) struct pool paths = {0};
     uint32_t *files, *objects;
     TRY(arena_new(arena, &files, count));
@@ -70,8 +71,9 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
     JSON_NUMBERS(json, "],\"file\":", i, count, files[i]);
     JSON_NUMBERS(json, ",\"object\":", i, count, objects[i]);
     JSON_NUMBERS(json, ",\"isBound\":", i, count, diff_row_name(&rows[i])->tally.is_bound);
-    output_format(json, ",\"isEstimate\":%s},\"paths\":[",
-                  page->profile->origin.is_estimate ? "true" : "false");
+    output_format(
+        json, ",\"isEstimate\":%s},\"paths\":[",
+        page->profile->origin.is_estimate || (base && base->origin.is_estimate) ? "true" : "false");
     for (uint32_t path = 0; path < pool_count(&paths); path++)
         json_text_after(json, path ? "," : "", pool_get(&paths, path));
     output_char(json, ']');

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/utf8.h"
 #include "render/page/data.h"
 #include "render/quantity.h"
 
@@ -70,7 +71,10 @@ static size_t write_lines(struct output *json, const struct embedded_file *file)
             continue;
         struct span text = file->source.lines[line - 1];
         output_format(json, "%s\"%zu\":", written++ ? "," : "", line);
-        json_string(json, span_first(text, MIN(text.size, LONGEST_LINE)));
+        struct span head = utf8_head(span_first(text, 4 * LONGEST_LINE), LONGEST_LINE);
+        char shown[4 * LONGEST_LINE + sizeof "…"];
+        char *end = stpcpy(mempcpy(shown, head.data, head.size), head.size < text.size ? "…" : "");
+        json_string(json, span_between(shown, end));
     }
     return written;
 }

@@ -34,18 +34,19 @@ static quern_error *choose_threads(struct page_plan *plan)
            sets = pool_count(&profile->label_sets);
     plan->threads_left_out = all.rows.count - count;
 
-    struct span *names;
+    SCOPED(pool_free) struct pool names = {0};
+    uint32_t *thread_of;
     bool *keeps;
-    TRY(arena_new(&all.arena, &names, sets));
     TRY(arena_new(&all.arena, &keeps, sets));
-    for (uint32_t set = 0; set < sets; set++)
-        TRY(thread_name(profile, set, &all.arena, &names[set]));
+    TRY(number_threads(profile, &names, &all.arena, &thread_of));
     TRY(array_resize(&plan->threads, count));
     for (size_t i = 0; i < count; i++) {
         struct page_thread *thread = &plan->threads.items[i];
         TRY(arena_copy(&plan->page.arena, all.rows.items[i].name, &thread->name));
+        uint32_t number =
+            span_equals(thread->name, UNKNOWN_NAME) ? 0 : pool_find(&names, thread->name);
         for (size_t set = 0; set < sets; set++)
-            keeps[set] = span_equals(names[set].size ? names[set] : UNKNOWN_NAME, thread->name);
+            keeps[set] = thread_of[set] == number;
         TRY(slice_make(&thread->slice, profile, keeps));
     }
     return NULL;

@@ -48,8 +48,9 @@ static quern_error *write_main(struct page_job *job)
                     ",\"report\":{\"command\":", profile_text(profile, profile->origin.command));
     json_text_after(json, ",\"base\":", base_name);
     output_format(json,
-                  ",\"countsCalls\":%s,\"hasLines\":%s,\"hasInstructions\":%s,"
+                  ",\"comparesCalls\":%s,\"countsCalls\":%s,\"hasLines\":%s,\"hasInstructions\":%s,"
                   "\"threadsLeftOut\":%zu,\"threads\":[",
+                  base && diff_has_figure(&plan->page.functions, FIGURE_CALLS) ? "true" : "false",
                   profile->origin.counts_calls ? "true" : "false",
                   plan->listed.count ? "true" : "false", plan->with_instructions ? "true" : "false",
                   plan->threads_left_out);
