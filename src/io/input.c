@@ -217,6 +217,15 @@ quern_error *input_explain(struct input *input, quern_error *error)
     return error_first(input_take_fault(input), error);
 }
 
+quern_error *input_check_line_ends(struct input *input)
+{
+    struct span start = span_trim_end(span_first(input_peek(input, 1 << 16), 1 << 16));
+    return span_find(start, '\r') && !span_find(start, '\n')
+               ? error_new("its lines end in a carriage return alone; convert them, as with tr "
+                           "'\\r' '\\n'")
+               : NULL;
+}
+
 bool input_peek_line(struct input *input, size_t *offset, struct span *line)
 {
     for (size_t wanted = *offset + 1; wanted <= MAX_RECORD_SIZE;) {

@@ -60,6 +60,8 @@ bool input_proves_broken(struct input *input);
 /// may be NULL.
 MUST_USE quern_error *input_explain(struct input *input, quern_error *error);
 
+/// Refuses text whose lines end as on the old Mac OS, which would pass for one long line.
+MUST_USE quern_error *input_check_line_ends(struct input *input);
 /// Looks at the line that starts `*offset` bytes ahead, and moves `*offset` past it. The line
 /// has no trailing blanks, and is valid until the next call. Returns false at the end.
 bool input_peek_line(struct input *input, size_t *offset, struct span *line);

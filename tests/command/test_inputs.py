@@ -82,7 +82,7 @@ class Inputs(CommandTest):
             "callgrind/cg-rec.out": "burn",
             "callgrind/rec.out": "burn",
             "folded/py-spy.folded": "<module>",
-            "perf/source-lines.txt": "Pool",
+            "perf/period-weights.txt": "work",
             "json/unsorted.trace.json": None,
             "json/mixed-units.speedscope.json": None,
             "json/negative-deltas.cpuprofile": "a.js",
@@ -101,6 +101,8 @@ class Inputs(CommandTest):
                 with self.subTest(name=name, saved=saved[:20]):
                     path = self.write("é ü/my profile.txt", saved)
                     self.assertEqual(self.quern("report", "-q", "--json", path), expected)
+            if not name.startswith("json"):
+                self.refuses("carriage return", stdin=text.replace("\n", "\r"))
             if word:
                 found = self.quern("report", "-q", "--json", stdin=text.replace(word, f"{word}é ü"))
                 self.assertEqual(found, expected.replace(word, f"{word}é ü"))

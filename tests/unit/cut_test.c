@@ -98,7 +98,7 @@ TEST(a_cut_file_is_refused_or_gives_a_part_of_the_whole)
         {"pprof/labels.pb"},
         {"pprof/mutex-a.pb.gz"},
         {"jfr/minimal.jfr"},
-        {"json/negative-deltas.cpuprofile", true},
+        {"json/hit-counts-only.cpuprofile"},
         {"json/identical-spans.trace.json", true},
         {"json/no-closing-bracket.trace.json"},
         {"json/mixed-units.speedscope.json"},

@@ -265,10 +265,7 @@ bool folded_detect(struct input *input)
 
 quern_error *folded_read(const struct reading *reading)
 {
-    struct span start = span_trim_end(span_first(input_peek(reading->input, 1 << 16), 1 << 16));
-    if (span_find(start, '\r') && !span_find(start, '\n'))
-        return error_new(
-            "its lines end in a carriage return alone; convert them, as with tr '\\r' '\\n'");
+    TRY(input_check_line_ends(reading->input));
     struct reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return error_no_memory();

@@ -237,6 +237,7 @@ static quern_error *read_all(struct reader *reader)
 
 quern_error *perf_read(const struct reading *reading)
 {
+    TRY(input_check_line_ends(reading->input));
     struct reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return error_no_memory();
