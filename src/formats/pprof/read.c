@@ -1,3 +1,4 @@
+#include "base/bytes.h"
 #include "base/number.h"
 #include "formats/pprof/tables.h"
 #include "model/builder.h"
@@ -134,6 +135,32 @@ static quern_error *add_number(struct reader *reader, uint64_t field, uint64_t v
     return NULL;
 }
 
+/// The fast path of add_number(), for a run of known locations with one frame each.
+static quern_error *take_single_frames(struct reader *reader, struct span *ids)
+{
+    const index_array known = reader->tables.single_frames;
+    index_array *frames = &reader->frames;
+    size_t most = MIN(MIN(ids->size, reader->frames_left), DEEPEST_STACK - frames->count),
+           count = 0;
+    TRY(array_reserve(frames, frames->count + most + 1));
+    uint32_t *taken = frames->items + frames->count;
+    const char *at = ids->data;
+    // Whether an id has one byte, two or three cannot be predicted.
+    for (const char *end = span_end(*ids); count < most && end - at >= 4; count++) {
+        uint32_t word = load_u32(at), second = word >> 7 & 1, third = word >> 15 & second;
+        uint32_t id =
+            (word & 0x7f) | (word >> 1 & 0x3f80 & -second) | (word >> 2 & 0x1fc000 & -third);
+        if (word >> 23 & third || id >= known.count || !known.items[id])
+            break;
+        taken[count] = known.items[id] - 1;
+        at += 1 + second + third;
+    }
+    *ids = span_between(at, span_end(*ids));
+    frames->count += count;
+    reader->frames_left -= count;
+    return NULL;
+}
+
 static quern_error *read_label(struct reader *reader, struct span message)
 {
     struct tables *tables = &reader->tables;
@@ -165,6 +192,8 @@ static quern_error *read_sample_fields(struct reader *reader, struct span rest)
         else if (field.type == WIRE_NUMBER)
             TRY(add_number(reader, field.number, field.value, at));
         for (uint64_t value; field.number != SAMPLE_LABEL && field.bytes.size;) {
+            if (field.number == SAMPLE_LOCATION)
+                TRY(take_single_frames(reader, &field.bytes));
             if (!take_varint(&field.bytes, &value))
                 return tables_damage(&reader->tables, field.bytes.data,
                                      "this number runs past the end of its field");

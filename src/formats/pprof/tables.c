@@ -221,8 +221,8 @@ static quern_error *read_location(struct tables *tables, struct span message, bo
     return builds && tables->frames.count == first ? add_frame(tables, function, location) : NULL;
 }
 
-quern_error *tables_resolve(struct tables *tables, uint64_t id, const char *at,
-                            struct frame_range *range)
+quern_error *tables_location(struct tables *tables, uint64_t id, const char *at,
+                             struct frame_range *range)
 {
     uint32_t place;
     TRY(find_message(tables, &tables->locations, id, at, &place));
@@ -232,6 +232,8 @@ quern_error *tables_resolve(struct tables *tables, uint64_t id, const char *at,
         TRY(read_location(tables, tables->locations.messages.items[place].bytes, true));
         known->count = (uint32_t)tables->frames.count - known->first;
     }
+    if (known->count == 1 && id < tables->single_frames.count)
+        tables->single_frames.items[id] = tables->frames.items[known->first] + 1;
     *range = *known;
     return NULL;
 }
@@ -280,6 +282,8 @@ quern_error *tables_prepare(struct tables *tables)
 {
     TRY(array_resize(&tables->string_ids, tables->strings.count));
     TRY(array_resize(&tables->ranges, tables->locations.messages.count));
+    if (!tables->reading->settings->portable)
+        TRY(array_resize(&tables->single_frames, tables->ranges.count + 1));
     TRY(compile(tables, PROFILE_DROP_FRAMES, &tables->drop));
     return compile(tables, PROFILE_KEEP_FRAMES, &tables->keep);
 }
@@ -297,6 +301,7 @@ void tables_free(struct tables *tables)
     array_free(&tables->string_ids);
     array_free(&tables->ranges);
     array_free(&tables->frames);
+    array_free(&tables->single_frames);
     pattern_free(&tables->drop);
     pattern_free(&tables->keep);
     array_free(&tables->is_dropped);

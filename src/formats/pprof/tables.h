@@ -36,6 +36,8 @@ struct tables {
     index_array string_ids; ///< By string: its id in the profile, or 0 until it is needed.
     ARRAY(struct frame_range) ranges;
     index_array frames; ///< Locations of the profile.
+    /// By id, for a location that is resolved and has one frame: that frame plus one. Else 0.
+    index_array single_frames;
     struct pattern drop, keep;
     ARRAY(bool) is_dropped; ///< By location of the profile; empty without drop_frames.
 };
@@ -56,16 +58,5 @@ MUST_USE quern_error *read_numbers(const struct tables *tables, struct span mess
 /// `at` is where the index stands, for the message.
 MUST_USE quern_error *tables_string(struct tables *tables, uint64_t index, const char *at,
                                     uint32_t *id);
-MUST_USE quern_error *tables_resolve(struct tables *tables, uint64_t id, const char *at,
-                                     struct frame_range *range);
-
-/// Ids usually count up from 1.
-MUST_USE static inline quern_error *tables_location(struct tables *tables, uint64_t id,
-                                                    const char *at, struct frame_range *range)
-{
-    if (id - 1 >= tables->ranges.count || tables->locations.ids.items[id - 1] != id ||
-        !tables->ranges.items[id - 1].count)
-        return tables_resolve(tables, id, at, range);
-    *range = tables->ranges.items[id - 1];
-    return NULL;
-}
+MUST_USE quern_error *tables_location(struct tables *tables, uint64_t id, const char *at,
+                                      struct frame_range *range);

@@ -11,24 +11,23 @@ struct path {
     uint32_t id; ///< 0 for a root, whose `calls` then holds its thread's place in `threads`.
 };
 
-/// A path's hash follows from its ids alone, and a step can be undone. So the hashes of coming
-/// records are known, and their slots can be fetched, long before their paths are.
+static inline quern_error *path_add_call(struct path *path, uint64_t ticks)
+{
+    path->calls++;
+    return __builtin_add_overflow(path->ticks, ticks, &path->ticks) ? error_overflow() : NULL;
+}
+
+/// A path's hash follows from its ids alone, so its slot can be fetched before its caller is found.
 struct path_cursor {
     uint64_t hash;
     uint32_t path;
 };
 
 #define PATH_STEP 0x9e3779b97f4a7c15
-#define PATH_STEP_BACK 0xf1de83e19937733d ///< The inverse, modulo 2^64.
 
 static inline uint64_t hash_inward(uint64_t hash, uint32_t id)
 {
     return (hash + id) * PATH_STEP;
-}
-
-static inline uint64_t hash_outward(uint64_t hash, uint32_t id)
-{
-    return hash * PATH_STEP_BACK - id;
 }
 
 struct path_slot {
@@ -71,13 +70,11 @@ static inline size_t first_slot(const struct xray_paths *paths, uint64_t hash)
 MUST_USE quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
                                      struct path_cursor *cursor, uint32_t id);
 
-/// Points `cursor`, which may be `caller`, at its callee `id`. That is added if it is new.
-MUST_USE static inline quern_error *xray_paths_descend(struct xray_paths *paths,
-                                                       const struct path_cursor *caller,
-                                                       uint32_t id, struct path_cursor *cursor)
+/// Takes a cursor with a callee's hash and its caller's path, and gives it the callee's path.
+/// That is added if it is new.
+MUST_USE static inline quern_error *xray_paths_find(struct xray_paths *paths,
+                                                    struct path_cursor *cursor, uint32_t id)
 {
-    cursor->path = caller->path;
-    cursor->hash = hash_inward(caller->hash, id);
     for (size_t at = first_slot(paths, cursor->hash);;
          at = (at + 1) & (((size_t)1 << paths->slot_bits) - 1)) {
         struct path_slot *slot = &paths->slots[at];
@@ -88,6 +85,15 @@ MUST_USE static inline quern_error *xray_paths_descend(struct xray_paths *paths,
         if (!slot->id)
             return xray_paths_add(paths, slot, cursor, id);
     }
+}
+
+/// Points `cursor`, which may be `caller`, at its callee `id`.
+MUST_USE static inline quern_error *xray_paths_descend(struct xray_paths *paths,
+                                                       const struct path_cursor *caller,
+                                                       uint32_t id, struct path_cursor *cursor)
+{
+    *cursor = (struct path_cursor){hash_inward(caller->hash, id), caller->path};
+    return xray_paths_find(paths, cursor, id);
 }
 
 /// Reads a file of profiling mode, or the same without its header.

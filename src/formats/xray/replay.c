@@ -1,10 +1,5 @@
 #include "formats/xray/replay.h"
 
-static bool is_exit(uint32_t kind)
-{
-    return kind - RECORD_EXIT <= RECORD_TAIL_EXIT - RECORD_EXIT;
-}
-
 quern_error *replay_thread(struct replay *replay, struct thread_key key)
 {
     TRY(xray_paths_thread(replay->paths, key, &replay->thread));
@@ -25,13 +20,10 @@ static quern_error *find_count(struct replay *replay, uint32_t id, uint32_t **co
     return NULL;
 }
 
-static inline quern_error *pop(struct replay *replay, struct thread *thread)
+quern_error *replay_pop(struct replay *replay, struct thread *thread)
 {
     const struct open_call *call = &thread->stack.items[--thread->stack.count];
-    struct path *path = &replay->paths->paths.items[call->cursor.path];
-    path->calls++;
-    if (__builtin_add_overflow(path->ticks, call->ticks, &path->ticks))
-        return error_overflow();
+    TRY(path_add_call(&replay->paths->paths.items[call->cursor.path], call->ticks));
     if (thread->counted <= thread->stack.count)
         return NULL;
     uint32_t *count;
@@ -64,7 +56,7 @@ static quern_error *is_open(struct replay *replay, struct thread *thread, uint32
     return NULL;
 }
 
-static quern_error *leave_slowly(struct replay *replay, struct thread *thread, struct record record)
+static quern_error *leave(struct replay *replay, struct thread *thread, struct record record)
 {
     bool is_found = array_last(&thread->stack).id == record.id;
     if (!is_found)
@@ -75,55 +67,38 @@ static quern_error *leave_slowly(struct replay *replay, struct thread *thread, s
         replay->skipped_exits += goes_on;
         if (replay->paths->reading->settings->keep_durations)
             TRY(keep_duration(replay->paths, &array_last(&thread->stack), record.stamp));
-        TRY(pop(replay, thread));
+        TRY(replay_pop(replay, thread));
     }
     return NULL;
 }
 
-/// Returns the hash after a coming record. A wrong guess, as after a longjmp, only costs time.
-static inline uint64_t fetch_slot(const struct xray_paths *paths, uint64_t hash,
-                                  const struct record *record)
+static quern_error *replay_record(struct replay *replay, struct record record)
 {
-    uint64_t leaves = -(uint64_t)is_exit(record->kind);
-    hash = (hash_outward(hash, record->id) & leaves) | (hash_inward(hash, record->id) & ~leaves);
-    __builtin_prefetch(&paths->slots[first_slot(paths, hash) & ~leaves]);
-    return hash;
+    struct thread *thread = &replay->threads.items[replay->thread];
+    struct open_call *call = &array_last(&thread->stack);
+    if (record.stamp < thread->last_stamp)
+        replay->steps_back++;
+    else if (__builtin_add_overflow(call->ticks, record.stamp - thread->last_stamp, &call->ticks) &&
+             call->id)
+        return error_overflow();
+    thread->last_stamp = record.stamp;
+    if (is_exit(record.kind))
+        return leave(replay, thread, record);
+    struct open_call callee = {.id = record.id, .entered = record.stamp};
+    TRY(xray_paths_descend(replay->paths, &call->cursor, record.id, &callee.cursor));
+    return array_push(&thread->stack, callee);
 }
 
 quern_error *replay_records(struct replay *replay, const struct record *records, size_t count)
 {
-    enum { AHEAD = 24 };
-    if (!count)
-        return NULL;
-    struct thread *thread = &replay->threads.items[replay->thread];
-    bool keeps_durations = replay->paths->reading->settings->keep_durations;
-
-    TRY(array_reserve(&thread->stack, thread->stack.count + count));
-    uint64_t coming = array_last(&thread->stack).cursor.hash;
-    for (size_t i = 0; i < MIN(count, AHEAD); i++)
-        coming = fetch_slot(replay->paths, coming, &records[i]);
-    for (const struct record *record = records, *end = records + count; record < end; record++) {
-        if (end - record > AHEAD)
-            coming = fetch_slot(replay->paths, coming, record + AHEAD);
-        struct open_call *call = &array_last(&thread->stack);
-        if (record->stamp < thread->last_stamp)
-            replay->steps_back++;
-        else if (__builtin_add_overflow(call->ticks, record->stamp - thread->last_stamp,
-                                        &call->ticks) &&
-                 call->id)
-            return error_overflow();
-        thread->last_stamp = record->stamp;
-        if (is_exit(record->kind)) {
-            TRY(call->id == record->id && !keeps_durations ? pop(replay, thread)
-                                                           : leave_slowly(replay, thread, *record));
-            continue;
-        }
-        struct open_call *callee = &thread->stack.items[thread->stack.count++];
-        TRY(xray_paths_descend(replay->paths, &call->cursor, record->id, &callee->cursor));
-        __builtin_prefetch(&replay->paths->paths.items[callee->cursor.path], 1);
-        callee->id = record->id;
-        callee->entered = record->stamp;
-        callee->ticks = 0;
+    const struct read_settings *settings = replay->paths->reading->settings;
+    for (size_t first = 0; first < count; first += REPLAY_BATCH) {
+        size_t size = MIN(count - first, REPLAY_BATCH);
+        bool is_done = false;
+        if (!settings->keep_durations && !settings->portable)
+            TRY(replay_regular(replay, records + first, size, &is_done));
+        for (size_t i = first; !is_done && i < first + size; i++)
+            TRY(replay_record(replay, records[i]));
     }
     return NULL;
 }
@@ -137,7 +112,7 @@ static quern_error *finish(struct replay *replay)
     for (replay->thread = 0; replay->thread < replay->threads.count; replay->thread++)
         for (struct thread *thread = &replay->threads.items[replay->thread];
              thread->stack.count > 1; open++)
-            TRY(pop(replay, thread));
+            TRY(replay_pop(replay, thread));
     TRY(warn(warnings, replay->steps_back,
              "%s: a thread's clock steps back, as after a fork; no time is charged for that",
              name));

@@ -5,6 +5,11 @@
 
 enum record_kind { RECORD_ENTRY, RECORD_EXIT, RECORD_TAIL_EXIT, RECORD_ENTRY_WITH_ARGUMENT };
 
+static inline bool is_exit(uint32_t kind)
+{
+    return kind - RECORD_EXIT <= RECORD_TAIL_EXIT - RECORD_EXIT;
+}
+
 struct record {
     uint64_t stamp;
     uint32_t id, kind;
@@ -40,6 +45,15 @@ MUST_USE quern_error *replay_thread(struct replay *replay, struct thread_key key
 /// The more at once, the faster.
 MUST_USE quern_error *replay_records(struct replay *replay, const struct record *records,
                                      size_t count);
+
+enum { REPLAY_BATCH = 512 };
+
+/// Replays up to a batch of records, but not none, if they are regular; else changes nothing.
+/// It does not note when calls were entered.
+MUST_USE quern_error *replay_regular(struct replay *replay, const struct record *records,
+                                     size_t count, bool *is_done);
+/// Ends a thread's innermost call.
+MUST_USE quern_error *replay_pop(struct replay *replay, struct thread *thread);
 
 /// Runs a reader of records, ends the calls that are still open, warns and fills the profile.
 MUST_USE quern_error *replay_input(const struct reading *reading,
