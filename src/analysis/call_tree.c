@@ -188,6 +188,8 @@ static enum frame_type shown_type(const struct box *box)
                                                                        : FRAME_JIT;
 }
 
+enum { MOST_REVERSED_BOXES = 2000000 };
+
 quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile,
                             const struct stack_tree *stacks,
                             const struct call_tree_settings *settings)
@@ -208,6 +210,11 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
         TRY(move_cursors(&builder, &group));
         group.box.type = shown_type(&group.box);
         tree->depth = MAX(tree->depth, group.box.depth);
+        // Only a reversed tree can have more boxes than its stacks have frames.
+        if (tree->boxes.count > MAX(stacks->nodes.count, MOST_REVERSED_BOXES))
+            return error_new(
+                "the reversed stacks have more than %d frames; raise --minwidth or --threshold",
+                MOST_REVERSED_BOXES);
         TRY(array_push(&tree->boxes, group.box));
         TRY(group_moved(&builder, group.box.depth + 1));
         TRY(place_groups(&builder, first, &group));

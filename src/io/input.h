@@ -6,7 +6,7 @@
 #include "base/array.h"
 
 /// The longest line or record that quern holds in memory.
-enum { MAX_RECORD_SIZE = 256 << 20 };
+enum { MAX_RECORD_SIZE = 64 << 20 };
 enum { MAX_EXPANSION = 100, UNCHECKED_SIZE = 64 << 20 };
 
 /// Counters that another thread may watch while inputs are read.

@@ -55,7 +55,7 @@ static quern_error *peek_chunk(struct input *input, struct jfr_chunk *chunk)
         chunk->bytes = span_first(input_peek(input, wanted), chunk->size);
         if (chunk->bytes.size < wanted)
             return error_damage("the file ends inside this chunk");
-        if (chunk->bytes.size > UNCHECKED_CHUNK_SIZE || input->offset > MAX_RECORD_SIZE)
+        if (chunk->bytes.size > UNCHECKED_CHUNK_SIZE || input->offset > UNCHECKED_SIZE)
             TRY(input_check_expansion(input));
     }
     return NULL;

@@ -42,7 +42,7 @@ static bool refill(struct pull *pull)
     pull->end = pull->start + bytes.size;
     // Records are held until the end.
     quern_error *error =
-        pull->input->offset > MAX_RECORD_SIZE ? input_check_expansion(pull->input) : NULL;
+        pull->input->offset > UNCHECKED_SIZE ? input_check_expansion(pull->input) : NULL;
     if (error)
         fail(pull, error);
     return pull->at < pull->end;
