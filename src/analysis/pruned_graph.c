@@ -160,9 +160,10 @@ static quern_error *mark_essential(struct linker *linker)
     TRY(buckets_fill(&outgoing, &linker->arena, count, callers, pruned->links.count));
     linker->queue.count = 0;
     // First the true roots, and then whatever cycle none of them reaches.
-    for (size_t i = 0; i < 2 * count; i++)
-        if (i >= count || !is_called[i])
-            TRY(span_from_root(linker, &outgoing, is_reached, (uint32_t)(i % count)));
+    for (int pass = 0; pass < 2; pass++)
+        for (uint32_t i = 0; i < count; i++)
+            if (pass || !is_called[i])
+                TRY(span_from_root(linker, &outgoing, is_reached, i));
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 // The public functions that draw a profile.
 #include "analysis/lookup.h"
 #include "api/shared.h"
+#include "model/events.h"
 #include "render/dot.h"
 #include "render/flame.h"
 
@@ -19,7 +20,7 @@ quern_error *quern_profile_draw_flame_graph(const quern_profile *profile, const 
     };
     SCOPED_OUTPUT(output);
     SCOPED(warnings_free) struct warnings warnings = {0};
-    TRY(choose_event(profile, given.event, &settings.event));
+    TRY(event_named(profile, given.event, &settings.event));
     TRY(output_open(&output, path));
     TRY((flame_names_page(path) ? flame_write_page : flame_write_svg)(profile, &settings, &warnings,
                                                                       &output));
@@ -37,7 +38,7 @@ quern_error *quern_profile_draw_call_graph(const quern_profile *profile, const c
     SCOPED(array_free) index_array focus = {0};
     SCOPED_OUTPUT(output);
     uint32_t event;
-    TRY(choose_event(profile, given.event, &event));
+    TRY(event_named(profile, given.event, &event));
     TRY(call_graph_make(&whole, profile));
     if (given.focus)
         TRY(lookup_function(&whole.functions, span_of(given.focus), event, &focus));

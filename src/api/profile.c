@@ -35,12 +35,6 @@ void deliver_warnings(struct warnings *warnings, quern_warning_fn *on_warning, v
     warnings_free(warnings);
 }
 
-quern_error *choose_event(const quern_profile *profile, const char *name, uint32_t *event)
-{
-    return profile_width(profile) ? event_named(profile, name, event)
-                                  : error_usage("the profile has no event yet");
-}
-
 /// `bytes` are the file, or else NULL and `name` is its path.
 static quern_error *read_with(quern_profile *profile, const char *name, const struct span *bytes,
                               const quern_read_options *options)
@@ -96,7 +90,7 @@ quern_error *quern_profile_write(const quern_profile *profile, const char *path,
     SCOPED_PROFILE(copy);
     SCOPED_OUTPUT(output);
     uint32_t event;
-    TRY(choose_event(profile, given.event, &event));
+    TRY(event_named(profile, given.event, &event));
     TRY(profile_copy(&copy, profile));
     if (given.event || format->writes_one_event)
         TRY(events_keep_one(&copy, event));

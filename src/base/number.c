@@ -45,7 +45,8 @@ static int digit_at(struct span whole, struct span fraction, size_t place)
 {
     if (place < whole.size)
         return whole.data[place] - '0';
-    return place - whole.size < fraction.size ? fraction.data[place - whole.size] - '0' : 0;
+    place -= whole.size;
+    return fraction.size && place < fraction.size ? fraction.data[place] - '0' : 0;
 }
 
 bool span_to_decimal(struct span text, int scale, int128 *value)

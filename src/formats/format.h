@@ -56,7 +56,6 @@ struct format {
     /// Sets the shape, the events and the costs, and for a graph its figures.
     quern_error *(*read)(const struct reading *reading);
 
-    bool has_durations;
     const char *merges_as; ///< The format that a sum of this one is written in, if another.
 
     /// Changes nothing in the profile but its warnings.
@@ -65,6 +64,7 @@ struct format {
     enum shape written_shape;
     enum detail written_detail;
     bool writes_labels, writes_arcs, writes_one_event;
+    bool has_durations;        ///< Its reader can keep them.
     const char *extensions[2]; ///< Of an output that asks for this format.
 };
 

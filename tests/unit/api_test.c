@@ -105,9 +105,9 @@ TEST(an_empty_profile_cannot_be_written_or_drawn)
     char text[9] = "";
     quern_profile *profile;
     assert_succeeds(quern_profile_new(&profile));
-    assert_fails_with(quern_profile_write(profile, "/dev/null", "folded", NULL), "no event");
-    assert_fails_with(quern_profile_draw_flame_graph(profile, "/dev/null", NULL), "no event");
-    assert_fails_with(quern_profile_draw_call_graph(profile, "/dev/null", NULL), "no event");
+    assert_fails_with(quern_profile_write(profile, "/dev/null", "folded", NULL), "is empty");
+    assert_fails_with(quern_profile_draw_flame_graph(profile, "/dev/null", NULL), "is empty");
+    assert_fails_with(quern_profile_draw_call_graph(profile, "/dev/null", NULL), "is empty");
     assert_succeeds(quern_profile_walk_stacks(profile, describe_stack, text));
     assert_string_equal(text, "");
     assert_fails_with(quern_profile_read_memory(profile, "none", NULL, 0, NULL),

@@ -101,8 +101,8 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
         // Where the node was seen before, this block is about to be added to its rows.
         const int64_t *rows = reader->graph.bodies.items[place->node].self.words;
         for (uintptr_t offset = 0; rows && offset < 512; offset += 64)
-            __builtin_prefetch((const void *)((uintptr_t)rows + offset),
-                               1); // NOLINT(performance-no-int-to-ptr)
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not go past its array
+            __builtin_prefetch((const void *)((uintptr_t)rows + offset), 1);
     }
     *node = place->node;
     return NULL;

@@ -14,15 +14,17 @@ struct calls {
 
 static void take_open_calls(struct calls *calls, const struct thread *thread, size_t most)
 {
-    calls->old_count = MIN(thread->stack.count, most);
+    // The root is always open.
+    calls->old_count = 1 + MIN(thread->stack.count - 1, most);
     const struct open_call *open = thread->stack.items + thread->stack.count - calls->old_count;
-    for (uint32_t i = 0; i < calls->old_count; i++) {
+    uint32_t i = 0;
+    do {
         calls->ids[i] = open[i].id;
         calls->callers[i] = i ? i - 1 : 0;
         calls->paths[i] = open[i].cursor.path;
         calls->ticks[i] = 0;
         calls->hashes[i] = open[i].cursor.hash;
-    }
+    } while (++i < calls->old_count);
 }
 
 /// Returns false if the clock steps back, or an exit is not that of the innermost call.
@@ -70,6 +72,7 @@ static quern_error *update_stack(struct calls *calls, struct replay *replay, str
         if (__builtin_add_overflow(old[i].ticks, calls->ticks[i], &old[i].ticks) && old[i].id)
             return error_overflow();
     size_t still_open = 0, call = calls->innermost;
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each call got its caller
     for (; call >= calls->old_count; call = calls->callers[call])
         still_open++;
     while (++call < calls->old_count)
@@ -90,7 +93,7 @@ quern_error *replay_regular(struct replay *replay, const struct record *records,
 {
     struct thread *thread = &replay->threads.items[replay->thread];
     struct calls calls;
-    take_open_calls(&calls, thread, count + 1);
+    take_open_calls(&calls, thread, count);
     *is_done = pair_records(&calls, records, count, thread->last_stamp);
     if (!*is_done)
         return NULL;
