@@ -40,6 +40,7 @@ export class Flame {
     this.pointed = undefined;
     /** @type {Placed[][]} */
     this.rows = [];
+    this.deepRowsTimer = 0;
 
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
     this.spacer = wrap(".spacer", this.canvas);
@@ -70,10 +71,8 @@ export class Flame {
       old.rootOnTop === scene.rootOnTop &&
       old.byWidth === scene.byWidth &&
       this.rows.length > 0;
-    if (keepsLayout) return this.draw();
-    if (!scene.isDear) return this.layOut();
-    this.layOut(this.node.clientHeight / this.rowHeight + 1);
-    setTimeout(() => scene === this.scene && this.layOut(), DEEP_ROWS_DELAY);
+    if (keepsLayout) this.draw();
+    else this.layOut();
   }
 
   /** Scrolls to a function's widest box, unless that is in sight. @param {number} id */
@@ -98,21 +97,33 @@ export class Flame {
     if (!isSame) this.layOut();
   }
 
-  layOut(mostRows = Infinity) {
+  layOut() {
     const { scene, node } = this;
     const width = node.clientWidth;
     this.rows = [];
+    clearTimeout(this.deepRowsTimer);
     if (!scene || !width) return;
-    const { zoomed } = scene;
-    this.rows = Array.from({ length: zoomed.depth }, () => []);
-    for (let box = zoomed.parent; box; box = box.parent)
-      this.rows[box.depth].push({ box, x: 0, width });
-    const scale = width / (zoomed.total.width || 1);
-    for (let row = [{ box: zoomed, x: 0, width }]; row.length && this.rows.length < mostRows;) {
-      this.rows.push(row);
-      row = row.flatMap(({ box, x }) => {
-        let end = x + (scene.byWidth ? 0 : box.self.width * scale);
-        return childrenOf(box, scene.byWidth)
+    /** @type {Box | undefined} */
+    let box = scene.zoomed;
+    for (; box; box = box.parent) this.rows.push([{ box, x: 0, width }]);
+    this.rows.reverse();
+    this.addRows(scene, scene.isDear ? node.clientHeight / this.rowHeight + 1 : Infinity);
+    if (scene.isDear)
+      this.deepRowsTimer = setTimeout(() => this.addDeepRows(scene), DEEP_ROWS_DELAY);
+    const top = this.topOf(Math.max(scene.zoomed.depth - 3, 0));
+    node.scrollTop = scene.rootOnTop ? top : top + this.rowHeight - node.clientHeight;
+    this.point(undefined);
+    this.draw();
+  }
+
+  /** @param {Scene} scene @param {number} mostRows */
+  addRows({ zoomed, byWidth }, mostRows) {
+    const { rows, node } = this;
+    const scale = rows[0][0].width / (zoomed.total.width || 1);
+    while (rows.length < mostRows) {
+      const row = rows[rows.length - 1].flatMap(({ box, x }) => {
+        let end = x + (byWidth ? 0 : box.self.width * scale);
+        return childrenOf(box, byWidth)
           .map((child) => {
             const placed = { box: child, x: end, width: child.total.width * scale };
             end += placed.width;
@@ -120,11 +131,17 @@ export class Flame {
           })
           .filter((placed) => placed.width >= NARROWEST);
       });
+      if (!row.length) break;
+      rows.push(row);
     }
-    this.spacer.style.height = `${Math.max(this.rows.length * this.rowHeight, node.clientHeight)}px`;
-    const top = this.topOf(Math.max(zoomed.depth - 3, 0));
-    node.scrollTop = scene.rootOnTop ? top : top + this.rowHeight - node.clientHeight;
-    this.point(undefined);
+    this.spacer.style.height = `${Math.max(rows.length * this.rowHeight, node.clientHeight)}px`;
+  }
+
+  /** What is in sight stays where it is. @param {Scene} scene */
+  addDeepRows(scene) {
+    const rootInWindow = this.topOf(0) - this.node.scrollTop;
+    this.addRows(scene, Infinity);
+    this.node.scrollTop = this.topOf(0) - rootInWindow;
     this.draw();
   }
 

@@ -225,3 +225,17 @@ test("an empty profile, and a link that makes no sense", async (t) => {
   await other.reload();
   assert.equal(await selected(other), "work");
 });
+
+test("the deep rows of a sandwich arrive without disturbing the view", async (t) => {
+  const chain = (prefix) => Array.from({ length: 80 }, (_, i) => prefix + i).join(";");
+  const page = await pageOf(t, `${chain("a")};mid 9\n${chain("a")};mid;${chain("b")} 1\n`);
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(60000);
+  await tab(page, "Sandwich");
+  assert.match(await pointAt(page, 0.5, 1, { label: "Callers" }), /^a79 /);
+  await page.clock.runFor(1000);
+  assert.ok(await page.locator(".tooltip").isVisible());
+  assert.match(await pointAt(page, 0.4, 2, { label: "Callers" }), /^a78 /);
+  await page.getByLabel("Callers").evaluate((node) => node.scrollTo(0, 0));
+  assert.match(await pointAt(page, 0.5, 0, { label: "Callers", rootOnTop: true }), /^a0 /);
+});
