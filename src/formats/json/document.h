@@ -2,11 +2,10 @@
 // its records, and builds the profile once the document has ended.
 #pragma once
 
-#include "formats/format.h"
+#include "formats/json/json.h"
 #include "formats/json/pull.h"
 #include "model/builder.h"
 
-enum measure { MEASURE_SAMPLES, MEASURE_TIME, MEASURE_BYTES, MEASURES };
 /// Powers of ten that lead to nanoseconds.
 enum { FROM_MICROSECONDS = 3, FROM_MILLISECONDS = 6, FROM_SECONDS = 9 };
 

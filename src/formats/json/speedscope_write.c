@@ -1,7 +1,6 @@
 // Writes evented profiles. Unlike sampled ones they grow with the tree and not with its depth,
 // and a reader finds no samples in them that were never taken.
 #include "base/number.h"
-#include "formats/json/document.h"
 #include "formats/json/json.h"
 #include "io/json_text.h"
 #include "model/events.h"
