@@ -19,10 +19,34 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
  * @property {Uint8Array} [matches] By function.
  */
 
+// In milliseconds. Deep rows are laid out in short spells, so that a click never waits for them.
 const DEEP_ROWS_DELAY = 250;
+const SPELL = 8;
 const NARROWEST = 0.3;
 const SELECTED_COLOR = "#4338ca";
 const MATCH_COLOR = "#ee00ee";
+
+/**
+ * Returns whether the deepest row was reached.
+ * @param {Placed[][]} rows @param {Scene} scene @param {() => boolean} goesOn
+ */
+function addRows(rows, { zoomed, byWidth }, goesOn) {
+  const scale = rows[0][0].width / (zoomed.total.width || 1);
+  do {
+    const row = [];
+    for (const { box, x } of rows[rows.length - 1]) {
+      let end = x + (byWidth ? 0 : box.self.width * scale);
+      for (const child of childrenOf(box, byWidth)) {
+        const width = child.total.width * scale;
+        if (width >= NARROWEST) row.push({ box: child, x: end, width });
+        end += width;
+      }
+    }
+    if (!row.length) return true;
+    rows.push(row);
+  } while (goesOn());
+  return false;
+}
 
 export class Flame {
   /**
@@ -107,48 +131,41 @@ export class Flame {
     let box = scene.zoomed;
     for (; box; box = box.parent) this.rows.push([{ box, x: 0, width }]);
     this.rows.reverse();
-    this.addRows(scene, scene.isDear ? node.clientHeight / this.rowHeight + 1 : Infinity);
-    if (scene.isDear)
-      this.deepRowsTimer = setTimeout(() => this.addDeepRows(scene), DEEP_ROWS_DELAY);
+    const mostRows = scene.isDear ? node.clientHeight / this.rowHeight + 1 : Infinity;
+    if (!addRows(this.rows, scene, () => this.rows.length < mostRows))
+      this.deepRowsTimer = setTimeout(
+        () => this.addDeepRows([...this.rows], scene),
+        DEEP_ROWS_DELAY,
+      );
+    this.spacer.style.height = `${this.height}px`;
     const top = this.topOf(Math.max(scene.zoomed.depth - 3, 0));
     node.scrollTop = scene.rootOnTop ? top : top + this.rowHeight - node.clientHeight;
     this.point(undefined);
     this.draw();
   }
 
-  /** @param {Scene} scene @param {number} mostRows */
-  addRows({ zoomed, byWidth }, mostRows) {
-    const { rows, node } = this;
-    const scale = rows[0][0].width / (zoomed.total.width || 1);
-    while (rows.length < mostRows) {
-      const row = rows[rows.length - 1].flatMap(({ box, x }) => {
-        let end = x + (byWidth ? 0 : box.self.width * scale);
-        return childrenOf(box, byWidth)
-          .map((child) => {
-            const placed = { box: child, x: end, width: child.total.width * scale };
-            end += placed.width;
-            return placed;
-          })
-          .filter((placed) => placed.width >= NARROWEST);
-      });
-      if (!row.length) break;
-      rows.push(row);
+  /** What is in sight stays where it is. @param {Placed[][]} rows @param {Scene} scene */
+  addDeepRows(rows, scene) {
+    const end = performance.now() + SPELL;
+    if (!addRows(rows, scene, () => performance.now() < end)) {
+      this.deepRowsTimer = setTimeout(() => this.addDeepRows(rows, scene));
+      return;
     }
-    this.spacer.style.height = `${Math.max(rows.length * this.rowHeight, node.clientHeight)}px`;
-  }
-
-  /** What is in sight stays where it is. @param {Scene} scene */
-  addDeepRows(scene) {
     const rootInWindow = this.topOf(0) - this.node.scrollTop;
-    this.addRows(scene, Infinity);
+    this.rows = rows;
+    this.spacer.style.height = `${this.height}px`;
     this.node.scrollTop = this.topOf(0) - rootInWindow;
     this.draw();
   }
 
+  get height() {
+    return Math.max(this.rows.length * this.rowHeight, this.node.clientHeight);
+  }
+
   /** @param {number} depth */
   topOf(depth) {
-    const height = Math.max(this.rows.length * this.rowHeight, this.node.clientHeight);
-    return this.scene?.rootOnTop ? depth * this.rowHeight : height - (depth + 1) * this.rowHeight;
+    const { rowHeight } = this;
+    return this.scene?.rootOnTop ? depth * rowHeight : this.height - (depth + 1) * rowHeight;
   }
 
   /** @param {number} y In the window of the graph. */

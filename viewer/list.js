@@ -17,6 +17,7 @@ export class List {
     /** @type {Item[]} */
     this.items = [];
     this.current = -1;
+    this.isStale = false;
     /** @type {(item: Item) => void} */
     this.onMove = () => {};
     this.window = wrap(".window");
@@ -61,7 +62,14 @@ export class List {
     this.draw();
   }
 
+  /** Waits for the other changes of this turn, since each drawing makes the browser lay out anew. */
   draw() {
+    if (!this.isStale) queueMicrotask(() => this.drawNow());
+    this.isStale = true;
+  }
+
+  drawNow() {
+    this.isStale = false;
     const first = Math.max(Math.floor(this.node.scrollTop / ROW_HEIGHT) - 4, 0);
     const count = Math.ceil(this.node.clientHeight / ROW_HEIGHT) + 8;
     const rows = this.items.slice(first, first + count).map((item, i) => {
