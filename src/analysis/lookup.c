@@ -44,10 +44,13 @@ static quern_error *refuse(const struct breakdown *functions, struct span name, 
     for (size_t i = 0; i < functions->rows.count; i++) {
         const struct breakdown_row *row = &functions->rows.items[i];
         struct candidate candidate = {row, 0, magnitude(row->inclusive[event])};
-        if (!matches)
-            TRY(distance_to(name, row->name, &scratch, &candidate.distance));
-        if (!matches || span_search(row->name, name))
-            TRY(array_push(&candidates, candidate));
+        if (matches && !span_search(row->name, name))
+            continue;
+        TRY(distance_to(name, row->name, &scratch, &candidate.distance));
+        // Among names that contain it, cost decides, unless it is all of the last part.
+        if (matches)
+            candidate.distance = candidate.distance > 0;
+        TRY(array_push(&candidates, candidate));
     }
     size_t listed = MIN(candidates.count, matches ? MOST_LISTED : MOST_LISTED / 2);
     sort_first_items(candidates.items, candidates.count, listed, sizeof *candidates.items,

@@ -105,6 +105,11 @@ class Calls(CommandTest):
         )
         self.refuses(r"nearest are:\n    main\n", "calls", "mian", stdin=text, status=2)
 
+    def test_a_name_that_ends_in_what_was_typed_is_offered_first(self):
+        text = "m::ack(int) 1\nbacks 5\nprint_backtrace 9\n"
+        offered = r"of:\n    m::ack\(int\)\n    print_backtrace\n    backs\n"
+        self.refuses(offered, "calls", "ack", stdin=text, status=2)
+
     def test_a_part_of_a_name_may_fit_its_namesakes(self):
         text = "events: A\nfl=a.c\nfn=foo_x\n1 1\nfl=b.c\nfn=foo_x\n1 2\n"
         self.assertEqual(len(self.json("calls", "foo", stdin=text)["rows"]), 2)
