@@ -2,7 +2,7 @@
 
 import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
-import { shortName } from "quern/format.js";
+import { shortName } from "quern/names.js";
 import { hideTooltip, showTooltip } from "quern/tooltip.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */

@@ -45,10 +45,3 @@ export const shareText = (part, whole) =>
 /** @param {string} path */
 export const baseName = (path) =>
   path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
-
-/** The class and the method of a qualified name, with all that follows. @param {string} name */
-export function shortName(name) {
-  const head = name.slice(0, 200).split(/[(<]/, 1)[0];
-  const start = head.search(/(?<![\w$])(?:[A-Z][\w$]*\.|\w+::)[\w$~]*$/);
-  return start > 0 ? name.slice(start) : name;
-}

@@ -8,7 +8,7 @@ const ROW_HEIGHT = 24;
 export class List {
   /**
    * @param {string} label
-   * @param {(item: Item) => HTMLElement} makeRow
+   * @param {(item: Item, inSight: Item[]) => HTMLElement} makeRow
    * @param {(item: Item) => void} activate On a click, or on Enter.
    */
   constructor(label, makeRow, activate) {
@@ -72,8 +72,8 @@ export class List {
     this.isStale = false;
     const first = Math.max(Math.floor(this.node.scrollTop / ROW_HEIGHT) - 4, 0);
     const count = Math.ceil(this.node.clientHeight / ROW_HEIGHT) + 8;
-    const rows = this.items.slice(first, first + count).map((item, i) => {
-      const row = this.makeRow(item);
+    const rows = this.items.slice(first, first + count).map((item, i, inSight) => {
+      const row = this.makeRow(item, inSight);
       row.setAttribute("role", "option");
       row.setAttribute("aria-selected", String(first + i === this.current));
       return row;

@@ -4,11 +4,23 @@ import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
 import { barCell, changeCell, List } from "quern/list.js";
+import { nameNodes } from "quern/names.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
 /** @typedef {{box: Box, level: number}} Row */
 
-const DEEPEST_INDENT = 36;
+const PLAIN_LEVELS = 12;
+
+/**
+ * Deep in a tree, levels count from the shallowest row in sight and leave room for the names.
+ * @param {number} level @param {Row[]} inSight
+ */
+function indentOf(level, inSight) {
+  const levels = inSight.map((row) => row.level);
+  const deepest = Math.max(...levels);
+  const first = Math.min(...levels, Math.max(deepest - PLAIN_LEVELS, 0));
+  return `calc(${level - first} * min(14px, 35% / ${deepest - first || 1}))`;
+}
 
 export class TreeView {
   /** @param {import("quern/model.js").Model} model @param {(box: Box, entry: "push" | "replace") => void} select */
@@ -21,7 +33,7 @@ export class TreeView {
     /** @type {List<Row>} */
     this.list = new List(
       "Call tree",
-      (row) => this.makeRow(row),
+      (row, inSight) => this.makeRow(row, inSight),
       ({ box }) => (this.toggle(box), select(box, "push")),
     );
     this.list.onMove = ({ box }) => select(box, "replace");
@@ -103,8 +115,8 @@ export class TreeView {
     else if (box.parent && box !== this.scene?.root) this.refresh(box.parent);
   }
 
-  /** @param {Row} row */
-  makeRow({ box, level }) {
+  /** @param {Row} row @param {Row[]} inSight */
+  makeRow({ box, level }, inSight) {
     const { model } = this;
     const mark = model.treeData?.isEstimate && box.parent ? "~" : "";
     const arrow = !childrenOf(box, false).length ? "" : this.opened.has(box) ? "▾" : "▸";
@@ -115,9 +127,9 @@ export class TreeView {
       { title: model.name(box.id) },
       wrap("span.arrow", arrow),
       swatch,
-      model.name(box.id),
+      ...nameNodes(model.name(box.id)),
     );
-    name.style.paddingLeft = `${Math.min(level, DEEPEST_INDENT) * 14}px`;
+    name.style.paddingLeft = indentOf(level, inSight);
     return wrap(
       box.id === model.selected ? ".row.marked" : ".row",
       barCell(shareText(box.total.cost, model.drawnTotal), box.total.cost / model.drawnTotal),

@@ -116,6 +116,41 @@ test("keys alone sort, find and move through 100,000 functions", async (t) => {
   assert.match(await page.innerText("dialog"), /Find a function/);
 });
 
+test("a name that is too long for its column keeps its class and method in sight", async (t) => {
+  const scope = "some_very::long_path::".repeat(4);
+  const names = [
+    ["java.util.List com.sun.tools.javac.code.", "Types$Subst.visit", "(java.util.List, int)"],
+    [scope, "Map<K,V>::insert", ""],
+    [`void ${scope}Handle<${scope}Node>::`, "split", `<${scope}Leaf>(${scope}Key) const`],
+    [`${scope}(anonymous namespace)::`, "Lexer::next", "(char const*) [clone .isra.0]"],
+    ["example.org/some/very/long/path/to/a/server.", "(*Pool).Serve", ""],
+    ["", "load settings.json", ` (${"folder/".repeat(9)}main.py:12)`],
+  ];
+  const page = await pageOf(t, names.map((parts, i) => `${parts.join("")} ${9 - i}\n`).join(""));
+  for (const [i, parts] of names.entries()) {
+    const cell = page.locator(".functions .list .name").nth(i);
+    assert.equal(await cell.textContent(), parts.join(""));
+    const isInSight = await cell.evaluate((node, core) => {
+      const text = [...node.childNodes].find(({ data }) => data?.startsWith(core));
+      const range = new Range();
+      range.setStart(text, 0);
+      range.setEnd(text, core.length);
+      return range.getBoundingClientRect().right <= node.getBoundingClientRect().right;
+    }, parts[1]);
+    assert.ok(isInSight, parts[1]);
+  }
+});
+
+test("names stay in sight deep in the tree, and children stand to the right", async (t) => {
+  const path = (depth) => Array.from({ length: depth }, (_, i) => `f${i}`).join(";");
+  const forks = Array.from({ length: 60 }, (_, i) => `${path(i + 1)};other 1\n`);
+  const page = await pageOf(t, `${forks.join("")}${path(61)} 1000\n`);
+  await tab(page, "Tree");
+  const boxOf = (name) => page.locator(`.tree .name[title=${name}] .swatch`).boundingBox();
+  const [parent, child] = [await boxOf("f59"), await boxOf("f60")];
+  assert.ok(parent.x < child.x && child.x < 1280 - 200, `${parent.x}, ${child.x}`);
+});
+
 test("stacks follow the selection, and select", async (t) => {
   const page = await pageOf(t, STACKS);
   const at = (label, share, depth) =>

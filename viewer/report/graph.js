@@ -1,7 +1,7 @@
 // The call graph around the selected function.
 
 import { element, fill, wrap } from "quern/dom.js";
-import { shortName } from "quern/format.js";
+import { shortName } from "quern/names.js";
 import { edgeNotes } from "quern/report/calls.js";
 import { neighbourhood } from "quern/report/neighbours.js";
 import { Viewport } from "quern/report/viewport.js";

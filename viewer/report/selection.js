@@ -2,6 +2,7 @@
 
 import { element, fill, wrap } from "quern/dom.js";
 import { baseName } from "quern/format.js";
+import { nameNodes } from "quern/names.js";
 
 /** @param {string} label @param {string} value @param {string} [more] */
 const fact = (label, value, more) =>
@@ -37,7 +38,7 @@ export class Selection {
       this.node,
       wrap(
         ".line",
-        element("h2", { title: model.name(selected) }, model.name(selected)),
+        element("h2", { title: model.name(selected) }, ...nameNodes(model.name(selected))),
         element("span.muted", { title: places.join("\n") }, places.map(baseName).join("  ·  ")),
       ),
       wrap(
