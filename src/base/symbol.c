@@ -93,11 +93,20 @@ static char closer_of(char opener)
     return opener == '<' ? '>' : opener == '(' ? ')' : opener == '{' ? '}' : 0;
 }
 
+/// C++ spells it for templates, and Java as in "void a.B.run(int)".
+static bool has_return_type(struct span name)
+{
+    struct span rest = name, method = span_take_until(&rest, '(');
+    span_take_until(&method, ' ');
+    return span_search(name, SPAN(">(")) ||
+           (span_ends_with(rest, SPAN(")")) && span_find(method, '.') && !span_find(method, ' '));
+}
+
 quern_error *symbol_outline(struct span name, byte_array *result)
 {
     struct span rest = symbol_without_suffixes(name);
     result->count = 0;
-    bool follows_name = false, is_template = span_search(rest, SPAN(">("));
+    bool follows_name = false, drops_words = has_return_type(rest);
     while (rest.size) {
         char first = rest.data[0];
         size_t size = closer_of(first) ? group_size(rest, closer_of(first))
@@ -112,7 +121,7 @@ quern_error *symbol_outline(struct span name, byte_array *result)
                 break;
         } else if (first == '<' && (follows_name || span_starts_with(rest, SPAN("::")))) {
             TRY(bytes_append(result, follows_name ? SPAN("<…>") : implementing_type(part)));
-        } else if (first == ' ' && is_template) {
+        } else if (first == ' ' && drops_words) {
             result->count = 0;
         } else if (span_is(part, "(anonymous namespace)") && span_take(&rest, SPAN("::"))) {
             continue;

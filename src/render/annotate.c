@@ -12,8 +12,8 @@ void annotation_title(const struct annotation *annotation, uint32_t function)
     struct output *output = annotation->output;
     size_t event = annotation->event;
     int64_t total = profile->totals.items[event];
-    print_shortened(output, annotation->terminal, COLOR_BOLD, row->name,
-                    annotation->terminal->width);
+    print_function_name(output, annotation->terminal, COLOR_BOLD, row->name,
+                        annotation->terminal->width);
     output_format(output, "\nself %s%s (%s), inclusive %s%s (%s)", self_mark(profile),
                   cost_text(profile, event, row->self[event]).text,
                   share_text(row->self[event], total).text, inexact_mark(profile, row->tally),
@@ -47,9 +47,12 @@ void annotation_call(struct annotation *annotation, struct table *table,
     table_cell(table, COLOR_NAME, "%s",
                share_text(cost, profile->totals.items[annotation->event]).text);
     table_skip(table, 1);
-    table_cell(table, COLOR_NAME, "%*s→ %s%s%s", (int)indent, "",
-               has_calls ? count_text(call->tally.calls).text : "", has_calls ? "× " : "",
-               function_name(profile, call->function).data);
+    struct span lead = SPAN("");
+    table->fault =
+        error_first(table->fault, arena_format(&table->text, &lead, "%*s→ %s%s", (int)indent, "",
+                                               has_calls ? count_text(call->tally.calls).text : "",
+                                               has_calls ? "× " : ""));
+    table_function(table, COLOR_NAME, lead, function_name(profile, call->function));
 }
 
 void annotation_gap(struct table *table)

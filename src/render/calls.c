@@ -27,7 +27,7 @@ static void add_figures(struct page *page, const char *role, int64_t cost, struc
 
 static void add_name(struct page *page, enum color color, const struct breakdown_row *row)
 {
-    table_span(page->table, color, row->name);
+    table_function(page->table, color, SPAN(""), row->name);
     table_path(page->table, page->terminal, row->file);
     table_path(page->table, page->terminal, row->object);
 }

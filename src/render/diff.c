@@ -158,7 +158,7 @@ static void add_row(struct table *table, const struct diff *diff, const struct d
                        : terminal->width                     ? span_base_name(named->file)
                                                              : named->file;
     table_span(table, COLOR_WARM, span_of(diff_row_status(row)));
-    table_span(table, COLOR_NAME, named->name);
+    table_function(table, COLOR_NAME, SPAN(""), named->name);
     table_cell(table, COLOR_DIM, "%s%s%.0" PRIu32, file.data, named->line ? ":" : "", named->line);
 }
 

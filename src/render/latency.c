@@ -33,7 +33,8 @@ quern_error *latency_print(const quern_profile *profile, const latency_rows *row
                                                             : cost_text(profile, 0, value);
             table_cell(&table, column == LATENCY_ID ? COLOR_DIM : COLOR_PLAIN, "%s", text.text);
         }
-        table_span(&table, COLOR_NAME, function_name(profile, rows->items[row].function));
+        table_function(&table, COLOR_NAME, SPAN(""),
+                       function_name(profile, rows->items[row].function));
     }
     TRY(print_heading(profile, ticks, terminal, output));
     TRY(table_print(&table, terminal, output));

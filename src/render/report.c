@@ -70,7 +70,7 @@ static void add_row(struct table *table, const struct report *report,
     } else {
         table_calls(table, profile, row->tally.calls);
     }
-    table_span(table, COLOR_NAME, row->name);
+    table_function(table, COLOR_NAME, SPAN(""), row->name);
     if (report->settings.by == BY_FUNCTION) {
         table_path(table, terminal, row->file);
         table_path(table, terminal, row->object);

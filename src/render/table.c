@@ -25,8 +25,8 @@ void table_column(struct table *table, enum alignment alignment, const char *for
 
 void table_span(struct table *table, enum color color, struct span text)
 {
-    table->fault =
-        error_first(table->fault, array_push(&table->cells, (struct table_cell){text, color}));
+    struct table_cell cell = {.text = text, .color = color};
+    table->fault = error_first(table->fault, array_push(&table->cells, cell));
 }
 
 void table_cell(struct table *table, enum color color, const char *format, ...)
@@ -38,6 +38,19 @@ void table_cell(struct table *table, enum color color, const char *format, ...)
         error_first(table->fault, arena_format_list(&table->text, &text, format, arguments));
     va_end(arguments);
     table_span(table, color, text);
+}
+
+void table_function(struct table *table, enum color color, struct span lead, struct span name)
+{
+    struct table_cell cell = {name, color, (uint32_t)name.size};
+    char *joined = NULL;
+    if (lead.size)
+        table->fault =
+            error_first(table->fault, arena_new(&table->text, &joined, lead.size + name.size));
+    if (joined)
+        cell.text = span_between(
+            joined, mempcpy(mempcpy(joined, lead.data, lead.size), name.data, name.size));
+    table->fault = error_first(table->fault, array_push(&table->cells, cell));
 }
 
 void table_skip(struct table *table, size_t count)
@@ -113,17 +126,25 @@ static void fit(struct table *table, size_t room)
     narrow(table, room, ALIGN_CODE, NARROWEST_NAME);
 }
 
-static void print_cell(const struct table_column *column, struct table_cell cell,
-                       const struct terminal *terminal, struct output *output)
+/// Returns the columns that it filled.
+static size_t print_cell(const struct table_column *column, struct table_cell cell,
+                         const struct terminal *terminal, struct output *output)
 {
-    if (terminal->width && column->alignment == ALIGN_CODE &&
-        utf8_width(cell.text) > column->width) {
-        print_colored(output, terminal, cell.color, utf8_head(cell.text, column->width - 1));
-        print_colored(output, terminal, COLOR_DIM, SPAN("…"));
-    } else {
-        print_shortened(output, terminal, cell.color, cell.text,
-                        terminal->width ? column->width : 0);
+    if (!terminal->width || utf8_width(cell.text) <= column->width)
+        return print_shortened(output, terminal, cell.color, cell.text, 0);
+    struct span lead = span_first(cell.text, cell.text.size - cell.function_size);
+    size_t indent = utf8_width(lead);
+    if (cell.function_size && indent + NARROWEST_NAME <= column->width) {
+        print_colored(output, terminal, cell.color, lead);
+        return indent + print_function_name(output, terminal, cell.color,
+                                            span_from(cell.text, lead.size),
+                                            column->width - indent);
     }
+    if (column->alignment != ALIGN_CODE)
+        return print_shortened(output, terminal, cell.color, cell.text, column->width);
+    print_colored(output, terminal, cell.color, utf8_head(cell.text, column->width - 1));
+    print_colored(output, terminal, COLOR_DIM, SPAN("…"));
+    return column->width;
 }
 
 /// Prints the titles if `cells` is NULL.
@@ -133,14 +154,16 @@ static void print_row(const struct table *table, const struct table_cell *cells,
     size_t blanks = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct table_column *column = &table->columns.items[i];
-        struct table_cell cell = cells ? cells[i] : (struct table_cell){column->title, COLOR_BOLD};
+        struct table_cell cell =
+            cells ? cells[i] : (struct table_cell){column->title, COLOR_BOLD, 0};
         if (!column->is_used)
             continue;
         size_t padding = column->width - MIN(utf8_width(cell.text), column->width);
         blanks += column->alignment == ALIGN_RIGHT ? padding : 0;
         if (cell.text.size) {
             output_repeat(output, " ", blanks);
-            print_cell(column, cell, terminal, output);
+            size_t filled = print_cell(column, cell, terminal, output);
+            padding = column->width - MIN(filled, column->width);
             blanks = 0;
         }
         blanks += GAP + (column->alignment == ALIGN_RIGHT ? 0 : padding);

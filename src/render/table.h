@@ -22,6 +22,7 @@ struct table_column {
 struct table_cell {
     struct span text;
     enum color color;
+    uint32_t function_size; ///< So many bytes at the end are a function's name.
 };
 
 /// The first failure is kept for table_print(), so that filling a table needs no checks.
@@ -39,6 +40,8 @@ void table_column(struct table *table, enum alignment alignment, const char *for
 /// `text` has to last until the table is printed.
 void table_span(struct table *table, enum color color, struct span text);
 PRINTF_LIKE(3, 4) void table_cell(struct table *table, enum color color, const char *format, ...);
+/// A function's name after `lead`. The name has to last until the table is printed.
+void table_function(struct table *table, enum color color, struct span lead, struct span name);
 /// Empty cells: so many, or as many as the row still lacks.
 void table_skip(struct table *table, size_t count);
 void table_end_row(struct table *table);

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "base/symbol.h"
 #include "base/utf8.h"
+
+enum { NARROWEST_PARAMETERS = 20 };
 
 void print_safely(struct output *output, struct span text)
 {
@@ -37,12 +40,12 @@ void print_colored(struct output *output, const struct terminal *terminal, enum 
         output_text(output, "\033[0m");
 }
 
-void print_shortened(struct output *output, const struct terminal *terminal, enum color color,
-                     struct span text, size_t width)
+size_t print_shortened(struct output *output, const struct terminal *terminal, enum color color,
+                       struct span text, size_t width)
 {
     if (!width || utf8_width(text) <= width) {
         print_colored(output, terminal, color, text);
-        return;
+        return utf8_width(text);
     }
     // Where it can, the cut spares the function's own name and takes from its parameters.
     struct span head = utf8_head(text, (width - 1) * 3 / 5), most = utf8_head(text, width - 1);
@@ -53,7 +56,47 @@ void print_shortened(struct output *output, const struct terminal *terminal, enu
     print_colored(output, terminal, color, head);
     print_colored(output, terminal, COLOR_DIM, SPAN("…"));
     print_colored(output, terminal, color, tail);
-    output_repeat(output, " ", width - 1 - utf8_width(head) - utf8_width(tail));
+    return utf8_width(head) + 1 + utf8_width(tail);
+}
+
+static struct span parameters_in_short(struct span name)
+{
+    name = symbol_without_suffixes(name);
+    if (span_ends_with(name, SPAN(" const")))
+        name.size -= strlen(" const");
+    return span_ends_with(name, SPAN("()"))  ? SPAN("()")
+           : span_ends_with(name, SPAN(")")) ? SPAN("(…)")
+                                             : SPAN("");
+}
+
+/// Leaves `outline` empty where taking out the middle spares the function's own name.
+static quern_error *outline_to_fit(struct span name, size_t width, byte_array *outline)
+{
+    TRY(symbol_outline(name, outline));
+    struct span text = bytes_span(outline);
+    bool ends_in_place = span_ends_with(text, SPAN(")")); // As "main (app.py:3)" does.
+    bool has_room =
+        span_starts_with(name, text) && utf8_width(text) + NARROWEST_PARAMETERS <= width;
+    if (ends_in_place || has_room) {
+        outline->count = 0;
+        return NULL;
+    }
+    return bytes_append(outline, parameters_in_short(name));
+}
+
+size_t print_function_name(struct output *output, const struct terminal *terminal, enum color color,
+                           struct span name, size_t width)
+{
+    SCOPED(array_free) byte_array outline = {0};
+    if (width && utf8_width(name) > width)
+        output->fault = error_first(output->fault, outline_to_fit(name, width, &outline));
+    if (!outline.count)
+        return print_shortened(output, terminal, color, name, width);
+    bool is_cut = utf8_width(bytes_span(&outline)) > width;
+    struct span shown = utf8_tail(bytes_span(&outline), width - is_cut);
+    print_colored(output, terminal, COLOR_DIM, is_cut ? SPAN("…") : SPAN(""));
+    print_colored(output, terminal, color, shown);
+    return is_cut + utf8_width(shown);
 }
 
 void print_paragraph(struct output *output, const struct terminal *terminal, enum color color,

@@ -14,9 +14,13 @@ enum color { COLOR_PLAIN, COLOR_BOLD, COLOR_DIM, COLOR_HOT, COLOR_WARM, COLOR_NA
 void print_safely(struct output *output, struct span text);
 void print_colored(struct output *output, const struct terminal *terminal, enum color color,
                    struct span text);
-/// Takes the middle out of text that is wider than `width`, unless that is 0.
-void print_shortened(struct output *output, const struct terminal *terminal, enum color color,
-                     struct span text, size_t width);
+/// Takes the middle out of text that is wider than `width`, unless that is 0. Returns the columns
+/// that it filled.
+size_t print_shortened(struct output *output, const struct terminal *terminal, enum color color,
+                       struct span text, size_t width);
+/// Likewise, but spares the function's own name: parameters go first, then what precedes it.
+size_t print_function_name(struct output *output, const struct terminal *terminal, enum color color,
+                           struct span name, size_t width);
 /// A paragraph and a line end, broken between words at the terminal's width.
 PRINTF_LIKE(4, 5)
 void print_paragraph(struct output *output, const struct terminal *terminal, enum color color,

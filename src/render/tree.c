@@ -6,7 +6,9 @@
 #include "render/quantity.h"
 
 /// Deeper rows lose their leftmost guides, or a deep tree would take quadratic room.
-enum { MOST_GUIDES = 40 };
+enum { MOST_GUIDES = 40, FEWEST_GUIDES = 4 };
+/// On a terminal, the guides leave so many columns to the figures and the name.
+enum { RESERVED_COLUMNS = 84 };
 
 /// For each box, whether a sibling follows it.
 static void find_followed(const struct call_tree *tree, bool *is_open, bool *is_followed)
@@ -22,6 +24,7 @@ static void find_followed(const struct call_tree *tree, bool *is_open, bool *is_
 struct guides {
     ARRAY(bool) continues; ///< By level of indentation: a branch is still open there.
     uint32_t *level_at;    ///< By depth.
+    size_t most;
     byte_array text;
 };
 
@@ -39,8 +42,8 @@ static quern_error *draw_guides(struct guides *guides, uint32_t depth, bool is_f
     guides->continues.count = guides->level_at[depth - 1];
     size_t levels = guides->continues.count;
     guides->text.count = 0;
-    TRY(bytes_append(&guides->text, levels > MOST_GUIDES ? SPAN("… ") : SPAN("")));
-    for (size_t level = levels - MIN(levels, MOST_GUIDES); level < levels; level++)
+    TRY(bytes_append(&guides->text, levels > guides->most ? SPAN("… ") : SPAN("")));
+    for (size_t level = levels - MIN(levels, guides->most); level < levels; level++)
         TRY(bytes_append(&guides->text, guides->continues.items[level] ? SPAN("│ ") : SPAN("  ")));
     if (!is_only) {
         TRY(bytes_append(&guides->text, is_followed ? SPAN("├ ") : SPAN("└ ")));
@@ -51,9 +54,11 @@ static quern_error *draw_guides(struct guides *guides, uint32_t depth, bool is_f
 }
 
 static quern_error *add_rows(struct table *table, const quern_profile *profile, uint32_t event,
-                             const struct call_tree *tree, bool shows_self, const char *mark)
+                             const struct call_tree *tree, bool shows_self, const char *mark,
+                             size_t width)
 {
-    SCOPED(guides_free) struct guides guides = {0};
+    size_t room = width ? (width - MIN(width, RESERVED_COLUMNS)) / 2 : MOST_GUIDES;
+    SCOPED(guides_free) struct guides guides = {.most = MAX(MIN(room, MOST_GUIDES), FEWEST_GUIDES)};
     bool *is_open, *is_followed;
     TRY(arena_new(&table->text, &is_open, (size_t)tree->depth + 2));
     TRY(arena_new(&table->text, &is_followed, tree->boxes.count));
@@ -71,9 +76,8 @@ static quern_error *add_rows(struct table *table, const quern_profile *profile, 
                    shows_self && profile->origin.counts_calls && profile->shape == SHAPE_STACKS
                        ? count_text(box->calls).text
                        : "");
-        struct span indent = bytes_span(&guides.text);
-        table_cell(table, COLOR_NAME, "%.*s%s", (int)indent.size, indent.data,
-                   function_name(profile, box->function).data);
+        table_function(table, COLOR_NAME, bytes_span(&guides.text),
+                       function_name(profile, box->function));
     }
     return NULL;
 }
@@ -91,8 +95,8 @@ quern_error *tree_print(const quern_profile *profile, uint32_t event,
         table_column(&table, ALIGN_RIGHT, "%s", titles[i]);
     table_column(&table, ALIGN_CODE, "%s",
                  settings->reverse ? "Function, and its callers" : "Function");
-    TRY(add_rows(&table, profile, event, &tree, !settings->reverse,
-                 stacks->is_estimate ? "~" : ""));
+    TRY(add_rows(&table, profile, event, &tree, !settings->reverse, stacks->is_estimate ? "~" : "",
+                 terminal->width));
     TRY(print_heading(profile, (struct event_list){&event, 1}, terminal, output));
     TRY(table_print(&table, terminal, output));
 

@@ -80,11 +80,31 @@ Also     Miss (choose with --event)
         for columns in 60, 80, 131:
             shown = self.on_terminal(name, columns=columns)
             self.assertIn("\033[", shown)
-            self.assertRegex(without_color(shown), r"ns::first.*….*last\(\)")
+            self.assertRegex(without_color(shown), r"::first<…>::last\(\)")
             for line in without_color(shown).splitlines():
                 self.assertLessEqual(len(line) + line.count("関"), columns)
         self.assertNotIn("\033", self.on_terminal(name, env={"NO_COLOR": "1"}))
         self.assertIn(long_name, self.quern(name))
+
+    def test_a_terminal_keeps_the_method_of_a_long_name_in_sight(self):
+        scope = "some::long::path::" * 6
+        cases = {
+            f"void {'com.example.' * 8}Types.visit(java.util.List, int)": "Types.visit(…)",
+            f"void {scope}Handle<{scope}Node>::split<{scope}Leaf>(int) const": "::split<…>(…)",
+            f"{'com.example.' * 8}List a.Types.erase(int)": " a.Types.erase(…)",
+            f"{scope}Lexer::next()": "Lexer::next()",
+            f"parse({scope}Token, {scope}State)": " parse(",
+            f"load ({'folder/' * 20}main.py:12)": " load (folder/",
+        }
+        forks = "".join(f"{'f;' * depth}other 1\n" for depth in range(1, 30))
+        for name, core in cases.items():
+            path = self.write("long.folded", f"{forks}{'f;' * 30}{name} 50\n")
+            for command in ["report"], ["tree"], ["calls", "f"]:
+                with self.subTest(name=core, command=command):
+                    shown = without_color(self.on_terminal(*command, path, columns=80))
+                    self.assertIn(core, shown)
+                    self.assertNotIn("List", shown)
+                    self.assertLessEqual(max(map(len, shown.splitlines())), 80)
 
     def test_names_stay_text(self):
         text = b'events: A\nfn==cmd|"x",y\x1b[2J\xff\n1 1\n'
