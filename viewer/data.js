@@ -110,7 +110,8 @@ function unpack(script) {
   const text = atob(String(script.textContent));
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  // Not through a Blob, which would make a round trip to another process.
+  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).arrayBuffer();
 }
 
