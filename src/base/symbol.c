@@ -1,6 +1,7 @@
 #include "base/symbol.h"
 
 #include "base/number.h"
+#include "base/utf8.h"
 
 static struct span without_hash(struct span name)
 {
@@ -133,4 +134,22 @@ quern_error *symbol_outline(struct span name, byte_array *result)
             is_letter(first) || is_digit(first) || first == '_' || first == '<' || first == '$';
     }
     return result->count ? NULL : bytes_append(result, name);
+}
+
+static bool ends_scope(char byte)
+{
+    return byte == '.' || byte == ':' || byte == '/';
+}
+
+struct span symbol_tail(struct span name, size_t width)
+{
+    struct span tail = utf8_tail(name, width);
+    const char *start = NULL;
+    for (const char *at = tail.data; tail.size < name.size && at < span_end(tail); at++) {
+        if (start && ends_scope(*at))
+            return span_between(start, span_end(tail));
+        if (!start && ends_scope(at[-1]) && !ends_scope(*at))
+            start = at;
+    }
+    return tail;
 }

@@ -81,7 +81,7 @@ static quern_error *write_name(struct drawing *drawing, struct span name)
     }
     size_t start = utf8_width(name) > NAME_LINE_WIDTH ? last_part_start(name) : 0;
     if (start) {
-        struct span scope = span_first(name, start), shown = utf8_tail(scope, NAME_LINE_WIDTH);
+        struct span scope = span_first(name, start), shown = symbol_tail(scope, NAME_LINE_WIDTH);
         output_text(output, shown.size < scope.size ? "…" : "");
         write_escaped(output, shown, false);
         output_text(output, "\\n");

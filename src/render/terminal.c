@@ -93,7 +93,7 @@ size_t print_function_name(struct output *output, const struct terminal *termina
     if (!outline.count)
         return print_shortened(output, terminal, color, name, width);
     bool is_cut = utf8_width(bytes_span(&outline)) > width;
-    struct span shown = utf8_tail(bytes_span(&outline), width - is_cut);
+    struct span shown = symbol_tail(bytes_span(&outline), width - is_cut);
     print_colored(output, terminal, COLOR_DIM, is_cut ? SPAN("…") : SPAN(""));
     print_colored(output, terminal, color, shown);
     return is_cut + utf8_width(shown);

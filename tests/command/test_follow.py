@@ -207,6 +207,11 @@ class Graph(CommandTest):
                 [label],
             )
 
+    def test_a_long_scope_is_cut_between_its_parts(self):
+        name = "org.example.List org.example.compiler.syntax.Tree$Block.accept(int)"
+        drawn = self.quern("graph", stdin=f"{name} 1\n")
+        self.assertIn('label="…compiler.syntax.Tree$Block.\\naccept\\n', drawn)
+
     def test_dot_accepts_every_sample(self):
         for case in json.loads((DATA / "callgrind.json").read_text()):
             self.quern(

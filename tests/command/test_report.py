@@ -80,7 +80,7 @@ Also     Miss (choose with --event)
         for columns in 60, 80, 131:
             shown = self.on_terminal(name, columns=columns)
             self.assertIn("\033[", shown)
-            self.assertRegex(without_color(shown), r"::first<…>::last\(\)")
+            self.assertRegex(without_color(shown), r"first<…>::last\(\)")
             for line in without_color(shown).splitlines():
                 self.assertLessEqual(len(line) + line.count("関"), columns)
         self.assertNotIn("\033", self.on_terminal(name, env={"NO_COLOR": "1"}))
