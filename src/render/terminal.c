@@ -74,14 +74,17 @@ static quern_error *outline_to_fit(struct span name, size_t width, byte_array *o
 {
     TRY(symbol_outline(name, outline));
     struct span text = bytes_span(outline);
-    bool ends_in_place = span_ends_with(text, SPAN(")")); // As "main (app.py:3)" does.
+    struct span parameters = parameters_in_short(name);
+    // The brackets of "main (app.py:3)" and of "/app(old)/a.php" hold no parameters.
+    bool has_other_brackets =
+        span_ends_with(text, SPAN(")")) || (!parameters.size && span_find(name, '('));
     bool has_room =
         span_starts_with(name, text) && utf8_width(text) + NARROWEST_PARAMETERS <= width;
-    if (ends_in_place || has_room) {
+    if (has_other_brackets || has_room) {
         outline->count = 0;
         return NULL;
     }
-    return bytes_append(outline, parameters_in_short(name));
+    return bytes_append(outline, parameters);
 }
 
 size_t print_function_name(struct output *output, const struct terminal *terminal, enum color color,

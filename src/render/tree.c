@@ -8,7 +8,7 @@
 /// Deeper rows lose their leftmost guides, or a deep tree would take quadratic room.
 enum { MOST_GUIDES = 40, FEWEST_GUIDES = 4 };
 /// On a terminal, the guides leave so many columns to the figures and the name.
-enum { RESERVED_COLUMNS = 84 };
+enum { RESERVED_COLUMNS = 64 };
 
 /// For each box, whether a sibling follows it.
 static void find_followed(const struct call_tree *tree, bool *is_open, bool *is_followed)

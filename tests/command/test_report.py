@@ -106,6 +106,12 @@ Also     Miss (choose with --event)
                     self.assertNotIn("List", shown)
                     self.assertLessEqual(max(map(len, shown.splitlines())), 80)
 
+    def test_a_terminal_keeps_the_end_of_a_path_with_brackets(self):
+        path = f"/app(old)/{'folder/' * 20}main.php"
+        name = self.write("path.out", f"events: A\nfl={path}\nfn=require::{path}\n1 1\n")
+        for by in "file", "function":
+            self.assertRegex(without_color(self.on_terminal(name, "--by", by)), r"…\S*/main.php")
+
     def test_names_stay_text(self):
         text = b'events: A\nfn==cmd|"x",y\x1b[2J\xff\n1 1\n'
         self.assertNotIn("\033", self.quern(stdin=text))
