@@ -21,7 +21,7 @@ function add(sum, part, sign = 1) {
 }
 
 /**
- * In a comparison, by the rule of src/render/palette.c.
+ * In a comparison, by the rule of src/render/flame/palette.c.
  * @param {Box} box @param {boolean} compares
  */
 export function colorOf({ color, total: { cost, base } }, compares) {

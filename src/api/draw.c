@@ -1,9 +1,9 @@
 // The public functions that draw a profile.
-#include "analysis/lookup.h"
+#include "analysis/views/lookup.h"
 #include "api/shared.h"
 #include "model/events.h"
-#include "render/dot.h"
-#include "render/flame.h"
+#include "render/flame/flame.h"
+#include "render/graph/dot.h"
 
 quern_error *quern_profile_draw_flame_graph(const quern_profile *profile, const char *path,
                                             const quern_flame_graph_options *options)

@@ -1,14 +1,14 @@
 // The public functions that make, read, merge and write a profile.
 #include <stdlib.h>
 
-#include "analysis/leading_frames.h"
-#include "analysis/reshape.h"
-#include "api/load.h"
-#include "api/save.h"
+#include "analysis/transform/leading_frames.h"
+#include "analysis/transform/reshape.h"
 #include "api/shared.h"
 #include "model/copy.h"
 #include "model/events.h"
 #include "model/sum.h"
+#include "query/load.h"
+#include "query/save.h"
 
 const char *quern_version(void)
 {

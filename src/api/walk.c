@@ -1,7 +1,7 @@
 // The public functions that tell what a profile holds.
-#include "analysis/report.h"
-#include "analysis/reshape.h"
-#include "analysis/threads.h"
+#include "analysis/transform/reshape.h"
+#include "analysis/views/report.h"
+#include "analysis/views/threads.h"
 #include "api/shared.h"
 #include "model/builder.h"
 #include "model/copy.h"

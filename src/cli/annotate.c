@@ -1,10 +1,10 @@
-#include "render/annotate.h"
+#include "render/text/annotate.h"
 
-#include "analysis/lookup.h"
-#include "analysis/reshape.h"
+#include "analysis/transform/reshape.h"
+#include "analysis/views/lookup.h"
 #include "cli/command.h"
-#include "render/heading.h"
 #include "render/quantity.h"
+#include "render/text/heading.h"
 
 enum { DEFAULT_FUNCTIONS = 5, DEFAULT_CONTEXT = 3 };
 

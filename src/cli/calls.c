@@ -1,6 +1,6 @@
-#include "render/calls.h"
+#include "render/text/calls.h"
 
-#include "analysis/lookup.h"
+#include "analysis/views/lookup.h"
 #include "cli/command.h"
 
 enum { DEFAULT_ROWS = 20 };

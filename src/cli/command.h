@@ -1,11 +1,11 @@
 // What a command is, and what it gets to work with.
 #pragma once
 
-#include "analysis/report.h"
+#include "analysis/views/report.h"
 #include "cli/options.h"
 #include "formats/format.h"
 #include "io/source.h"
-#include "render/terminal.h"
+#include "render/text/terminal.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_BAD_USAGE, EXIT_REGRESSION };
 

@@ -1,7 +1,7 @@
 // The commands convert and merge, which differ only in the format they write by default.
-#include "api/save.h"
 #include "cli/command.h"
 #include "model/events.h"
+#include "query/save.h"
 
 /// By --to, or else by the output's name; NULL if neither says.
 static const struct format *asked_format(const struct run *run)

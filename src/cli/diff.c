@@ -1,7 +1,7 @@
-#include "render/diff.h"
+#include "render/text/diff.h"
 
-#include "api/save.h"
 #include "cli/command.h"
+#include "query/save.h"
 
 enum { DEFAULT_ROWS = 20, MARKDOWN_ROWS = 100 };
 

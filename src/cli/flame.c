@@ -1,6 +1,6 @@
-#include "render/flame.h"
+#include "render/flame/flame.h"
 
-#include "analysis/diff.h"
+#include "analysis/compare/diff.h"
 #include "cli/command.h"
 #include "model/events.h"
 #include "model/match_events.h"

@@ -1,7 +1,7 @@
-#include "analysis/lookup.h"
+#include "analysis/views/lookup.h"
 #include "cli/command.h"
-#include "render/dot.h"
-#include "render/report.h"
+#include "render/graph/dot.h"
+#include "render/text/report.h"
 
 static quern_error *list_functions(struct run *run, uint32_t event)
 {

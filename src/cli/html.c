@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/diff.h"
+#include "analysis/compare/diff.h"
 #include "cli/command.h"
 #include "render/page/report.h"
 

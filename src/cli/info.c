@@ -1,4 +1,4 @@
-#include "render/info.h"
+#include "render/text/info.h"
 
 #include "cli/command.h"
 

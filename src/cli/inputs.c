@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/diff.h"
-#include "analysis/name_style.h"
-#include "api/load.h"
+#include "analysis/compare/diff.h"
+#include "analysis/transform/name_style.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "query/load.h"
 
 static quern_error *read_list(const char *path, struct arena *arena, text_list *paths)
 {

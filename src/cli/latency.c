@@ -1,4 +1,4 @@
-#include "render/latency.h"
+#include "render/text/latency.h"
 
 #include "cli/command.h"
 

@@ -1,7 +1,7 @@
-#include "analysis/breakdown.h"
-#include "analysis/latency.h"
+#include "analysis/views/breakdown.h"
+#include "analysis/views/latency.h"
 #include "cli/options.h"
-#include "render/palette.h"
+#include "render/flame/palette.h"
 
 #define AT(member) offsetof(struct options, member)
 

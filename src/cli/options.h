@@ -1,7 +1,7 @@
 // The command line: one table of options gives the parser, the help and the completions.
 #pragma once
 
-#include "analysis/filter.h"
+#include "analysis/transform/filter.h"
 #include "base/arena.h"
 #include "base/number.h"
 

@@ -1,4 +1,4 @@
-#include "render/report.h"
+#include "render/text/report.h"
 
 #include "cli/command.h"
 

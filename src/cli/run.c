@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "render/heading.h"
 #include "render/quantity.h"
+#include "render/text/heading.h"
 
 static struct terminal describe_terminal(int descriptor, enum color_choice choice)
 {

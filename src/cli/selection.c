@@ -1,6 +1,6 @@
 // The options that choose which costs count, and how they are kept apart.
-#include "analysis/leading_frames.h"
-#include "analysis/reshape.h"
+#include "analysis/transform/leading_frames.h"
+#include "analysis/transform/reshape.h"
 #include "cli/command.h"
 #include "model/events.h"
 

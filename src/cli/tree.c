@@ -1,7 +1,7 @@
-#include "render/tree.h"
+#include "render/text/tree.h"
 
-#include "analysis/reshape.h"
-#include "analysis/unfold.h"
+#include "analysis/estimate/unfold.h"
+#include "analysis/transform/reshape.h"
 #include "cli/command.h"
 
 static quern_error *run_tree(struct run *run)

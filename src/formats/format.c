@@ -3,7 +3,7 @@
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
 #include "formats/jfr/jfr.h"
-#include "formats/json/json.h"
+#include "formats/json_kind.h"
 #include "formats/perf/perf.h"
 #include "formats/pprof/pprof.h"
 #include "formats/xray/xray.h"

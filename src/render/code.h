@@ -1,9 +1,9 @@
 // The source and the disassembly behind a profile, with a warning where they do not fit it.
 #pragma once
 
-#include "analysis/listing.h"
-#include "io/disassembly.h"
+#include "analysis/views/listing.h"
 #include "io/source.h"
+#include "symbols/disassembly.h"
 
 struct code_finder {
     const quern_profile *profile;

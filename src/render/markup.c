@@ -1,6 +1,6 @@
 #include "render/markup.h"
 
-#include "render/terminal.h"
+#include "render/text/terminal.h"
 
 static const char *entity_for(char byte)
 {

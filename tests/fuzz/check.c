@@ -1,8 +1,8 @@
 #include "fuzz/check.h"
 
-#include "api/load.h"
-#include "api/save.h"
-#include "render/report.h"
+#include "query/load.h"
+#include "query/save.h"
+#include "render/text/report.h"
 
 static bool self_costs_add_up(const struct report *report)
 {

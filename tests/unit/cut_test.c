@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/breakdown.h"
-#include "api/load.h"
+#include "analysis/views/breakdown.h"
 #include "model/events.h"
+#include "query/load.h"
 #include "unit/support.h"
 
 struct sample {

@@ -4,7 +4,7 @@
 
 #include "base/pattern.h"
 #include "formats/pprof/pprof.h"
-#include "formats/pprof/wire.h"
+#include "io/protobuf.h"
 
 enum { MOST_FIELDS = 16 };
 

@@ -4,7 +4,7 @@
 #include "base/digraph.h"
 #include "base/number.h"
 #include "formats/pprof/pprof.h"
-#include "formats/pprof/wire.h"
+#include "io/protobuf.h"
 #include "model/events.h"
 
 /// A location as pprof has it: a function has one file, so lines of others are dropped.

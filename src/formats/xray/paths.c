@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/demangle.h"
 #include "base/number.h"
 #include "base/pages.h"
 #include "formats/xray/xray.h"
 #include "model/builder.h"
 #include "model/events.h"
+#include "symbols/demangle.h"
 
 /// Makes a table with room for the paths so far, and fills it.
 static quern_error *rehash(struct xray_paths *paths)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "model/events.h"
-#include "render/heading.h"
-#include "render/json.h"
+#include "render/data/json.h"
+#include "render/text/heading.h"
 
 static quern_error *write_about(const struct page *page, struct arena *arena, struct output *json)
 {

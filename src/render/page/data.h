@@ -1,9 +1,9 @@
 // The parts of viewer/data.js that both kinds of page have.
 #pragma once
 
-#include "analysis/diff.h"
-#include "io/json_text.h"
-#include "render/flame.h"
+#include "analysis/compare/diff.h"
+#include "io/json_writer.h"
+#include "render/flame/flame.h"
 
 struct page {
     const quern_profile *profile;

@@ -1,8 +1,8 @@
 // The jobs that write the parts of a report page. They run side by side, and only read the plan.
 #pragma once
 
-#include "analysis/call_graph.h"
-#include "analysis/slice.h"
+#include "analysis/transform/slice.h"
+#include "analysis/views/call_graph.h"
 #include "render/page/data.h"
 #include "render/page/report.h"
 

@@ -1,7 +1,7 @@
 // The costs by line and by instruction in a report page.
 #include <inttypes.h>
 
-#include "analysis/reshape.h"
+#include "analysis/transform/reshape.h"
 #include "render/page/embedded.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"

@@ -1,5 +1,5 @@
 // What fits into a report page. Each budget counts figures, which take about a byte each.
-#include "analysis/threads.h"
+#include "analysis/views/threads.h"
 #include "base/number.h"
 #include "render/page/jobs.h"
 

@@ -2,9 +2,9 @@
 
 #include "base/workers.h"
 #include "model/copy.h"
-#include "render/heading.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
+#include "render/text/heading.h"
 
 enum { BOXES_OF_FIRST_TREE = 120000, BOXES_OF_OTHER_TREES = 250000, FEWEST_BOXES = 5000 };
 

@@ -1,0 +1,76 @@
+// Two profiles side by side.
+#pragma once
+
+#include "analysis/views/breakdown.h"
+#include "base/number.h"
+
+enum side_id { BASE, NEW };
+
+/// Leaves both with only the events they share, in one order and unit, and with the same default
+/// one: `name`, unless that is NULL. Warnings go to `now`.
+MUST_USE quern_error *diff_align(quern_profile *base, quern_profile *now, const char *name);
+/// Scales each event of `now` to the total that it has in `base`. Both may gain decimals.
+MUST_USE quern_error *diff_normalize(quern_profile *base, quern_profile *now);
+
+/// Either side is NULL where the function is absent.
+struct diff_row {
+    const struct breakdown_row *sides[2];
+};
+
+struct diff {
+    const quern_profile *profiles[2];
+    size_t event;
+    bool is_normalized;
+    struct breakdown breakdowns[2];
+    ARRAY(struct diff_row) rows;
+    size_t changed; ///< So many rows differ in self cost, inclusive cost or calls. They come first.
+};
+
+/// Takes aligned profiles, of which `base` may be NULL, and fills in the rows in no order.
+MUST_USE quern_error *diff_pair(struct diff *diff, const quern_profile *base,
+                                const quern_profile *now, enum breakdown_kind by);
+/// Also orders them. The first `wanted` rows, or all for 0, are those that moved most.
+MUST_USE quern_error *diff_make(struct diff *diff, const quern_profile *base,
+                                const quern_profile *now, enum breakdown_kind by, size_t wanted);
+void diff_free(struct diff *diff);
+
+static inline const struct breakdown_row *diff_row_name(const struct diff_row *row)
+{
+    return row->sides[NEW] ? row->sides[NEW] : row->sides[BASE];
+}
+
+enum figure { FIGURE_SELF, FIGURE_INCLUSIVE, FIGURE_CALLS, FIGURE_KINDS };
+
+/// Of the diff's event; 0 where the function is absent.
+int64_t diff_figure(const struct diff *diff, const struct diff_row *row, enum side_id side,
+                    enum figure figure);
+/// Whether a side of the figure is a bound or an estimate.
+bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum figure figure);
+/// Whether both sides have the figure.
+bool diff_has_figure(const struct diff *diff, enum figure figure);
+
+/// The total, or one function's inclusive cost, held to a limit.
+struct gate {
+    const struct diff_row *row; ///< NULL for the total.
+    int64_t costs[2];
+    bool fails;
+};
+
+struct verdict {
+    ARRAY(struct gate) gates;
+    percentage limit; ///< Below 0 for none.
+    bool fails;
+};
+
+/// Guards the functions that are named, or else the total, and warns where that proves little.
+MUST_USE quern_error *diff_judge(const struct diff *diff, const char *const *names, size_t count,
+                                 struct verdict *verdict, struct warnings *warnings);
+void verdict_free(struct verdict *verdict);
+
+/// Makes `now` one profile of stacks, with the default event and then what it was in `base`.
+/// Both are aligned, and afterwards `base` may only be cleared.
+MUST_USE quern_error *diff_combine_stacks(quern_profile *base, quern_profile *now);
+/// The reverse: moves the second of two events into `base`, which is empty.
+MUST_USE quern_error *diff_split(quern_profile *base, quern_profile *now);
+/// Makes `now` the difference by file and function, as cg_diff does.
+MUST_USE quern_error *diff_subtract(quern_profile *base, quern_profile *now);

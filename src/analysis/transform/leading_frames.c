@@ -1,0 +1,154 @@
+#include "analysis/transform/leading_frames.h"
+
+#include "analysis/views/threads.h"
+#include "base/number.h"
+#include "model/builder.h"
+#include "model/inclusive.h"
+
+/// The functions that a label set leads with, outermost first.
+struct lead {
+    uint32_t functions[3];
+    size_t count;
+};
+
+static quern_error *find_lead(quern_profile *profile, struct leading_frames wanted, uint32_t labels,
+                              struct lead *lead)
+{
+    SCOPED_ARENA(scratch);
+    struct span names[3] = {0};
+    if (wanted.cpus)
+        TRY(label_text(profile, labels, LABEL_CPU, &scratch, &names[0]));
+    if (names[0].size)
+        TRY(arena_format(&scratch, &names[0], "[CPU-%s]", names[0].data));
+    if (wanted.schedulers)
+        TRY(label_text(profile, labels, LABEL_SCHEDULER, &scratch, &names[1]));
+    if (names[1].size)
+        TRY(arena_format(&scratch, &names[1], "[%s]", names[1].data));
+    if (wanted.threads)
+        TRY(thread_name(profile, labels, &scratch, &names[2]));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].size)
+            TRY(build_named_function(profile, names[i], &lead->functions[lead->count++]));
+    return NULL;
+}
+
+struct moved_stack {
+    uint32_t old, labels;
+};
+
+struct mover {
+    struct stacks old;
+    SET(struct moved_stack) moved;
+    index_array now, way;
+};
+
+static void mover_free(struct mover *mover)
+{
+    stacks_free(&mover->old);
+    set_free(&mover->moved);
+    array_free(&mover->now);
+    array_free(&mover->way);
+}
+
+/// Turns the row's old stack into the one under its lead.
+static quern_error *move_stack(struct mover *mover, quern_profile *profile, const struct lead *lead,
+                               struct row *row)
+{
+    struct moved_stack key = {row->stack, row->labels};
+    uint32_t known = NO_INDEX;
+    for (; key.old != TREE_ROOT && (known = set_find(&mover->moved, &key)) == NO_INDEX;
+         key.old = tree_at(&mover->old.tree, key.old).parent)
+        TRY(array_push(&mover->way, key.old));
+    row->stack = known == NO_INDEX ? TREE_ROOT : mover->now.items[known];
+    for (size_t i = 0; known == NO_INDEX && i < lead->count; i++)
+        TRY(build_frame(profile,
+                        (struct location){.function = lead->functions[i], .type = FRAME_LEADING},
+                        &row->stack));
+    while (mover->way.count) {
+        key.old = mover->way.items[--mover->way.count];
+        TRY(build_frame(profile, mover->old.locations.items[tree_at(&mover->old.tree, key.old).key],
+                        &row->stack));
+        TRY(set_intern(&mover->moved, &key, &known));
+        TRY(array_push(&mover->now, row->stack));
+    }
+    return NULL;
+}
+
+static quern_error *lead_stacks(quern_profile *profile, const struct lead *leads)
+{
+    SCOPED(mover_free) struct mover mover = {profile->stacks};
+    profile->stacks = (struct stacks){0};
+    for (size_t i = 0; i < mover.old.rows.count; i++) {
+        struct row row = mover.old.rows.items[i];
+        TRY(move_stack(&mover, profile, &leads[row.labels], &row));
+        TRY(build_moved_row(profile, row, &mover.old, i));
+    }
+    return NULL;
+}
+
+/// What leaves each node less what enters it, which is above 0 where a thread starts.
+static quern_error *find_surpluses(const struct graph *graph, int64_t *surpluses)
+{
+    size_t width = graph->width;
+    for (size_t node = 0; node < graph_node_count(graph); node++) {
+        const struct body *body = &graph->bodies.items[node];
+        TRY(costs_add(surpluses + node * width, graph_self(graph, node), width));
+        for (size_t i = 0; i < body->arcs.count; i++) {
+            struct arc arc = body_arc(graph, body, i);
+            TRY(costs_add(surpluses + node * width, arc.costs, width));
+            for (int64_t *sum = surpluses + arc.callee * width, *end = sum + width; sum < end;
+                 sum++)
+                if (__builtin_sub_overflow(*sum, *arc.costs++, sum))
+                    return error_overflow();
+        }
+    }
+    return NULL;
+}
+
+/// A graph has only threads, and each becomes a node that calls the thread's roots.
+static quern_error *lead_graph(quern_profile *profile, const struct lead *leads,
+                               struct arena *arena)
+{
+    struct graph *graph = &profile->graph;
+    size_t width = graph->width, count = profile->nodes.count;
+    int64_t *surpluses;
+    TRY(arena_new(arena, &surpluses, count * width));
+    TRY(find_surpluses(graph, surpluses));
+    TRY(array_resize(&profile->tallies, profile->functions.count));
+    TRY(array_resize(&profile->inclusive, profile->functions.count * width));
+    for (uint32_t node = 0, caller; node < count; node++) {
+        uint32_t labels = profile->nodes.items[node].labels;
+        if (!leads[labels].count)
+            continue;
+        uint32_t function = leads[labels].functions[0];
+        TRY(build_node(profile, (struct node){.function = function, .level = 1, .labels = labels},
+                       &caller));
+        TRY(costs_add(cost_row(&profile->inclusive, width, function), graph_self(graph, node),
+                      width));
+        if (surpluses[node * width] > 0)
+            TRY(body_add_arc(graph, &graph->bodies.items[caller],
+                             &(struct arc){.callee = node, .costs = surpluses + node * width}));
+    }
+    profile->origin.has_full_chains = graph_has_full_chains(profile);
+    return graph_compact(graph);
+}
+
+quern_error *leading_frames_add(quern_profile *profile, struct leading_frames wanted)
+{
+    if (!wanted.cpus && !wanted.schedulers && !wanted.threads)
+        return NULL;
+    SCOPED_ARENA(scratch);
+    struct lead *leads;
+    bool has_any = false;
+    TRY(arena_new(&scratch, &leads, pool_count(&profile->label_sets)));
+    for (uint32_t labels = 1; labels < pool_count(&profile->label_sets); labels++) {
+        TRY(find_lead(profile, wanted, labels, &leads[labels]));
+        has_any |= leads[labels].count > 0;
+    }
+    if (!has_any)
+        return note(
+            &profile->warnings,
+            "the profile has no such labels, so --threads, --cpus and --sched change nothing");
+    return profile->shape == SHAPE_GRAPH ? lead_graph(profile, leads, &scratch)
+                                         : lead_stacks(profile, leads);
+}

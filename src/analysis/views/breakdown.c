@@ -1,0 +1,216 @@
+#include "analysis/views/breakdown.h"
+
+#include "analysis/views/group_costs.h"
+#include "analysis/views/threads.h"
+#include "model/function_files.h"
+
+static quern_error *add_row(struct breakdown *breakdown, struct breakdown_row row,
+                            const struct figures *figures, size_t width)
+{
+    size_t index = breakdown->rows.count;
+    row.self = figures->self + index * width;
+    row.inclusive = figures->inclusive + index * width;
+    row.tally = figures->tallies[index];
+    return array_push(&breakdown->rows, row);
+}
+
+static quern_error *by_function(struct breakdown *breakdown, const quern_profile *profile)
+{
+    struct figures figures;
+    uint32_t *files;
+    TRY(function_figures(profile, &breakdown->arena, &figures));
+    TRY(function_files(profile, &breakdown->arena, &files));
+    for (uint32_t function = 0; function < figures.count; function++) {
+        struct breakdown_row row = {
+            .name = function_name(profile, function),
+            .file = profile_text(profile, files[function]),
+            .object = profile_text(profile, profile->functions.items[function].object),
+            .function = function,
+        };
+        TRY(add_row(breakdown, row, &figures, profile_width(profile)));
+    }
+    return NULL;
+}
+
+static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_profile *profile)
+{
+    bool is_graph = profile->shape == SHAPE_GRAPH, by_file = breakdown->kind == BY_FILE;
+    size_t count = is_graph ? profile->nodes.count : profile->functions.count;
+    SCOPED_SET(uint32_t) places = {0};
+    uint32_t *group_of;
+    TRY(arena_new(&breakdown->arena, &group_of, count));
+    for (size_t i = 0; i < count; i++) {
+        struct function function =
+            profile->functions.items[is_graph ? profile->nodes.items[i].function : i];
+        uint32_t file = is_graph ? profile->nodes.items[i].file : function.file;
+        uint32_t place = by_file ? file : function.object;
+        TRY(set_intern(&places, &place, &group_of[i]));
+    }
+    struct figures figures;
+    TRY((is_graph ? graph_group_figures : stack_group_figures)(profile, group_of, places.count,
+                                                               &breakdown->arena, &figures));
+    for (size_t i = 0; i < places.count; i++) {
+        struct span place = profile_text(profile, places.items[i]);
+        struct breakdown_row row = {
+            .name = place.size ? place : UNKNOWN_NAME,
+            .file = by_file ? place : SPAN(""),
+            .object = by_file ? SPAN("") : place,
+            .function = NO_INDEX,
+        };
+        TRY(add_row(breakdown, row, &figures, profile_width(profile)));
+    }
+    return NULL;
+}
+
+static quern_error *add_to_thread(struct figures *figures, size_t thread, const int64_t *costs,
+                                  size_t width)
+{
+    TRY(costs_add(figures->self + thread * width, costs, width));
+    return costs_add(figures->inclusive + thread * width, costs, width);
+}
+
+static quern_error *sum_threads(const quern_profile *profile, const uint32_t *thread_of,
+                                struct figures *figures, bool *is_used)
+{
+    size_t width = profile_width(profile);
+    const struct graph *graph = &profile->graph;
+    for (size_t node = 0; node < profile->nodes.count; node++) {
+        uint32_t thread = thread_of[profile->nodes.items[node].labels];
+        const struct body *body = &graph->bodies.items[node];
+        is_used[thread] = true;
+        TRY(add_to_thread(figures, thread, graph_self(graph, node), width));
+        for (size_t i = 0; i < body->arcs.count; i++)
+            TRY(cost_add(&figures->tallies[thread].calls, body_arc(graph, body, i).calls));
+    }
+    for (size_t row = 0; row < profile->stacks.rows.count; row++) {
+        uint32_t thread = thread_of[profile->stacks.rows.items[row].labels];
+        is_used[thread] = true;
+        TRY(add_to_thread(figures, thread, row_costs(profile, row), width));
+        TRY(cost_add(&figures->tallies[thread].calls, profile->stacks.calls.items[row]));
+    }
+    return NULL;
+}
+
+static quern_error *by_thread(struct breakdown *breakdown, const quern_profile *profile)
+{
+    struct arena *arena = &breakdown->arena;
+    SCOPED(pool_free) struct pool names = {0};
+    uint32_t *thread_of;
+    TRY(number_threads(profile, &names, arena, &thread_of));
+    struct figures figures;
+    bool *is_used;
+    TRY(figures_new(&figures, arena, pool_count(&names), profile_width(profile)));
+    TRY(arena_new(arena, &is_used, figures.count));
+    TRY(sum_threads(profile, thread_of, &figures, is_used));
+    for (uint32_t thread = 0; thread < figures.count; thread++) {
+        struct breakdown_row row = {.name = UNKNOWN_NAME,
+                                    .file = SPAN(""),
+                                    .object = SPAN(""),
+                                    .function = NO_INDEX,
+                                    .tally = figures.tallies[thread]};
+        row.self = row.inclusive = figures.self + thread * profile_width(profile);
+        if (thread)
+            TRY(arena_copy(arena, pool_get(&names, thread), &row.name));
+        if (is_used[thread])
+            TRY(array_push(&breakdown->rows, row));
+    }
+    return NULL;
+}
+
+struct line {
+    uint32_t function, file, number;
+};
+
+struct line_sums {
+    SET(struct line) lines;
+    cost_array costs;
+};
+
+static void line_sums_free(struct line_sums *sums)
+{
+    set_free(&sums->lines);
+    array_free(&sums->costs);
+}
+
+static quern_error *add_to_line(struct line_sums *sums, const quern_profile *profile,
+                                struct line line, const int64_t *costs)
+{
+    size_t width = profile_width(profile);
+    if (costs_are_zero(costs, width))
+        return NULL;
+    if (!line.file && !line.number)
+        line.file = profile->functions.items[line.function].file;
+    uint32_t id;
+    TRY(set_intern(&sums->lines, &line, &id));
+    TRY(array_resize(&sums->costs, sums->lines.count * width));
+    return costs_add(cost_row(&sums->costs, width, id), costs, width);
+}
+
+static quern_error *by_line(struct breakdown *breakdown, const quern_profile *profile)
+{
+    SCOPED(line_sums_free) struct line_sums sums = {0};
+    for (size_t node = 0; node < profile->nodes.count; node++) {
+        const struct body *body = &profile->graph.bodies.items[node];
+        for (size_t i = 0; i < body->self.count; i++) {
+            struct self_cost self = body_self(&profile->graph, body, i);
+            struct line line = {profile->nodes.items[node].function, self.position.file,
+                                self.position.line};
+            TRY(add_to_line(&sums, profile, line, self.costs));
+        }
+    }
+    for (size_t row = 0; row < profile->stacks.rows.count; row++) {
+        const struct location *leaf =
+            stack_location(profile, profile->stacks.rows.items[row].stack);
+        TRY(add_to_line(&sums, profile, (struct line){leaf->function, leaf->file, leaf->line},
+                        row_costs(profile, row)));
+    }
+    size_t width = profile_width(profile);
+    int64_t *costs;
+    TRY(arena_new(&breakdown->arena, &costs, sums.costs.count));
+    for (size_t i = 0; i < sums.lines.count; i++) {
+        struct line line = sums.lines.items[i];
+        struct breakdown_row row = {
+            .name = function_name(profile, line.function),
+            .file = profile_text(profile, line.file),
+            .object = profile_text(profile, profile->functions.items[line.function].object),
+            .line = line.number,
+            .function = line.function,
+            .self =
+                memcpy(costs + i * width, cost_row(&sums.costs, width, i), width * sizeof *costs),
+        };
+        TRY(array_push(&breakdown->rows, row));
+    }
+    return NULL;
+}
+
+quern_error *breakdown_make(struct breakdown *breakdown, const quern_profile *profile,
+                            enum breakdown_kind kind)
+{
+    breakdown->kind = kind;
+    switch (kind) {
+    case BY_FUNCTION:
+        return by_function(breakdown, profile);
+    case BY_LINE:
+        return by_line(breakdown, profile);
+    case BY_THREAD:
+        return by_thread(breakdown, profile);
+    default:
+        return by_file_or_object(breakdown, profile);
+    }
+}
+
+void breakdown_free(struct breakdown *breakdown)
+{
+    array_free(&breakdown->rows);
+    arena_free(&breakdown->arena);
+}
+
+int breakdown_row_compare(const struct breakdown_row *a, const struct breakdown_row *b)
+{
+    int order = span_compare(a->name, b->name);
+    if (!order)
+        order = span_compare(a->file, b->file);
+    if (!order)
+        order = ORDER(a->line, b->line);
+    return order ? order : span_compare(a->object, b->object);
+}

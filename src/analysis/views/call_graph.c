@@ -1,0 +1,228 @@
+#include "analysis/views/call_graph.h"
+
+#include "analysis/views/group_costs.h"
+#include "base/number.h"
+#include "model/inclusive.h"
+
+static quern_error *intern_edge(struct call_graph *graph, uint32_t caller, uint32_t callee,
+                                uint32_t *edge)
+{
+    struct edge_ends ends = {caller, callee};
+    TRY(set_intern(&graph->ends, &ends, edge));
+    if (*edge < graph->edges.count)
+        return NULL;
+    TRY(array_push(&graph->edges, (struct edge){0}));
+    return array_resize(&graph->costs, graph->edges.count * profile_width(graph->profile));
+}
+
+static quern_error *link_edges(struct call_graph *graph)
+{
+    struct arena *arena = &graph->functions.arena;
+    size_t count = graph->edges.count, functions = graph->functions.rows.count;
+    SCOPED_ARENA(scratch);
+    uint32_t *callers, *callees;
+    TRY(arena_new(&scratch, &callers, count));
+    TRY(arena_new(&scratch, &callees, count));
+    for (size_t edge = 0; edge < count; edge++) {
+        callers[edge] = graph->ends.items[edge].caller;
+        callees[edge] = graph->ends.items[edge].callee;
+    }
+    TRY(buckets_fill(&graph->outgoing, arena, functions, callers, count));
+    return buckets_fill(&graph->incoming, arena, functions, callees, count);
+}
+
+static quern_error *edges_of_stacks(struct call_graph *graph)
+{
+    const quern_profile *profile = graph->profile;
+    const struct stacks *stacks = &profile->stacks;
+    size_t width = profile_width(profile), size = tree_size(&stacks->tree);
+    SCOPED_ARENA(scratch);
+    uint32_t *edge_of;
+    int64_t *totals;
+    bool *is_nested;
+    TRY(arena_new_indexes(&scratch, &edge_of, size));
+
+    for (uint32_t stack = 1; stack < size; stack++) {
+        uint32_t parent = tree_at(&stacks->tree, stack).parent;
+        if (parent != TREE_ROOT)
+            TRY(intern_edge(graph, stack_location(profile, parent)->function,
+                            stack_location(profile, stack)->function, &edge_of[stack]));
+    }
+    for (size_t row = 0; row < stacks->rows.count; row++) {
+        uint32_t edge = edge_of[stacks->rows.items[row].stack];
+        if (edge != NO_INDEX)
+            TRY(cost_add(&graph->edges.items[edge].tally.calls, stacks->calls.items[row]));
+    }
+    TRY(tree_find_nested(&stacks->tree, edge_of, graph->edges.count, &scratch, &is_nested));
+    TRY(stack_totals(profile, &scratch, &totals));
+    for (size_t stack = 1; stack < size; stack++) {
+        if (is_nested[stack])
+            graph->edges.items[edge_of[stack]].nests = true;
+        else if (edge_of[stack] != NO_INDEX)
+            TRY(costs_add(edge_costs(graph, edge_of[stack]), totals + stack * width, width));
+    }
+    return link_edges(graph);
+}
+
+/// What the nodes at the ends of an edge's arcs were.
+enum { FROM_NESTED = 1, INTO_NESTED = 2, AMONG_OUTERMOST = 4 };
+
+struct arc_kinds {
+    ARRAY(uint8_t) of_edge;
+    /// Two rows per edge, which both are lower bounds: its arcs that leave outermost nodes, and
+    /// those that enter them. Such calls never run inside each other.
+    cost_array disjoint;
+    bool has_nested_nodes;
+};
+
+static void arc_kinds_free(struct arc_kinds *kinds)
+{
+    array_free(&kinds->of_edge);
+    array_free(&kinds->disjoint);
+}
+
+static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
+{
+    const quern_profile *profile = graph->profile;
+    size_t width = profile_width(profile);
+    SCOPED_ARENA(scratch);
+    bool *is_nested;
+    TRY(arena_new(&scratch, &is_nested, profile->nodes.count));
+    for (size_t node = 0; node < profile->nodes.count; node++)
+        kinds->has_nested_nodes |= is_nested[node] =
+            node_is_nested(profile, profile->nodes.items[node]);
+
+    for (size_t node = 0; node < profile->nodes.count; node++) {
+        const struct body *body = &profile->graph.bodies.items[node];
+        for (size_t i = 0; i < body->arcs.count; i++) {
+            struct arc arc = body_arc(&profile->graph, body, i);
+            uint32_t caller = profile->nodes.items[node].function,
+                     callee = profile->nodes.items[arc.callee].function, edge;
+            TRY(intern_edge(graph, caller, callee, &edge));
+            if (edge == kinds->of_edge.count) {
+                TRY(array_push(&kinds->of_edge, 0));
+                TRY(array_resize(&kinds->disjoint, 2 * kinds->of_edge.count * width));
+            }
+            int kind = is_nested[node] * FROM_NESTED | is_nested[arc.callee] * INTO_NESTED;
+            kinds->of_edge.items[edge] |= (uint8_t)(kind ? kind : AMONG_OUTERMOST);
+            TRY(cost_add(&graph->edges.items[edge].tally.calls, arc.calls));
+            TRY(costs_add(edge_costs(graph, edge), arc.costs, width));
+            if (!is_nested[node])
+                TRY(costs_add(cost_row(&kinds->disjoint, width, 2 * edge), arc.costs, width));
+            if (!is_nested[arc.callee])
+                TRY(costs_add(cost_row(&kinds->disjoint, width, 2 * edge + 1), arc.costs, width));
+        }
+    }
+    return NULL;
+}
+
+static void limit_by_ends(struct call_graph *graph, size_t edge)
+{
+    const int64_t *caller = call_graph_row(graph, graph->ends.items[edge].caller)->inclusive;
+    const int64_t *callee = call_graph_row(graph, graph->ends.items[edge].callee)->inclusive;
+    int64_t *costs = edge_costs(graph, edge);
+    for (size_t event = 0; event < profile_width(graph->profile); event++)
+        costs[event] = MIN(costs[event], MIN(caller[event], callee[event]));
+}
+
+/// Outside a cycle no call runs inside another of its edge. Inside one, the sum of the arcs is
+/// an upper bound, which is exact where it meets a lower one.
+static void settle_edge_in_cycle(struct call_graph *graph, const struct arc_kinds *kinds, size_t id,
+                                 bool is_whole_cycle)
+{
+    struct edge *edge = &graph->edges.items[id];
+    struct edge_ends ends = graph->ends.items[id];
+    size_t width = profile_width(graph->profile);
+    uint8_t kind = kinds->of_edge.items[id];
+    bool knows_nesting = kinds->has_nested_nodes &&
+                         !call_graph_row(graph, ends.caller)->tally.is_bound &&
+                         !call_graph_row(graph, ends.callee)->tally.is_bound &&
+                         !(ends.caller == ends.callee && kind & AMONG_OUTERMOST);
+    edge->nests = !knows_nesting || (kind & FROM_NESTED && kind & INTO_NESTED);
+    int64_t *costs = edge_costs(graph, id);
+    const int64_t *leaving = cost_row(&kinds->disjoint, width, 2 * id), *entering = leaving + width;
+    // Where a function calls only itself, every recursion starts in an outermost activation.
+    if (knows_nesting && is_whole_cycle)
+        memcpy(costs, leaving, width * sizeof *costs);
+    limit_by_ends(graph, id);
+    edge->tally.is_bound = !knows_nesting;
+    for (size_t event = 0; event < width; event++)
+        edge->tally.is_bound |= costs[event] > MAX(leaving[event], entering[event]);
+}
+
+static quern_error *edges_of_graph(struct call_graph *graph)
+{
+    SCOPED(arc_kinds_free) struct arc_kinds kinds = {0};
+    TRY(add_arcs(graph, &kinds));
+    TRY(link_edges(graph));
+
+    SCOPED_ARENA(scratch);
+    struct buckets callees = graph->outgoing;
+    uint32_t *component_of, *sizes;
+    size_t component_count;
+    TRY(arena_new(&scratch, &callees.members, graph->edges.count));
+    for (size_t i = 0; i < graph->edges.count; i++)
+        callees.members[i] = graph->ends.items[graph->outgoing.members[i]].callee;
+    TRY(strong_components(&callees, &scratch, &component_of, &component_count));
+    TRY(arena_new(&scratch, &sizes, component_count));
+    for (size_t function = 0; function < callees.count; function++)
+        sizes[component_of[function]]++;
+    for (size_t edge = 0; edge < graph->edges.count; edge++) {
+        uint32_t component = component_of[graph->ends.items[edge].caller];
+        if (component == component_of[graph->ends.items[edge].callee])
+            settle_edge_in_cycle(graph, &kinds, edge, sizes[component] == 1);
+        // Real arcs miss balance by a few counts, which must not take one past the total.
+        int64_t *costs = edge_costs(graph, edge);
+        for (size_t event = 0; event < profile_width(graph->profile); event++) {
+            int64_t total = graph->profile->totals.items[event];
+            if (call_graph_row(graph, graph->ends.items[edge].caller)->inclusive[event] == total)
+                costs[event] = MIN(costs[event], total);
+        }
+    }
+    return NULL;
+}
+
+quern_error *call_graph_make(struct call_graph *graph, const quern_profile *profile)
+{
+    graph->profile = profile;
+    TRY(breakdown_make(&graph->functions, profile, BY_FUNCTION));
+    return profile->shape == SHAPE_STACKS ? edges_of_stacks(graph) : edges_of_graph(graph);
+}
+
+void call_graph_free(struct call_graph *graph)
+{
+    breakdown_free(&graph->functions);
+    set_free(&graph->ends);
+    array_free(&graph->edges);
+    array_free(&graph->costs);
+}
+
+struct edge_order {
+    const struct call_graph *graph;
+    enum direction direction;
+    size_t event;
+};
+
+static int compare_edges(const void *a, const void *b, void *context)
+{
+    const struct edge_order *by = context;
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    int order = ORDER(magnitude(edge_costs(by->graph, right)[by->event]),
+                      magnitude(edge_costs(by->graph, left)[by->event]));
+    return order
+               ? order
+               : function_compare(by->graph->profile, edge_far_end(by->graph, left, by->direction),
+                                  edge_far_end(by->graph, right, by->direction));
+}
+
+quern_error *call_graph_neighbours(const struct call_graph *graph, uint32_t function,
+                                   enum direction direction, size_t event, index_array *edges)
+{
+    const struct buckets *all = call_graph_edges(graph, direction);
+    edges->count = 0;
+    for (uint32_t i = all->starts[function]; i < all->starts[function + 1]; i++)
+        TRY(array_push(edges, all->members[i]));
+    sort_items(edges->items, edges->count, sizeof *edges->items, compare_edges,
+               &(struct edge_order){graph, direction, event});
+    return NULL;
+}

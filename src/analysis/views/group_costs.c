@@ -1,0 +1,69 @@
+#include "analysis/views/group_costs.h"
+
+static quern_error *stored_figures(const quern_profile *profile, struct arena *arena,
+                                   struct figures *figures)
+{
+    size_t width = profile_width(profile), count = profile->functions.count;
+    TRY(figures_new(figures, arena, count, width));
+    for (size_t node = 0; node < profile->nodes.count; node++)
+        TRY(costs_add(figures->self + profile->nodes.items[node].function * width,
+                      graph_self(&profile->graph, node), width));
+    if (count) {
+        memcpy(figures->inclusive, profile->inclusive.items, count * width * sizeof(int64_t));
+        memcpy(figures->tallies, profile->tallies.items, count * sizeof(struct tally));
+    }
+    return NULL;
+}
+
+quern_error *function_figures(const quern_profile *profile, struct arena *arena,
+                              struct figures *figures)
+{
+    if (profile->shape != SHAPE_STACKS)
+        return stored_figures(profile, arena, figures);
+    uint32_t *itself;
+    TRY(arena_new(arena, &itself, profile->functions.count));
+    for (uint32_t function = 0; function < profile->functions.count; function++)
+        itself[function] = function;
+    return stack_group_figures(profile, itself, profile->functions.count, arena, figures);
+}
+
+quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int64_t **totals)
+{
+    const struct stacks *stacks = &profile->stacks;
+    size_t width = profile_width(profile);
+    TRY(arena_new(arena, totals, tree_size(&stacks->tree) * width));
+    for (size_t row = 0; row < stacks->rows.count; row++)
+        TRY(costs_add(*totals + stacks->rows.items[row].stack * width, row_costs(profile, row),
+                      width));
+    for (uint32_t stack = (uint32_t)tree_size(&stacks->tree); --stack;)
+        TRY(costs_add(*totals + tree_at(&stacks->tree, stack).parent * width,
+                      *totals + stack * width, width));
+    return NULL;
+}
+
+quern_error *stack_group_figures(const quern_profile *profile, const uint32_t *group_of_function,
+                                 size_t group_count, struct arena *arena, struct figures *figures)
+{
+    const struct stacks *stacks = &profile->stacks;
+    size_t width = profile_width(profile), size = tree_size(&stacks->tree);
+    SCOPED_ARENA(scratch);
+    uint32_t *group_of;
+    int64_t *totals;
+    bool *is_nested;
+    TRY(figures_new(figures, arena, group_count, width));
+    TRY(arena_new(&scratch, &group_of, size));
+    for (uint32_t stack = 1; stack < size; stack++)
+        group_of[stack] = group_of_function[stack_location(profile, stack)->function];
+    TRY(tree_find_nested(&stacks->tree, group_of, group_count, &scratch, &is_nested));
+    TRY(stack_totals(profile, &scratch, &totals));
+    for (size_t row = 0; row < stacks->rows.count; row++) {
+        size_t group = group_of[stacks->rows.items[row].stack];
+        TRY(costs_add(figures->self + group * width, row_costs(profile, row), width));
+        TRY(cost_add(&figures->tallies[group].calls, stacks->calls.items[row]));
+    }
+    for (size_t stack = 1; stack < size; stack++)
+        if (!is_nested[stack])
+            TRY(costs_add(figures->inclusive + group_of[stack] * width, totals + stack * width,
+                          width));
+    return NULL;
+}

@@ -1,0 +1,137 @@
+#include "analysis/views/listing.h"
+
+struct entry_order {
+    const quern_profile *profile;
+    struct span own_file;
+};
+
+static int compare_entries(const void *a, const void *b, void *context)
+{
+    const struct entry_order *by = context;
+    const struct listing_entry *left = a, *right = b;
+    if (left->site.address != right->site.address)
+        return ORDER(left->site.address, right->site.address);
+    if (left->site.file != right->site.file) {
+        int order = span_equals(profile_text(by->profile, right->site.file), by->own_file) -
+                    span_equals(profile_text(by->profile, left->site.file), by->own_file);
+        return order ? order : profile_compare_text(by->profile, left->site.file, right->site.file);
+    }
+    if (left->site.line != right->site.line)
+        return ORDER(left->site.line, right->site.line);
+    if (left->kind != right->kind)
+        return ORDER(left->kind, right->kind);
+    if (left->function != right->function)
+        return function_compare(by->profile, left->function, right->function);
+    int order = ORDER(left->jump.target.address, right->jump.target.address);
+    return order ? order : ORDER(left->jump.is_conditional, right->jump.is_conditional);
+}
+
+static quern_error *add_entry(struct listing *listing, struct listing_entry entry,
+                              const int64_t *costs, size_t width, bool by_instruction)
+{
+    entry.site.address = by_instruction ? entry.site.address : 0;
+    TRY(arena_new(&listing->arena, &entry.costs, width));
+    if (costs)
+        memcpy(entry.costs, costs, width * sizeof *costs);
+    return array_push(&listing->entries, entry);
+}
+
+static quern_error *add_node(struct listing *listing, const quern_profile *profile, uint32_t node,
+                             bool by_instruction)
+{
+    const struct graph *graph = &profile->graph;
+    const struct body *body = &graph->bodies.items[node];
+    for (size_t i = 0; i < body->self.count; i++) {
+        struct self_cost self = body_self(graph, body, i);
+        TRY(add_entry(listing, (struct listing_entry){self.position, ENTRY_SELF, listing->function},
+                      self.costs, graph->width, by_instruction));
+    }
+    for (size_t i = 0; i < body->arcs.count; i++) {
+        struct arc arc = body_arc(graph, body, i);
+        struct listing_entry entry = {arc.site, ENTRY_CALL,
+                                      profile->nodes.items[arc.callee].function,
+                                      .tally.calls = arc.calls};
+        TRY(add_entry(listing, entry, arc.costs, graph->width, by_instruction));
+    }
+    for (size_t i = 0; by_instruction && i < body->jumps.count; i++) {
+        struct jump jump = body_jump(graph, body, i);
+        struct listing_entry entry = {
+            jump.site, ENTRY_JUMP, profile->nodes.items[jump.target_node].function, .jump = jump};
+        TRY(add_entry(listing, entry, NULL, graph->width, true));
+    }
+    return NULL;
+}
+
+static quern_error *add_up_equal(struct listing *listing, struct entry_order *order)
+{
+    struct listing_entry *entries = listing->entries.items;
+    size_t kept = 0;
+    sort_items(entries, listing->entries.count, sizeof *entries, compare_entries, order);
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        if (!kept || compare_entries(&entries[kept - 1], &entries[i], order)) {
+            entries[kept++] = entries[i];
+            continue;
+        }
+        struct listing_entry *sum = &entries[kept - 1];
+        TRY(costs_add(sum->costs, entries[i].costs, profile_width(order->profile)));
+        TRY(cost_add(&sum->tally.calls, entries[i].tally.calls));
+        TRY(cost_add(&sum->jump.taken, entries[i].jump.taken));
+        TRY(cost_add(&sum->jump.executed, entries[i].jump.executed));
+    }
+    listing->entries.count = kept;
+    return NULL;
+}
+
+/// Where calls nest, a site costs at most what its whole edge does, and just that if it is the
+/// edge's only one.
+static quern_error *limit_by_edges(struct listing *listing, const struct call_graph *calls)
+{
+    SCOPED_SET(uint32_t) callees = {0};
+    SCOPED(array_free) index_array sites = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < listing->entries.count; i++) {
+            struct listing_entry *entry = &listing->entries.items[i];
+            struct edge_ends ends = {listing->function, entry->function};
+            uint32_t edge = entry->kind == ENTRY_CALL ? set_find(&calls->ends, &ends) : NO_INDEX,
+                     callee;
+            if (edge == NO_INDEX ||
+                !(calls->edges.items[edge].nests || calls->edges.items[edge].tally.is_bound))
+                continue;
+            TRY(set_intern(&callees, &entry->function, &callee));
+            TRY(array_resize(&sites, callees.count));
+            sites.items[callee] += !pass;
+            entry->tally.is_bound =
+                calls->edges.items[edge].tally.is_bound || sites.items[callee] > 1;
+            for (size_t event = 0; event < profile_width(calls->profile); event++)
+                entry->costs[event] = MIN(entry->costs[event], edge_costs(calls, edge)[event]);
+        }
+    }
+    return NULL;
+}
+
+quern_error *listing_make(struct listing *listing, const struct call_graph *calls,
+                          const struct buckets *nodes, uint32_t function, bool by_instruction)
+{
+    listing->function = function;
+    for (uint32_t i = nodes->starts[function]; i < nodes->starts[function + 1]; i++)
+        TRY(add_node(listing, calls->profile, nodes->members[i], by_instruction));
+    TRY(add_up_equal(listing,
+                     &(struct entry_order){calls->profile, call_graph_row(calls, function)->file}));
+    return limit_by_edges(listing, calls);
+}
+
+void listing_free(struct listing *listing)
+{
+    array_free(&listing->entries);
+    arena_free(&listing->arena);
+}
+
+quern_error *nodes_by_function(const quern_profile *profile, struct arena *arena,
+                               struct buckets *nodes)
+{
+    uint32_t *functions;
+    TRY(arena_new(arena, &functions, profile->nodes.count));
+    for (size_t node = 0; node < profile->nodes.count; node++)
+        functions[node] = profile->nodes.items[node].function;
+    return buckets_fill(nodes, arena, profile->functions.count, functions, profile->nodes.count);
+}

@@ -1,0 +1,93 @@
+#include "analysis/views/stack_tree.h"
+
+#include "analysis/estimate/unfold.h"
+#include "analysis/views/threads.h"
+#include "base/number.h"
+
+/// As async-profiler's converter guesses.
+static enum frame_type guess_type(struct span name)
+{
+    if (is_leading_name(name))
+        return FRAME_LEADING;
+    if (span_search(name, SPAN("::")) || span_starts_with(name, SPAN("-[")) ||
+        span_starts_with(name, SPAN("+[")))
+        return FRAME_CPP;
+    const char *slash = span_find(name, '/');
+    bool is_java = (slash && slash > name.data && name.data[0] != '[') ||
+                   (span_find(name, '.') && name.data[0] >= 'A' && name.data[0] <= 'Z');
+    return is_java ? FRAME_JIT : FRAME_NATIVE;
+}
+
+static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *profile,
+                                const struct stack_selection *selection)
+{
+    const struct stacks *stacks = &profile->stacks;
+    TRY(array_resize(&tree->nodes, tree_size(&stacks->tree)));
+    for (uint32_t stack = 1; stack < tree->nodes.count; stack++) {
+        const struct location *location = stack_location(profile, stack);
+        tree->nodes.items[stack] = (struct stack_node){tree_at(&stacks->tree, stack).parent,
+                                                       location->function, (uint8_t)location->type};
+        tree->has_types |= location->type != FRAME_PLAIN && location->type != FRAME_LEADING;
+    }
+    for (size_t i = 0; i < stacks->rows.count; i++) {
+        struct row row = stacks->rows.items[i];
+        const int64_t *costs = row_costs(profile, i);
+        struct stack_node *node = &tree->nodes.items[row.stack];
+        TRY(weights_add(&node->self, (struct weights){costs[selection->event],
+                                                      selection->base_event == NO_INDEX
+                                                          ? 0
+                                                          : costs[selection->base_event]}));
+        TRY(cost_add(&node->calls, stacks->calls.items[i]));
+    }
+    return NULL;
+}
+
+static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *profile,
+                                 const struct stack_selection *selection)
+{
+    SCOPED(array_free) branch_list branches = {0};
+    tree->is_estimate = !profile->origin.has_full_chains;
+    TRY((tree->is_estimate ? unfold_estimate : unfold_chains)(profile, selection->event,
+                                                              &branches));
+    TRY(array_reserve(&tree->nodes, branches.count + 1));
+    tree->nodes.items[tree->nodes.count++] = (struct stack_node){0};
+    for (size_t i = 0; i < branches.count; i++) {
+        struct branch branch = branches.items[i];
+        struct node node = profile->nodes.items[branch.node];
+        tree->nodes.items[tree->nodes.count++] =
+            (struct stack_node){branch.parent + 1, node.function, .self.cost = branch.self};
+    }
+    return NULL;
+}
+
+quern_error *stack_tree_make(struct stack_tree *tree, const quern_profile *profile,
+                             const struct stack_selection *selection)
+{
+    tree->is_estimate = profile->origin.is_estimate;
+    TRY((profile->shape == SHAPE_GRAPH ? unfold_graph : copy_stacks)(tree, profile, selection));
+    SCOPED_ARENA(scratch);
+    uint8_t *guesses;
+    TRY(arena_new(&scratch, &guesses, profile->functions.count));
+    for (struct stack_node *node = tree->nodes.items + 1;
+         node < tree->nodes.items + tree->nodes.count; node++) {
+        if (node->type == FRAME_PLAIN && !guesses[node->function])
+            guesses[node->function] = (uint8_t)guess_type(function_name(profile, node->function));
+        if (node->type == FRAME_PLAIN)
+            node->type = guesses[node->function];
+        if (node->type == FRAME_LEADING && node->parent &&
+            tree->nodes.items[node->parent].type != FRAME_LEADING)
+            node->type = FRAME_NATIVE;
+        struct weights *self = &node->self;
+        if (selection->drops_negative && (self->cost < 0 || self->base < 0)) {
+            *self = (struct weights){MAX(self->cost, 0), MAX(self->base, 0)};
+            tree->dropped++;
+        }
+        self->width = (int64_t)MIN(MAX(magnitude(self->cost), magnitude(self->base)), INT64_MAX);
+    }
+    return NULL;
+}
+
+void stack_tree_free(struct stack_tree *tree)
+{
+    array_free(&tree->nodes);
+}

@@ -1,0 +1,64 @@
+#include "formats/json_document.h"
+
+#include "model/events.h"
+
+uint32_t document_position(struct document *document, int first)
+{
+    int64_t number = pull_number(&document->pull, 0);
+    return number < first || number >= UINT32_MAX ? 0 : (uint32_t)(number + 1 - first);
+}
+
+quern_error *document_add_events(struct document *document)
+{
+    static const char *const names[] = {"samples", "time", "bytes"};
+    static const char *const units[] = {"count", "nanoseconds", "bytes"};
+    for (int measure = 0; measure < MEASURES; measure++) {
+        if (!document->has[measure])
+            continue;
+        uint32_t event;
+        TRY(event_intern(document->profile, span_of(names[measure]), units[measure], &event));
+        if (measure != MEASURE_BYTES || !document->has[MEASURE_TIME])
+            document->profile->default_event = event;
+    }
+    return NULL;
+}
+
+quern_error *document_add_sampled_events(struct document *document, bool has_time)
+{
+    document->has[MEASURE_SAMPLES] = true;
+    document->has[MEASURE_TIME] = has_time;
+    TRY(document_add_events(document));
+    struct event *events = document->profile->events.items;
+    if (has_time)
+        events[MEASURE_TIME].counted_by = events[MEASURE_SAMPLES].name;
+    return NULL;
+}
+
+quern_error *document_add_costs(struct document *document, struct row row,
+                                const int64_t costs[MEASURES], int64_t calls)
+{
+    int64_t by_event[MEASURES] = {0};
+    size_t width = 0;
+    for (int measure = 0; measure < MEASURES; measure++)
+        if (document->has[measure])
+            by_event[width++] = costs[measure];
+    if (row.stack == TREE_ROOT || (!calls && costs_are_zero(by_event, width)))
+        return NULL;
+    return build_costs(document->profile, row, by_event, calls);
+}
+
+quern_error *document_location(struct document *document, struct function function, uint32_t line,
+                               uint32_t *id)
+{
+    quern_profile *profile = document->profile;
+    struct location location = {.file = function.file, .line = line};
+    if (!function.name)
+        TRY(build_text(profile, SPAN("(unnamed)"), &function.name));
+    TRY(build_function(profile, function, &location.function));
+    return build_location(profile, location, id);
+}
+
+quern_error *error_nothing_to_salvage(void)
+{
+    return error_new("nothing can be salvaged: the damage comes before the end of its frames");
+}

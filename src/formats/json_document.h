@@ -1,0 +1,55 @@
+// What the readers of all kinds share. Members come in any order, so each kind first collects
+// its records, and builds the profile once the document has ended.
+#pragma once
+
+#include "formats/json_kind.h"
+#include "io/json_reader.h"
+#include "model/builder.h"
+
+/// Powers of ten that lead to nanoseconds.
+enum { FROM_MICROSECONDS = 3, FROM_MILLISECONDS = 6, FROM_SECONDS = 9 };
+
+struct document {
+    const struct reading *reading;
+    quern_profile *profile;
+    struct pull pull;
+    struct pool words; ///< Ids and other text that the profile does not keep.
+    bool has[MEASURES];
+    bool is_cut; ///< Reading stopped at damage, which was forgiven.
+};
+
+/// Reads the next value as a string of the profile.
+MUST_USE static inline quern_error *document_text(struct document *document, uint32_t *id)
+{
+    return build_text(document->profile, pull_text(&document->pull), id);
+}
+
+/// Reads the next value into `words`.
+MUST_USE static inline quern_error *document_word(struct document *document, uint32_t *id)
+{
+    return pool_intern(&document->words, pull_text(&document->pull), id);
+}
+
+/// Reads a line or column that counts from `first`, as one that counts from 1. 0 is unknown.
+uint32_t document_position(struct document *document, int first);
+
+#define document_damage(document, place, ...) \
+    pull_error_at(&(document)->pull, place, error_damage(__VA_ARGS__))
+
+/// Gives the profile the events in `has`, before any cost is added.
+MUST_USE quern_error *document_add_events(struct document *document);
+/// Gives the profile `samples` and, with `has_time`, the `time` that they count.
+MUST_USE quern_error *document_add_sampled_events(struct document *document, bool has_time);
+MUST_USE quern_error *document_add_costs(struct document *document, struct row row,
+                                         const int64_t costs[MEASURES], int64_t calls);
+/// The location of a function at a line of its own file.
+MUST_USE quern_error *document_location(struct document *document, struct function function,
+                                        uint32_t line, uint32_t *id);
+
+/// For a document whose damage came before a table was whole.
+MUST_USE quern_error *error_nothing_to_salvage(void);
+
+MUST_USE static inline quern_error *time_between(int64_t start, int64_t end, int64_t *time)
+{
+    return __builtin_sub_overflow(end, start, time) ? error_overflow() : NULL;
+}

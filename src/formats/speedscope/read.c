@@ -1,0 +1,157 @@
+// Collects the frames and profiles of a speedscope file.
+#include "formats/speedscope/speedscope.h"
+
+void speedscope_free(struct speedscope *file)
+{
+    for (size_t i = 0; i < file->profiles.count; i++) {
+        struct speedscope_profile *profile = &file->profiles.items[i];
+        array_free(&profile->samples.entries);
+        array_free(&profile->samples.numbers);
+        array_free(&profile->events.entries);
+        array_free(&profile->events.numbers);
+    }
+    array_free(&file->profiles);
+    array_free(&file->frames);
+    tree_free(&file->paths);
+}
+
+static quern_error *read_frame(struct document *document, struct speedscope *file)
+{
+    struct pull *pull = &document->pull;
+    struct speedscope_frame frame = {.location = NO_INDEX};
+    for (pull_open(pull, '{'); pull_member(pull);) {
+        if (pull_key_is(pull, "name"))
+            TRY(document_text(document, &frame.function.name));
+        else if (pull_key_is(pull, "file"))
+            TRY(document_text(document, &frame.function.file));
+        else if (pull_key_is(pull, "line"))
+            frame.line = document_position(document, 1);
+        else
+            pull_skip(pull);
+    }
+    TRY(pull_check(pull));
+    return array_push(&file->frames, frame);
+}
+
+quern_error *speedscope_read_shared(struct document *document, struct speedscope *file)
+{
+    struct pull *pull = &document->pull;
+    file->has_shared = true;
+    for (pull_open(pull, '{'); pull_member(pull);) {
+        if (!pull_key_is(pull, "frames")) {
+            pull_skip(pull);
+            continue;
+        }
+        for (pull_open(pull, '['); pull_item(pull);)
+            TRY(read_frame(document, file));
+        file->has_all_frames = !pull->has_failed;
+    }
+    return NULL;
+}
+
+static uint32_t read_index(struct pull *pull)
+{
+    int64_t index = pull_number(pull, 0);
+    return index < 0 || index > NO_INDEX ? NO_INDEX : (uint32_t)index;
+}
+
+static quern_error *read_number(struct pull *pull, byte_array *numbers)
+{
+    struct span text = pull_text(pull);
+    TRY(pull_check(pull));
+    // What holds a comma is no number, and an empty one is refused later.
+    return span_find(text, ',') ? NULL : bytes_append(numbers, text);
+}
+
+static quern_error *read_sample(struct pull *pull, struct tree *paths, struct speedscope_list *list)
+{
+    struct speedscope_entry entry = {.target = TREE_ROOT, .place = pull_place(pull)};
+    for (pull_open(pull, '['); pull_item(pull);)
+        TRY(tree_descend(paths, &entry.target, read_index(pull)));
+    TRY(pull_check(pull));
+    return array_push(&list->entries, entry);
+}
+
+static quern_error *read_event(struct pull *pull, struct speedscope_list *list)
+{
+    struct speedscope_entry entry = {.target = NO_INDEX, .place = pull_place(pull)};
+    size_t start = list->numbers.count;
+    for (pull_open(pull, '{'); pull_member(pull);) {
+        if (pull_key_is(pull, "type")) {
+            struct span type = pull_text(pull);
+            entry.type = (char)(type.size == 1 ? type.data[0] : 0);
+        } else if (pull_key_is(pull, "frame")) {
+            entry.target = read_index(pull);
+        } else if (pull_key_is(pull, "at")) {
+            list->numbers.count = start;
+            TRY(read_number(pull, &list->numbers));
+        } else {
+            pull_skip(pull);
+        }
+    }
+    TRY(pull_check(pull));
+    TRY(array_push(&list->numbers, ','));
+    return array_push(&list->entries, entry);
+}
+
+static void read_unit(struct pull *pull, struct speedscope_profile *profile)
+{
+    static const struct {
+        const char *name;
+        enum measure measure;
+        int scale;
+    } units[] = {{"nanoseconds", MEASURE_TIME, 0},
+                 {"microseconds", MEASURE_TIME, FROM_MICROSECONDS},
+                 {"milliseconds", MEASURE_TIME, FROM_MILLISECONDS},
+                 {"seconds", MEASURE_TIME, FROM_SECONDS},
+                 {"bytes", MEASURE_BYTES, 0}};
+    struct span name = pull_text(pull);
+    profile->has_unit = !pull->has_failed;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (span_is(name, units[i].name)) {
+            profile->measure = units[i].measure;
+            profile->scale = units[i].scale;
+        }
+    }
+}
+
+static quern_error *read_profile_member(struct document *document, struct speedscope *file,
+                                        struct speedscope_profile *profile)
+{
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "name"))
+        return document_text(document, &profile->name);
+    if (pull_key_is(pull, "type")) {
+        profile->is_evented = span_is(pull_text(pull), "evented");
+    } else if (pull_key_is(pull, "unit")) {
+        read_unit(pull, profile);
+    } else if (pull_key_is(pull, "samples")) {
+        for (pull_open(pull, '['); pull_item(pull);)
+            TRY(read_sample(pull, &file->paths, &profile->samples));
+    } else if (pull_key_is(pull, "weights")) {
+        for (pull_open(pull, '['); pull_item(pull);) {
+            TRY(read_number(pull, &profile->samples.numbers));
+            TRY(array_push(&profile->samples.numbers, ','));
+        }
+    } else if (pull_key_is(pull, "events")) {
+        for (pull_open(pull, '['); pull_item(pull);)
+            TRY(read_event(pull, &profile->events));
+    } else {
+        pull_skip(pull);
+    }
+    return NULL;
+}
+
+quern_error *speedscope_read_profiles(struct document *document, struct speedscope *file)
+{
+    struct pull *pull = &document->pull;
+    file->has_profiles = true;
+    for (pull_open(pull, '['); pull_item(pull);) {
+        TRY(array_push(&file->profiles, (struct speedscope_profile){.place = pull_place(pull)}));
+        struct speedscope_profile *profile = &array_last(&file->profiles);
+        for (pull_open(pull, '{'); pull_member(pull);)
+            TRY(read_profile_member(document, file, profile));
+        profile->is_whole = !pull->has_failed;
+    }
+    return NULL;
+}

@@ -1,0 +1,43 @@
+// speedscope's own format, on the way in.
+#pragma once
+
+#include "formats/json_document.h"
+
+struct speedscope_frame {
+    struct function function;
+    uint32_t line;
+    uint32_t location; ///< NO_INDEX until it is used.
+};
+
+/// A sample or an event.
+struct speedscope_entry {
+    uint32_t target; ///< A sample's node in `paths`, or an event's frame.
+    char type;       ///< Of an event: 'O' or 'C'.
+    struct place place;
+};
+
+struct speedscope_list {
+    ARRAY(struct speedscope_entry) entries;
+    byte_array numbers; ///< Weights or times as text, each before a comma: the unit may follow.
+};
+
+struct speedscope_profile {
+    struct speedscope_list samples, events;
+    uint32_t name;
+    enum measure measure;
+    int scale;
+    bool is_evented, has_unit, is_whole;
+    struct place place;
+};
+
+struct speedscope {
+    ARRAY(struct speedscope_frame) frames;
+    ARRAY(struct speedscope_profile) profiles;
+    struct tree paths; ///< Keyed by frame index, since the frames may come last.
+    bool has_profiles, has_shared, has_all_frames;
+};
+
+void speedscope_free(struct speedscope *file);
+MUST_USE quern_error *speedscope_read_shared(struct document *document, struct speedscope *file);
+MUST_USE quern_error *speedscope_read_profiles(struct document *document, struct speedscope *file);
+MUST_USE quern_error *speedscope_build(struct document *document, struct speedscope *file);

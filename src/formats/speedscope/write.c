@@ -1,0 +1,258 @@
+// Writes evented profiles. Unlike sampled ones they grow with the tree and not with its depth,
+// and a reader finds no samples in them that were never taken.
+#include "base/number.h"
+#include "formats/json_kind.h"
+#include "io/json_writer.h"
+#include "model/events.h"
+
+struct frame {
+    uint32_t function, line;
+};
+
+struct writer {
+    quern_profile *profile;
+    struct output *output;
+    struct arena arena;
+    ARRAY(struct frame) frames; ///< Sorted by name.
+    struct tree tree;           ///< Keyed by frame.
+    uint32_t *node_of_stack;
+    uint32_t events[MEASURES]; ///< The chosen one first.
+    size_t event_count;
+    bool has_negatives, has_fractions, is_huge;
+};
+
+static void writer_free(struct writer *writer)
+{
+    arena_free(&writer->arena);
+    array_free(&writer->frames);
+    tree_free(&writer->tree);
+}
+
+static enum measure measure_of(const quern_profile *profile, size_t event)
+{
+    struct span unit = event_unit(profile, event);
+    if (unit_nanoseconds(unit))
+        return MEASURE_TIME;
+    return span_is(unit, "bytes") ? MEASURE_BYTES : MEASURE_SAMPLES;
+}
+
+/// Profiles of one unit add up when they are read, so each unit gets one event.
+static void choose_events(struct writer *writer, size_t chosen)
+{
+    const quern_profile *profile = writer->profile;
+    bool is_taken[MEASURES] = {0};
+    for (size_t i = 0; i <= events_stored(profile); i++) {
+        size_t event = i ? i - 1 : chosen;
+        enum measure measure = measure_of(profile, event);
+        if (!is_taken[measure])
+            writer->events[writer->event_count++] = (uint32_t)event;
+        is_taken[measure] = true;
+    }
+}
+
+/// A frame has one file, so a line of another file cannot be told.
+static struct frame frame_of(const quern_profile *profile, uint32_t index)
+{
+    struct location location = profile->stacks.locations.items[index];
+    bool is_own = location.file == profile->functions.items[location.function].file;
+    return (struct frame){location.function, is_own ? location.line : 0};
+}
+
+static int compare_locations(const void *a, const void *b, void *profile)
+{
+    struct frame left = frame_of(profile, *(const uint32_t *)a);
+    struct frame right = frame_of(profile, *(const uint32_t *)b);
+    int order = function_compare(profile, left.function, right.function);
+    return order ? order : ORDER(left.line, right.line);
+}
+
+/// The locations on stacks with a cost that is written, once each.
+static quern_error *find_used(struct writer *writer, index_array *used)
+{
+    const struct stacks *stacks = &writer->profile->stacks;
+    bool *is_seen, *is_used;
+    TRY(arena_new(&writer->arena, &is_seen, tree_size(&stacks->tree)));
+    TRY(arena_new(&writer->arena, &is_used, stacks->locations.count));
+    for (size_t row = 0; row < stacks->rows.count; row++)
+        for (size_t i = 0; i < writer->event_count; i++)
+            is_seen[stacks->rows.items[row].stack] |=
+                row_costs(writer->profile, row)[writer->events[i]] != 0;
+    for (uint32_t stack = (uint32_t)tree_size(&stacks->tree) - 1; stack; stack--) {
+        struct tree_node node = tree_at(&stacks->tree, stack);
+        if (is_seen[stack] && !is_used[node.key])
+            TRY(array_push(used, node.key));
+        is_used[node.key] |= is_seen[stack];
+        is_seen[node.parent] |= is_seen[stack];
+    }
+    return NULL;
+}
+
+static quern_error *number_frames(struct writer *writer)
+{
+    quern_profile *profile = writer->profile;
+    SCOPED(array_free) index_array used = {0};
+    uint32_t *numbers;
+    TRY(find_used(writer, &used));
+    TRY(arena_new_indexes(&writer->arena, &numbers, profile->stacks.locations.count));
+    sort_items(used.items, used.count, sizeof *used.items, compare_locations, profile);
+    for (size_t i = 0; i < used.count; i++) {
+        if (!i || compare_locations(&used.items[i - 1], &used.items[i], profile))
+            TRY(array_push(&writer->frames, frame_of(profile, used.items[i])));
+        numbers[used.items[i]] = (uint32_t)writer->frames.count - 1;
+    }
+    return tree_graft(&writer->tree, &profile->stacks.tree, numbers, &writer->arena,
+                      &writer->node_of_stack);
+}
+
+static struct function function_at(const struct writer *writer, size_t frame)
+{
+    return writer->profile->functions.items[writer->frames.items[frame].function];
+}
+
+static quern_error *write_frame(struct writer *writer, size_t index, bool names_object)
+{
+    struct output *output = writer->output;
+    struct function function = function_at(writer, index);
+    SCOPED(array_free) byte_array file = {0};
+    TRY(bytes_append(&file, profile_text(writer->profile, function.file)));
+    if (names_object && function.object) {
+        TRY(bytes_append(&file, file.count ? SPAN(" [") : SPAN("[")));
+        TRY(bytes_append(&file, profile_text(writer->profile, function.object)));
+        TRY(array_push(&file, ']'));
+    }
+    output_text(output, index ? ",\n{\"name\":" : "\n{\"name\":");
+    json_string(output, profile_text(writer->profile, function.name));
+    if (file.count) {
+        output_text(output, ",\"file\":");
+        json_string(output, bytes_span(&file));
+    }
+    if (writer->frames.items[index].line)
+        output_format(output, ",\"line\":%u", writer->frames.items[index].line);
+    output_char(output, '}');
+    return NULL;
+}
+
+/// Functions that differ only in their object would become one, so they add it to their file.
+static quern_error *write_frames(struct writer *writer)
+{
+    for (size_t first = 0, end = 0; first < writer->frames.count; first = end) {
+        struct function function = function_at(writer, first);
+        while (end < writer->frames.count && function_at(writer, end).name == function.name &&
+               function_at(writer, end).file == function.file)
+            end++;
+        for (size_t i = first; i < end; i++)
+            TRY(write_frame(writer, i, function_at(writer, end - 1).object != function.object));
+    }
+    return NULL;
+}
+
+struct weight {
+    int64_t self;
+    bool is_written; ///< It or a node below it has a cost.
+};
+
+static quern_error *weigh(struct writer *writer, size_t event, struct weight *weights)
+{
+    const struct stacks *stacks = &writer->profile->stacks;
+    for (size_t row = 0; row < stacks->rows.count; row++)
+        TRY(cost_add(&weights[writer->node_of_stack[stacks->rows.items[row].stack]].self,
+                     row_costs(writer->profile, row)[event]));
+    for (uint32_t node = (uint32_t)tree_size(&writer->tree) - 1; node; node--) {
+        writer->has_negatives |= weights[node].self < 0;
+        weights[node].self = MAX(weights[node].self, 0);
+        weights[node].is_written |= weights[node].self > 0;
+        weights[tree_at(&writer->tree, node).parent].is_written |= weights[node].is_written;
+    }
+    return NULL;
+}
+
+static void write_value(struct writer *writer, size_t event, int64_t cost)
+{
+    int scale = writer->profile->events.items[event].scale;
+    int64_t nanoseconds = unit_nanoseconds(event_unit(writer->profile, event));
+    int128 value = (int128)cost * (nanoseconds ? nanoseconds : 1);
+    writer->has_fractions |= scale && value % power_of_ten(scale);
+    writer->is_huge |= value > (int128)power_of_ten(scale) << 53;
+    output_text(writer->output, numeral_exact(value, scale).text);
+}
+
+static quern_error *write_profile(struct writer *writer, size_t event, struct tree_walk walk)
+{
+    static const char *const units[] = {"none", "nanoseconds", "bytes"};
+    struct output *output = writer->output;
+    SCOPED_ARENA(scratch);
+    struct weight *weights;
+    TRY(arena_new(&scratch, &weights, tree_size(&writer->tree)));
+    TRY(weigh(writer, event, weights));
+    output_text(output, "\n{\"type\":\"evented\",\"name\":");
+    json_string(output, event_name(writer->profile, event));
+    output_format(output, ",\"unit\":\"%s\",\"startValue\":0,\"events\":[",
+                  units[measure_of(writer->profile, event)]);
+    int64_t at = 0;
+    for (const char *separator = "\n"; tree_walk_next(&walk) && !output->fault;) {
+        if (!weights[walk.node].is_written)
+            continue;
+        if (!walk.is_entering)
+            TRY(cost_add(&at, weights[walk.node].self));
+        output_format(output, "%s{\"type\":\"%c\",\"frame\":%u,\"at\":", separator,
+                      walk.is_entering ? 'O' : 'C', tree_at(&writer->tree, walk.node).key);
+        write_value(writer, event, at);
+        output_char(output, '}');
+        separator = ",\n";
+    }
+    output_text(output, "],\"endValue\":");
+    write_value(writer, event, at);
+    output_char(output, '}');
+    return NULL;
+}
+
+static quern_error *list_left_out(const struct writer *writer, byte_array *text)
+{
+    for (size_t event = 0; event < events_stored(writer->profile); event++) {
+        bool is_written = false;
+        for (size_t i = 0; i < writer->event_count; i++)
+            is_written |= writer->events[i] == event;
+        if (is_written)
+            continue;
+        TRY(bytes_append(text, text->count ? SPAN(", ")
+                                           : SPAN("; one event per unit is written, which --event "
+                                                  "chooses, so these are left out: ")));
+        TRY(bytes_append(text, event_name(writer->profile, event)));
+    }
+    return NULL;
+}
+
+static quern_error *warn_of_losses(const struct writer *writer)
+{
+    SCOPED(array_free) byte_array text = {0};
+    TRY(list_left_out(writer, &text));
+    if (writer->has_negatives)
+        TRY(bytes_append(&text, SPAN("; negative costs are left out")));
+    if (writer->has_fractions)
+        TRY(bytes_append(&text, SPAN("; fractions are rounded when quern reads them back")));
+    if (writer->is_huge)
+        TRY(bytes_append(&text, SPAN("; its viewer rounds numbers above 2^53")));
+    return warn(&writer->profile->warnings, text.count > 0, "speedscope cannot hold everything%.*s",
+                (int)text.count, bytes_span(&text).data);
+}
+
+quern_error *speedscope_write(quern_profile *profile, const struct write_settings *settings,
+                              struct output *output)
+{
+    SCOPED(writer_free) struct writer writer = {.profile = profile, .output = output};
+    struct tree_walk walk;
+    choose_events(&writer, settings->event);
+    TRY(number_frames(&writer));
+    TRY(tree_walk_start(&walk, &writer.tree, &writer.arena));
+    TRY(tree_walk_sort(&walk, tree_compare_keys, &writer.tree));
+    output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+                        "\"exporter\":\"quern\",\n\"shared\":{\"frames\":[");
+    TRY(write_frames(&writer));
+    output_text(output, "]},\n\"profiles\":[");
+    for (size_t i = 0; i < writer.event_count; i++) {
+        output_text(output, i ? "," : "");
+        TRY(write_profile(&writer, writer.events[i], walk));
+    }
+    output_text(output, "]}\n");
+    return warn_of_losses(&writer);
+}

@@ -1,0 +1,178 @@
+// Pairs the beginnings and ends of spans, and sweeps over each thread to find its stacks.
+#include "formats/trace_event/trace.h"
+
+/// Spans that overlap without nesting can make a number of stacks that is quadratic in theirs.
+enum { FREE_MOVES = 1 << 22, MOVES_PER_EVENT = 16 };
+
+struct begun {
+    size_t mark;
+    size_t namesake; ///< What `latest` held for its name before.
+};
+
+struct covering {
+    int64_t end, first_end; ///< The latter among this span and those outside it.
+    uint32_t location, stack;
+};
+
+struct sweep {
+    struct document *document;
+    ARRAY(struct begun) begun;
+    ARRAY(size_t) latest; ///< By name: one more than the place in `begun` of its latest open B.
+    ARRAY(struct covering) covering;
+    uint32_t labels;
+    int64_t now;
+    uint64_t moves_left, stray_ends, endless;
+};
+
+static void sweep_free(struct sweep *sweep)
+{
+    array_free(&sweep->begun);
+    array_free(&sweep->latest);
+    array_free(&sweep->covering);
+}
+
+static int compare_times(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct mark *left = a, *right = b;
+    if (left->thread != right->thread)
+        return ORDER(left->thread, right->thread);
+    return left->start != right->start ? ORDER(left->start, right->start)
+                                       : ORDER(left->order, right->order);
+}
+
+static int compare_nesting(const void *a, const void *b, void *context)
+{
+    const struct mark *left = a, *right = b;
+    return left->start == right->start && left->end != right->end ? ORDER(right->end, left->end)
+                                                                  : compare_times(a, b, context);
+}
+
+static void end_span(struct sweep *sweep, struct mark *marks, const struct mark *end)
+{
+    size_t place = end->name ? sweep->latest.items[end->name] : sweep->begun.count;
+    if (!place) {
+        sweep->stray_ends++;
+        return;
+    }
+    struct begun begun = sweep->begun.items[place - 1];
+    marks[begun.mark].end = end->start;
+    sweep->latest.items[marks[begun.mark].name] = begun.namesake;
+    while (sweep->begun.count && marks[array_last(&sweep->begun).mark].end != NO_TIME)
+        sweep->begun.count--;
+}
+
+/// Gives every B and X of one thread its end.
+static quern_error *pair_marks(struct sweep *sweep, struct mark *marks, size_t count)
+{
+    int64_t last = NO_TIME;
+    for (size_t i = 0; i < count; i++) {
+        last = MAX(last, MAX(marks[i].start, marks[i].end));
+        if (marks[i].phase == 'E') {
+            end_span(sweep, marks, &marks[i]);
+        } else if (marks[i].phase == 'B') {
+            size_t *latest = &sweep->latest.items[marks[i].name];
+            TRY(array_push(&sweep->begun, (struct begun){i, *latest}));
+            *latest = sweep->begun.count;
+        }
+    }
+    sweep->begun.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (marks[i].phase == 'E' || marks[i].end != NO_TIME)
+            continue;
+        marks[i].end = last;
+        sweep->latest.items[marks[i].name] = 0;
+        sweep->endless++;
+    }
+    return NULL;
+}
+
+static quern_error *cover(struct sweep *sweep, uint32_t location, int64_t end)
+{
+    struct covering inner = {end, end, location, TREE_ROOT};
+    if (sweep->covering.count) {
+        inner.first_end = MIN(end, array_last(&sweep->covering).first_end);
+        inner.stack = array_last(&sweep->covering).stack;
+    }
+    TRY(tree_descend(&sweep->document->profile->stacks.tree, &inner.stack, location));
+    return array_push(&sweep->covering, inner);
+}
+
+/// Gives the innermost span the time up to `time`.
+static quern_error *charge(struct sweep *sweep, int64_t time, int64_t calls)
+{
+    int64_t costs[MEASURES] = {0}, since = sweep->now;
+    sweep->now = time;
+    if (!sweep->covering.count)
+        return NULL;
+    TRY(time_between(since, time, &costs[MEASURE_TIME]));
+    struct row row = {array_last(&sweep->covering).stack, sweep->labels};
+    return document_add_costs(sweep->document, row, costs, calls);
+}
+
+/// Removes the spans that end now. Those inside them that go on move outward.
+static quern_error *uncover(struct sweep *sweep)
+{
+    size_t count = sweep->covering.count;
+    while (sweep->covering.count && array_last(&sweep->covering).first_end == sweep->now)
+        sweep->covering.count--;
+    for (size_t i = sweep->covering.count; i < count; i++) {
+        struct covering span = sweep->covering.items[i];
+        if (span.end == sweep->now)
+            continue;
+        if (!sweep->moves_left--)
+            return error_new("too many spans of one thread overlap without nesting");
+        TRY(cover(sweep, span.location, span.end));
+    }
+    return NULL;
+}
+
+static quern_error *advance(struct sweep *sweep, int64_t time)
+{
+    while (sweep->covering.count && array_last(&sweep->covering).first_end <= time) {
+        TRY(charge(sweep, array_last(&sweep->covering).first_end, 0));
+        TRY(uncover(sweep));
+    }
+    return charge(sweep, time, 0);
+}
+
+static quern_error *add_thread(struct sweep *sweep, struct mark *marks, size_t count)
+{
+    TRY(pair_marks(sweep, marks, count));
+    sort_items(marks, count, sizeof *marks, compare_nesting, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (marks[i].phase == 'E')
+            continue;
+        uint32_t location;
+        TRY(document_location(sweep->document, (struct function){.name = marks[i].name}, 0,
+                              &location));
+        TRY(advance(sweep, marks[i].start));
+        TRY(cover(sweep, location, marks[i].end));
+        TRY(charge(sweep, marks[i].start, 1));
+    }
+    return advance(sweep, INT64_MAX);
+}
+
+quern_error *trace_build_spans(struct document *document, struct trace *trace)
+{
+    quern_profile *profile = document->profile;
+    struct mark *marks = trace->marks.items;
+    size_t count = trace->marks.count;
+    SCOPED(sweep_free)
+    struct sweep sweep = {.document = document, .moves_left = FREE_MOVES + MOVES_PER_EVENT * count};
+    document->has[MEASURE_TIME] = profile->origin.counts_calls = true;
+    TRY(document_add_events(document));
+    TRY(array_resize(&sweep.latest, pool_count(&profile->strings)));
+    sort_items(marks, count, sizeof *marks, compare_times, NULL);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && marks[end].thread == marks[first].thread)
+            end++;
+        TRY(trace_labels(document, trace, marks[first].thread, &sweep.labels));
+        TRY(add_thread(&sweep, marks + first, end - first));
+    }
+    const char *name = document->reading->input->name;
+    TRY(warn(&profile->warnings, sweep.stray_ends, "%s: skipped the end of a span that never began",
+             name));
+    return warn(&profile->warnings, sweep.endless,
+                "%s: a span has no end, so it lasts as long as its thread", name);
+}

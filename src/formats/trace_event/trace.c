@@ -1,0 +1,206 @@
+// Sorts trace events by what they hold, and chooses the content to build.
+#include "formats/trace_event/trace.h"
+
+/// Chrome writes "args" before the members that say what they mean, so all of it is kept.
+struct trace_event {
+    struct trace_key thread;
+    uint32_t name, id, given_name;
+    int64_t time, duration;
+    char phase;
+    bool has_average;
+    uint32_t start; ///< The word of args.data.startTime.
+    struct v8_profile v8;
+};
+
+static void event_free(struct trace_event *event)
+{
+    v8_free(&event->v8);
+}
+
+void trace_free(struct trace *trace)
+{
+    set_free(&trace->threads);
+    array_free(&trace->thread_names);
+    array_free(&trace->marks);
+    set_free(&trace->profile_keys);
+    for (size_t i = 0; i < trace->profiles.count; i++)
+        v8_free(&trace->profiles.items[i]);
+    array_free(&trace->profiles);
+    array_free(&trace->samples);
+    nodes_free(&trace->frames);
+}
+
+/// Anyone may put anything in "args", so a value of another type is no damage.
+static bool member_opens(struct pull *pull, const char *key, char bracket)
+{
+    return pull_key_is(pull, key) && pull_peek(pull) == bracket;
+}
+
+static quern_error *read_data(struct document *document, struct trace_event *event)
+{
+    struct pull *pull = &document->pull;
+    for (pull_open(pull, '{'); pull_member(pull);) {
+        if (pull_key_is(pull, "startTime"))
+            TRY(document_word(document, &event->start));
+        else if (member_opens(pull, "timeDeltas", '['))
+            TRY(v8_read_member(document, &event->v8));
+        else if (member_opens(pull, "cpuProfile", '{'))
+            for (pull_open(pull, '{'); pull_member(pull);)
+                TRY(v8_read_member(document, &event->v8));
+        else
+            pull_skip(pull);
+    }
+    return NULL;
+}
+
+static quern_error *read_arguments(struct document *document, struct trace_event *event)
+{
+    struct pull *pull = &document->pull;
+    for (pull_open(pull, '{'); pull_member(pull);) {
+        event->has_average |= pull_key_is(pull, "avg ms");
+        if (pull_key_is(pull, "name"))
+            TRY(document_word(document, &event->given_name));
+        else if (member_opens(pull, "data", '{'))
+            TRY(read_data(document, event));
+        else
+            pull_skip(pull);
+    }
+    return NULL;
+}
+
+/// NO_TIME for what is no time, which matters only in the phases that need one.
+static int64_t read_time(struct pull *pull)
+{
+    int64_t time;
+    return scaled_number(pull_text(pull), FROM_MICROSECONDS, &time) ? time : NO_TIME;
+}
+
+static quern_error *read_event_member(struct document *document, struct trace_event *event)
+{
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "name"))
+        return document_text(document, &event->name);
+    if (pull_key_is(pull, "id"))
+        return document_word(document, &event->id);
+    if (member_opens(pull, "args", '{'))
+        return read_arguments(document, event);
+    if (pull_key_is(pull, "ph")) {
+        struct span phase = pull_text(pull);
+        event->phase = (char)(phase.size == 1 ? phase.data[0] : 0);
+    } else if (pull_key_is(pull, "ts")) {
+        event->time = read_time(pull);
+    } else if (pull_key_is(pull, "dur")) {
+        event->duration = read_time(pull);
+    } else {
+        return trace_read_thread_member(document, &event->thread);
+    }
+    return NULL;
+}
+
+static quern_error *keep_mark(struct document *document, struct trace *trace,
+                              const struct trace_event *event)
+{
+    struct mark mark = {event->time, NO_TIME, trace->marks.count, 0, event->name, event->phase};
+    if (event->time == NO_TIME)
+        return error_damage("this event has no 'ts' that fits 64 bits of nanoseconds");
+    if (event->phase == 'X' && event->duration >= 0 &&
+        __builtin_add_overflow(event->time, event->duration, &mark.end))
+        return error_overflow();
+    TRY(trace_thread(document, trace, event->thread, &mark.thread));
+    trace->has_spans |= event->phase != 'E';
+    return array_push(&trace->marks, mark);
+}
+
+static quern_error *keep_name(struct document *document, struct trace *trace, struct trace_key key,
+                              uint32_t word)
+{
+    uint32_t thread;
+    TRY(trace_thread(document, trace, key, &thread));
+    return build_text(document->profile, pool_get(&document->words, word),
+                      &trace->thread_names.items[thread]);
+}
+
+/// Adds the event's nodes and samples to the profile with `key`.
+static quern_error *keep_chunk(struct document *document, struct trace *trace,
+                               const struct trace_event *event, struct trace_key key)
+{
+    uint32_t id;
+    TRY(set_intern(&trace->profile_keys, &key, &id));
+    if (id == trace->profiles.count) {
+        struct v8_profile fresh = {.table = {.is_whole = true, .may_lack_nodes = true}};
+        TRY(trace_thread(document, trace, event->thread, &fresh.labels));
+        TRY(array_push(&trace->profiles, fresh));
+    }
+    struct v8_profile *v8 = &trace->profiles.items[id];
+    if (key.process == NO_INDEX) {
+        v8->start = event->v8.start;
+        v8->end = event->v8.end;
+    } else if (span_is(profile_text(document->profile, event->name), "Profile")) {
+        // Chunks come from the profiler's thread; only this event is on the sampled one.
+        TRY(trace_thread(document, trace, event->thread, &v8->labels));
+        v8->start = event->start;
+    }
+    return v8_append(v8, &event->v8);
+}
+
+static quern_error *keep_event(struct document *document, struct trace *trace,
+                               const struct trace_event *event)
+{
+    struct span name = profile_text(document->profile, event->name);
+    char phase = event->phase;
+    uint32_t process = event->thread.process;
+    // clang's summary rows repeat the time of the real spans.
+    if (phase == 'X' && event->has_average && span_starts_with(name, SPAN("Total ")))
+        return NULL;
+    if (phase == 'B' || phase == 'E' || phase == 'X')
+        return keep_mark(document, trace, event);
+    if (phase == 'M' && span_is(name, "thread_name"))
+        return keep_name(document, trace, event->thread, event->given_name);
+    if (phase == 'M' && span_is(name, "process_name"))
+        return keep_name(document, trace, (struct trace_key){process, NO_INDEX}, event->given_name);
+    if (phase == 'P' && (span_is(name, "Profile") || span_is(name, "ProfileChunk")))
+        return keep_chunk(document, trace, event, (struct trace_key){process, event->id});
+    if (phase == 'I' && span_is(name, "CpuProfile"))
+        return keep_chunk(document, trace, event,
+                          (struct trace_key){NO_INDEX, (uint32_t)trace->profiles.count});
+    return NULL;
+}
+
+static quern_error *read_event(struct document *document, struct trace *trace)
+{
+    struct pull *pull = &document->pull;
+    SCOPED(event_free) struct trace_event event = {.time = NO_TIME, .duration = NO_TIME};
+    struct place place = pull_place(pull);
+    for (pull_open(pull, '{'); pull_member(pull);)
+        TRY(read_event_member(document, &event));
+    TRY(pull_check(pull));
+    return pull_error_at(pull, place, keep_event(document, trace, &event));
+}
+
+quern_error *trace_read_events(struct document *document, struct trace *trace, bool may_end)
+{
+    struct pull *pull = &document->pull;
+    trace->has_events = true;
+    for (pull_open(pull, '['); !(may_end && pull_ends_early(pull)) && pull_item(pull);)
+        TRY(read_event(document, trace));
+    return NULL;
+}
+
+quern_error *trace_build(struct document *document, struct trace *trace)
+{
+    bool has_profiles = false;
+    for (size_t i = 0; i < trace->profiles.count; i++)
+        has_profiles |= trace->profiles.items[i].samples.count > 0;
+    if (has_profiles) {
+        for (size_t i = 0; i < trace->profiles.count; i++) {
+            struct v8_profile *v8 = &trace->profiles.items[i];
+            TRY(trace_labels(document, trace, v8->labels, &v8->labels));
+        }
+        return v8_build_cpu(document, trace->profiles.items, trace->profiles.count);
+    }
+    if (trace->samples.count)
+        return trace_build_samples(document, trace);
+    if (trace->has_spans)
+        return trace_build_spans(document, trace);
+    return error_new("the trace holds no V8 profile, no samples and no spans");
+}

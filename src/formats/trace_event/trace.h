@@ -1,0 +1,54 @@
+// Trace events, which hold V8 profiles, samples or spans.
+#pragma once
+
+#include "formats/v8/v8.h"
+
+/// Two words. A process is a thread whose `id` is NO_INDEX.
+struct trace_key {
+    uint32_t process, id;
+};
+
+/// An event of the phase B, E or X.
+struct mark {
+    int64_t start, end; ///< `end` is NO_TIME until it is known.
+    size_t order;
+    uint32_t thread, name;
+    char phase;
+};
+
+struct trace_sample {
+    int64_t time, weight;
+    uint32_t thread, frame_id;
+    struct place place;
+};
+
+struct trace {
+    SET(struct trace_key) threads;
+    index_array thread_names;
+    ARRAY(struct mark) marks;
+    SET(struct trace_key) profile_keys;
+    ARRAY(struct v8_profile) profiles; ///< Until they are built, `labels` holds their thread.
+    ARRAY(struct trace_sample) samples;
+    struct node_table frames;
+    bool has_events, has_spans;
+};
+
+void trace_free(struct trace *trace);
+/// `may_end` allows the input to end in place of the closing bracket.
+MUST_USE quern_error *trace_read_events(struct document *document, struct trace *trace,
+                                        bool may_end);
+MUST_USE quern_error *trace_build(struct document *document, struct trace *trace);
+
+/// Reads the current member if it is "pid" or "tid", and otherwise skips it.
+MUST_USE quern_error *trace_read_thread_member(struct document *document, struct trace_key *key);
+MUST_USE quern_error *trace_thread(struct document *document, struct trace *trace,
+                                   struct trace_key key, uint32_t *thread);
+MUST_USE quern_error *trace_labels(struct document *document, const struct trace *trace,
+                                   uint32_t thread, uint32_t *labels);
+
+/// Reads one item of the top-level "samples".
+MUST_USE quern_error *trace_read_sample(struct document *document, struct trace *trace);
+MUST_USE quern_error *trace_read_frames(struct document *document, struct trace *trace);
+MUST_USE quern_error *trace_build_samples(struct document *document, struct trace *trace);
+
+MUST_USE quern_error *trace_build_spans(struct document *document, struct trace *trace);

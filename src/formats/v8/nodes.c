@@ -1,0 +1,164 @@
+#include "formats/v8/nodes.h"
+
+void nodes_free(struct node_table *table)
+{
+    array_free(&table->nodes);
+    array_free(&table->children);
+    set_free(&table->ids);
+    array_free(&table->node_of_id);
+    array_free(&table->path);
+}
+
+quern_error *nodes_open(struct document *document, struct node_table *table, uint32_t parent)
+{
+    struct call_node node = {.parent = parent, .place = pull_place(&document->pull)};
+    pull_open(&document->pull, '{');
+    return table->nodes.count < NO_INDEX ? array_push(&table->nodes, node) : error_no_memory();
+}
+
+quern_error *nodes_append(struct node_table *table, const struct node_table *from)
+{
+    if (table->nodes.count + from->nodes.count >= NO_INDEX)
+        return error_no_memory();
+    for (size_t i = 0; i < from->children.count; i++) {
+        struct child_link link = from->children.items[i];
+        link.parent += (uint32_t)table->nodes.count;
+        TRY(array_push(&table->children, link));
+    }
+    for (size_t i = 0; i < from->nodes.count; i++)
+        TRY(array_push(&table->nodes, from->nodes.items[i]));
+    return NULL;
+}
+
+uint32_t nodes_find(const struct node_table *table, uint32_t id)
+{
+    uint32_t found = set_find(&table->ids, &id);
+    return found == NO_INDEX ? NO_INDEX : table->node_of_id.items[found];
+}
+
+static quern_error *index_ids(struct document *document, struct node_table *table)
+{
+    for (uint32_t i = 0; i < table->nodes.count; i++) {
+        struct call_node *node = &table->nodes.items[i];
+        if (!node->id)
+            continue;
+        uint32_t found;
+        TRY(set_intern(&table->ids, &node->id, &found));
+        if (found < table->node_of_id.count)
+            return document_damage(document, node->place, "two nodes have this id");
+        TRY(array_push(&table->node_of_id, i));
+    }
+    return NULL;
+}
+
+/// Either node may be NO_INDEX; the other is the one that named it.
+static quern_error *adopt(struct document *document, struct node_table *table, uint32_t parent,
+                          uint32_t child)
+{
+    struct call_node *node = &table->nodes.items[child == NO_INDEX ? parent : child];
+    if (parent == NO_INDEX || child == NO_INDEX) {
+        if (!table->may_lack_nodes)
+            return document_damage(document, node->place, "this node names an unknown node id");
+        node->is_orphan |= parent == NO_INDEX;
+        table->lost++;
+        return NULL;
+    }
+    if (node->parent != NO_INDEX && node->parent != parent)
+        return document_damage(document, node->place, "this node has two parents");
+    node->parent = parent;
+    return NULL;
+}
+
+static quern_error *refuse_cycles(struct document *document, const struct node_table *table)
+{
+    const struct call_node *nodes = table->nodes.items;
+    SCOPED_ARENA(scratch);
+    uint32_t *reached_from;
+    TRY(arena_new_indexes(&scratch, &reached_from, table->nodes.count));
+    for (uint32_t i = 0; i < table->nodes.count; i++) {
+        uint32_t at = i;
+        for (; at != NO_INDEX && reached_from[at] == NO_INDEX; at = nodes[at].parent)
+            reached_from[at] = i;
+        if (at != NO_INDEX && reached_from[at] == i)
+            return document_damage(document, nodes[at].place, "this node is in a cycle");
+    }
+    return NULL;
+}
+
+quern_error *nodes_link(struct document *document, struct node_table *table)
+{
+    TRY(index_ids(document, table));
+    for (size_t i = 0; i < table->children.count; i++) {
+        struct child_link link = table->children.items[i];
+        TRY(adopt(document, table, link.parent, nodes_find(table, link.child_id)));
+    }
+    for (uint32_t i = 0; i < table->nodes.count; i++)
+        if (table->nodes.items[i].parent_id)
+            TRY(adopt(document, table, nodes_find(table, table->nodes.items[i].parent_id), i));
+    return refuse_cycles(document, table);
+}
+
+static quern_error *descend(struct document *document, struct function function, uint32_t line,
+                            uint32_t *stack)
+{
+    uint32_t location;
+    TRY(document_location(document, function, line, &location));
+    return tree_descend(&document->profile->stacks.tree, stack, location);
+}
+
+static quern_error *unknown_stack(struct document *document, uint32_t *stack)
+{
+    struct function function = {0};
+    TRY(build_text(document->profile, SPAN("[unknown]"), &function.name));
+    *stack = TREE_ROOT;
+    return descend(document, function, 0, stack);
+}
+
+static bool is_hidden(const struct call_node *node)
+{
+    return node->is_root && node->parent == NO_INDEX && !node->is_orphan;
+}
+
+quern_error *nodes_stack(struct document *document, struct node_table *table, uint32_t node,
+                         uint32_t *stack)
+{
+    if (node == NO_INDEX)
+        return unknown_stack(document, stack);
+    struct call_node *nodes = table->nodes.items;
+    while (node != NO_INDEX && !nodes[node].stack) {
+        TRY(array_push(&table->path, node));
+        node = nodes[node].parent;
+        if (node != NO_INDEX && is_hidden(&nodes[node]))
+            node = NO_INDEX;
+    }
+    *stack = node == NO_INDEX ? TREE_ROOT : nodes[node].stack;
+    while (table->path.count) {
+        struct call_node *inner = &nodes[table->path.items[--table->path.count]];
+        if (inner->is_orphan && inner->parent == NO_INDEX)
+            TRY(unknown_stack(document, stack));
+        TRY(descend(document, inner->function, inner->line, stack));
+        inner->stack = *stack;
+    }
+    return NULL;
+}
+
+static int compare_samples(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct timed_sample *left = a, *right = b;
+    return left->time != right->time ? ORDER(left->time, right->time)
+                                     : ORDER(left->order, right->order);
+}
+
+quern_error *add_timed_samples(struct document *document, struct timed_sample *samples,
+                               size_t count, int64_t end)
+{
+    sort_items(samples, count, sizeof *samples, compare_samples, NULL);
+    for (size_t i = 0; i < count; i++) {
+        int64_t costs[MEASURES] = {[MEASURE_SAMPLES] = samples[i].weight};
+        int64_t next = i + 1 < count ? samples[i + 1].time : MAX(end, samples[i].time);
+        TRY(time_between(samples[i].time, next, &costs[MEASURE_TIME]));
+        TRY(document_add_costs(document, samples[i].row, costs, 0));
+    }
+    return NULL;
+}

@@ -1,0 +1,56 @@
+// A table of call tree nodes that refer to each other by id, and the stacks they stand for.
+#pragma once
+
+#include "formats/json_document.h"
+
+struct call_node {
+    uint32_t id, parent_id; ///< Words; 0 if absent.
+    uint32_t parent;        ///< An index, or NO_INDEX.
+    uint32_t line, column;
+    uint32_t stack; ///< TREE_ROOT until it is asked for.
+    struct function function;
+    bool is_root;   ///< V8's "(root)", which is no frame of its children's stacks.
+    bool is_orphan; ///< Its parent was lost.
+    int64_t hits, bytes;
+    struct place place;
+};
+
+struct child_link {
+    uint32_t parent, child_id;
+};
+
+struct node_table {
+    ARRAY(struct call_node) nodes;
+    ARRAY(struct child_link) children;
+    SET(uint32_t) ids;
+    index_array node_of_id; ///< Parallel to `ids`.
+    index_array path;
+    bool is_whole;
+    bool may_lack_nodes; ///< Traces lose chunks.
+    uint64_t lost;       ///< References to nodes that it lacks.
+};
+
+void nodes_free(struct node_table *table);
+/// Adds a node that starts here, and enters its object.
+MUST_USE quern_error *nodes_open(struct document *document, struct node_table *table,
+                                 uint32_t parent);
+/// Adds the nodes of `from`, which is not linked yet.
+MUST_USE quern_error *nodes_append(struct node_table *table, const struct node_table *from);
+/// Finds each node's parent, and refuses what is no forest.
+MUST_USE quern_error *nodes_link(struct document *document, struct node_table *table);
+/// NO_INDEX for an unknown id.
+uint32_t nodes_find(const struct node_table *table, uint32_t id);
+/// The stack that ends in a node; "[unknown]" for NO_INDEX.
+MUST_USE quern_error *nodes_stack(struct document *document, struct node_table *table,
+                                  uint32_t node, uint32_t *stack);
+
+struct timed_sample {
+    int64_t time, weight;
+    size_t order;
+    struct row row;
+};
+
+/// Sorts the samples. Each lasts until the next, and the last until `end`, if that is later.
+MUST_USE quern_error *add_timed_samples(struct document *document, struct timed_sample *samples,
+                                        size_t count, int64_t end);
+#define NO_TIME INT64_MIN

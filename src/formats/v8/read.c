@@ -1,0 +1,166 @@
+// Collects the members of V8's profiles.
+#include "formats/v8/v8.h"
+
+void v8_free(struct v8_profile *v8)
+{
+    nodes_free(&v8->table);
+    array_free(&v8->samples);
+    array_free(&v8->deltas);
+    array_free(&v8->timestamps);
+}
+
+static quern_error *read_frame_member(struct document *document, struct call_node *node,
+                                      int first_line)
+{
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "functionName"))
+        return document_text(document, &node->function.name);
+    if (pull_key_is(pull, "url"))
+        return document_text(document, &node->function.file);
+    if (pull_key_is(pull, "lineNumber"))
+        node->line = document_position(document, first_line);
+    else if (pull_key_is(pull, "columnNumber"))
+        node->column = document_position(document, first_line);
+    else
+        pull_skip(pull);
+    return NULL;
+}
+
+static quern_error *read_node_member(struct document *document, struct call_node *node)
+{
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "id"))
+        return document_word(document, &node->id);
+    if (pull_key_is(pull, "parent"))
+        return document_word(document, &node->parent_id);
+    if (pull_key_is(pull, "hitCount")) {
+        node->hits = pull_number(pull, 0);
+    } else if (pull_key_is(pull, "selfSize")) {
+        node->bytes = pull_number(pull, 0);
+    } else if (pull_key_is(pull, "callFrame")) {
+        for (pull_open(pull, '{'); pull_member(pull);)
+            TRY(read_frame_member(document, node, 0));
+    } else {
+        return read_frame_member(document, node, 1);
+    }
+    return node->hits < 0 || node->bytes < 0
+               ? document_damage(document, node->place, "this node has a negative cost")
+               : NULL;
+}
+
+static quern_error *read_flat_node(struct document *document, struct node_table *table)
+{
+    struct pull *pull = &document->pull;
+    struct child_link link = {.parent = (uint32_t)table->nodes.count};
+    TRY(nodes_open(document, table, NO_INDEX));
+    while (pull_member(pull)) {
+        if (!pull_key_is(pull, "children")) {
+            TRY(read_node_member(document, &array_last(&table->nodes)));
+            continue;
+        }
+        for (pull_open(pull, '['); pull_item(pull);) {
+            TRY(document_word(document, &link.child_id));
+            TRY(array_push(&table->children, link));
+        }
+    }
+    return NULL;
+}
+
+static quern_error *read_nodes(struct document *document, struct v8_profile *v8)
+{
+    v8->has_nodes = true;
+    v8->table.is_whole = false;
+    for (pull_open(&document->pull, '['); pull_item(&document->pull);)
+        TRY(read_flat_node(document, &v8->table));
+    v8->table.is_whole = !document->pull.has_failed;
+    return NULL;
+}
+
+quern_error *v8_read_head(struct document *document, struct v8_profile *v8)
+{
+    struct pull *pull = &document->pull;
+    struct node_table *table = &v8->table;
+    uint32_t node = (uint32_t)table->nodes.count;
+    v8->has_head = true;
+    TRY(nodes_open(document, table, NO_INDEX));
+    for (bool in_children = false; node != NO_INDEX;) {
+        if (in_children) {
+            in_children = false;
+            if (pull_item(pull)) {
+                TRY(nodes_open(document, table, node));
+                node = (uint32_t)table->nodes.count - 1;
+            }
+        } else if (!pull_member(pull)) {
+            node = table->nodes.items[node].parent;
+            in_children = true;
+        } else if (pull_key_is(pull, "children")) {
+            pull_open(pull, '[');
+            in_children = true;
+        } else {
+            v8->has_sizes |= pull_key_is(pull, "selfSize");
+            TRY(read_node_member(document, &table->nodes.items[node]));
+        }
+    }
+    table->is_whole = !pull->has_failed;
+    return NULL;
+}
+
+quern_error *v8_read_sample(struct document *document, struct v8_profile *v8)
+{
+    if (!v8->samples.count)
+        v8->samples_place = pull_place(&document->pull);
+    uint32_t id;
+    TRY(document_word(document, &id));
+    return document->pull.has_failed ? NULL : array_push(&v8->samples, id);
+}
+
+static quern_error *read_times(struct pull *pull, cost_array *times)
+{
+    for (pull_open(pull, '['); pull_item(pull);) {
+        int64_t time = pull_number(pull, FROM_MICROSECONDS);
+        TRY(pull_check(pull));
+        TRY(array_push(times, time));
+    }
+    return NULL;
+}
+
+static quern_error *read_bound(struct document *document, uint32_t *word)
+{
+    uint32_t read;
+    TRY(document_word(document, &read));
+    if (!document->pull.has_failed)
+        *word = read;
+    return NULL;
+}
+
+quern_error *v8_read_member(struct document *document, struct v8_profile *v8)
+{
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "nodes"))
+        return read_nodes(document, v8);
+    if (pull_key_is(pull, "timeDeltas"))
+        return read_times(pull, &v8->deltas);
+    if (pull_key_is(pull, "timestamps"))
+        return read_times(pull, &v8->timestamps);
+    if (pull_key_is(pull, "startTime"))
+        return read_bound(document, &v8->start);
+    if (pull_key_is(pull, "endTime"))
+        return read_bound(document, &v8->end);
+    if (pull_key_is(pull, "samples"))
+        for (pull_open(pull, '['); pull_item(pull);)
+            TRY(v8_read_sample(document, v8));
+    else
+        pull_skip(pull);
+    return NULL;
+}
+
+quern_error *v8_append(struct v8_profile *v8, const struct v8_profile *chunk)
+{
+    if (!v8->samples.count)
+        v8->samples_place = chunk->samples_place;
+    for (size_t i = 0; i < chunk->samples.count; i++)
+        TRY(array_push(&v8->samples, chunk->samples.items[i]));
+    for (size_t i = 0; i < chunk->deltas.count; i++)
+        TRY(array_push(&v8->deltas, chunk->deltas.items[i]));
+    return nodes_append(&v8->table, &chunk->table);
+}

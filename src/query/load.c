@@ -1,0 +1,252 @@
+#include "query/load.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "analysis/transform/reshape.h"
+#include "base/workers.h"
+#include "model/derived.h"
+#include "model/sum.h"
+
+enum { LONGEST_BATCH = 256 };
+
+/// A job: one file, or a batch of Cachegrind files.
+struct slot {
+    const char *const *paths;
+    size_t count;
+    quern_profile profile;
+    quern_error *error;
+};
+
+struct loader {
+    quern_profile *sum;
+    const struct load_settings *settings;
+    const char *const *paths;
+    size_t count, taken, workers_per_file, batch_size;
+    atomic_bool expects_cachegrind;
+    const char *first_empty;
+    size_t empty_count;
+    struct slot *slots;
+};
+
+static const char *display_name(const char *path)
+{
+    return strcmp(path, "-") ? path : "standard input";
+}
+
+/// Leaves the profile empty if the input is.
+static quern_error *read_input(const struct reading *reading, const struct load_settings *settings)
+{
+    if (!input_peek(reading->input, 1).size)
+        return input_take_fault(reading->input);
+    TRY(format_read(reading, settings->format));
+    return renames_apply(&settings->renames, reading->profile);
+}
+
+static quern_error *add_any_shape(quern_profile *into, quern_profile *from)
+{
+    if (into->shape != SHAPE_EMPTY && from->shape != SHAPE_EMPTY && into->shape != from->shape) {
+        TRY(warn(&into->warnings, 1,
+                 "some inputs hold stacks and others a call graph, so their sum is a graph without "
+                 "exact stacks"));
+        TRY(profile_to_graph(into));
+        TRY(profile_to_graph(from));
+    }
+    return profile_add(into, from);
+}
+
+static quern_error *finish_sum(quern_profile *profile)
+{
+    TRY(graph_compact(&profile->graph));
+    return derived_events_compute(profile);
+}
+
+quern_error *load_profile(quern_profile *into, quern_profile *from)
+{
+    TRY(derived_events_drop(into));
+    TRY(derived_events_drop(from));
+    TRY(add_any_shape(into, from));
+    return finish_sum(into);
+}
+
+/// -1 for all but a regular file.
+static off_t file_size(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode)
+               ? status.st_size
+               : -1;
+}
+
+static bool take_job(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    size_t left = loader->count - loader->taken;
+    size_t most = loader->expects_cachegrind ? MIN(loader->batch_size, left) : 0, count = 0;
+    slot->paths = loader->paths + loader->taken;
+    // A batch may have to be read again, which a pipe does not allow.
+    while (count < most && file_size(slot->paths[count]) > 0)
+        count++;
+    slot->count = MIN(MAX(count, 1), left);
+    loader->taken += slot->count;
+    return slot->count;
+}
+
+static void read_job(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    const struct load_settings *settings = loader->settings;
+    struct input input;
+    struct reading reading = {
+        .input = &input,
+        .profile = &slot->profile,
+        .settings = &settings->read,
+        .workers = loader->workers_per_file,
+        .followers = slot->paths + 1,
+        .follower_count = slot->count - 1,
+        .progress = settings->progress,
+    };
+    profile_clear(&slot->profile);
+    slot->error = input_open(&input, slot->paths[0], settings->progress);
+    if (!slot->error)
+        slot->error = read_input(&reading, settings);
+    input_close(&input);
+}
+
+static quern_error *add_job(struct loader *loader, struct slot *slot)
+{
+    const char *name = display_name(slot->paths[0]), *format = slot->profile.origin.format;
+    quern_error *error = slot->error;
+    slot->error = NULL;
+    if (!error && slot->profile.shape == SHAPE_EMPTY && !loader->empty_count++)
+        loader->first_empty = name;
+    loader->expects_cachegrind = format && !strcmp(format, "cachegrind");
+    if (!error)
+        error = add_any_shape(loader->sum, &slot->profile);
+    if (loader->settings->progress)
+        loader->settings->progress->files_read += slot->count;
+    return error_at(error, "%s", name);
+}
+
+static quern_error *join_job(void *context, size_t worker)
+{
+    struct loader *loader = context;
+    struct slot *slot = &loader->slots[worker];
+    if (slot->count == 1 || (!slot->error && slot->profile.origin.inputs == slot->count))
+        return add_job(loader, slot);
+    quern_error_free(slot->error);
+    slot->error = NULL;
+    const char *const *end = slot->paths + slot->count;
+    for (slot->count = 1; slot->paths < end; slot->paths++) {
+        read_job(loader, worker);
+        TRY(add_job(loader, slot));
+    }
+    return NULL;
+}
+
+static void announce(struct progress *progress, const char *const *paths, size_t count)
+{
+    uint64_t bytes = 0;
+    bool is_known = true;
+    for (size_t i = 0; i < count && is_known; i++) {
+        off_t size = file_size(paths[i]);
+        is_known = size >= 0;
+        bytes += (uint64_t)size;
+    }
+    progress->bytes_in_all += is_known ? bytes : 0;
+    progress->files_in_all += count;
+}
+
+static quern_error *refuse_empty(const char *name)
+{
+    return error_at(error_new("the file is empty; did the profiled program run to its end?"), "%s",
+                    name);
+}
+
+static size_t worker_count(const struct load_settings *settings)
+{
+    return settings->workers ? MIN(settings->workers, MAX_WORKERS) : workers_available();
+}
+
+quern_error *load_xray_names(struct xray_names *names, const char *binary, const char *map,
+                             struct load_settings *settings)
+{
+    if (binary && map)
+        return error_usage("choose one of --binary and --instr-map");
+    if (!binary && !map)
+        return NULL;
+    settings->read.xray_names = names;
+    return binary ? xray_names_from_binary(names, binary) : xray_names_from_map(names, map);
+}
+
+static quern_error *load_once(quern_profile *profile, const char *const *paths, size_t count,
+                              const struct load_settings *settings)
+{
+    static const struct job_steps steps = {take_job, read_job, join_job};
+    if (!count)
+        return error_usage("there is no profile to read");
+    TRY(derived_events_drop(profile));
+    size_t workers = worker_count(settings), side_by_side = MIN(workers, count);
+    struct loader loader = {
+        .sum = profile,
+        .settings = settings,
+        .paths = paths,
+        .count = count,
+        .workers_per_file = workers / side_by_side,
+        .batch_size = MIN((count - 1) / side_by_side, LONGEST_BATCH),
+        .slots = calloc(side_by_side, sizeof *loader.slots),
+    };
+    if (!loader.slots)
+        return error_no_memory();
+    if (settings->progress)
+        announce(settings->progress, paths, count);
+    quern_error *error = workers_run(&steps, &loader, side_by_side);
+    for (size_t i = 0; i < side_by_side; i++) {
+        profile_clear(&loader.slots[i].profile);
+        quern_error_free(loader.slots[i].error);
+    }
+    free(loader.slots);
+    TRY(error);
+    if (loader.empty_count == count)
+        return refuse_empty(loader.first_empty);
+    TRY(warn(&profile->warnings, loader.empty_count, "%s: skipped, since the file is empty",
+             loader.first_empty));
+    return error_at(finish_sum(profile), "%s", display_name(paths[0]));
+}
+
+quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
+                        const struct load_settings *settings)
+{
+    bool was_empty = profile->shape == SHAPE_EMPTY;
+    TRY(load_once(profile, paths, count, settings));
+    if (!profile->origin.rejects_xray_names || count == 1 || !was_empty)
+        return NULL;
+    // Names that are wrong for one input are wrong for all.
+    for (size_t i = 0; i < count; i++)
+        if (file_size(paths[i]) < 0)
+            return error_new("%s is not the program that was traced; leave it out",
+                             settings->read.xray_names->source);
+    struct load_settings nameless = *settings;
+    nameless.read.xray_names = NULL;
+    profile_clear(profile);
+    TRY(warn(&profile->warnings, 1,
+             "%s lacks some of the traced functions, so its names are not used",
+             settings->read.xray_names->source));
+    return load_once(profile, paths, count, &nameless);
+}
+
+quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,
+                         const struct load_settings *settings)
+{
+    SCOPED_PROFILE(fresh);
+    SCOPED(input_close) struct input input = {0};
+    quern_error *error = input_open_memory(&input, name, bytes);
+    if (!error)
+        error = read_input(
+            &(struct reading){&input, &fresh, &settings->read, worker_count(settings)}, settings);
+    if (!error)
+        error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : load_profile(profile, &fresh);
+    return error_at(error, "%s", name);
+}

@@ -1,0 +1,141 @@
+// A comparison that fits a comment on a pull request.
+#include <inttypes.h>
+
+#include "base/utf8.h"
+#include "model/events.h"
+#include "render/quantity.h"
+#include "render/text/diff.h"
+#include "render/text/heading.h"
+
+enum { OPEN_ROWS = 10, WIDEST_NAME = 72, SIZE_LIMIT = 9500 };
+
+/// In a code element with entities, nothing is a link, a mention, emphasis or the end of a cell.
+static void write_escaped(struct output *output, struct span text)
+{
+    const char *plain = text.data;
+    for (const char *at = text.data; at < span_end(text); at++) {
+        bool is_inside_word =
+            at > text.data && at + 1 < span_end(text) && is_letter(at[-1]) && is_letter(at[1]);
+        bool starts_link = span_starts_with(span_between(at, span_end(text)), SPAN("://")) ||
+                           span_starts_with(span_between(at, span_end(text)), SPAN("www."));
+        if (starts_link ||
+            (span_find(SPAN("\\`*_[]<>&|~!@#$"), *at) && !(*at == '_' && is_inside_word))) {
+            print_safely(output, span_between(plain, at));
+            output_format(output, "&#%d;", *at);
+            plain = at + 1;
+        }
+    }
+    print_safely(output, span_between(plain, span_end(text)));
+}
+
+static void write_code(struct output *output, struct span text)
+{
+    struct span shown =
+        span_first(text, utf8_head(span_first(text, 4 * WIDEST_NAME), WIDEST_NAME).size);
+    output_text(output, "<code>");
+    write_escaped(output, shown);
+    output_text(output, shown.size < text.size ? "…</code>" : "</code>");
+}
+
+static quern_error *write_verdict(const struct diff_view *view, struct arena *arena,
+                                  struct output *output)
+{
+    const struct diff *diff = view->diff;
+    for (size_t i = 0; i < view->verdict->gates.count; i++) {
+        const struct gate *gate = &view->verdict->gates.items[i];
+        struct span text;
+        TRY(gate_text(view, gate, arena, &text));
+        output_text(output, view->verdict->limit < 0 ? ""
+                            : gate->fails            ? "❌ **Failed:** "
+                                                     : "✅ **Passed:** ");
+        output_text(output, gate->row ? "Inclusive " : "Total ");
+        write_code(output, event_name(diff->profiles[NEW], diff->event));
+        if (gate->row) {
+            output_text(output, " of ");
+            write_code(output, diff_row_name(gate->row)->name);
+        }
+        output_format(output, " %s.\n\n", text.data);
+    }
+    struct span filter;
+    TRY(filter_text(diff->profiles[NEW], diff->event, arena, &filter));
+    write_escaped(output, filter);
+    output_text(output, filter.size ? ".\n\n" : "");
+    output_text(output,
+                diff->is_normalized ? "The new side is scaled to the base's total.\n\n" : "");
+    return NULL;
+}
+
+static void write_titles(const struct diff *diff, struct output *output)
+{
+    bool has_inclusive = diff_has_figure(diff, FIGURE_INCLUSIVE),
+         has_calls = diff_has_figure(diff, FIGURE_CALLS);
+    output_format(
+        output,
+        "| %s | Self before | Self after | Change | Of the base |%s%s\n|:--|--:|--:|--:|--:|%s%s\n",
+        breakdown_title(diff->breakdowns[NEW].kind), has_inclusive ? " Inclusive change |" : "",
+        has_calls ? " Calls change |" : "", has_inclusive ? "--:|" : "", has_calls ? "--:|" : "");
+}
+
+static void write_cell(struct output *output, struct numeral number)
+{
+    output_char(output, ' ');
+    write_escaped(output, span_of(number.text));
+    output_text(output, " |");
+}
+
+static void write_row(const struct diff *diff, const struct diff_row *row, struct output *output)
+{
+    const char *status = diff_row_status(row);
+    output_text(output, "| ");
+    write_code(output, diff_row_name(row)->name);
+    if (diff_row_name(row)->line)
+        output_format(output, " line %" PRIu32, diff_row_name(row)->line);
+    output_format(output, "%s%s%s |", *status ? " (" : "", status, *status ? ")" : "");
+    write_cell(output, diff_cell(diff, row, BASE, FIGURE_SELF));
+    write_cell(output, diff_cell(diff, row, NEW, FIGURE_SELF));
+    for (enum figure figure = 0; figure < FIGURE_KINDS && diff_has_figure(diff, figure); figure++) {
+        write_cell(output, diff_change_cell(diff, row, figure));
+        if (figure == FIGURE_SELF)
+            write_cell(output, growth_text(diff_figure(diff, row, BASE, figure),
+                                           diff_figure(diff, row, NEW, figure),
+                                           diff->profiles[BASE]->totals.items[diff->event]));
+    }
+    output_char(output, '\n');
+}
+
+quern_error *diff_write_markdown(const struct diff_view *view, struct output *output)
+{
+    const struct diff *diff = view->diff;
+    const char *noun = breakdown_noun(diff->breakdowns[NEW].kind);
+    SCOPED_ARENA(scratch);
+    SCOPED_OUTPUT(text);
+    TRY(write_verdict(view, &scratch, &text));
+    size_t written = 0;
+    for (; written < view->shown; written++) {
+        size_t before = text.buffer.count;
+        if (written == OPEN_ROWS)
+            output_format(&text, "\n<details><summary>More %ss</summary>\n\n", noun);
+        if (!written || written == OPEN_ROWS)
+            write_titles(diff, &text);
+        write_row(diff, &diff->rows.items[written], &text);
+        if (view->has_size_limit && text.buffer.count > SIZE_LIMIT) {
+            text.buffer.count = before;
+            break;
+        }
+    }
+    output_text(&text, written > OPEN_ROWS ? "\n</details>\n" : "");
+    bool has_mark = false;
+    for (size_t i = 0; i < written; i++)
+        has_mark |= diff_is_inexact(diff, &diff->rows.items[i], FIGURE_INCLUSIVE);
+    output_text(&text,
+                has_mark ? "\n&#126; marks a figure that rests on a bound or an estimate.\n" : "");
+    if (written < diff->changed)
+        output_format(&text, "\n%s more %s%s changed.\n",
+                      count_text((int64_t)(diff->changed - written)).text, noun,
+                      plural(diff->changed - written));
+    if (!diff->changed)
+        output_format(&text, "No %s changed.\n", noun);
+    TRY(output_take_fault(&text));
+    output_span(output, bytes_span(&text.buffer));
+    return NULL;
+}

@@ -1,0 +1,38 @@
+// A flame graph, as a picture or as a page.
+#pragma once
+
+#include "analysis/views/call_tree.h"
+#include "io/output.h"
+#include "render/flame/palette.h"
+
+/// Zeroed members mean the defaults, but for `base_event`.
+struct flame_settings {
+    uint32_t event;
+    uint32_t base_event; ///< NO_INDEX, or the event that `event` is compared with.
+    const char *title, *subtitle, *count_name;
+    bool reverse, inverted, left_heavy, opens_tree;
+    bool has_min_share;
+    percentage min_share;
+    size_t width, row_height;
+    struct coloring coloring;
+};
+
+/// Whether an output of this name is to be a page.
+bool flame_names_page(const char *path);
+
+MUST_USE quern_error *flame_write_svg(const quern_profile *profile,
+                                      const struct flame_settings *settings,
+                                      struct warnings *warnings, struct output *output);
+MUST_USE quern_error *flame_write_page(const quern_profile *profile,
+                                       const struct flame_settings *settings,
+                                       struct warnings *warnings, struct output *output);
+
+// What the two share.
+
+MUST_USE quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
+                                 const struct stack_tree *stacks);
+MUST_USE quern_error *flame_title(const quern_profile *profile,
+                                  const struct flame_settings *settings, struct arena *arena,
+                                  struct span *title);
+struct coloring flame_coloring(const struct flame_settings *settings,
+                               const struct stack_tree *stacks);

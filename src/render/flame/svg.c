@@ -1,0 +1,247 @@
+#include <inttypes.h>
+
+#include "base/utf8.h"
+#include "model/events.h"
+#include "render/assets.h"
+#include "render/flame/flame.h"
+#include "render/markup.h"
+#include "render/quantity.h"
+#include "render/text/heading.h"
+
+/// In pixels. viewer/svg/zoom.js lays labels out by the same rule.
+enum {
+    DEFAULT_WIDTH = 1200,
+    DEFAULT_ROW_HEIGHT = 16,
+    MARGIN = 10,
+    TITLE_HEIGHT = 36,
+    NOTE_HEIGHT = 16,
+    STATUS_HEIGHT = 28,
+    LABEL_INSET = 3,
+    GLYPH_HUNDREDTHS = 665,
+};
+
+struct picture {
+    const quern_profile *profile;
+    const struct flame_settings *settings;
+    struct output *output;
+    struct stack_tree stacks;
+    struct call_tree tree;
+    struct arena arena;
+    struct coloring coloring;
+    struct span notes[4];
+    int64_t width, row_height, top, height;
+};
+
+static void picture_free(struct picture *picture)
+{
+    stack_tree_free(&picture->stacks);
+    call_tree_free(&picture->tree);
+    arena_free(&picture->arena);
+}
+
+static void write_hundredths(struct output *output, const char *before, int64_t value)
+{
+    output_text(output, before);
+    output_i64(output, value / 100);
+    output_span(
+        output,
+        (struct span){(char[]){'.', (char)('0' + value / 10 % 10), (char)('0' + value % 10)}, 3});
+}
+
+static void write_number(struct output *output, const char *before, int64_t value)
+{
+    output_text(output, before);
+    output_i64(output, value);
+}
+
+static void write_cost(const struct picture *picture, int64_t cost)
+{
+    const quern_profile *profile = picture->profile;
+    uint32_t event = picture->settings->event;
+    const char *count_name = picture->settings->count_name;
+    output_text(picture->output,
+                (count_name ? numeral_grouped(cost, profile->events.items[event].scale)
+                            : cost_text(profile, event, cost))
+                    .text);
+    if (count_name || !event_has_unit(profile, event)) {
+        output_char(picture->output, ' ');
+        markup_text(picture->output, count_name ? span_of(count_name) : event_name(profile, event));
+    }
+}
+
+static void write_change(const struct picture *picture, struct weights total)
+{
+    struct output *output = picture->output;
+    output_format(output, "before %s, after ",
+                  cost_text(picture->profile, picture->settings->event, total.base).text);
+    write_cost(picture, total.cost);
+    output_format(
+        output, ", change %s, %s)</title>",
+        change_text(picture->profile, picture->settings->event, total.base, total.cost).text,
+        !total.base   ? "new"
+        : !total.cost ? "vanished"
+                      : growth_text(total.base, total.cost, total.base).text);
+}
+
+static void write_tooltip(const struct picture *picture, const struct box *box, struct span name)
+{
+    static const char *const tier_names[] = {"inlined", "C1", "interpreted"};
+    struct output *output = picture->output;
+    output_text(output, "<title>");
+    markup_text(output, name);
+    output_text(output, " (");
+    if (picture->settings->base_event != NO_INDEX) {
+        write_change(picture, box->total);
+        return;
+    }
+    write_cost(picture, box->total.cost);
+    output_text(output, ", ");
+    output_text(output, share_text(box->total.cost, picture->tree.boxes.items[0].total.cost).text);
+    bool is_one_tier = box->tiers[TIER_INLINED] == box->total.cost ||
+                       box->tiers[TIER_INTERPRETED] == box->total.cost;
+    for (size_t tier = 0; tier < TIER_COUNT && !is_one_tier; tier++)
+        if (box->tiers[tier])
+            output_format(output, ", %s %s", share_text(box->tiers[tier], box->total.cost).text,
+                          tier_names[tier]);
+    output_text(output, ")</title>");
+}
+
+static void write_label(struct output *output, struct span name, int64_t x, int64_t y,
+                        int64_t width)
+{
+    int64_t room = (width - 200 * LABEL_INSET) / GLYPH_HUNDREDTHS;
+    if (room < 3)
+        return;
+    write_hundredths(output, "<text x=\"", x + 100 * LABEL_INSET);
+    write_number(output, "\" y=\"", y);
+    output_text(output, "\">");
+    bool fits = utf8_width(name) <= (size_t)room;
+    markup_text(output, fits ? name : utf8_head(name, (size_t)room - 1));
+    output_text(output, fits ? "</text>" : "…</text>");
+}
+
+/// Of " (", by which the script finds where the name ends in the tooltip.
+static int64_t count_openings(struct span name)
+{
+    int64_t count = 0;
+    for (size_t i = 1; i < name.size; i++)
+        count += name.data[i] == '(' && is_blank(name.data[i - 1]);
+    return count;
+}
+
+static void write_box(const struct picture *picture, const struct box *box)
+{
+    struct output *output = picture->output;
+    struct span name = box->depth ? function_name(picture->profile, box->function) : SPAN("all");
+    int64_t whole = MAX(picture->tree.boxes.items[0].total.width, 1),
+            room = 100 * (picture->width - 2 * MARGIN);
+    int64_t x = 100 * MARGIN + (int64_t)scale_rounded(box->start, room, whole);
+    int64_t width = box->depth ? (int64_t)scale_rounded(box->total.width, room, whole) : room;
+    bool is_icicle = picture->settings->reverse != picture->settings->inverted;
+    int64_t y = picture->top +
+                picture->row_height * (is_icicle ? box->depth : picture->tree.depth - box->depth);
+    write_number(output, "<g data-box=\"", box->depth);
+    write_number(output, " ", box->start);
+    write_number(output, " ", box->total.width);
+    write_number(output, " ", count_openings(name));
+    output_text(output, "\">");
+    write_tooltip(picture, box, name);
+    write_hundredths(output, "<rect x=\"", x);
+    write_number(output, "\" y=\"", y);
+    write_hundredths(output, "\" width=\"", width);
+    write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
+    output_format(output, "\" fill=\"#%06" PRIx32 "\" rx=\"2\"/>",
+                  picture->settings->base_event == NO_INDEX
+                      ? frame_color(picture->coloring, name, box->type)
+                      : change_color(box->total.base, box->total.cost));
+    if (picture->row_height >= 11)
+        write_label(output, name, x, y + picture->row_height / 2 + 3, width);
+    output_text(output, "</g>\n");
+}
+
+static void write_heading(const struct picture *picture, struct span title)
+{
+    struct output *output = picture->output;
+    output_format(output,
+                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%" PRId64
+                  "\" height=\"%" PRId64 "\" viewBox=\"0 0 %" PRId64 " %" PRId64 "\">\n<style>\n",
+                  picture->width, picture->height, picture->width, picture->height);
+    output_span(output, asset_named("svg/style.css"));
+    output_format(output,
+                  "</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fbfaf7\"/>\n<text "
+                  "id=\"title\" x=\"%" PRId64 "\" y=\"25\">",
+                  picture->width / 2);
+    markup_text(output, title);
+    output_text(output, "</text>\n");
+    int64_t y = TITLE_HEIGHT + 7;
+    for (size_t i = 0; i < COUNT_OF(picture->notes); i++) {
+        if (!picture->notes[i].size)
+            continue;
+        output_format(output, "<text class=\"note\" x=\"%" PRId64 "\" y=\"%" PRId64 "\">",
+                      picture->width / 2, y);
+        markup_text(output, picture->notes[i]);
+        output_text(output, "</text>\n");
+        y += NOTE_HEIGHT;
+    }
+    int64_t right = picture->width - MARGIN, bottom = picture->height - 10;
+    output_format(output,
+                  "<text id=\"reset\" x=\"%d\" y=\"25\"/><text id=\"search\" x=\"%" PRId64
+                  "\" y=\"25\"/>\n"
+                  "<text id=\"details\" x=\"%d\" y=\"%" PRId64
+                  "\"/><text id=\"matched\" x=\"%" PRId64 "\" y=\"%" PRId64 "\"/>\n",
+                  MARGIN, right, MARGIN, bottom, right, bottom);
+}
+
+static quern_error *lay_out(struct picture *picture)
+{
+    const struct flame_settings *settings = picture->settings;
+    picture->width = (int64_t)MAX(settings->width ? settings->width : DEFAULT_WIDTH, 3 * MARGIN);
+    picture->row_height =
+        (int64_t)(settings->row_height ? settings->row_height : DEFAULT_ROW_HEIGHT);
+    // By default a box needs a tenth of a pixel.
+    struct call_tree_settings shape = {settings->reverse, settings->left_heavy,
+                                       settings->has_min_share ? settings->min_share
+                                                               : (percentage)10 * PERCENT /
+                                                                     (picture->width - 2 * MARGIN)};
+    TRY(call_tree_make(&picture->tree, picture->profile, &picture->stacks, &shape));
+    picture->notes[0] = span_of(settings->subtitle);
+    TRY(filter_text(picture->profile, settings->event, &picture->arena, &picture->notes[1]));
+    if (picture->stacks.is_estimate)
+        picture->notes[2] =
+            picture->notes[1].size
+                ? SPAN("Estimated from a call graph")
+                : SPAN("Estimated from a call graph: the total and the self costs are "
+                       "exact, the stacks are not");
+    if (settings->base_event != NO_INDEX)
+        picture->notes[3] =
+            SPAN("Red grew and blue shrank. A stack is as wide as the larger of its two costs");
+    picture->top = TITLE_HEIGHT + 4;
+    for (size_t i = 0; i < COUNT_OF(picture->notes); i++)
+        picture->top += picture->notes[i].size ? NOTE_HEIGHT : 0;
+    picture->height =
+        picture->top + picture->row_height * ((int64_t)picture->tree.depth + 1) + STATUS_HEIGHT;
+    return NULL;
+}
+
+quern_error *flame_write_svg(const quern_profile *profile, const struct flame_settings *settings,
+                             struct warnings *warnings, struct output *output)
+{
+    SCOPED(picture_free) struct picture picture = {profile, settings, output};
+    struct span title;
+    TRY(stack_tree_make(
+        &picture.stacks, profile,
+        &(struct stack_selection){settings->event, settings->base_event, .drops_negative = true}));
+    TRY(flame_warn(warnings, profile, &picture.stacks));
+    TRY(flame_title(profile, settings, &picture.arena, &title));
+    TRY(lay_out(&picture));
+    picture.coloring = flame_coloring(settings, &picture.stacks);
+    write_heading(&picture, title);
+    output_text(output, "<g id=\"boxes\">\n");
+    for (size_t i = 0; i < picture.tree.boxes.count && !output->fault; i++)
+        write_box(&picture, &picture.tree.boxes.items[i]);
+    output_text(output, "</g>\n<script><![CDATA[\n");
+    output_span(output, asset_named("svg/zoom.js"));
+    output_text(output, "]]></script>\n</svg>\n");
+    return NULL;
+}

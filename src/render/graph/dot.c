@@ -1,0 +1,293 @@
+#include "render/graph/dot.h"
+
+#include <inttypes.h>
+
+#include "base/utf8.h"
+#include "io/child.h"
+#include "render/quantity.h"
+#include "render/text/heading.h"
+#include "symbols/name.h"
+
+enum {
+    NAME_LINE_WIDTH = 28,
+    WIDEST_OBJECT = 24,
+    WIDEST_TITLE = 100,
+    /// dot refuses a longer run in a string than 16 KiB.
+    LONGEST_RUN = 2000,
+};
+
+struct drawing {
+    const struct pruned_graph *graph;
+    const quern_profile *profile;
+    size_t event;
+    struct output *output;
+    byte_array name;
+    struct arena arena;
+};
+
+static void drawing_free(struct drawing *drawing)
+{
+    array_free(&drawing->name);
+    arena_free(&drawing->arena);
+}
+
+/// Graphviz expands entities and backslashes in every string, and the latter twice in tooltips.
+static void write_escaped(struct output *output, struct span text, bool is_tooltip)
+{
+    for (size_t run = 1; text.size; run++) {
+        const char *start = text.data;
+        uint32_t character = utf8_take(&text);
+        if (character == '"')
+            output_text(output, "\\\"");
+        else if (character == '\\')
+            output_text(output, is_tooltip ? "\\\\\\\\" : "\\\\");
+        else if (character == '&')
+            output_text(output, "&amp;");
+        else
+            print_safely(output, span_between(start, text.data));
+        output_text(output, run % LONGEST_RUN ? "" : "\\\n");
+    }
+}
+
+static void write_shortened(struct output *output, struct span text, size_t width)
+{
+    bool is_long = utf8_width(text) > width;
+    write_escaped(output, is_long ? utf8_head(text, width * 2 / 3) : text, false);
+    if (is_long) {
+        output_text(output, "…");
+        write_escaped(output, utf8_tail(text, width / 3), false);
+    }
+}
+
+/// Where the last part of "a::b::c", "a.b.c" or "a/b/c" starts.
+static size_t last_part_start(struct span name)
+{
+    for (size_t start = name.size - MIN(name.size, 2); start > 1; start--) {
+        char before = name.data[start - 1];
+        if ((before == ':' && name.data[start - 2] == ':') ||
+            ((before == '.' || before == '/') && !is_digit(name.data[start])))
+            return start;
+    }
+    return 0;
+}
+
+/// A long name takes two lines, of which the scope gives way first.
+static quern_error *write_name(struct drawing *drawing, struct span name)
+{
+    struct output *output = drawing->output;
+    if (utf8_width(name) > NAME_LINE_WIDTH) {
+        TRY(symbol_outline(name, &drawing->name));
+        name = bytes_span(&drawing->name);
+    }
+    size_t start = utf8_width(name) > NAME_LINE_WIDTH ? last_part_start(name) : 0;
+    if (start) {
+        struct span scope = span_first(name, start), shown = symbol_tail(scope, NAME_LINE_WIDTH);
+        output_text(output, shown.size < scope.size ? "…" : "");
+        write_escaped(output, shown, false);
+        output_text(output, "\\n");
+    }
+    write_shortened(output, span_from(name, start), NAME_LINE_WIDTH + 8);
+    return NULL;
+}
+
+/// From 0 to 1,000: the square root of a cost's share, so that small costs still differ.
+static int heat(const struct drawing *drawing, int64_t cost)
+{
+    int64_t total = weight_of(drawing->profile->totals.items[drawing->event]);
+    int128 millionths = total ? MIN((int128)weight_of(cost) * 1000000 / total, 1000000) : 0;
+    int root = 0;
+    for (int step = 512; step; step /= 2)
+        root += (root + step) * (root + step) <= millionths ? step : 0;
+    return root;
+}
+
+enum { STOPS = 4 };
+static const uint32_t fills[STOPS] = {0xf4f5f7, 0xfff0c2, 0xffc48a, 0xff8f73};
+static const uint32_t strokes[STOPS] = {0x98a0ac, 0xbf9538, 0xd96b27, 0xb8200f};
+
+static uint32_t blend(const uint32_t stops[STOPS], int heat)
+{
+    int stop = MIN(heat * (STOPS - 1) / 1000, STOPS - 2), part = heat * (STOPS - 1) - stop * 1000;
+    uint32_t color = 0;
+    for (int shift = 0; shift < 24; shift += 8)
+        color |= ((stops[stop] >> shift & 0xff) * (1000 - part) +
+                  (stops[stop + 1] >> shift & 0xff) * part) /
+                     1000
+                 << shift;
+    return color;
+}
+
+static struct numeral share_of(const struct drawing *drawing, int64_t cost)
+{
+    return share_text(cost, drawing->profile->totals.items[drawing->event]);
+}
+
+static void write_calls(const struct drawing *drawing, const char *before, int64_t calls)
+{
+    if (drawing->profile->origin.counts_calls && calls)
+        output_format(drawing->output, "%s%s×", before, count_text(calls).text);
+}
+
+static bool is_in_focus(const struct prune_settings *settings, uint32_t function)
+{
+    for (size_t i = 0; i < settings->focus_count; i++)
+        if (settings->focus[i] == function)
+            return true;
+    return false;
+}
+
+static quern_error *write_node(struct drawing *drawing, uint32_t function, uint32_t number)
+{
+    struct output *output = drawing->output;
+    const struct breakdown_row *row = call_graph_row(drawing->graph->whole, function);
+    int64_t self = row->self[drawing->event], inclusive = row->inclusive[drawing->event];
+    const char *mark = inexact_mark(drawing->profile, row->tally);
+    output_format(output, "  n%" PRIu32 " [label=\"", number);
+    TRY(write_name(drawing, row->name));
+    output_format(output, "\\n%s / %s%s", share_of(drawing, self).text, mark,
+                  share_of(drawing, inclusive).text);
+    if (row->object.size) {
+        output_text(output, "\\n");
+        write_shortened(output, span_base_name(row->object), WIDEST_OBJECT);
+    }
+    write_calls(drawing, row->object.size ? "  " : "\\n", row->tally.calls);
+    output_text(output, "\", tooltip=\"");
+    write_escaped(output, row->name, true);
+    const struct span places[] = {row->file, row->object};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        output_text(output, places[i].size ? "\\n" : "");
+        write_escaped(output, places[i], true);
+    }
+    output_format(output, "\\nself %s, inclusive %s%s\"",
+                  cost_text(drawing->profile, drawing->event, self).text, mark,
+                  cost_text(drawing->profile, drawing->event, inclusive).text);
+    output_format(output,
+                  ", fillcolor=\"#%06" PRIx32 "\", color=\"#%06" PRIx32 "\", fontsize=%d%s];\n",
+                  blend(fills, heat(drawing, inclusive)), blend(strokes, heat(drawing, inclusive)),
+                  12 + MIN(heat(drawing, self) / 45, 10),
+                  is_in_focus(&drawing->graph->settings, function) ? ", penwidth=3" : "");
+    return NULL;
+}
+
+static void write_link(const struct drawing *drawing, const struct link *link,
+                       const uint32_t *number_of)
+{
+    struct output *output = drawing->output;
+    bool is_direct = link->edge != NO_INDEX;
+    struct tally tally =
+        is_direct ? drawing->graph->whole->edges.items[link->edge].tally : (struct tally){0};
+    const char *mark = is_direct ? inexact_mark(drawing->profile, tally) : "~";
+    int level = heat(drawing, link->cost), tenths = (is_direct ? 10 : 18) + level * level / 22000;
+    output_format(output, "  n%" PRIu32 " -> n%" PRIu32 " [label=\" %s%s", number_of[link->caller],
+                  number_of[link->callee], mark, share_of(drawing, link->cost).text);
+    write_calls(drawing, "\\n ", tally.calls);
+    output_format(
+        output, "\", tooltip=\"%s%s\", color=\"#%06" PRIx32 "\", penwidth=%d.%d, weight=%d%s];\n",
+        mark, cost_text(drawing->profile, drawing->event, link->cost).text, blend(strokes, level),
+        tenths / 10, tenths % 10, 1 + level / 50, is_direct ? "" : ", style=dotted");
+}
+
+quern_error *dot_omissions(const struct pruned_graph *graph, struct arena *arena, struct span *text)
+{
+    *text = SPAN("");
+    if (graph->below_threshold)
+        TRY(arena_format(arena, text, ", %s function%s below %s%%",
+                         count_text((int64_t)graph->below_threshold).text,
+                         plural(graph->below_threshold),
+                         numeral_exact(graph->settings.threshold, 9).text));
+    if (graph->over_limit)
+        TRY(arena_format(arena, text, "%s, %s function%s past --max-nodes %zu", text->data,
+                         count_text((int64_t)graph->over_limit).text, plural(graph->over_limit),
+                         graph->settings.max_nodes));
+    if (graph->links_left_out)
+        TRY(arena_format(arena, text, "%s, %s light edge%s", text->data,
+                         count_text((int64_t)graph->links_left_out).text,
+                         plural(graph->links_left_out)));
+    return text->size ? arena_format(arena, text, "Left out:%s", text->data + 1) : NULL;
+}
+
+static quern_error *write_title(struct drawing *drawing)
+{
+    const quern_profile *profile = drawing->profile;
+    struct output *output = drawing->output;
+    struct span title = profile_text(profile, profile->origin.command), total, omissions;
+    if (!title.size)
+        TRY(inputs_text(profile, &drawing->arena, &title));
+    TRY(total_text(profile, drawing->event, &drawing->arena, &total));
+    TRY(dot_omissions(drawing->graph, &drawing->arena, &omissions));
+    output_text(output, "  label=\"");
+    write_shortened(output, title, WIDEST_TITLE);
+    output_text(output, "  ·  ");
+    write_shortened(output, total, WIDEST_TITLE);
+    TRY(filter_text(profile, drawing->event, &drawing->arena, &title));
+    output_text(output, title.size ? "\\l" : "");
+    write_shortened(output, title, WIDEST_TITLE);
+    output_text(output, "\\l \\l\";\n  legend [shape=plaintext, style=\"\", fontsize=11, "
+                        "fontcolor=\"#555b66\", tooltip=\"Legend\", label=\""
+                        "Box: self / inclusive cost, object, calls\\l"
+                        "Colour and width: inclusive cost\\lText size: self cost\\l"
+                        "Dotted: through functions left out\\l≤ upper bound, ~ estimate\\l");
+    for (const char *comma; omissions.size;
+         omissions = span_between(comma ? comma + 2 : span_end(omissions), span_end(omissions))) {
+        comma = span_search(omissions, SPAN(", "));
+        output_span(output, comma ? span_between(omissions.data, comma + 1) : omissions);
+        output_text(output, "\\l");
+    }
+    output_text(output, "\"];\n");
+    return NULL;
+}
+
+static quern_error *dot_write(const struct pruned_graph *graph, struct output *output)
+{
+    SCOPED(drawing_free)
+    struct drawing drawing = {graph, graph->whole->profile, graph->settings.event, output};
+    uint32_t *number_of;
+    TRY(arena_new(&drawing.arena, &number_of, graph->whole->functions.rows.count));
+    output_text(output, "digraph profile {\n"
+                        "  graph [fontname=\"Helvetica\", fontsize=18, labelloc=t, labeljust=l, "
+                        "ranksep=0.15, nodesep=0.2, pad=0.2];\n"
+                        "  node [fontname=\"Helvetica\", shape=box, style=\"rounded,filled\", "
+                        "margin=\"0.1,0.05\"];\n"
+                        "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.55];\n");
+    TRY(write_title(&drawing));
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        number_of[graph->nodes.items[i]] = i + 1;
+        TRY(write_node(&drawing, graph->nodes.items[i], i + 1));
+    }
+    for (size_t i = 0; i < graph->links.count; i++)
+        write_link(&drawing, &graph->links.items[i], number_of);
+    output_text(output, "}\n");
+    return NULL;
+}
+
+static quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const char *name,
+                             struct output *output)
+{
+    SCOPED_OUTPUT(text);
+    TRY(dot_write(graph, &text));
+    TRY(output_take_fault(&text));
+    const char *const arguments[] = {"dot", "-T", type, NULL};
+    SCOPED(input_close) struct input picture = {0};
+    TRY(input_open_child(&picture, name,
+                         &(struct child_command){arguments, bytes_span(&text.buffer), "graphviz"}));
+    struct span bytes = input_peek(&picture, SIZE_MAX);
+    TRY(input_take_fault(&picture));
+    output_span(output, bytes);
+    return NULL;
+}
+
+const char *dot_picture_type(const char *path)
+{
+    static const char *const extensions[] = {".svg", ".png", ".pdf"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (output_has_extension(path, extensions[i]))
+            return extensions[i] + 1;
+    return NULL;
+}
+
+quern_error *dot_write_as_named(const struct pruned_graph *graph, const char *path,
+                                struct output *output)
+{
+    const char *type = dot_picture_type(path);
+    return type ? dot_draw(graph, type, path, output) : dot_write(graph, output);
+}

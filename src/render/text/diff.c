@@ -1,0 +1,255 @@
+#include "render/text/diff.h"
+
+#include <inttypes.h>
+
+#include "model/events.h"
+#include "render/data/json.h"
+#include "render/quantity.h"
+#include "render/text/heading.h"
+
+/// A narrower terminal gets only the changes of inclusive costs and calls, and what they are now.
+enum { ROOMY_WIDTH = 150 };
+
+static struct numeral marked(const char *mark, struct numeral number)
+{
+    struct numeral result;
+    stpcpy(stpcpy(result.text, mark), number.text);
+    return result;
+}
+
+struct numeral diff_cell(const struct diff *diff, const struct diff_row *row, enum side_id side,
+                         enum figure figure)
+{
+    int64_t value = diff_figure(diff, row, side, figure);
+    if (!row->sides[side])
+        return (struct numeral){"-"};
+    if (figure == FIGURE_CALLS)
+        return count_text(value);
+    struct tally tally = figure == FIGURE_INCLUSIVE ? row->sides[side]->tally : (struct tally){0};
+    return marked(inexact_mark(diff->profiles[side], tally),
+                  cost_text(diff->profiles[side], diff->event, value));
+}
+
+struct numeral diff_change_cell(const struct diff *diff, const struct diff_row *row,
+                                enum figure figure)
+{
+    int64_t before = diff_figure(diff, row, BASE, figure),
+            after = diff_figure(diff, row, NEW, figure);
+    if (figure == FIGURE_CALLS)
+        return marked(after > before ? "+" : "", count_text(after - before));
+    return marked(diff_is_inexact(diff, row, figure) ? "~" : "",
+                  change_text(diff->profiles[NEW], diff->event, before, after));
+}
+
+const char *diff_row_status(const struct diff_row *row)
+{
+    return !row->sides[BASE] ? "new" : !row->sides[NEW] ? "vanished" : "";
+}
+
+quern_error *gate_text(const struct diff_view *view, const struct gate *gate, struct arena *arena,
+                       struct span *text)
+{
+    const quern_profile *profile = view->diff->profiles[NEW];
+    int64_t before = gate->costs[BASE], after = gate->costs[NEW];
+    struct numeral from = cost_text(profile, view->diff->event, before),
+                   to = cost_text(profile, view->diff->event, after);
+    const char *verb = after > before ? "grew" : "fell";
+    if (before == after)
+        TRY(arena_format(arena, text, "is unchanged at %s", to.text));
+    else if (!before)
+        TRY(arena_format(arena, text, "%s from 0 to %s", verb, to.text));
+    else
+        TRY(arena_format(arena, text, "%s by %s, from %s to %s", verb,
+                         growth_text(before, after, before).text + 1, from.text, to.text));
+    if (profile->origin.is_estimate || view->diff->profiles[BASE]->origin.is_estimate)
+        TRY(arena_format(arena, text, "%s by an estimate", text->data));
+    if (view->verdict->limit < 0)
+        return NULL;
+    return arena_format(arena, text, "%s, %s the limit of %s%%", text->data,
+                        gate->fails ? "over" : "within",
+                        numeral_exact(view->verdict->limit, 9).text);
+}
+
+static enum color color_of_change(int64_t before, int64_t after)
+{
+    return after > before ? COLOR_HOT : after < before ? COLOR_GOOD : COLOR_DIM;
+}
+
+static quern_error *print_totals(const struct diff *diff, const struct terminal *terminal,
+                                 struct output *output)
+{
+    SCOPED_TABLE(table);
+    int64_t totals[2];
+    table_column(&table, ALIGN_LEFT, "%s", "");
+    table_column(&table, ALIGN_RIGHT, "%s", "");
+    table_column(&table, ALIGN_NAME, "%s", "");
+    for (size_t side = 0; side < 2; side++) {
+        const quern_profile *profile = diff->profiles[side];
+        struct span total, inputs, filter;
+        totals[side] = profile->totals.items[diff->event];
+        TRY(total_text(profile, diff->event, &table.text, &total));
+        TRY(inputs_text(profile, &table.text, &inputs));
+        TRY(filter_text(profile, diff->event, &table.text, &filter));
+        table_span(&table, COLOR_DIM, side ? SPAN("New") : SPAN("Base"));
+        table_span(&table, COLOR_PLAIN, total);
+        table_cell(&table, COLOR_PLAIN, "%s%s%s%s", inputs.data,
+                   side && diff->is_normalized ? ", scaled to the base" : "",
+                   filter.size ? ". " : "", filter.data);
+    }
+    enum color color = color_of_change(totals[BASE], totals[NEW]);
+    table_span(&table, COLOR_DIM, SPAN("Change"));
+    table_cell(&table, color, "%s %s%s",
+               change_text(diff->profiles[NEW], diff->event, totals[BASE], totals[NEW]).text,
+               event_has_unit(diff->profiles[NEW], diff->event) ? "of " : "",
+               event_name(diff->profiles[NEW], diff->event).data);
+    table_cell(&table, color, "%s",
+               totals[BASE] ? growth_text(totals[BASE], totals[NEW], totals[BASE]).text
+                            : "from a base of 0");
+    TRY(table_print(&table, terminal, output));
+    output_char(output, '\n');
+    return NULL;
+}
+
+static bool shows_base(enum figure figure, const struct terminal *terminal)
+{
+    return figure == FIGURE_SELF || !terminal->width || terminal->width >= ROOMY_WIDTH;
+}
+
+static void add_columns(struct table *table, const struct diff *diff,
+                        const struct terminal *terminal)
+{
+    static const char *const titles[] = {"Self", "Inclusive", "Calls"};
+    for (int figure = 0; figure < FIGURE_KINDS && diff_has_figure(diff, (enum figure)figure);
+         figure++) {
+        bool has_base = shows_base((enum figure)figure, terminal);
+        if (has_base)
+            table_column(table, ALIGN_RIGHT, "%s base", titles[figure]);
+        table_column(table, ALIGN_RIGHT, "%s", has_base ? "new" : titles[figure]);
+        table_column(table, ALIGN_RIGHT, "change");
+        if (figure == FIGURE_SELF)
+            table_column(table, ALIGN_RIGHT, "%%");
+    }
+    table_column(table, ALIGN_LEFT, "%s", "");
+    table_column(table, ALIGN_NAME, "%s",
+                 breakdown_title(diff->breakdowns[NEW].kind == BY_LINE
+                                     ? BY_FUNCTION
+                                     : diff->breakdowns[NEW].kind));
+    table_column(table, diff->breakdowns[NEW].kind == BY_LINE ? ALIGN_LEFT : ALIGN_PLACE, "File");
+}
+
+static void add_row(struct table *table, const struct diff *diff, const struct diff_row *row,
+                    const struct terminal *terminal)
+{
+    for (enum figure figure = 0; figure < FIGURE_KINDS && diff_has_figure(diff, figure); figure++) {
+        int64_t before = diff_figure(diff, row, BASE, figure),
+                after = diff_figure(diff, row, NEW, figure);
+        if (shows_base(figure, terminal))
+            table_cell(table, COLOR_DIM, "%s", diff_cell(diff, row, BASE, figure).text);
+        table_cell(table, COLOR_PLAIN, "%s", diff_cell(diff, row, NEW, figure).text);
+        table_cell(table, color_of_change(before, after), "%s",
+                   diff_change_cell(diff, row, figure).text);
+        if (figure == FIGURE_SELF)
+            table_cell(
+                table, color_of_change(before, after), "%s",
+                growth_text(before, after, diff->profiles[BASE]->totals.items[diff->event]).text);
+    }
+    const struct breakdown_row *named = diff_row_name(row);
+    struct span file = diff->breakdowns[NEW].kind == BY_FILE ? SPAN("")
+                       : terminal->width                     ? span_base_name(named->file)
+                                                             : named->file;
+    table_span(table, COLOR_WARM, span_of(diff_row_status(row)));
+    table_function(table, COLOR_NAME, SPAN(""), named->name);
+    table_cell(table, COLOR_DIM, "%s%s%.0" PRIu32, file.data, named->line ? ":" : "", named->line);
+}
+
+quern_error *diff_print(const struct diff_view *view, const struct terminal *terminal,
+                        struct output *output)
+{
+    const struct diff *diff = view->diff;
+    const char *noun = breakdown_noun(diff->breakdowns[NEW].kind);
+    SCOPED_TABLE(table);
+    bool has_bound = false;
+    add_columns(&table, diff, terminal);
+    for (const struct diff_row *row = diff->rows.items; row && row < diff->rows.items + view->shown;
+         row++) {
+        add_row(&table, diff, row, terminal);
+        has_bound |= diff_row_name(row)->tally.is_bound ||
+                     (row->sides[BASE] && row->sides[BASE]->tally.is_bound);
+    }
+    TRY(print_totals(diff, terminal, output));
+    TRY(table_print(&table, terminal, output));
+    output_text(output, view->shown ? "\n" : "");
+    if (diff->changed)
+        print_paragraph(output, terminal, COLOR_DIM,
+                        "%s of %s %s%s changed%s. Percentages are of the base's total.",
+                        count_text((int64_t)diff->changed).text,
+                        count_text((int64_t)diff->rows.count).text, noun, plural(diff->rows.count),
+                        view->shown < diff->changed ? "; --top 0 shows all" : "");
+    else
+        print_paragraph(output, terminal, COLOR_PLAIN, "No %s changed.", noun);
+    print_mark_legend(diff->profiles[diff->profiles[NEW]->origin.is_estimate], has_bound, terminal,
+                      output);
+    for (size_t i = 0; i < view->verdict->gates.count; i++) {
+        const struct gate *gate = &view->verdict->gates.items[i];
+        struct span text;
+        TRY(gate_text(view, gate, &table.text, &text));
+        if (gate->row || view->verdict->limit >= 0)
+            print_paragraph(output, terminal, gate->fails ? COLOR_HOT : COLOR_BOLD, "%s%s%s %s.",
+                            view->verdict->limit < 0 ? ""
+                            : gate->fails            ? "Failed: "
+                                                     : "Passed: ",
+                            gate->row ? "the inclusive cost of " : "the total",
+                            gate->row ? diff_row_name(gate->row)->name.data : "", text.data);
+    }
+    return NULL;
+}
+
+static void write_side(const struct diff_view *view, const struct diff_row *row, enum side_id side,
+                       struct output *output)
+{
+    const struct breakdown_row *found = row->sides[side];
+    const quern_profile *profile = view->diff->profiles[side];
+    output_text(output, side == BASE ? ", \"base\": " : ", \"new\": ");
+    output_text(output, found ? "{\"self\": " : "null");
+    if (!found)
+        return;
+    json_costs(output, profile, view->events, found->self);
+    if (found->inclusive) {
+        json_inclusive_members(output, profile, view->events, found->inclusive, found->tally);
+        output_text(output, ", \"calls\": ");
+        json_calls(output, profile, found->tally.calls);
+    }
+    output_char(output, '}');
+}
+
+void diff_write_json(const struct diff_view *view, struct output *output)
+{
+    const quern_profile *base = view->diff->profiles[BASE], *now = view->diff->profiles[NEW];
+    output_text(output, "{\"schema\": 1,\n \"events\": [");
+    for (size_t i = 0; i < view->events.count; i++) {
+        uint32_t event = view->events.events[i];
+        output_text(output, i ? ",\n  {" : "\n  {");
+        json_event_members(output, now, event);
+        if (now->unfiltered_totals.count)
+            output_format(output, ", \"unfiltered_base\": %s, \"unfiltered_new\": %s",
+                          cost_exact(base, event, base->unfiltered_totals.items[event]).text,
+                          cost_exact(now, event, now->unfiltered_totals.items[event]).text);
+        output_format(output, ", \"base\": %s, \"new\": %s}",
+                      cost_exact(base, event, base->totals.items[event]).text,
+                      cost_exact(now, event, now->totals.items[event]).text);
+    }
+    output_text(output, "],\n \"failed\": ");
+    json_bool(output, view->verdict->fails);
+    output_text(output, ",\n \"rows\": [");
+    for (size_t i = 0; i < view->shown; i++) {
+        const struct diff_row *row = &view->diff->rows.items[i];
+        output_text(output, i ? ",\n  {" : "\n  {");
+        json_name_members(output, diff_row_name(row));
+        if (!diff_row_name(row)->inclusive)
+            output_format(output, ", \"line\": %" PRIu32, diff_row_name(row)->line);
+        write_side(view, row, BASE, output);
+        write_side(view, row, NEW, output);
+        output_char(output, '}');
+    }
+    output_text(output, "]}\n");
+}

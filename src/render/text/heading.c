@@ -1,0 +1,146 @@
+#include "render/text/heading.h"
+
+#include "model/events.h"
+#include "render/quantity.h"
+
+quern_error *inputs_text(const quern_profile *profile, struct arena *arena, struct span *text)
+{
+    *text = profile_text(profile, profile->origin.first_input);
+    if (profile->origin.inputs < 2)
+        return NULL;
+    return arena_format(arena, text, "%s and %s more", text->data,
+                        count_text((int64_t)profile->origin.inputs - 1).text);
+}
+
+quern_error *total_text(const quern_profile *profile, size_t event, struct arena *arena,
+                        struct span *text)
+{
+    struct span name = event_name(profile, event), unit = event_unit(profile, event);
+    bool names_unit =
+        !event_has_unit(profile, event) && !span_is(unit, "count") && !span_equals(unit, name);
+    return arena_format(arena, text, "%s %s%s%s%s",
+                        cost_text(profile, event, profile->totals.items[event]).text,
+                        names_unit ? unit.data : "", names_unit ? " " : "",
+                        names_unit || event_has_unit(profile, event) ? "of " : "", name.data);
+}
+
+quern_error *filter_text(const quern_profile *profile, size_t event, struct arena *arena,
+                         struct span *text)
+{
+    *text = SPAN("");
+    if (!profile->unfiltered_totals.count)
+        return NULL;
+    int64_t before = profile->unfiltered_totals.items[event];
+    return arena_format(arena, text, "The filters keep %s of %s%s%s",
+                        share_text(profile->totals.items[event], before).text,
+                        cost_text(profile, event, before).text,
+                        event_has_unit(profile, event) ? "" : " ",
+                        event_has_unit(profile, event) ? "" : event_name(profile, event).data);
+}
+
+static bool is_listed(struct event_list list, size_t event)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (list.events[i] == event)
+            return true;
+    return false;
+}
+
+static quern_error *add_other_events(struct table *table, const quern_profile *profile,
+                                     struct event_list shown)
+{
+    SCOPED(array_free) byte_array names = {0};
+    for (size_t event = 0; event < profile_width(profile); event++) {
+        if (!is_listed(shown, event)) {
+            TRY(bytes_append(&names, event_name(profile, event)));
+            TRY(bytes_append(&names, SPAN(" ")));
+        }
+    }
+    TRY(bytes_append(&names, profile_text(profile, profile->origin.unread_events)));
+    if (names.count) {
+        table_span(table, COLOR_DIM, SPAN("Also"));
+        table_cell(table, COLOR_DIM, "%.*s(choose with --event)", (int)names.count, names.items);
+    }
+    return NULL;
+}
+
+quern_error *print_heading(const quern_profile *profile, struct event_list shown,
+                           const struct terminal *terminal, struct output *output)
+{
+    const struct origin *origin = &profile->origin;
+    SCOPED_TABLE(table);
+    struct span text;
+    table_column(&table, ALIGN_LEFT, "%s", "");
+    table_column(&table, ALIGN_NAME, "%s", "");
+    TRY(inputs_text(profile, &table.text, &text));
+    table_span(&table, COLOR_DIM, SPAN("Profile"));
+    table_cell(&table, COLOR_PLAIN, "%s (%s%s)", text.data,
+               origin->format ? origin->format : "mixed formats",
+               origin->is_salvaged ? ", salvaged" : "");
+    if (origin->command) {
+        table_span(&table, COLOR_DIM, SPAN("Command"));
+        table_span(&table, COLOR_PLAIN, profile_text(profile, origin->command));
+    }
+    for (size_t i = 0; i < shown.count; i++) {
+        struct span long_name =
+            profile_text(profile, profile->events.items[shown.events[i]].long_name);
+        TRY(total_text(profile, shown.events[i], &table.text, &text));
+        table_span(&table, COLOR_DIM, i ? SPAN("") : SPAN("Total"));
+        table_cell(&table, COLOR_BOLD, "%s%s%s", text.data, long_name.size ? ": " : "",
+                   long_name.data);
+    }
+    TRY(filter_text(profile, shown.events[0], &table.text, &text));
+    if (text.size) {
+        table_skip(&table, 1);
+        table_span(&table, COLOR_WARM, text);
+    }
+    TRY(add_other_events(&table, profile, shown));
+    TRY(table_print(&table, terminal, output));
+    output_char(output, '\n');
+    return NULL;
+}
+
+const char *inexact_mark(const quern_profile *profile, struct tally tally)
+{
+    if (profile->origin.is_estimate)
+        return "~";
+    return tally.is_bound ? "≤" : "";
+}
+
+void table_cost(struct table *table, const quern_profile *profile, size_t event, int64_t cost,
+                const char *mark)
+{
+    int64_t total = profile->totals.items[event];
+    table_cell(table, cost ? COLOR_PLAIN : COLOR_DIM, "%s%s", mark,
+               cost_text(profile, event, cost).text);
+    table_cell(table, color_of_share(cost, total), "%s", share_text(cost, total).text);
+}
+
+void table_calls(struct table *table, const quern_profile *profile, int64_t calls)
+{
+    table_cell(table, calls ? COLOR_PLAIN : COLOR_DIM, "%s",
+               profile->origin.counts_calls ? count_text(calls).text : "");
+}
+
+void print_mark_legend(const quern_profile *profile, bool has_bound,
+                       const struct terminal *terminal, struct output *output)
+{
+    if (profile->origin.is_estimate)
+        print_paragraph(output, terminal, COLOR_DIM, ESTIMATE_LEGEND);
+    else if (has_bound)
+        print_paragraph(output, terminal, COLOR_DIM,
+                        "≤ marks an upper bound: the row is part of a cycle of calls, and the "
+                        "profile does not say how they nest.");
+}
+
+const char *breakdown_noun(enum breakdown_kind kind)
+{
+    static const char *const nouns[] = {"function", "line", "file", "object", "thread"};
+    return nouns[kind];
+}
+
+const char *breakdown_title(enum breakdown_kind kind)
+{
+    static const char *const titles[] = {"Function", "Line", "File", "Object", "Thread"};
+    return titles[kind];
+}

@@ -1,0 +1,177 @@
+#include "render/text/info.h"
+
+#include "analysis/views/overview.h"
+#include "model/events.h"
+#include "render/data/json.h"
+#include "render/quantity.h"
+#include "render/text/heading.h"
+
+static size_t warning_count(const quern_profile *profile)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < profile->warnings.list.count; i++)
+        count += !profile->warnings.list.items[i].is_note;
+    return count;
+}
+
+static void add_fact(struct table *table, const char *title, struct span text)
+{
+    if (text.size) {
+        table_span(table, COLOR_DIM, span_of(title));
+        table_span(table, COLOR_PLAIN, text);
+    }
+}
+
+static void add_count(struct table *table, const char *title, size_t count)
+{
+    if (count) {
+        table_span(table, COLOR_DIM, span_of(title));
+        table_cell(table, COLOR_PLAIN, "%s", count_text((int64_t)count).text);
+    }
+}
+
+static const char *shape_text(const quern_profile *profile, const struct overview *overview)
+{
+    if (profile->shape == SHAPE_STACKS)
+        return overview->has_exact_stacks ? "stacks" : "estimated stacks";
+    if (!overview->arcs)
+        return "self costs, without calls";
+    return overview->has_exact_stacks ? "a call graph with exact stacks"
+                                      : "a call graph, without stacks";
+}
+
+static void add_contents(struct table *table, const quern_profile *profile,
+                         const struct overview *overview)
+{
+    const struct origin *origin = &profile->origin;
+    table_span(table, COLOR_DIM, SPAN("Holds"));
+    table_cell(table, COLOR_PLAIN, "%s%s%s%s", shape_text(profile, overview),
+               origin->counts_calls ? "; call counts" : "",
+               origin->columns_in_any & COLUMN_LINE ? "; lines" : "",
+               origin->columns_in_any & COLUMN_ADDRESS ? "; addresses" : "");
+    add_count(table, "Parts", origin->parts > origin->inputs ? origin->parts : 0);
+    add_count(table, "Threads", overview->threads);
+    add_count(table, "Functions", overview->functions);
+    add_count(table, "Files", overview->files);
+    add_count(table, "Objects", overview->objects);
+    add_count(table, "Arcs", overview->arcs);
+    add_count(table, "Stacks", overview->stacks);
+    if (overview->bounded_functions) {
+        table_span(table, COLOR_DIM, SPAN("Bounds"));
+        table_cell(table, COLOR_PLAIN, "%s inclusive costs are only upper bounds",
+                   count_text((int64_t)overview->bounded_functions).text);
+    }
+}
+
+static void add_verdict(struct table *table, const quern_profile *profile)
+{
+    size_t warnings = warning_count(profile);
+    table_span(table, COLOR_DIM, SPAN("State"));
+    if (profile->origin.is_salvaged)
+        table_span(table, COLOR_HOT, SPAN("damaged; this is what precedes the damage"));
+    else if (warnings)
+        table_cell(table, COLOR_WARM, "readable, with %zu warning%s", warnings, plural(warnings));
+    else
+        table_span(table, COLOR_GOOD, SPAN("sound"));
+}
+
+static quern_error *print_events(const quern_profile *profile, const struct terminal *terminal,
+                                 struct output *output)
+{
+    SCOPED_TABLE(table);
+    table_column(&table, ALIGN_LEFT, "Event");
+    table_column(&table, ALIGN_RIGHT, "Total");
+    table_column(&table, ALIGN_LEFT, "Unit");
+    table_column(&table, ALIGN_NAME, "Meaning");
+    table_column(&table, ALIGN_LEFT, "%s", "");
+    for (size_t event = 0; event < profile_width(profile); event++) {
+        const struct event *described = &profile->events.items[event];
+        bool is_default = event == profile->default_event && profile_width(profile) > 1;
+        table_span(&table, COLOR_NAME, event_name(profile, event));
+        table_cell(&table, COLOR_PLAIN, "%s",
+                   cost_text(profile, event, profile->totals.items[event]).text);
+        table_span(&table, COLOR_PLAIN, profile_text(profile, described->unit));
+        table_span(&table, COLOR_PLAIN, profile_text(profile, described->long_name));
+        table_span(&table, COLOR_DIM,
+                   span_of(is_default              ? "default"
+                           : described->is_derived ? "derived"
+                                                   : ""));
+    }
+    return table_print(&table, terminal, output);
+}
+
+quern_error *info_print(const quern_profile *profile, const struct terminal *terminal,
+                        struct output *output)
+{
+    const struct origin *origin = &profile->origin;
+    struct overview overview;
+    struct span inputs;
+    SCOPED_TABLE(table);
+    TRY(overview_make(&overview, profile));
+    TRY(inputs_text(profile, &table.text, &inputs));
+    table_column(&table, ALIGN_LEFT, "%s", "");
+    table_column(&table, ALIGN_NAME, "%s", "");
+    add_fact(&table, "Profile", inputs);
+    add_fact(&table, "Format", span_of(origin->format ? origin->format : "mixed"));
+    add_fact(&table, "Creator", profile_text(profile, origin->creator));
+    add_fact(&table, "Command", profile_text(profile, origin->command));
+    const char *title = "Notes";
+    for (size_t i = 0; i < origin->descriptions.count; i++) {
+        struct span description = profile_text(profile, origin->descriptions.items[i]);
+        // Valgrind describes its caches even where it simulates none.
+        if (description.size && !span_ends_with(description, SPAN(":"))) {
+            add_fact(&table, title, description);
+            title = "";
+        }
+    }
+    add_contents(&table, profile, &overview);
+    add_verdict(&table, profile);
+    TRY(table_print(&table, terminal, output));
+    output_char(output, '\n');
+    return print_events(profile, terminal, output);
+}
+
+static void json_text_member(struct output *output, const char *key, struct span text)
+{
+    output_format(output, ",\n \"%s\": ", key);
+    json_string_or_null(output, text);
+}
+
+static void json_flag_member(struct output *output, const char *key, bool value)
+{
+    output_format(output, ",\n \"%s\": ", key);
+    json_bool(output, value);
+}
+
+quern_error *info_write_json(const quern_profile *profile, struct event_list events,
+                             struct output *output)
+{
+    const struct origin *origin = &profile->origin;
+    struct overview overview;
+    TRY(overview_make(&overview, profile));
+    json_begin(output, profile, events);
+    json_text_member(output, "default_event", event_name(profile, profile->default_event));
+    json_text_member(output, "format", span_of(origin->format));
+    json_text_member(output, "creator", profile_text(profile, origin->creator));
+    json_text_member(output, "command", profile_text(profile, origin->command));
+    json_text_member(output, "shape", span_of(profile->shape == SHAPE_STACKS ? "stacks" : "graph"));
+    json_flag_member(output, "exact_stacks", overview.has_exact_stacks);
+    json_flag_member(output, "has_calls", origin->counts_calls);
+    json_flag_member(output, "has_lines", origin->columns_in_any & COLUMN_LINE);
+    json_flag_member(output, "has_addresses", origin->columns_in_any & COLUMN_ADDRESS);
+    json_flag_member(output, "sound", !warning_count(profile));
+    output_format(output,
+                  ",\n \"inputs\": %zu, \"parts\": %zu, \"threads\": %zu, \"functions\": %zu, "
+                  "\"files\": %zu, \"objects\": %zu, \"arcs\": %zu, \"stacks\": %zu",
+                  origin->inputs, origin->parts, overview.threads, overview.functions,
+                  overview.files, overview.objects, overview.arcs, overview.stacks);
+    output_text(output, ",\n \"warnings\": [");
+    for (size_t i = 0, listed = 0; i < profile->warnings.list.count; i++) {
+        if (!profile->warnings.list.items[i].is_note) {
+            output_text(output, listed++ ? ", " : "");
+            json_string(output, span_of(profile->warnings.list.items[i].message));
+        }
+    }
+    output_text(output, "]}\n");
+    return NULL;
+}

@@ -1,0 +1,13 @@
+// The latency table as text, JSON or CSV. Each shows the first `shown` rows.
+#pragma once
+
+#include "analysis/views/latency.h"
+#include "render/text/terminal.h"
+
+MUST_USE quern_error *latency_print(const quern_profile *profile, const latency_rows *rows,
+                                    size_t shown, const struct terminal *terminal,
+                                    struct output *output);
+void latency_write_json(const quern_profile *profile, const latency_rows *rows, size_t shown,
+                        struct output *output);
+void latency_write_csv(const quern_profile *profile, const latency_rows *rows, size_t shown,
+                       struct output *output);

@@ -1,0 +1,54 @@
+// An aligned table of text that fits a terminal. Add the columns, then the cells row by row.
+#pragma once
+
+#include "base/arena.h"
+#include "render/text/terminal.h"
+
+enum alignment {
+    ALIGN_RIGHT,
+    ALIGN_LEFT,
+    ALIGN_CODE,  ///< Left, last, and cut at the end to fit.
+    ALIGN_NAME,  ///< Left, and shortened in the middle to fit.
+    ALIGN_PLACE, ///< Likewise, but gives way to names, and goes where there is no room.
+};
+
+struct table_column {
+    struct span title;
+    enum alignment alignment;
+    size_t width;
+    bool is_used; ///< Some cell has text. Other columns are left out.
+};
+
+struct table_cell {
+    struct span text;
+    enum color color;
+    uint32_t function_size; ///< So many bytes at the end are a function's name.
+};
+
+/// The first failure is kept for table_print(), so that filling a table needs no checks.
+struct table {
+    ARRAY(struct table_column) columns;
+    ARRAY(struct table_cell) cells;
+    struct arena text;
+    quern_error *fault;
+};
+
+#define SCOPED_TABLE(name) SCOPED(table_free) struct table name = {0}
+
+PRINTF_LIKE(3, 4)
+void table_column(struct table *table, enum alignment alignment, const char *format, ...);
+/// `text` has to last until the table is printed.
+void table_span(struct table *table, enum color color, struct span text);
+PRINTF_LIKE(3, 4) void table_cell(struct table *table, enum color color, const char *format, ...);
+/// A function's name after `lead`. The name has to last until the table is printed.
+void table_function(struct table *table, enum color color, struct span lead, struct span name);
+/// Empty cells: so many, or as many as the row still lacks.
+void table_skip(struct table *table, size_t count);
+void table_end_row(struct table *table);
+/// A file or an object: whole through a pipe, and on a terminal its last part.
+void table_path(struct table *table, const struct terminal *terminal, struct span path);
+
+/// Starts with the titles, unless all are empty.
+MUST_USE quern_error *table_print(struct table *table, const struct terminal *terminal,
+                                  struct output *output);
+void table_free(struct table *table);
