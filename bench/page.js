@@ -42,5 +42,5 @@ const browser = await launchChromium();
 const runs = [];
 for (let round = 0; round < ROUNDS; round++) runs.push(await measure(browser));
 await browser.close();
-const figures = ["drawn", "usual", "slowest"].map((key) => median(runs.map((run) => run[key])));
-console.log(figures.map((time) => `${Math.round(time)} ms`).join(" | "));
+const costs = ["drawn", "usual", "slowest"].map((key) => median(runs.map((run) => run[key])));
+console.log(costs.map((time) => `${Math.round(time)} ms`).join(" | "));

@@ -28,21 +28,21 @@
 
 /**
  * Costs by function, and in a report by file and by object too.
- * @typedef {{self: number[], inclusive: number[]}} Costs
- * @typedef {Costs & {total: number, file: Costs, object: Costs}} Sums
+ * @typedef {{self: number[], inclusive: number[]}} RowCosts
+ * @typedef {RowCosts & {total: number, file: RowCosts, object: RowCosts}} Sums
  */
 
 /**
- * The part "figures/VIEW/EVENT". Only a comparison has a base, and only a report has edges.
- * @typedef {Sums & {base?: Sums, edges: number[]}} Figures
+ * The part "costs/VIEW/EVENT". Only a comparison has a base, and only a report has edges.
+ * @typedef {Sums & {base?: Sums, edges: number[]}} Costs
  */
 
 /**
  * The part "calls/VIEW" of a report. A file or an object that one side lacks has the path null.
  * @typedef {"function" | "file" | "object"} Table
- * @typedef {Record<Table, {calls: number[], isBound: number[], path: (string | null)[]}>} Tallies
+ * @typedef {Record<Table, {calls: number[], isBound: number[], path: (string | null)[]}>} CallCounts
  * @typedef {{caller: number[], callee: number[], calls: number[], isBound: number[]}} Edges
- * @typedef {Tallies & {base?: Tallies, edges: Edges & {leftOut: number}}} Calls
+ * @typedef {CallCounts & {base?: CallCounts, edges: Edges & {leftOut: number}}} Calls
  */
 
 /**

@@ -50,8 +50,8 @@ export class Header {
   /** @param {string[]} facts What stands before the total. */
   update(facts) {
     const { model } = this;
-    const { event, figures } = model;
-    const { base, total } = figures;
+    const { event, costs } = model;
+    const { base, total } = costs;
     fill(this.title, (document.title = event.title));
     const sum = base
       ? `${model.cost(base.total)} → ${model.costWithUnit(total)} (${model.growth(base.total, total)})`

@@ -31,13 +31,13 @@ export class Model {
     return this.data.report?.threads[this.state.thread - 1] === undefined ? 0 : this.state.thread;
   }
 
-  /** @returns {import("quern/data.js").Figures} */
-  get figures() {
-    return this.part(`figures/${this.view}/${this.eventIndex}`);
+  /** @returns {import("quern/data.js").Costs} */
+  get costs() {
+    return this.part(`costs/${this.view}/${this.eventIndex}`);
   }
 
   get compares() {
-    return Boolean(this.figures.base);
+    return Boolean(this.costs.base);
   }
 
   /** Undefined if the page had no room for it. @returns {import("quern/data.js").TreeData | undefined} */
@@ -102,7 +102,7 @@ export class Model {
 
   /** @param {number} cost */
   share(cost) {
-    return shareText(cost, this.figures.total);
+    return shareText(cost, this.costs.total);
   }
 
   /** That of the stacks drawn, which lack those with a negative cost. */

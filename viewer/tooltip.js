@@ -19,8 +19,8 @@ export function hideTooltip() {
  * @returns {string[][]}
  */
 function rowsOf(model, box, showsSelf) {
-  const { figures } = model;
-  if (figures.base) {
+  const { costs } = model;
+  if (costs.base) {
     /** @param {string} label @param {number} before @param {number} after */
     const change = (label, before, after) => [
       label,
@@ -35,7 +35,7 @@ function rowsOf(model, box, showsSelf) {
     ];
     if (showsSelf && box.id !== ALL) rows.push(change("Self", box.self.base, box.self.cost));
     if (box.id >= 0)
-      rows.push(change("All its boxes", figures.base.inclusive[box.id], figures.inclusive[box.id]));
+      rows.push(change("All its boxes", costs.base.inclusive[box.id], costs.inclusive[box.id]));
     return rows;
   }
   const mark = model.treeData?.isEstimate && box.id !== ALL ? "~" : "";
@@ -52,9 +52,9 @@ function rowsOf(model, box, showsSelf) {
   });
   if (box.id >= 0) {
     rows.push(
-      row("All its boxes", figures.inclusive[box.id], model.functionMark(box.id), figures.total),
+      row("All its boxes", costs.inclusive[box.id], model.functionMark(box.id), costs.total),
     );
-    rows.push(row("Their self", figures.self[box.id], model.mark(0), figures.total));
+    rows.push(row("Their self", costs.self[box.id], model.mark(0), costs.total));
   }
   return rows;
 }

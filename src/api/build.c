@@ -15,7 +15,7 @@ static quern_error *prepare(quern_profile *profile)
     profile->shape = SHAPE_STACKS;
     profile->graph.detail = DETAIL_INSTRUCTIONS;
     profile->origin =
-        (struct origin){.format = "built", .inputs = 1, .parts = 1, .has_xray_ids = true};
+        (struct origin){.format = "built", .inputs = 1, .parts = 1, .has_function_ids = true};
     return build_text(profile, SPAN("memory"), &profile->origin.first_input);
 }
 
@@ -87,7 +87,8 @@ quern_error *quern_path_expand(const quern_profile *profile, uint32_t path,
             continue;
         const struct location *location = stack_location(profile, stack);
         functions[depth] = describe_function(profile, location->function);
-        functions[depth].xray_id = profile->origin.has_xray_ids ? (uint32_t)location->address : 0;
+        functions[depth].xray_id =
+            profile->origin.has_function_ids ? (uint32_t)location->address : 0;
     }
     return NULL;
 }
@@ -96,7 +97,7 @@ quern_error *quern_path_add(quern_profile *profile, uint32_t path, uint64_t thre
                             const int64_t *costs)
 {
     TRY(check_path(profile, path));
-    if (!profile_width(profile) || calls < 0)
+    if (!event_count(profile) || calls < 0)
         return error_usage(calls < 0 ? "a count of calls cannot be negative"
                                      : "the profile has no event yet");
     struct row row = {path};
@@ -104,6 +105,6 @@ quern_error *quern_path_add(quern_profile *profile, uint32_t path, uint64_t thre
     TRY(build_text_label(profile, LABEL_THREAD_ID, span_of(numeral_exact(thread, 0).text), &label));
     TRY(build_label_set(profile, &label, 1, &row.labels));
     profile->origin.counts_calls |= calls > 0;
-    TRY(costs_add(profile->totals.items, costs, profile_width(profile)));
+    TRY(costs_add(profile->totals.items, costs, event_count(profile)));
     return build_costs(profile, row, costs, calls);
 }

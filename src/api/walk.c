@@ -9,7 +9,7 @@
 
 size_t quern_event_count(const quern_profile *profile)
 {
-    return profile_width(profile);
+    return event_count(profile);
 }
 
 const char *quern_event_name(const quern_profile *profile, size_t event)
@@ -40,7 +40,7 @@ int quern_event_scale(const quern_profile *profile, size_t event)
 quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_function_fn *visit,
                                           void *context)
 {
-    if (!profile_width(profile))
+    if (!event_count(profile))
         return NULL;
     uint32_t event = (uint32_t)profile->default_event;
     SCOPED(report_free) struct report report = {0};
@@ -49,7 +49,7 @@ quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_fu
         const struct breakdown_row *row = &report.breakdown.rows.items[i];
         quern_function_costs costs = {
             describe_function(profile, row->function), row->self, row->inclusive,
-            profile->origin.counts_calls ? row->tally.calls : -1, !row->tally.is_bound};
+            profile->origin.counts_calls ? row->calls : -1, !row->is_bound};
         costs.function.file = row->file.size ? row->file.data : NULL;
         if (!visit(context, &costs))
             break;
@@ -69,8 +69,8 @@ static quern_error *plain_stacks(quern_profile *plain, const quern_profile *prof
     TRY(arena_new(&scratch, &location_map, old.locations.count));
     for (size_t i = 0; i < old.locations.count; i++) {
         struct location location = old.locations.items[i];
-        location =
-            (struct location){plain->origin.has_xray_ids ? location.address : 0, location.function};
+        location = (struct location){plain->origin.has_function_ids ? location.address : 0,
+                                     location.function};
         TRY(build_location(plain, location, &location_map[i]));
     }
     TRY(tree_graft(&plain->stacks.tree, &old.tree, location_map, &scratch, &stack_map));
@@ -107,7 +107,7 @@ quern_error *quern_profile_walk_stacks(const quern_profile *profile, quern_stack
             .calls = plain.origin.counts_calls ? plain.stacks.calls.items[i] : -1,
             .is_exact = !plain.origin.is_estimate,
         };
-        if (costs.calls <= 0 && costs_are_zero(costs.self, profile_width(&plain)))
+        if (costs.calls <= 0 && costs_are_zero(costs.self, event_count(&plain)))
             continue;
         TRY(quern_path_expand(&plain, row.stack, NULL, 0, &costs.depth));
         TRY(array_resize(&functions, costs.depth));

@@ -40,8 +40,7 @@ static quern_error *print_functions(struct run *run, struct annotation *annotati
         output_text(&run->output, i ? "\n\n" : "");
         TRY((run->options.instructions ? annotate_instructions : annotate_lines)(annotation,
                                                                                  &listing));
-        annotation->has_bound |=
-            call_graph_row(annotation->calls, functions->items[i])->tally.is_bound;
+        annotation->has_bound |= call_graph_row(annotation->calls, functions->items[i])->is_bound;
     }
     return NULL;
 }

@@ -10,7 +10,7 @@ quern_error *chosen_event(const struct run *run, uint32_t *event)
 bool holds_comparison(const struct run *run)
 {
     const quern_profile *profile = &run->profile;
-    return !run->options.event && profile->shape == SHAPE_STACKS && profile_width(profile) == 2 &&
+    return !run->options.event && profile->shape == SHAPE_STACKS && event_count(profile) == 2 &&
            !profile->default_event && span_is(event_name(profile, 1), BASE_EVENT);
 }
 
@@ -32,7 +32,7 @@ quern_error *named_events(struct run *run, const char *names, struct event_list 
 {
     uint32_t *events;
     bool is_listed[MAX_EVENTS] = {0};
-    TRY(arena_new(&run->arena, &events, profile_width(&run->profile)));
+    TRY(arena_new(&run->arena, &events, event_count(&run->profile)));
     *list = (struct event_list){events, 0};
     struct span rest = span_of(names);
     do {
@@ -50,7 +50,7 @@ quern_error *named_events(struct run *run, const char *names, struct event_list 
 quern_error *shown_events(struct run *run, bool wants_all, struct event_list *list)
 {
     bool shows_all = wants_all && !run->options.event;
-    size_t count = shows_all ? profile_width(&run->profile) : 1;
+    size_t count = shows_all ? event_count(&run->profile) : 1;
     uint32_t *events;
     TRY(arena_new(&run->arena, &events, count));
     *list = (struct event_list){events, count};

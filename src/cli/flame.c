@@ -11,7 +11,7 @@ static quern_error *choose_counter(struct run *run, uint32_t *event)
     quern_profile *profile = &run->profile;
     const struct event *events = profile->events.items;
     bool has_pair = false;
-    for (uint32_t other = 0; other < profile_width(profile) && !has_pair; other++) {
+    for (uint32_t other = 0; other < event_count(profile) && !has_pair; other++) {
         bool is_count = events[*event].counted_by == events[other].name,
              is_weight = events[other].counted_by == events[*event].name;
         has_pair = is_count || is_weight;

@@ -11,7 +11,7 @@ static void show_warnings(const struct warnings *warnings)
     }
 }
 
-/// Fresh pages are dear, so freed memory is kept for reuse, and the heap grows in large steps.
+/// Fresh pages are costly, so freed memory is kept for reuse, and the heap grows in large steps.
 static void tune_allocator(void)
 {
 #ifdef M_TOP_PAD

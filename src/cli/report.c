@@ -67,7 +67,7 @@ const struct command report_command = {
     .id = REPORT,
     .operands = "FILE...",
     .summary = "Where is the cost?",
-    .description = "Lists the dearest functions with their self cost, inclusive cost and calls.\n"
+    .description = "Lists the hottest functions with their self cost, inclusive cost and calls.\n"
                    "Recursion counts nothing twice. A figure that is only a bound is marked.\n",
     .examples = "  quern report callgrind.out.1234\n"
                 "  quern report --inclusive --top 10 callgrind.out.*\n"

@@ -24,7 +24,7 @@ quern_error *apply_selection(const struct options *options, const struct filters
     struct leading_frames leading = {options->cpus, options->schedulers, options->threads};
     if (profile->shape == SHAPE_GRAPH &&
         (filters_need_stacks(filters) || (needs.stacks && leading.threads))) {
-        // Each event is estimated on its own, which is too dear for those that nobody looks at.
+        // Each event is estimated on its own, which is too costly for those that nobody looks at.
         uint32_t event;
         TRY(event_named(profile, options->event, &event));
         if (needs.one_event && !profile->origin.has_full_chains)

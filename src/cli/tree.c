@@ -33,7 +33,7 @@ const struct command tree_command = {
     .id = TREE,
     .operands = "FILE...",
     .summary = "The call tree, as text",
-    .description = "Prints the tree that a flame graph draws, dearest branch first.\n",
+    .description = "Prints the tree that a flame graph draws, hottest branch first.\n",
     .examples = "  quern tree out.folded\n"
                 "  quern tree --reverse --depth 3 --threshold 2 profile.gz\n",
     .run = run_tree,

@@ -26,8 +26,8 @@ struct reading {
     size_t workers;
     /// Only for the format "cachegrind": more files to add in the same pass, which is much faster
     /// than adding their profiles. After any error, read them one by one to learn its cause.
-    const char *const *followers;
-    size_t follower_count;
+    const char *const *batch;
+    size_t batch_count;
     struct progress *progress;
 };
 
@@ -53,7 +53,7 @@ struct format {
     const char *name;
     /// Peeks at the input.
     bool (*detect)(struct input *input);
-    /// Sets the shape, the events and the costs, and for a graph its figures.
+    /// Sets the shape, the events and the costs, and for a graph the inclusive costs.
     quern_error *(*read)(const struct reading *reading);
 
     const char *merges_as; ///< The format that a sum of this one is written in, if another.

@@ -74,7 +74,7 @@ quern_error *build_row(quern_profile *profile, struct row row, uint32_t *id)
     TRY(set_intern(&stacks->rows, &row, id));
     if (*id < stacks->calls.count)
         return NULL;
-    TRY(array_resize(&stacks->costs, stacks->rows.count * profile_width(profile)));
+    TRY(array_resize(&stacks->costs, stacks->rows.count * event_count(profile)));
     return array_push(&stacks->calls, 0);
 }
 
@@ -84,7 +84,7 @@ quern_error *build_costs(quern_profile *profile, struct row row, const int64_t *
     uint32_t id;
     TRY(build_row(profile, row, &id));
     TRY(cost_add(&profile->stacks.calls.items[id], calls));
-    return costs_add(row_costs(profile, id), costs, profile_width(profile));
+    return costs_add(row_costs(profile, id), costs, event_count(profile));
 }
 
 quern_error *build_durations(quern_profile *profile, struct row row, cost_array *durations)
@@ -98,7 +98,7 @@ quern_error *build_durations(quern_profile *profile, struct row row, cost_array 
 quern_error *build_moved_row(quern_profile *profile, struct row row, struct stacks *old,
                              size_t index)
 {
-    TRY(build_costs(profile, row, cost_row(&old->costs, profile_width(profile), index),
+    TRY(build_costs(profile, row, cost_row(&old->costs, event_count(profile), index),
                     old->calls.items[index]));
     return index < old->durations.count
                ? build_durations(profile, row, &old->durations.items[index])

@@ -19,13 +19,14 @@ static quern_error *copy_graph(quern_profile *into, const quern_profile *from)
 {
     into->graph = (struct graph){.detail = from->graph.detail, .width = from->graph.width};
     COPY_SET(nodes);
-    COPY_ARRAY(tallies);
+    COPY_ARRAY(calls);
+    COPY_ARRAY(is_bound);
     COPY_ARRAY(inclusive);
     COPY_ARRAY(graph.self);
-    TRY(array_resize(&into->graph.bodies, graph_node_count(&from->graph)));
+    TRY(array_resize(&into->graph.records, graph_node_count(&from->graph)));
     for (size_t node = 0; node < graph_node_count(&from->graph); node++)
-        TRY(body_add_all(&into->graph, &into->graph.bodies.items[node],
-                         &from->graph.bodies.items[node]));
+        TRY(node_records_add(&into->graph, &into->graph.records.items[node],
+                             &from->graph.records.items[node]));
     return copy_pool(&into->chains, &from->chains);
 }
 

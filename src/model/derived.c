@@ -121,7 +121,7 @@ static quern_error *derive_row(const void *context, const int64_t *old, int64_t 
 quern_error *derived_events_compute(quern_profile *profile)
 {
     TRY(derived_events_drop(profile));
-    SCOPED(derivation_free) struct derivation derivation = {.stored = profile_width(profile)};
+    SCOPED(derivation_free) struct derivation derivation = {.stored = event_count(profile)};
     // A formula may use one that is defined after it.
     for (size_t before = SIZE_MAX; before != derivation.events.count;) {
         before = derivation.events.count;

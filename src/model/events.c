@@ -31,7 +31,7 @@ int64_t unit_nanoseconds(struct span unit)
 
 uint32_t event_find(const quern_profile *profile, struct span name)
 {
-    for (uint32_t event = 0; event < profile_width(profile); event++)
+    for (uint32_t event = 0; event < event_count(profile); event++)
         if (span_equals(event_name(profile, event), name))
             return event;
     return NO_INDEX;
@@ -39,7 +39,7 @@ uint32_t event_find(const quern_profile *profile, struct span name)
 
 quern_error *event_named(const quern_profile *profile, const char *name, uint32_t *event)
 {
-    if (!profile_width(profile))
+    if (!event_count(profile))
         return error_usage("the profile is empty");
     *event = name ? event_find(profile, span_of(name)) : (uint32_t)profile->default_event;
     if (*event != NO_INDEX)
@@ -57,7 +57,7 @@ quern_error *event_intern(quern_profile *profile, struct span name, const char *
     *event = event_find(profile, name);
     if (*event != NO_INDEX)
         return NULL;
-    uint32_t sources[MAX_EVENTS + 1], count = (uint32_t)profile_width(profile);
+    uint32_t sources[MAX_EVENTS + 1], count = (uint32_t)event_count(profile);
     for (uint32_t i = 0; i <= count; i++)
         sources[i] = i < count ? i : NO_INDEX;
     TRY(events_arrange(profile, sources, count + 1));
@@ -68,7 +68,7 @@ quern_error *event_intern(quern_profile *profile, struct span name, const char *
 
 size_t events_stored(const quern_profile *profile)
 {
-    size_t count = profile_width(profile);
+    size_t count = event_count(profile);
     while (count && profile->events.items[count - 1].is_derived)
         count--;
     return count;
@@ -77,7 +77,7 @@ size_t events_stored(const quern_profile *profile)
 quern_error *events_list(const quern_profile *profile, struct arena *arena, const char **list)
 {
     SCOPED(array_free) byte_array text = {0};
-    for (size_t event = 0; event < profile_width(profile); event++) {
+    for (size_t event = 0; event < event_count(profile); event++) {
         TRY(bytes_append(&text, event ? SPAN(", ") : SPAN("")));
         TRY(bytes_append(&text, event_name(profile, event)));
     }
@@ -90,7 +90,7 @@ quern_error *events_list(const quern_profile *profile, struct arena *arena, cons
 quern_error *profile_rewrite_costs(quern_profile *profile, const struct cost_rewrite *rewrite)
 {
     TRY(graph_rewrite_costs(&profile->graph, rewrite));
-    TRY(cost_table_rewrite(&profile->inclusive, profile->tallies.count, rewrite));
+    TRY(cost_table_rewrite(&profile->inclusive, profile->calls.count, rewrite));
     TRY(cost_table_rewrite(&profile->stacks.costs, profile->stacks.rows.count, rewrite));
     TRY(cost_table_rewrite(&profile->unfiltered_totals, profile->unfiltered_totals.count > 0,
                            rewrite));
@@ -115,7 +115,7 @@ quern_error *events_arrange(quern_profile *profile, const uint32_t *sources, siz
 {
     if (count > MAX_EVENTS)
         return error_new("there are more than %d events", MAX_EVENTS);
-    size_t width = profile_width(profile), in_place = 0;
+    size_t width = event_count(profile), in_place = 0;
     while (in_place < count && sources[in_place] == in_place)
         in_place++;
     if (in_place == count && count == width)
@@ -165,7 +165,7 @@ static quern_error *multiply_row(const void *context, const int64_t *old, int64_
 quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numerator,
                             int64_t denominator)
 {
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     struct factor factor = {width, event, numerator, denominator};
     if (numerator == denominator)
         return NULL;
@@ -176,7 +176,7 @@ quern_error *event_multiply(quern_profile *profile, size_t event, int64_t numera
 struct event *event_take_measure(quern_profile *profile, struct span *rest)
 {
     uint64_t column, scale, frequency;
-    if (!span_to_u64(span_take_word(rest), &column) || column - 1 >= profile_width(profile) ||
+    if (!span_to_u64(span_take_word(rest), &column) || column - 1 >= event_count(profile) ||
         !span_to_u64(span_take_word(rest), &scale) || scale > MAX_SCALE ||
         !span_to_u64(span_take_word(rest), &frequency))
         return NULL;

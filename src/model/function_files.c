@@ -6,7 +6,7 @@
 static int128 node_weight(const quern_profile *profile, size_t node)
 {
     int128 weight = 0;
-    for (size_t event = 0; event < profile_width(profile); event++)
+    for (size_t event = 0; event < event_count(profile); event++)
         weight += magnitude(graph_self(&profile->graph, node)[event]);
     return weight;
 }

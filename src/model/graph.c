@@ -57,82 +57,87 @@ static const int64_t *get_position(const struct graph *graph, const int64_t *wor
 
 quern_error *graph_reach_node(struct graph *graph, uint32_t node)
 {
-    if (node < graph->bodies.count)
+    if (node < graph->records.count)
         return NULL;
     TRY(array_resize(&graph->self, ((size_t)node + 1) * graph->width));
-    return array_resize(&graph->bodies, (size_t)node + 1);
+    return array_resize(&graph->records, (size_t)node + 1);
 }
 
-quern_error *body_add_self(const struct graph *graph, struct body *body,
+quern_error *node_add_self(const struct graph *graph, struct node_records *records,
                            const struct self_cost *self)
 {
     if (graph->detail == DETAIL_FUNCTIONS)
         return NULL;
     int64_t key[MAX_KEY_WORDS];
     put_position(graph, key, &self->position);
-    return records_put(&body->self, self_layout(graph), key, self->costs);
+    return records_put(&records->self, self_layout(graph), key, self->costs);
 }
 
-quern_error *body_add_arc(const struct graph *graph, struct body *body, const struct arc *arc)
+quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
+                          const struct arc *arc)
 {
     int64_t key[MAX_KEY_WORDS] = {arc->callee}, *values;
     put_position(graph, put_position(graph, key + 1, &arc->site), &arc->target);
-    TRY(records_slot(&body->arcs, arc_layout(graph), key, &values));
+    TRY(records_slot(&records->arcs, arc_layout(graph), key, &values));
     TRY(cost_add(values, arc->calls));
     return costs_add(values + 1, arc->costs, graph->width);
 }
 
-quern_error *body_add_jump(const struct graph *graph, struct body *body, const struct jump *jump)
+quern_error *node_add_jump(const struct graph *graph, struct node_records *records,
+                           const struct jump *jump)
 {
     if (graph->detail != DETAIL_INSTRUCTIONS)
         return NULL;
     int64_t key[MAX_KEY_WORDS] = {jump->target_node | (jump->is_conditional ? CONDITIONAL : 0)};
     put_position(graph, put_position(graph, key + 1, &jump->site), &jump->target);
-    return records_put(&body->jumps, jump_layout(graph), key,
+    return records_put(&records->jumps, jump_layout(graph), key,
                        (int64_t[]){jump->taken, jump->executed});
 }
 
-quern_error *body_add_all(const struct graph *graph, struct body *into, const struct body *from)
+quern_error *node_records_add(const struct graph *graph, struct node_records *into,
+                              const struct node_records *from)
 {
     TRY(records_add(&into->self, self_layout(graph), &from->self));
     TRY(records_add(&into->arcs, arc_layout(graph), &from->arcs));
     return records_add(&into->jumps, jump_layout(graph), &from->jumps);
 }
 
-quern_error *body_drain(const struct graph *graph, struct body *into, struct body *from)
+quern_error *node_records_drain(const struct graph *graph, struct node_records *into,
+                                struct node_records *from)
 {
-    TRY(body_compact(graph, from));
-    TRY(body_add_all(graph, into, from));
+    TRY(node_records_compact(graph, from));
+    TRY(node_records_add(graph, into, from));
     from->self.count = from->arcs.count = from->jumps.count = 0;
     from->self.sorted = from->arcs.sorted = from->jumps.sorted = 0;
     return NULL;
 }
 
-quern_error *body_compact(const struct graph *graph, struct body *body)
+quern_error *node_records_compact(const struct graph *graph, struct node_records *records)
 {
-    TRY(records_compact(&body->self, self_layout(graph)));
-    TRY(records_compact(&body->arcs, arc_layout(graph)));
-    return records_compact(&body->jumps, jump_layout(graph));
+    TRY(records_compact(&records->self, self_layout(graph)));
+    TRY(records_compact(&records->arcs, arc_layout(graph)));
+    return records_compact(&records->jumps, jump_layout(graph));
 }
 
-void body_free(struct body *body)
+void node_records_free(struct node_records *records)
 {
-    records_free(&body->self);
-    records_free(&body->arcs);
-    records_free(&body->jumps);
+    records_free(&records->self);
+    records_free(&records->arcs);
+    records_free(&records->jumps);
 }
 
-struct self_cost body_self(const struct graph *graph, const struct body *body, size_t index)
+struct self_cost node_self(const struct graph *graph, const struct node_records *records,
+                           size_t index)
 {
     struct self_cost self;
     self.costs =
-        get_position(graph, record_at(&body->self, self_layout(graph), index), &self.position);
+        get_position(graph, record_at(&records->self, self_layout(graph), index), &self.position);
     return self;
 }
 
-struct arc body_arc(const struct graph *graph, const struct body *body, size_t index)
+struct arc node_arc(const struct graph *graph, const struct node_records *records, size_t index)
 {
-    const int64_t *words = record_at(&body->arcs, arc_layout(graph), index);
+    const int64_t *words = record_at(&records->arcs, arc_layout(graph), index);
     struct arc arc;
     arc.callee = (uint32_t)words[0];
     words = get_position(graph, get_position(graph, words + 1, &arc.site), &arc.target);
@@ -141,14 +146,14 @@ struct arc body_arc(const struct graph *graph, const struct body *body, size_t i
     return arc;
 }
 
-uint32_t body_callee(const struct graph *graph, const struct body *body, size_t index)
+uint32_t node_callee(const struct graph *graph, const struct node_records *records, size_t index)
 {
-    return (uint32_t)*record_at(&body->arcs, arc_layout(graph), index);
+    return (uint32_t)*record_at(&records->arcs, arc_layout(graph), index);
 }
 
-struct jump body_jump(const struct graph *graph, const struct body *body, size_t index)
+struct jump node_jump(const struct graph *graph, const struct node_records *records, size_t index)
 {
-    const int64_t *words = record_at(&body->jumps, jump_layout(graph), index);
+    const int64_t *words = record_at(&records->jumps, jump_layout(graph), index);
     struct jump jump = {.target_node = (uint32_t)words[0],
                         .is_conditional = words[0] & CONDITIONAL};
     words = get_position(graph, get_position(graph, words + 1, &jump.site), &jump.target);
@@ -200,17 +205,17 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
             continue;
         TRY(graph_reach_node(into, node_map[node]));
         TRY(costs_add(graph_self(into, node_map[node]), graph_self(from, node), into->width));
-        struct body *source = &from->bodies.items[node],
-                    *body = &into->bodies.items[node_map[node]];
+        struct node_records *source = &from->records.items[node],
+                            *records = &into->records.items[node_map[node]];
         if (file_map)
             renumber(&source->self, self_layout(into), false, &map);
         if (!keeps_numbers) {
             renumber(&source->arcs, arc_layout(into), true, &map);
             renumber(&source->jumps, jump_layout(into), true, &map);
         }
-        TRY(records_move(&body->self, self_layout(into), &source->self));
-        TRY(records_move(&body->arcs, arc_layout(into), &source->arcs));
-        TRY(records_move(&body->jumps, jump_layout(into), &source->jumps));
+        TRY(records_move(&records->self, self_layout(into), &source->self));
+        TRY(records_move(&records->arcs, arc_layout(into), &source->arcs));
+        TRY(records_move(&records->jumps, jump_layout(into), &source->jumps));
     }
     return NULL;
 }
@@ -218,7 +223,7 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
 quern_error *graph_compact(struct graph *graph)
 {
     for (size_t node = 0; node < graph_node_count(graph); node++)
-        TRY(body_compact(graph, &graph->bodies.items[node]));
+        TRY(node_records_compact(graph, &graph->records.items[node]));
     return NULL;
 }
 
@@ -236,9 +241,9 @@ static quern_error *rewrite_records(struct records *records, size_t lead,
 quern_error *graph_rewrite_costs(struct graph *graph, const struct cost_rewrite *rewrite)
 {
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        struct body *body = &graph->bodies.items[node];
-        TRY(rewrite_records(&body->self, self_layout(graph).key_words, rewrite));
-        TRY(rewrite_records(&body->arcs, arc_layout(graph).key_words + 1, rewrite));
+        struct node_records *records = &graph->records.items[node];
+        TRY(rewrite_records(&records->self, self_layout(graph).key_words, rewrite));
+        TRY(rewrite_records(&records->arcs, arc_layout(graph).key_words + 1, rewrite));
     }
     graph->width = rewrite->new_width;
     return cost_table_rewrite(&graph->self, graph_node_count(graph), rewrite);
@@ -247,7 +252,7 @@ quern_error *graph_rewrite_costs(struct graph *graph, const struct cost_rewrite 
 void graph_free(struct graph *graph)
 {
     for (size_t node = 0; node < graph_node_count(graph); node++)
-        body_free(&graph->bodies.items[node]);
-    array_free(&graph->bodies);
+        node_records_free(&graph->records.items[node]);
+    array_free(&graph->records);
     array_free(&graph->self);
 }

@@ -33,20 +33,20 @@ struct jump {
 };
 
 /// What a node holds. Once the graph is compact, arcs to one callee lie side by side.
-struct body {
+struct node_records {
     struct records self, arcs, jumps;
 };
 
 struct graph {
     enum detail detail;
     size_t width; ///< Costs per row.
-    ARRAY(struct body) bodies;
+    ARRAY(struct node_records) records;
     cost_array self; ///< A row per node, at any detail.
 };
 
 static inline size_t graph_node_count(const struct graph *graph)
 {
-    return graph->bodies.count;
+    return graph->records.count;
 }
 
 static inline int64_t *graph_self(const struct graph *graph, size_t node)
@@ -57,26 +57,28 @@ static inline int64_t *graph_self(const struct graph *graph, size_t node)
 /// Makes sure that nodes up to `node` exist.
 MUST_USE quern_error *graph_reach_node(struct graph *graph, uint32_t node);
 
-/// These add to any body laid out as the graph's, and drop what its detail leaves out.
+/// These add to any records laid out as the graph's, and drop what its detail leaves out.
 /// The node's row in `graph->self` is the caller's to keep up.
-MUST_USE quern_error *body_add_self(const struct graph *graph, struct body *body,
+MUST_USE quern_error *node_add_self(const struct graph *graph, struct node_records *records,
                                     const struct self_cost *self);
-MUST_USE quern_error *body_add_arc(const struct graph *graph, struct body *body,
+MUST_USE quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
                                    const struct arc *arc);
-MUST_USE quern_error *body_add_jump(const struct graph *graph, struct body *body,
+MUST_USE quern_error *node_add_jump(const struct graph *graph, struct node_records *records,
                                     const struct jump *jump);
-MUST_USE quern_error *body_add_all(const struct graph *graph, struct body *into,
-                                   const struct body *from);
+MUST_USE quern_error *node_records_add(const struct graph *graph, struct node_records *into,
+                                       const struct node_records *from);
 /// Adds all of `from` and empties it, keeping its memory for reuse.
-MUST_USE quern_error *body_drain(const struct graph *graph, struct body *into, struct body *from);
-MUST_USE quern_error *body_compact(const struct graph *graph, struct body *body);
-void body_free(struct body *body);
+MUST_USE quern_error *node_records_drain(const struct graph *graph, struct node_records *into,
+                                         struct node_records *from);
+MUST_USE quern_error *node_records_compact(const struct graph *graph, struct node_records *records);
+void node_records_free(struct node_records *records);
 
-struct self_cost body_self(const struct graph *graph, const struct body *body, size_t index);
-struct arc body_arc(const struct graph *graph, const struct body *body, size_t index);
-struct jump body_jump(const struct graph *graph, const struct body *body, size_t index);
+struct self_cost node_self(const struct graph *graph, const struct node_records *records,
+                           size_t index);
+struct arc node_arc(const struct graph *graph, const struct node_records *records, size_t index);
+struct jump node_jump(const struct graph *graph, const struct node_records *records, size_t index);
 /// The callee of an arc, for walks that need no more.
-uint32_t body_callee(const struct graph *graph, const struct body *body, size_t index);
+uint32_t node_callee(const struct graph *graph, const struct node_records *records, size_t index);
 
 /// Moves each node n of `from` into node node_map[n], and drops it if that is NO_INDEX, along
 /// with arcs and jumps to it. Files become file_map[file], unless that is NULL.

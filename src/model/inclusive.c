@@ -24,12 +24,14 @@ struct grouping {
     bool *is_entry;       ///< By group: cost enters its component here.
 };
 
-quern_error *figures_new(struct figures *figures, struct arena *arena, size_t count, size_t width)
+quern_error *group_costs_new(struct group_costs *sums, struct arena *arena, size_t count,
+                             size_t width)
 {
-    figures->count = count;
-    TRY(arena_new(arena, &figures->self, count * width));
-    TRY(arena_new(arena, &figures->inclusive, count * width));
-    return arena_new(arena, &figures->tallies, count);
+    sums->count = count;
+    TRY(arena_new(arena, &sums->self, count * width));
+    TRY(arena_new(arena, &sums->inclusive, count * width));
+    TRY(arena_new(arena, &sums->calls, count));
+    return arena_new(arena, &sums->is_bound, count);
 }
 
 static quern_error *find_components(struct grouping *grouping, struct arena *arena)
@@ -37,17 +39,17 @@ static quern_error *find_components(struct grouping *grouping, struct arena *are
     const struct graph *graph = &grouping->profile->graph;
     size_t arc_count = 0;
     for (size_t node = 0; node < graph_node_count(graph); node++)
-        arc_count += graph->bodies.items[node].arcs.count;
+        arc_count += graph->records.items[node].arcs.count;
     SCOPED_ARENA(scratch);
     uint32_t *callers, *callees;
     TRY(arena_new(&scratch, &callers, arc_count));
     TRY(arena_new(&scratch, &callees, arc_count));
     size_t edge = 0;
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct body *body = &graph->bodies.items[node];
-        for (size_t i = 0; i < body->arcs.count; i++, edge++) {
+        const struct node_records *records = &graph->records.items[node];
+        for (size_t i = 0; i < records->arcs.count; i++, edge++) {
             callers[edge] = grouping->group_of[node];
-            callees[edge] = grouping->group_of[body_callee(graph, body, i)];
+            callees[edge] = grouping->group_of[node_callee(graph, records, i)];
         }
     }
     struct buckets edges;
@@ -66,7 +68,7 @@ static quern_error *number_cycles(struct grouping *grouping, struct arena *arena
         if (++sizes[grouping->component_of[group]] == 2)
             grouping->cycle_of[grouping->component_of[group]] = (uint32_t)grouping->cycle_count++;
     return arena_new(arena, &grouping->cycle_costs,
-                     grouping->cycle_count * profile_width(grouping->profile));
+                     grouping->cycle_count * event_count(grouping->profile));
 }
 
 static bool is_outermost(const struct grouping *grouping, size_t node)
@@ -74,25 +76,25 @@ static bool is_outermost(const struct grouping *grouping, size_t node)
     return !grouping->is_nested || !grouping->is_nested[node];
 }
 
-static quern_error *add_node(struct grouping *grouping, size_t node, struct figures *figures)
+static quern_error *add_node(struct grouping *grouping, size_t node, struct group_costs *sums)
 {
     const struct graph *graph = &grouping->profile->graph;
     size_t width = graph->width, group = grouping->group_of[node];
     uint32_t component = grouping->component_of[group], cycle = grouping->cycle_of[component];
-    int64_t *own = is_outermost(grouping, node) ? figures->inclusive + group * width : NULL;
+    int64_t *own = is_outermost(grouping, node) ? sums->inclusive + group * width : NULL;
     int64_t *whole = cycle == NO_INDEX ? NULL : grouping->cycle_costs + cycle * width;
-    TRY(costs_add(figures->self + group * width, graph_self(graph, node), width));
+    TRY(costs_add(sums->self + group * width, graph_self(graph, node), width));
     if (own)
         TRY(costs_add(own, graph_self(graph, node), width));
     if (whole)
         TRY(costs_add(whole, graph_self(graph, node), width));
 
-    const struct body *body = &graph->bodies.items[node];
-    for (size_t i = 0; i < body->arcs.count; i++) {
-        struct arc arc = body_arc(graph, body, i);
+    const struct node_records *records = &graph->records.items[node];
+    for (size_t i = 0; i < records->arcs.count; i++) {
+        struct arc arc = node_arc(graph, records, i);
         size_t callee = grouping->group_of[arc.callee];
         bool enters_outermost = is_outermost(grouping, arc.callee);
-        TRY(cost_add(&figures->tallies[callee].calls, arc.calls));
+        TRY(cost_add(&sums->calls[callee], arc.calls));
         if (own && (callee != group || !enters_outermost))
             TRY(costs_add(own, arc.costs, width));
         if (grouping->component_of[callee] == component)
@@ -101,7 +103,7 @@ static quern_error *add_node(struct grouping *grouping, size_t node, struct figu
         if (whole)
             TRY(costs_add(whole, arc.costs, width));
         if (!enters_outermost)
-            TRY(costs_add(figures->inclusive + callee * width, arc.costs, width));
+            TRY(costs_add(sums->inclusive + callee * width, arc.costs, width));
     }
     return NULL;
 }
@@ -118,10 +120,10 @@ static quern_error *mark_roots(struct grouping *grouping, struct arena *arena)
     int128 *surplus;
     TRY(arena_new(arena, &surplus, grouping->group_count));
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct body *body = &graph->bodies.items[node];
+        const struct node_records *records = &graph->records.items[node];
         surplus[grouping->group_of[node]] += graph_self(graph, node)[event];
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            struct arc arc = body_arc(graph, body, i);
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            struct arc arc = node_arc(graph, records, i);
             surplus[grouping->group_of[node]] += arc.costs[event];
             surplus[grouping->group_of[arc.callee]] -= arc.costs[event];
         }
@@ -143,9 +145,9 @@ static quern_error *mark_roots(struct grouping *grouping, struct arena *arena)
 }
 
 static quern_error *limit_by_cycles(const struct grouping *grouping, struct arena *arena,
-                                    struct figures *figures)
+                                    struct group_costs *sums)
 {
-    size_t width = profile_width(grouping->profile);
+    size_t width = event_count(grouping->profile);
     uint32_t *entries;
     TRY(arena_new(arena, &entries, grouping->component_count));
     for (size_t group = 0; group < grouping->group_count; group++)
@@ -155,8 +157,8 @@ static quern_error *limit_by_cycles(const struct grouping *grouping, struct aren
         if (cycle == NO_INDEX)
             continue;
         bool is_only_entry = grouping->is_entry[group] && entries[component] == 1;
-        figures->tallies[group].is_bound = !grouping->knows_nesting && !is_only_entry;
-        int64_t *inclusive = figures->inclusive + group * width;
+        sums->is_bound[group] = !grouping->knows_nesting && !is_only_entry;
+        int64_t *inclusive = sums->inclusive + group * width;
         for (size_t event = 0; event < width; event++)
             inclusive[event] = MIN(inclusive[event], grouping->cycle_costs[cycle * width + event]);
     }
@@ -164,7 +166,7 @@ static quern_error *limit_by_cycles(const struct grouping *grouping, struct aren
 }
 
 /// Real arcs miss balance by a few counts, which could take a root past the total.
-static void limit_by_totals(const quern_profile *profile, struct figures *figures)
+static void limit_by_totals(const quern_profile *profile, struct group_costs *sums)
 {
     const struct graph *graph = &profile->graph;
     size_t width = graph->width;
@@ -174,28 +176,28 @@ static void limit_by_totals(const quern_profile *profile, struct figures *figure
         for (size_t event = 0; event < width; event++)
             if (graph_self(graph, node)[event] < 0)
                 limits[event] = INT64_MAX;
-    for (size_t group = 0; group < figures->count; group++) {
-        int64_t *inclusive = figures->inclusive + group * width;
+    for (size_t group = 0; group < sums->count; group++) {
+        int64_t *inclusive = sums->inclusive + group * width;
         for (size_t event = 0; event < width; event++)
             inclusive[event] = MIN(inclusive[event], limits[event]);
     }
 }
 
 static quern_error *apply_rule(struct grouping *grouping, struct arena *arena,
-                               struct figures *figures)
+                               struct group_costs *sums)
 {
     const quern_profile *profile = grouping->profile;
     SCOPED_ARENA(scratch);
-    TRY(figures_new(figures, arena, grouping->group_count, profile_width(profile)));
+    TRY(group_costs_new(sums, arena, grouping->group_count, event_count(profile)));
     TRY(arena_new(&scratch, &grouping->is_entry, grouping->group_count));
     TRY(find_components(grouping, &scratch));
     TRY(number_cycles(grouping, &scratch));
     for (size_t node = 0; node < graph_node_count(&profile->graph); node++)
-        TRY(add_node(grouping, node, figures));
+        TRY(add_node(grouping, node, sums));
     if (!grouping->knows_nesting)
         TRY(mark_roots(grouping, &scratch));
-    TRY(limit_by_cycles(grouping, &scratch, figures));
-    limit_by_totals(profile, figures);
+    TRY(limit_by_cycles(grouping, &scratch, sums));
+    limit_by_totals(profile, sums);
     return NULL;
 }
 
@@ -216,10 +218,10 @@ bool graph_has_full_chains(const quern_profile *profile)
 {
     const struct graph *graph = &profile->graph;
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct body *body = &graph->bodies.items[node];
-        for (size_t i = 0; i < body->arcs.count; i++)
+        const struct node_records *records = &graph->records.items[node];
+        for (size_t i = 0; i < records->arcs.count; i++)
             if (!extends_chain(profile, profile->nodes.items[node],
-                               profile->nodes.items[body_callee(graph, body, i)]))
+                               profile->nodes.items[node_callee(graph, records, i)]))
                 return false;
     }
     return true;
@@ -234,8 +236,8 @@ bool node_is_nested(const quern_profile *profile, struct node node)
     return node.level > 1;
 }
 
-quern_error *graph_function_figures(const quern_profile *profile, struct arena *arena,
-                                    struct figures *figures)
+quern_error *graph_function_costs(const quern_profile *profile, struct arena *arena,
+                                  struct group_costs *sums)
 {
     SCOPED_ARENA(scratch);
     uint32_t *function_of;
@@ -255,7 +257,7 @@ quern_error *graph_function_figures(const quern_profile *profile, struct arena *
         .is_nested = is_nested,
         .knows_nesting = has_levels || graph_has_full_chains(profile),
     };
-    return apply_rule(&grouping, arena, figures);
+    return apply_rule(&grouping, arena, sums);
 }
 
 #define MANY (NO_INDEX - 1)
@@ -266,16 +268,16 @@ static void pair_with(uint32_t *partner, uint32_t other)
     *partner = *partner == NO_INDEX || *partner == other ? other : MANY;
 }
 
-quern_error *graph_group_figures(const quern_profile *profile, const uint32_t *group_of_node,
-                                 size_t group_count, struct arena *arena, struct figures *figures)
+quern_error *graph_group_costs(const quern_profile *profile, const uint32_t *group_of_node,
+                               size_t group_count, struct arena *arena, struct group_costs *sums)
 {
     // Levels tell nothing about nesting within a group, so all its nodes count as outermost.
     struct grouping grouping = {
         .profile = profile, .group_of = group_of_node, .group_count = group_count};
-    TRY(apply_rule(&grouping, arena, figures));
+    TRY(apply_rule(&grouping, arena, sums));
 
     SCOPED_ARENA(scratch);
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     uint32_t *group_of_function, *function_of_group;
     int128 *member_sums;
     TRY(arena_new_indexes(&scratch, &group_of_function, profile->functions.count));
@@ -289,24 +291,25 @@ quern_error *graph_group_figures(const quern_profile *profile, const uint32_t *g
                   group_of_function[function] == MANY ? MANY : function);
     }
     for (size_t group = 0; group < group_count; group++)
-        figures->tallies[group].calls = 0;
+        sums->calls[group] = 0;
     for (size_t function = 0; function < profile->functions.count; function++) {
         size_t group = group_of_function[function];
         if (group >= MANY)
             continue;
-        TRY(cost_add(&figures->tallies[group].calls, profile->tallies.items[function].calls));
+        TRY(cost_add(&sums->calls[group], profile->calls.items[function]));
         for (size_t event = 0; event < width; event++)
             member_sums[group * width + event] +=
                 MAX(cost_row(&profile->inclusive, width, function)[event], 0);
     }
     for (size_t group = 0; group < group_count; group++) {
         uint32_t function = function_of_group[group];
-        int64_t *inclusive = figures->inclusive + group * width;
+        int64_t *inclusive = sums->inclusive + group * width;
         if (function < MANY) {
-            figures->tallies[group] = profile->tallies.items[function];
+            sums->calls[group] = profile->calls.items[function];
+            sums->is_bound[group] = profile->is_bound.items[function];
             memcpy(inclusive, cost_row(&profile->inclusive, width, function),
                    width * sizeof *inclusive);
-        } else if (figures->tallies[group].is_bound) {
+        } else if (sums->is_bound[group]) {
             for (size_t event = 0; event < width; event++)
                 inclusive[event] =
                     (int64_t)MIN(inclusive[event], member_sums[group * width + event]);
@@ -315,14 +318,23 @@ quern_error *graph_group_figures(const quern_profile *profile, const uint32_t *g
     return NULL;
 }
 
-quern_error *profile_store_figures(quern_profile *profile, const struct figures *figures)
+quern_error *profile_size_inclusive(quern_profile *profile)
 {
-    size_t cells = figures->count * profile_width(profile);
-    TRY(array_resize(&profile->tallies, figures->count));
-    TRY(array_reserve(&profile->inclusive, cells + 1));
-    profile->inclusive.count = cells;
-    memcpy(profile->tallies.items, figures->tallies, figures->count * sizeof *figures->tallies);
-    memcpy(profile->inclusive.items, figures->inclusive, cells * sizeof *figures->inclusive);
+    size_t count = profile->functions.count;
+    TRY(array_resize(&profile->calls, count));
+    TRY(array_resize(&profile->is_bound, count));
+    return array_resize(&profile->inclusive, count * event_count(profile));
+}
+
+quern_error *profile_store_inclusive(quern_profile *profile, const struct group_costs *sums)
+{
+    size_t cells = sums->count * event_count(profile);
+    TRY(profile_size_inclusive(profile));
+    if (!cells)
+        return NULL;
+    memcpy(profile->calls.items, sums->calls, sums->count * sizeof *sums->calls);
+    memcpy(profile->is_bound.items, sums->is_bound, sums->count * sizeof *sums->is_bound);
+    memcpy(profile->inclusive.items, sums->inclusive, cells * sizeof *sums->inclusive);
     return NULL;
 }
 
@@ -330,10 +342,10 @@ quern_error *profile_take_graph(quern_profile *profile, struct graph *from,
                                 const uint32_t *node_map)
 {
     SCOPED_ARENA(scratch);
-    struct figures figures;
+    struct group_costs sums;
     TRY(graph_move(&profile->graph, from, node_map, NULL));
     TRY(graph_compact(&profile->graph));
     TRY(profile_sum_totals(profile));
-    TRY(graph_function_figures(profile, &scratch, &figures));
-    return profile_store_figures(profile, &figures);
+    TRY(graph_function_costs(profile, &scratch, &sums));
+    return profile_store_inclusive(profile, &sums);
 }

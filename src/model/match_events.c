@@ -9,22 +9,22 @@ static const char *first_input(const quern_profile *profile)
     return profile_text(profile, profile->origin.first_input).data;
 }
 
-static bool measures_all_of(const quern_profile *profile, const quern_profile *other)
+static bool requires_all_of(const quern_profile *profile, const quern_profile *other)
 {
-    for (size_t i = 0; i < profile_width(other); i++) {
+    for (size_t i = 0; i < event_count(other); i++) {
         uint32_t event = event_find(profile, event_name(other, i));
-        if (other->events.items[i].is_measured &&
-            (event == NO_INDEX || !profile->events.items[event].is_measured))
+        if (other->events.items[i].is_required &&
+            (event == NO_INDEX || !profile->events.items[event].is_required))
             return false;
     }
     return true;
 }
 
 /// An event that one run lacks was not measured, which is not the same as a cost of 0.
-static quern_error *check_measured(const quern_profile *into, const quern_profile *from)
+static quern_error *check_required(const quern_profile *into, const quern_profile *from)
 {
-    if (!into->origin.first_measured_input || !from->origin.first_measured_input ||
-        (measures_all_of(into, from) && measures_all_of(from, into)))
+    if (!into->origin.requiring_input || !from->origin.requiring_input ||
+        (requires_all_of(into, from) && requires_all_of(from, into)))
         return NULL;
     SCOPED_ARENA(scratch);
     const char *ours, *theirs;
@@ -32,7 +32,7 @@ static quern_error *check_measured(const quern_profile *into, const quern_profil
     TRY(events_list(from, &scratch, &theirs));
     return error_new(
         "its events (%s) differ from those of %s (%s); record both with the same options", theirs,
-        profile_text(into, into->origin.first_measured_input).data, ours);
+        profile_text(into, into->origin.requiring_input).data, ours);
 }
 
 static quern_error *adopt_finer(quern_profile *profile, size_t event, const quern_profile *other,
@@ -70,7 +70,7 @@ static quern_error *describe_like(quern_profile *into, size_t event, const quern
 {
     struct event *ours = &into->events.items[event];
     const struct event *theirs = &from->events.items[source];
-    ours->is_measured |= theirs->is_measured;
+    ours->is_required |= theirs->is_required;
     if (!ours->long_name)
         TRY(build_text(into, profile_text(from, theirs->long_name), &ours->long_name));
     if (ours->frequency == theirs->frequency)
@@ -85,7 +85,7 @@ static quern_error *describe_like(quern_profile *into, size_t event, const quern
 /// A count no longer belongs to a weight if one input has the one without the other.
 static void forget_shared_counters(quern_profile *into, size_t old_width, const uint32_t *sources)
 {
-    for (size_t weight = 0; weight < profile_width(into); weight++) {
+    for (size_t weight = 0; weight < event_count(into); weight++) {
         struct event *event = &into->events.items[weight];
         uint32_t counter =
             event->counted_by ? event_find(into, profile_text(into, event->counted_by)) : NO_INDEX;
@@ -98,11 +98,11 @@ static void forget_shared_counters(quern_profile *into, size_t old_width, const 
 
 quern_error *match_events(quern_profile *into, quern_profile *from)
 {
-    TRY(check_measured(into, from));
+    TRY(check_required(into, from));
     uint32_t sources[MAX_EVENTS];
     memset(sources, 0xff, sizeof sources);
-    size_t width = profile_width(into), shared = 0;
-    for (uint32_t source = 0; source < profile_width(from); source++) {
+    size_t width = event_count(into), shared = 0;
+    for (uint32_t source = 0; source < event_count(from); source++) {
         const struct event *theirs = &from->events.items[source];
         uint32_t event;
         TRY(event_intern(into, event_name(from, source), profile_text(from, theirs->unit).data,
@@ -121,5 +121,5 @@ quern_error *match_events(quern_profile *into, quern_profile *from)
     TRY(warn(&into->warnings, !shared,
              "%s has no event in common with %s, so nothing in them adds up", first_input(from),
              first_input(into)));
-    return events_arrange(from, sources, profile_width(into));
+    return events_arrange(from, sources, event_count(into));
 }

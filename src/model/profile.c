@@ -17,7 +17,8 @@ void profile_clear_graph(quern_profile *profile)
     graph_free(&profile->graph);
     set_free(&profile->nodes);
     pool_free(&profile->chains);
-    array_free(&profile->tallies);
+    array_free(&profile->calls);
+    array_free(&profile->is_bound);
     array_free(&profile->inclusive);
 }
 
@@ -48,7 +49,7 @@ int function_compare(const quern_profile *profile, uint32_t a, uint32_t b)
 
 quern_error *profile_sum_totals(quern_profile *profile)
 {
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     const cost_array *self =
         profile->shape == SHAPE_GRAPH ? &profile->graph.self : &profile->stacks.costs;
     profile->totals.count = 0;

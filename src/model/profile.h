@@ -14,7 +14,7 @@ struct event {
     uint32_t counted_by; ///< The name of the event that counts this weight's samples.
     int scale;           ///< A cost stands for cost / 10^scale.
     uint64_t frequency;  ///< Costs per second, for ticks of a known length.
-    bool is_measured;    ///< From Callgrind or Cachegrind, whose inputs must agree on their events.
+    bool is_required;    ///< Inputs that have such events must all have the same ones.
     bool is_derived;     ///< Computed by a formula. These follow the stored events.
 };
 
@@ -36,13 +36,6 @@ struct node {
     uint32_t chain;  ///< In `chains`: the names of its callers, nearest first.
     uint32_t labels; ///< In `label_sets`.
     uint32_t file;   ///< The function's, but in Cachegrind, where a function has none, the code's.
-};
-
-/// Of a function in a graph: computed per input, then added, since the rule for recursion does
-/// not commute with adding.
-struct tally {
-    int64_t calls;
-    bool is_bound; ///< Its inclusive costs may be too high.
 };
 
 enum frame_type {
@@ -98,7 +91,7 @@ enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
 /// What was read, for headings and for writers.
 struct origin {
     const char *format; ///< The inputs' format, or NULL if they differ.
-    uint32_t first_input, first_measured_input, command, creator;
+    uint32_t first_input, requiring_input, command, creator;
     uint32_t unread_events;   ///< The names, each before a blank, of those that were not asked for.
     index_array descriptions; ///< Of the first input.
     uint32_t period_name, period_unit; ///< Of the first input: pprof merges only where they agree.
@@ -110,7 +103,8 @@ struct origin {
     bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
     bool is_estimate;     ///< The stacks were estimated from a graph.
     bool is_salvaged;
-    bool has_xray_ids;       ///< A location's address is its XRay id.
+    bool
+        has_function_ids; ///< A location's address is the number that the tracer gave its function.
     bool rejects_xray_names; ///< Some input has ids that the given names lack.
 };
 
@@ -128,8 +122,11 @@ struct quern_profile {
     struct graph graph; ///< Its `detail` holds for either shape.
     SET(struct node) nodes;
     struct pool chains; ///< Each entry is an array of string ids.
-    ARRAY(struct tally) tallies;
-    cost_array inclusive; ///< A row per function.
+    // By function. These are computed for each input and then added, since the rule for recursion
+    // does not commute with adding.
+    cost_array inclusive; ///< A row each.
+    cost_array calls;
+    ARRAY(bool) is_bound; ///< The inclusive costs may be too high.
 
     struct stacks stacks;
 
@@ -144,7 +141,7 @@ void profile_clear(quern_profile *profile);
 void profile_clear_graph(quern_profile *profile);
 void stacks_free(struct stacks *stacks);
 
-static inline size_t profile_width(const quern_profile *profile)
+static inline size_t event_count(const quern_profile *profile)
 {
     return profile->events.count;
 }
@@ -204,7 +201,7 @@ static inline const struct location *stack_location(const quern_profile *profile
 
 static inline int64_t *row_costs(const quern_profile *profile, size_t row)
 {
-    return cost_row(&profile->stacks.costs, profile_width(profile), row);
+    return cost_row(&profile->stacks.costs, event_count(profile), row);
 }
 
 /// Sets `totals` to the sum of the self costs.

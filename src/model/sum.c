@@ -96,17 +96,15 @@ static quern_error *move_graph(struct translation *map)
     return graph_move(&map->into->graph, &map->from->graph, nodes, map->files);
 }
 
-static quern_error *add_figures(const struct translation *map)
+static quern_error *add_inclusive(const struct translation *map)
 {
     quern_profile *into = map->into;
     const quern_profile *from = map->from;
-    size_t width = profile_width(into);
-    TRY(array_resize(&into->tallies, into->functions.count));
-    TRY(array_resize(&into->inclusive, into->functions.count * width));
-    for (size_t function = 0; function < from->tallies.count; function++) {
-        struct tally *tally = &into->tallies.items[map->functions[function]];
-        tally->is_bound |= from->tallies.items[function].is_bound;
-        TRY(cost_add(&tally->calls, from->tallies.items[function].calls));
+    size_t width = event_count(into);
+    TRY(profile_size_inclusive(into));
+    for (size_t function = 0; function < from->calls.count; function++) {
+        into->is_bound.items[map->functions[function]] |= from->is_bound.items[function];
+        TRY(cost_add(&into->calls.items[map->functions[function]], from->calls.items[function]));
         TRY(costs_add(cost_row(&into->inclusive, width, map->functions[function]),
                       cost_row(&from->inclusive, width, function), width));
     }
@@ -139,8 +137,8 @@ static quern_error *add_origin(const struct translation *map)
     const struct origin *from = &map->from->origin;
     if (!into->format || !from->format || strcmp(into->format, from->format) != 0)
         into->format = NULL;
-    if (!into->first_measured_input)
-        into->first_measured_input = map->texts[from->first_measured_input];
+    if (!into->requiring_input)
+        into->requiring_input = map->texts[from->requiring_input];
     into->inputs += from->inputs;
     into->parts += from->parts;
     into->modified = MAX(into->modified, from->modified);
@@ -150,7 +148,7 @@ static quern_error *add_origin(const struct translation *map)
     into->has_full_chains &= from->has_full_chains;
     into->is_estimate |= from->is_estimate;
     into->is_salvaged |= from->is_salvaged;
-    into->has_xray_ids &= from->has_xray_ids;
+    into->has_function_ids &= from->has_function_ids;
     into->rejects_xray_names |= from->rejects_xray_names;
     for (size_t i = 0; i < map->from->formulas.count; i++) {
         struct formula old = map->from->formulas.items[i];
@@ -174,7 +172,7 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
         return NULL;
     }
     TRY(match_events(into, from));
-    TRY(costs_add(into->totals.items, from->totals.items, profile_width(into)));
+    TRY(costs_add(into->totals.items, from->totals.items, event_count(into)));
     SCOPED(translation_free) struct translation map = {.into = into, .from = from};
     TRY(translate_strings(&map, (struct renamer){0}, &map.texts));
     map.names = map.files = map.texts;
@@ -183,21 +181,21 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
     TRY(add_origin(&map));
     if (into->shape == SHAPE_STACKS)
         return move_stacks(&map);
-    TRY(add_figures(&map));
+    TRY(add_inclusive(&map));
     return move_graph(&map);
 }
 
 /// The rule needs the graph as it was, where the joined functions are still apart.
-static quern_error *regroup_figures(struct translation *map)
+static quern_error *regroup_inclusive(struct translation *map)
 {
     uint32_t *group_of_node;
     TRY(arena_new(&map->arena, &group_of_node, map->from->nodes.count));
     for (size_t node = 0; node < map->from->nodes.count; node++)
         group_of_node[node] = map->functions[map->from->nodes.items[node].function];
-    struct figures figures;
-    TRY(graph_group_figures(map->from, group_of_node, map->into->functions.count, &map->arena,
-                            &figures));
-    return profile_store_figures(map->into, &figures);
+    struct group_costs sums;
+    TRY(graph_group_costs(map->from, group_of_node, map->into->functions.count, &map->arena,
+                          &sums));
+    return profile_store_inclusive(map->into, &sums);
 }
 
 /// Copies everything but the functions and their costs. Strings must have kept their ids.
@@ -209,7 +207,7 @@ static quern_error *copy_description(quern_profile *into, quern_profile *from)
     into->graph.width = from->graph.width;
     into->origin = from->origin;
     from->origin.descriptions = (index_array){0};
-    for (size_t event = 0; event < profile_width(from); event++) {
+    for (size_t event = 0; event < event_count(from); event++) {
         TRY(array_push(&into->events, from->events.items[event]));
         TRY(array_push(&into->totals, from->totals.items[event]));
     }
@@ -236,7 +234,7 @@ quern_error *profile_rename(quern_profile *profile, struct renamer functions, st
     TRY(translate_label_sets(&map));
     if (profile->shape == SHAPE_STACKS)
         return move_stacks(&map);
-    TRY(regroup_figures(&map));
+    TRY(regroup_inclusive(&map));
     TRY(move_graph(&map));
     return graph_compact(&profile->graph);
 }

@@ -104,8 +104,8 @@ static void read_job(void *context, size_t worker)
         .profile = &slot->profile,
         .settings = &settings->read,
         .workers = loader->workers_per_file,
-        .followers = slot->paths + 1,
-        .follower_count = slot->count - 1,
+        .batch = slot->paths + 1,
+        .batch_count = slot->count - 1,
         .progress = settings->progress,
     };
     profile_clear(&slot->profile);

@@ -7,9 +7,9 @@
 static quern_error *put_default_first(quern_profile *profile)
 {
     uint32_t sources[MAX_EVENTS], first = (uint32_t)profile->default_event;
-    for (uint32_t i = 0; i < profile_width(profile); i++)
+    for (uint32_t i = 0; i < event_count(profile); i++)
         sources[i] = i ? i - (i <= first) : first;
-    return events_arrange(profile, sources, profile_width(profile));
+    return events_arrange(profile, sources, event_count(profile));
 }
 
 quern_error *save_profile(quern_profile *profile, const struct format *format,

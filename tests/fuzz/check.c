@@ -7,7 +7,7 @@
 static bool self_costs_add_up(const struct report *report)
 {
     const quern_profile *profile = report->profile;
-    for (size_t event = 0; event < profile_width(profile); event++) {
+    for (size_t event = 0; event < event_count(profile); event++) {
         int128 sum = 0;
         for (size_t i = 0; i < report->breakdown.rows.count; i++)
             sum += report->breakdown.rows.items[i].self[event];
@@ -22,9 +22,9 @@ static const char *describe(const quern_profile *profile, enum breakdown_kind by
                             struct output *text)
 {
     uint32_t events[MAX_EVENTS];
-    for (uint32_t event = 0; event < profile_width(profile); event++)
+    for (uint32_t event = 0; event < event_count(profile); event++)
         events[event] = event;
-    struct event_list all = {events, profile_width(profile)};
+    struct event_list all = {events, event_count(profile)};
     SCOPED(report_free) struct report report = {0};
     quern_error *error = report_make(
         &report, profile, &(struct report_settings){.by = by, .shown = all, .sort = all});

@@ -52,7 +52,7 @@ static int64_t self_cost(const struct read *read, struct span function, size_t e
 
 static bool is_part(const struct read *part, const struct read *whole, bool moves_costs)
 {
-    for (size_t event = 0; event < profile_width(&part->profile); event++) {
+    for (size_t event = 0; event < event_count(&part->profile); event++) {
         uint32_t same = event_find(&whole->profile, event_name(&part->profile, event));
         if (part->profile.totals.items[event] >
             (same == NO_INDEX ? 0 : whole->profile.totals.items[same]))

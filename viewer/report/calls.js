@@ -44,13 +44,13 @@ class EdgeTable {
     const { model } = this;
     const { edges } = model.calls;
     const id = edges[this.far][edge];
-    const cost = model.figures.edges[edge];
+    const cost = model.costs.edges[edge];
     const calls = edges.calls[edge];
     const mark = model.mark(edges.isBound[edge]);
     const { countsCalls } = model.report;
     return wrap(
       ".row.link",
-      barCell(mark + model.figure(cost), cost / model.figures.inclusive[model.selected]),
+      barCell(mark + model.amount(cost), cost / model.costs.inclusive[model.selected]),
       countsCalls && wrap("span.number", model.callsText(calls)),
       countsCalls && wrap("span.number.muted", calls ? mark + model.cost(cost / calls) : "–"),
       element(

@@ -75,17 +75,17 @@ export class CodePane {
       : "The page was written without source, so it has addresses alone.";
   }
 
-  /** The row with the most self cost, or else with the dearest call. */
+  /** The row with the most self cost, or else with the hottest call. */
   hottestRow() {
     /** @param {Row["kind"]} kind */
-    const dearest = (kind) => {
+    const hottest = (kind) => {
       const costs = this.rows.map((row) => (row.kind === kind ? Math.abs(this.costOf(row)) : 0));
       const cost = costs.reduce((a, b) => Math.max(a, b), 0);
       return { cost, index: costs.indexOf(cost) };
     };
-    const line = dearest("code");
+    const line = hottest("code");
     this.largest = line.cost;
-    return (line.cost ? line : dearest("call")).index;
+    return (line.cost ? line : hottest("call")).index;
   }
 
   update() {
@@ -122,13 +122,13 @@ export class CodePane {
       return element(".row.section.title", { title: row.text }, wrap("span", row.text));
     const cost = this.costOf(row);
     const mark = model.mark(this.listing?.isBound[row.entry ?? -1]);
-    const figure = wrap("span.number.heat", cost ? mark + model.figure(cost) : "");
+    const amount = wrap("span.number.heat", cost ? mark + model.amount(cost) : "");
     if (row.kind === "code" && cost)
-      figure.style.setProperty("--heat", `${Math.round((55 * Math.abs(cost)) / this.largest)}%`);
+      amount.style.setProperty("--heat", `${Math.round((55 * Math.abs(cost)) / this.largest)}%`);
     const isIdle = row.kind === "code" && row.entry === undefined;
     return wrap(
       `.row.is-${row.kind}.${isIdle ? "idle" : ""}`,
-      figure,
+      amount,
       wrap("span.number.name.muted", row.place ?? ""),
       element("span.name", { title: row.text.trim() }, " ".repeat(row.indent ?? 0) + row.text),
     );

@@ -116,13 +116,13 @@ export class FunctionTable {
 
   /** A column's figures, which in a comparison are changes. @param {Table} table @param {string} key */
   column(table, key) {
-    const { figures, calls } = this.model;
-    /** @param {import("quern/data.js").Sums} [sums] @param {import("quern/data.js").Tallies} [tallies] */
-    const pick = (sums, tallies) => {
-      const costs = table === "function" ? sums : sums?.[table];
-      return key === "calls" ? tallies?.[table].calls : costs?.[key === "inclusive" ? key : "self"];
+    const { costs, calls } = this.model;
+    /** @param {import("quern/data.js").Sums} [sums] @param {import("quern/data.js").CallCounts} [counts] */
+    const pick = (sums, counts) => {
+      const rows = table === "function" ? sums : sums?.[table];
+      return key === "calls" ? counts?.[table].calls : rows?.[key === "inclusive" ? key : "self"];
     };
-    const [now = [], base] = [pick(figures, calls), pick(figures.base, calls.base)];
+    const [now = [], base] = [pick(costs, calls), pick(costs.base, calls.base)];
     return (/** @type {number} */ index) => now[index] - (base?.[index] ?? 0);
   }
 
@@ -147,14 +147,14 @@ export class FunctionTable {
   }
 
   matchingFunctions() {
-    const { data, state, figures, calls } = this.model;
+    const { data, state, costs, calls } = this.model;
     const matches = matcherOf(state.find);
     const ids = [];
     for (let id = 0; id < data.functions.name.length; id++) {
       const isPresent =
-        figures.self[id] ||
-        figures.inclusive[id] ||
-        figures.base?.inclusive[id] ||
+        costs.self[id] ||
+        costs.inclusive[id] ||
+        costs.base?.inclusive[id] ||
         calls.function.calls[id];
       if (isPresent && (!state.find || matches(data.functions.name[id]))) ids.push(id);
     }
@@ -182,7 +182,7 @@ export class FunctionTable {
     this.opened = new Set(this.model.state.find ? this.groups.keys() : []);
     for (const key of /** @type {const} */ (["self", "inclusive"])) {
       const value = this.column("function", key);
-      this.largest[key] = this.model.figures.self.reduce(
+      this.largest[key] = this.model.costs.self.reduce(
         (most, _, id) => Math.max(most, Math.abs(value(id))),
         0,
       );
@@ -236,13 +236,13 @@ export class FunctionTable {
   /** @param {Table} table @param {number} index @param {"self" | "inclusive"} key */
   costCell(table, index, key) {
     const { model } = this;
-    const { figures, calls } = model;
+    const { costs, calls } = model;
     const value = this.column(table, key)(index);
     const isBound = calls[table].isBound[index] || calls.base?.[table].isBound[index];
     const mark = model.mark(key === "inclusive" ? isBound : 0);
-    const share = value / (table === "function" ? this.largest[key] : figures.total);
-    if (!figures.base) return barCell(value ? mark + model.figure(value) : "–", share);
-    const size = model.state.percent ? shareText(value, figures.base.total) : model.cost(value);
+    const share = value / (table === "function" ? this.largest[key] : costs.total);
+    if (!costs.base) return barCell(value ? mark + model.amount(value) : "–", share);
+    const size = model.state.percent ? shareText(value, costs.base.total) : model.cost(value);
     const cell = barCell(value ? `${mark && "~ "}${value > 0 ? "+" : ""}${size}` : "–", share);
     cell.classList.add(value > 0 ? "grew" : value < 0 ? "fell" : "muted");
     return cell;
@@ -256,7 +256,7 @@ export class FunctionTable {
       const arrow = !this.groups.get(row)?.length ? "" : this.opened.has(row) ? "▾" : "▸";
       return element("span", { title: path }, wrap("span.arrow", arrow), baseName(path) || "???");
     }
-    const { inclusive, base } = model.figures;
+    const { inclusive, base } = model.costs;
     const fate = base && !base.inclusive[row] !== !inclusive[row];
     return element(
       `span.name.${this.group === "function" ? "" : "member"}`,

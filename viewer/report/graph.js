@@ -73,21 +73,21 @@ export class GraphPane {
   /** @param {number} id */
   planNode(id) {
     const { model } = this;
-    const { self, inclusive } = model.figures;
+    const { self, inclusive } = model.costs;
     const recurs = model
       .edgesWith(id, "caller")
       .some((edge) => model.calls.edges.callee[edge] === id);
     const name = labelOf(model.name(id)) + (recurs ? " ↻" : "");
-    const figures = `${model.functionMark(id)}${model.figure(inclusive[id])}  ·  self ${model.figure(self[id])}`;
-    const width = Math.max(name.length * GLYPH_WIDTH, figures.length * 6.2) + 20;
-    return { id, name, figures, width, height: 44, x: 0, y: 0 };
+    const caption = `${model.functionMark(id)}${model.amount(inclusive[id])}  ·  self ${model.amount(self[id])}`;
+    const width = Math.max(name.length * GLYPH_WIDTH, caption.length * 6.2) + 20;
+    return { id, name, caption, width, height: 44, x: 0, y: 0 };
   }
 
   /** @param {number} edge */
   planEdge(edge) {
     const { model } = this;
     const { edges } = model.calls;
-    const lines = [model.mark(edges.isBound[edge]) + model.figure(model.figures.edges[edge])];
+    const lines = [model.mark(edges.isBound[edge]) + model.amount(model.costs.edges[edge])];
     if (model.report.countsCalls) lines.push(`${model.callsText(edges.calls[edge])}×`);
     const width = Math.max(...lines.map(({ length }) => length)) * 6.6;
     const points = /** @type {Point[]} */ ([]);
@@ -95,10 +95,10 @@ export class GraphPane {
   }
 
   /** @param {ReturnType<GraphPane["planNode"]>} plan */
-  drawNode({ id, name, figures, width, height, x, y }) {
+  drawNode({ id, name, caption, width, height, x, y }) {
     const { model } = this;
     const heat = Math.sqrt(
-      Math.min(Math.abs(model.figures.inclusive[id] / model.figures.total) || 0, 1),
+      Math.min(Math.abs(model.costs.inclusive[id] / model.costs.total) || 0, 1),
     );
     const box = shape("rect", { x: -width / 2, y: -height / 2, width, height, rx: 6 });
     box.style.setProperty("--heat", `${Math.round(heat * 55)}%`);
@@ -113,7 +113,7 @@ export class GraphPane {
       shape("title", {}, [model.name(id), ...model.place(id)].join("\n")),
       box,
       shape("text", { class: "name", y: -3 }, name),
-      shape("text", { y: 13 }, figures),
+      shape("text", { y: 13 }, caption),
     );
     const go = () => (this.focus(), model.select(id));
     node.addEventListener("click", () => this.viewport.wasDragged || go());
@@ -123,8 +123,8 @@ export class GraphPane {
 
   /** @param {ReturnType<GraphPane["planEdge"]>} plan */
   drawEdge({ edge, lines, points, x, y }) {
-    const { figures, selected } = this.model;
-    const share = Math.min(Math.abs(figures.edges[edge] / figures.inclusive[selected]) || 0, 1);
+    const { costs, selected } = this.model;
+    const share = Math.min(Math.abs(costs.edges[edge] / costs.inclusive[selected]) || 0, 1);
     const top = y + 10 - 6 * lines.length;
     return shape(
       "g",
@@ -165,7 +165,7 @@ export class GraphPane {
       this.notes,
       wrap(
         "span",
-        "The dearest callers and callees, two calls deep; Calls lists all. ↻ calls itself.",
+        "The hottest callers and callees, two calls deep; Calls lists all. ↻ calls itself.",
       ),
       ...edgeNotes(model),
     );

@@ -18,15 +18,15 @@ export class ReportModel extends Model {
 
   /** Until the reader chooses one, it is the function that costs most, or changed most. */
   get selected() {
-    const { figures, state } = this;
+    const { costs, state } = this;
     if (state.fn in this.data.functions.name) return state.fn;
-    let best = this.hottest.get(figures);
+    let best = this.hottest.get(costs);
     if (best !== undefined) return best;
-    const { self, base } = figures;
+    const { self, base } = costs;
     const size = (/** @type {number} */ id) => Math.abs(self[id] - (base?.self[id] ?? 0));
     best = self.length ? 0 : NaN;
     for (let id = 1; id < self.length; id++) if (size(id) > size(best)) best = id;
-    this.hottest.set(figures, best);
+    this.hottest.set(costs, best);
     return best;
   }
 
@@ -55,7 +55,7 @@ export class ReportModel extends Model {
     return this.mark(this.calls.function.isBound[id]);
   }
 
-  /** The edges that have a function at one end, dearest first. @param {number} id @param {End} end */
+  /** The edges that have a function at one end, hottest first. @param {number} id @param {End} end */
   edgesWith(id, end) {
     const ends = this.calls.edges[end];
     let lists = this.edgeLists.get(ends);
@@ -63,14 +63,14 @@ export class ReportModel extends Model {
       this.edgeLists.set(ends, (lists = Array.from(this.data.functions.name, () => [])));
       for (let edge = 0; edge < ends.length; edge++) lists[ends[edge]].push(edge);
     }
-    const costs = this.figures.edges;
+    const costs = this.costs.edges;
     return (lists[id] ?? [])
       .filter((edge) => costs[edge] || this.calls.edges.calls[edge])
       .sort((a, b) => Math.abs(costs[b]) - Math.abs(costs[a]));
   }
 
   /** A cost, as the switch between percent and absolute has it. @param {number} cost */
-  figure(cost) {
+  amount(cost) {
     return this.state.percent ? this.share(cost) : this.cost(cost);
   }
 

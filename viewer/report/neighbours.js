@@ -12,9 +12,9 @@ const DEPTH = 2;
 const LEAST_SHARE = 0.01;
 
 /** @param {ReportModel} model @param {number[]} edges */
-function dearestFirst({ figures, selected }, edges, hasFloor = true) {
-  const size = (/** @type {number} */ edge) => Math.abs(figures.edges[edge]);
-  const least = hasFloor ? Math.abs(figures.inclusive[selected]) * LEAST_SHARE : 0;
+function hottestFirst({ costs, selected }, edges, hasFloor = true) {
+  const size = (/** @type {number} */ edge) => Math.abs(costs.edges[edge]);
+  const least = hasFloor ? Math.abs(costs.inclusive[selected]) * LEAST_SHARE : 0;
   return edges.filter((edge) => size(edge) >= least).sort((a, b) => size(b) - size(a));
 }
 
@@ -25,7 +25,7 @@ function addLevel(model, { functions, edges }, level) {
     .filter(([, own]) => own === level - Math.sign(level))
     .flatMap(([id]) => model.edgesWith(id, level < 0 ? "callee" : "caller"));
   let room = MOST_PER_LEVEL;
-  for (const edge of dearestFirst(model, candidates, Math.abs(level) > 1)) {
+  for (const edge of hottestFirst(model, candidates, Math.abs(level) > 1)) {
     if (functions.has(far[edge]) || room-- <= 0) continue;
     functions.set(far[edge], level);
     edges.add(edge);
@@ -47,7 +47,7 @@ export function neighbourhood(model) {
     .filter((edge) => !picture.edges.has(edge));
   const isOwn = (/** @type {number} */ edge) =>
     [caller[edge], callee[edge]].includes(model.selected);
-  const crossing = dearestFirst(
+  const crossing = hottestFirst(
     model,
     others.filter((edge) => !isOwn(edge)),
   );

@@ -18,10 +18,10 @@ export class Selection {
   /** @param {string} label @param {"self" | "inclusive"} key @param {string} mark */
   costFact(label, key, mark) {
     const { model } = this;
-    const { figures, selected, calls } = model;
-    const cost = figures[key][selected];
-    if (!figures.base) return fact(label, mark + model.cost(cost), model.share(cost));
-    const before = figures.base[key][selected];
+    const { costs, selected, calls } = model;
+    const cost = costs[key][selected];
+    if (!costs.base) return fact(label, mark + model.cost(cost), model.share(cost));
+    const before = costs.base[key][selected];
     const baseMark = key === "self" ? mark : model.mark(calls.base?.function.isBound[selected]);
     const both = `${baseMark}${model.cost(before)} → ${mark}${model.cost(cost)}`;
     return fact(label, both, model.growth(before, cost));

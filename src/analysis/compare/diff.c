@@ -22,7 +22,7 @@ quern_error *diff_align(quern_profile *base, quern_profile *now, const char *nam
     TRY(event_named(base, name, &wanted[BASE]));
     TRY(event_named(now, name, &wanted[NEW]));
     size_t chosen = NO_INDEX;
-    for (uint32_t event = 0; event < profile_width(now); event++) {
+    for (uint32_t event = 0; event < event_count(now); event++) {
         uint32_t other = event_find(base, event_name(now, event));
         if (other == NO_INDEX)
             continue;
@@ -57,7 +57,7 @@ static bool rounds_well(const quern_profile *profile, size_t event, int64_t new_
         profile->shape == SHAPE_GRAPH ? &profile->graph.self : &profile->stacks.costs;
     uint64_t old_total = magnitude(profile->totals.items[event]);
     unsigned __int128 moved = 0;
-    for (size_t i = event; i < costs->count; i += profile_width(profile)) {
+    for (size_t i = event; i < costs->count; i += event_count(profile)) {
         uint64_t rest = (uint64_t)((unsigned __int128)magnitude(costs->items[i]) *
                                    magnitude(new_total) % old_total);
         moved += MIN(rest, old_total - rest);
@@ -81,7 +81,7 @@ static quern_error *scale_event(quern_profile *base, quern_profile *now, size_t 
 
 quern_error *diff_normalize(quern_profile *base, quern_profile *now)
 {
-    for (size_t event = 0; event < profile_width(now); event++) {
+    for (size_t event = 0; event < event_count(now); event++) {
         bool can_scale = now->totals.items[event] && base->totals.items[event];
         if (can_scale)
             TRY(scale_event(base, now, event));
@@ -91,47 +91,47 @@ quern_error *diff_normalize(quern_profile *base, quern_profile *now)
     return NULL;
 }
 
-int64_t diff_figure(const struct diff *diff, const struct diff_row *row, enum side_id side,
-                    enum figure figure)
+int64_t diff_value(const struct diff *diff, const struct diff_row *row, enum side_id side,
+                   enum metric metric)
 {
     const struct breakdown_row *found = row->sides[side];
-    if (!found || !diff_has_figure(diff, figure))
+    if (!found || !diff_has_metric(diff, metric))
         return 0;
-    return figure == FIGURE_CALLS
-               ? found->tally.calls
-               : (figure == FIGURE_SELF ? found->self : found->inclusive)[diff->event];
+    return metric == METRIC_CALLS
+               ? found->calls
+               : (metric == METRIC_SELF ? found->self : found->inclusive)[diff->event];
 }
 
-bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum figure figure)
+bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum metric metric)
 {
     bool is_inexact = false;
     for (int side = BASE; side <= NEW; side++)
         is_inexact |=
             row->sides[side] && (diff->profiles[side]->origin.is_estimate ||
-                                 (figure == FIGURE_INCLUSIVE && row->sides[side]->tally.is_bound));
+                                 (metric == METRIC_INCLUSIVE && row->sides[side]->is_bound));
     return is_inexact;
 }
 
-bool diff_has_figure(const struct diff *diff, enum figure figure)
+bool diff_has_metric(const struct diff *diff, enum metric metric)
 {
     if (diff->breakdowns[NEW].kind == BY_LINE)
-        return figure == FIGURE_SELF;
-    return figure != FIGURE_CALLS ||
+        return metric == METRIC_SELF;
+    return metric != METRIC_CALLS ||
            (diff->profiles[BASE]->origin.counts_calls && diff->profiles[NEW]->origin.counts_calls);
 }
 
-static int128 movement(const struct diff *diff, const struct diff_row *row, enum figure figure)
+static int128 movement(const struct diff *diff, const struct diff_row *row, enum metric metric)
 {
     int128 change =
-        (int128)diff_figure(diff, row, NEW, figure) - diff_figure(diff, row, BASE, figure);
+        (int128)diff_value(diff, row, NEW, metric) - diff_value(diff, row, BASE, metric);
     return change < 0 ? -change : change;
 }
 
 static int compare_rows(const void *a, const void *b, void *diff)
 {
-    for (int figure = 0; figure < FIGURE_KINDS; figure++) {
-        int128 left = movement(diff, a, (enum figure)figure),
-               right = movement(diff, b, (enum figure)figure);
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        int128 left = movement(diff, a, (enum metric)metric),
+               right = movement(diff, b, (enum metric)metric);
         if (left != right)
             return ORDER(right, left);
     }
@@ -166,8 +166,8 @@ quern_error *diff_make(struct diff *diff, const quern_profile *base, const quern
     TRY(diff_pair(diff, base, now, by));
     for (const struct diff_row *row = diff->rows.items;
          row && row < diff->rows.items + diff->rows.count; row++)
-        diff->changed += movement(diff, row, FIGURE_SELF) ||
-                         movement(diff, row, FIGURE_INCLUSIVE) || movement(diff, row, FIGURE_CALLS);
+        diff->changed += movement(diff, row, METRIC_SELF) ||
+                         movement(diff, row, METRIC_INCLUSIVE) || movement(diff, row, METRIC_CALLS);
     sort_first_items(diff->rows.items, diff->rows.count,
                      wanted ? MIN(wanted, diff->rows.count) : diff->rows.count,
                      sizeof(struct diff_row), compare_rows, diff);
@@ -194,8 +194,7 @@ static quern_error *add_gate(struct verdict *verdict, struct gate gate, struct w
              row ? diff_row_name(row)->name.data : "the total", gate.costs[NEW] ? "base" : "new"));
     TRY(warn(warnings,
              is_guarded && row &&
-                 (diff_row_name(row)->tally.is_bound ||
-                  (row->sides[BASE] && row->sides[BASE]->tally.is_bound)),
+                 (diff_row_name(row)->is_bound || (row->sides[BASE] && row->sides[BASE]->is_bound)),
              "the inclusive cost of %s is only an upper bound",
              row ? diff_row_name(row)->name.data : ""));
     return array_push(&verdict->gates, gate);
@@ -220,8 +219,8 @@ quern_error *diff_judge(const struct diff *diff, const char *const *names, size_
         const struct diff_row *row = &diff->rows.items[found.items[i]];
         TRY(add_gate(verdict,
                      (struct gate){row,
-                                   {diff_figure(diff, row, BASE, FIGURE_INCLUSIVE),
-                                    diff_figure(diff, row, NEW, FIGURE_INCLUSIVE)}},
+                                   {diff_value(diff, row, BASE, METRIC_INCLUSIVE),
+                                    diff_value(diff, row, NEW, METRIC_INCLUSIVE)}},
                      warnings));
     }
     return NULL;

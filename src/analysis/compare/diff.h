@@ -39,15 +39,15 @@ static inline const struct breakdown_row *diff_row_name(const struct diff_row *r
     return row->sides[NEW] ? row->sides[NEW] : row->sides[BASE];
 }
 
-enum figure { FIGURE_SELF, FIGURE_INCLUSIVE, FIGURE_CALLS, FIGURE_KINDS };
+enum metric { METRIC_SELF, METRIC_INCLUSIVE, METRIC_CALLS, METRIC_COUNT };
 
 /// Of the diff's event; 0 where the function is absent.
-int64_t diff_figure(const struct diff *diff, const struct diff_row *row, enum side_id side,
-                    enum figure figure);
-/// Whether a side of the figure is a bound or an estimate.
-bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum figure figure);
-/// Whether both sides have the figure.
-bool diff_has_figure(const struct diff *diff, enum figure figure);
+int64_t diff_value(const struct diff *diff, const struct diff_row *row, enum side_id side,
+                   enum metric metric);
+/// Whether a side of the metric is a bound or an estimate.
+bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum metric metric);
+/// Whether both sides have the metric.
+bool diff_has_metric(const struct diff *diff, enum metric metric);
 
 /// The total, or one function's inclusive cost, held to a limit.
 struct gate {

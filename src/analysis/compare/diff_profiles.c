@@ -36,7 +36,7 @@ static quern_error *put_in_column(quern_profile *profile, size_t place)
     TRY(events_arrange(profile, (uint32_t[]){place ? NO_INDEX : 0, place ? 0 : NO_INDEX}, 2));
     profile->events.items[0] = profile->events.items[1] = event;
     profile->default_event = 0;
-    profile->origin.first_measured_input = 0;
+    profile->origin.requiring_input = 0;
     return build_text(profile,
                       span_is(event_name(profile, 0), BASE_EVENT) ? SPAN("base") : SPAN(BASE_EVENT),
                       &profile->events.items[1].name);
@@ -81,11 +81,11 @@ quern_error *diff_subtract(quern_profile *base, quern_profile *now)
                      profile_text(now, now->origin.first_input).data));
     TRY(arena_format(&scratch, &command, "%s; %s", profile_text(base, base->origin.command).data,
                      profile_text(now, now->origin.command).data));
-    for (size_t event = 0; event < profile_width(base); event++)
+    for (size_t event = 0; event < event_count(base); event++)
         TRY(event_multiply(base, event, -1, 1));
     TRY(profile_to_graph(base));
     TRY(profile_to_graph(now));
-    base->origin.first_measured_input = 0;
+    base->origin.requiring_input = 0;
     base->warnings.list.count = 0;
     TRY(profile_add(now, base));
     TRY(array_resize(&now->origin.descriptions, 1));

@@ -16,15 +16,15 @@ static quern_error *add_outlets(struct flow *flow, size_t event, struct balance 
 {
     const struct graph *graph = &flow->profile->graph;
     for (uint32_t node = 0; node < flow->node_count; node++) {
-        const struct body *body = &graph->bodies.items[node];
+        const struct node_records *records = &graph->records.items[node];
         int64_t self = MAX(graph_self(graph, node)[event], 0);
         flow->first_outlet[node] = (uint32_t)flow->outlets.count;
         flow->is_nested[node] = node_is_nested(flow->profile, flow->profile->nodes.items[node]);
         balances[node].leaving += self;
         TRY(array_push(&flow->outlets, (struct outlet){self, OUTLET_SELF}));
         TRY(array_push(&flow->outlets, (struct outlet){0, OUTLET_LOSS}));
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            struct arc arc = body_arc(graph, body, i);
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            struct arc arc = node_arc(graph, records, i);
             if (arc.callee == node)
                 continue;
             if (array_last(&flow->outlets).callee != arc.callee)

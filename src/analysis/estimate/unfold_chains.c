@@ -22,9 +22,9 @@ static quern_error *visit_reached(struct chain_walk *walk)
     const quern_profile *profile = walk->profile;
     for (; walk->visited < walk->branches->count; walk->visited++) {
         struct branch branch = walk->branches->items[walk->visited];
-        const struct body *body = &profile->graph.bodies.items[branch.node];
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            uint32_t callee = body_callee(&profile->graph, body, i);
+        const struct node_records *records = &profile->graph.records.items[branch.node];
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            uint32_t callee = node_callee(&profile->graph, records, i);
             struct node outer = profile->nodes.items[branch.node],
                         inner = profile->nodes.items[callee];
             bool is_same_frame = outer.function == inner.function && outer.chain == inner.chain;

@@ -174,7 +174,7 @@ static quern_error *rebuild_stacks(const struct filters *filters, struct before 
         // A hidden frame's caller gets its cost, but not its calls.
         TRY(state->is_shown
                 ? build_moved_row(profile, row, old, i)
-                : build_costs(profile, row, cost_row(&old->costs, profile_width(profile), i), 0));
+                : build_costs(profile, row, cost_row(&old->costs, event_count(profile), i), 0));
     }
     return NULL;
 }
@@ -204,7 +204,7 @@ quern_error *filters_apply(const struct filters *filters, quern_profile *profile
     TRY(match_label_sets(filters, profile, &before.arena, &before.keeps_labels));
     TRY(arena_new(&before.arena, &states, tree_size(&profile->stacks.tree)));
     TRY(judge_stacks(filters, profile, &before.arena, states));
-    for (size_t event = profile->unfiltered_totals.count; event < profile_width(profile); event++)
+    for (size_t event = profile->unfiltered_totals.count; event < event_count(profile); event++)
         TRY(array_push(&profile->unfiltered_totals, profile->totals.items[event]));
     TAKE(before.stacks, profile->stacks);
     TAKE(before.functions, profile->functions);

@@ -91,10 +91,10 @@ static quern_error *find_surpluses(const struct graph *graph, int64_t *surpluses
 {
     size_t width = graph->width;
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct body *body = &graph->bodies.items[node];
+        const struct node_records *records = &graph->records.items[node];
         TRY(costs_add(surpluses + node * width, graph_self(graph, node), width));
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            struct arc arc = body_arc(graph, body, i);
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            struct arc arc = node_arc(graph, records, i);
             TRY(costs_add(surpluses + node * width, arc.costs, width));
             for (int64_t *sum = surpluses + arc.callee * width, *end = sum + width; sum < end;
                  sum++)
@@ -114,8 +114,7 @@ static quern_error *lead_graph(quern_profile *profile, const struct lead *leads,
     int64_t *surpluses;
     TRY(arena_new(arena, &surpluses, count * width));
     TRY(find_surpluses(graph, surpluses));
-    TRY(array_resize(&profile->tallies, profile->functions.count));
-    TRY(array_resize(&profile->inclusive, profile->functions.count * width));
+    TRY(profile_size_inclusive(profile));
     for (uint32_t node = 0, caller; node < count; node++) {
         uint32_t labels = profile->nodes.items[node].labels;
         if (!leads[labels].count)
@@ -126,7 +125,7 @@ static quern_error *lead_graph(quern_profile *profile, const struct lead *leads,
         TRY(costs_add(cost_row(&profile->inclusive, width, function), graph_self(graph, node),
                       width));
         if (surpluses[node * width] > 0)
-            TRY(body_add_arc(graph, &graph->bodies.items[caller],
+            TRY(node_add_arc(graph, &graph->records.items[caller],
                              &(struct arc){.callee = node, .costs = surpluses + node * width}));
     }
     profile->origin.has_full_chains = graph_has_full_chains(profile);

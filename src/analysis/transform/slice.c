@@ -48,7 +48,7 @@ static quern_error *take_graph(quern_profile *part, const quern_profile *whole,
         TRY(build_node(part, whole->nodes.items[node], &node_map[node]));
         TRY(graph_reach_node(&copy, node));
         TRY(costs_add(graph_self(&copy, node), graph_self(&whole->graph, node), copy.width));
-        TRY(body_add_all(&copy, &copy.bodies.items[node], &whole->graph.bodies.items[node]));
+        TRY(node_records_add(&copy, &copy.records.items[node], &whole->graph.records.items[node]));
     }
     return profile_take_graph(part, &copy, node_map);
 }

@@ -53,7 +53,7 @@ static quern_error *add_self_costs(quern_profile *profile, const bool *is_nested
         if (costs_are_zero(self.costs, graph->width))
             continue;
         TRY(costs_add(graph_self(graph, node_of[i]), self.costs, graph->width));
-        TRY(body_add_self(graph, &graph->bodies.items[node_of[i]], &self));
+        TRY(node_add_self(graph, &graph->records.items[node_of[i]], &self));
     }
     return NULL;
 }
@@ -82,7 +82,7 @@ static quern_error *add_arcs(quern_profile *profile, const uint32_t *parents,
             .calls = stacks->calls.items[row],
             .costs = row_costs(profile, row),
         };
-        TRY(body_add_arc(graph, &graph->bodies.items[node_of[parent]], &arc));
+        TRY(node_add_arc(graph, &graph->records.items[node_of[parent]], &arc));
         TRY(costs_add(row_costs(profile, parent), arc.costs, graph->width));
     }
     return NULL;
@@ -94,10 +94,10 @@ quern_error *profile_to_graph(quern_profile *profile)
         return NULL;
     SCOPED_ARENA(scratch);
     SCOPED(array_free) index_array parents = {0};
-    struct figures figures;
+    struct group_costs sums;
     bool *is_nested;
     uint32_t *node_of;
-    TRY(function_figures(profile, &scratch, &figures));
+    TRY(function_costs(profile, &scratch, &sums));
     TRY(find_nested(profile, &scratch, &is_nested));
     TRY(add_parent_rows(profile, &parents));
     TRY(arena_new(&scratch, &node_of, parents.count));
@@ -107,5 +107,5 @@ quern_error *profile_to_graph(quern_profile *profile)
     profile->shape = SHAPE_GRAPH;
     TRY(graph_compact(&profile->graph));
     profile->origin.has_full_chains = graph_has_full_chains(profile);
-    return profile_store_figures(profile, &figures);
+    return profile_store_inclusive(profile, &sums);
 }

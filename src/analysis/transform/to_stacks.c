@@ -61,20 +61,20 @@ static quern_error *add_whole_nodes(struct converter *converter, struct arena *a
     int64_t *calls;
     TRY(arena_new(arena, &calls, profile->nodes.count));
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        for (size_t i = 0; i < graph->bodies.items[node].arcs.count; i++) {
-            struct arc arc = body_arc(graph, &graph->bodies.items[node], i);
+        for (size_t i = 0; i < graph->records.items[node].arcs.count; i++) {
+            struct arc arc = node_arc(graph, &graph->records.items[node], i);
             TRY(cost_add(&calls[arc.callee], arc.calls));
         }
     }
     for (uint32_t branch = 0, row; branch < converter->branches->count; branch++) {
         uint32_t node = converter->branches->items[branch].node;
-        const struct body *body = &graph->bodies.items[node];
+        const struct node_records *records = &graph->records.items[node];
         TRY(find_row(converter, branch, NULL, &row));
         TRY(cost_add(&profile->stacks.calls.items[row], calls[node]));
-        if (!body->self.count)
+        if (!records->self.count)
             TRY(costs_add(row_costs(profile, row), graph_self(graph, node), graph->width));
-        for (size_t i = 0; i < body->self.count; i++) {
-            struct self_cost self = body_self(graph, body, i);
+        for (size_t i = 0; i < records->self.count; i++) {
+            struct self_cost self = node_self(graph, records, i);
             TRY(find_row(converter, branch, &self.position, &row));
             TRY(costs_add(row_costs(profile, row), self.costs, graph->width));
         }
@@ -88,15 +88,16 @@ static quern_error *deal_lines(struct converter *converter, uint32_t branch, siz
                                struct dealing *dealing, bool is_last)
 {
     quern_profile *profile = converter->profile;
-    const struct body *body = &profile->graph.bodies.items[converter->branches->items[branch].node];
+    const struct node_records *records =
+        &profile->graph.records.items[converter->branches->items[branch].node];
     int128 wanted = converter->branches->items[branch].self;
     uint32_t row;
-    if (!body->self.count) {
+    if (!records->self.count) {
         TRY(find_row(converter, branch, NULL, &row));
         return cost_add(&row_costs(profile, row)[event], (int64_t)wanted);
     }
-    while (dealing->next_line < body->self.count && (wanted > 0 || is_last)) {
-        struct self_cost line = body_self(&profile->graph, body, dealing->next_line);
+    while (dealing->next_line < records->self.count && (wanted > 0 || is_last)) {
+        struct self_cost line = node_self(&profile->graph, records, dealing->next_line);
         int64_t left = line.costs[event] - dealing->dealt,
                 part = is_last ? left : (int64_t)MIN(left, wanted);
         if (part) {
@@ -145,7 +146,7 @@ quern_error *profile_to_stacks(quern_profile *profile)
     if (profile->shape != SHAPE_GRAPH)
         return NULL;
     bool is_exact = profile->origin.has_full_chains;
-    for (size_t event = 0; event < (is_exact ? 1 : profile_width(profile)); event++)
+    for (size_t event = 0; event < (is_exact ? 1 : event_count(profile)); event++)
         TRY(unfold(profile, event));
     profile_clear_graph(profile);
     profile->shape = SHAPE_STACKS;

@@ -5,29 +5,30 @@
 #include "model/function_files.h"
 
 static quern_error *add_row(struct breakdown *breakdown, struct breakdown_row row,
-                            const struct figures *figures, size_t width)
+                            const struct group_costs *sums, size_t width)
 {
     size_t index = breakdown->rows.count;
-    row.self = figures->self + index * width;
-    row.inclusive = figures->inclusive + index * width;
-    row.tally = figures->tallies[index];
+    row.self = sums->self + index * width;
+    row.inclusive = sums->inclusive + index * width;
+    row.calls = sums->calls[index];
+    row.is_bound = sums->is_bound[index];
     return array_push(&breakdown->rows, row);
 }
 
 static quern_error *by_function(struct breakdown *breakdown, const quern_profile *profile)
 {
-    struct figures figures;
+    struct group_costs sums;
     uint32_t *files;
-    TRY(function_figures(profile, &breakdown->arena, &figures));
+    TRY(function_costs(profile, &breakdown->arena, &sums));
     TRY(function_files(profile, &breakdown->arena, &files));
-    for (uint32_t function = 0; function < figures.count; function++) {
+    for (uint32_t function = 0; function < sums.count; function++) {
         struct breakdown_row row = {
             .name = function_name(profile, function),
             .file = profile_text(profile, files[function]),
             .object = profile_text(profile, profile->functions.items[function].object),
             .function = function,
         };
-        TRY(add_row(breakdown, row, &figures, profile_width(profile)));
+        TRY(add_row(breakdown, row, &sums, event_count(profile)));
     }
     return NULL;
 }
@@ -46,9 +47,9 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
         uint32_t place = by_file ? file : function.object;
         TRY(set_intern(&places, &place, &group_of[i]));
     }
-    struct figures figures;
-    TRY((is_graph ? graph_group_figures : stack_group_figures)(profile, group_of, places.count,
-                                                               &breakdown->arena, &figures));
+    struct group_costs sums;
+    TRY((is_graph ? graph_group_costs : stack_group_costs)(profile, group_of, places.count,
+                                                           &breakdown->arena, &sums));
     for (size_t i = 0; i < places.count; i++) {
         struct span place = profile_text(profile, places.items[i]);
         struct breakdown_row row = {
@@ -57,36 +58,36 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
             .object = by_file ? SPAN("") : place,
             .function = NO_INDEX,
         };
-        TRY(add_row(breakdown, row, &figures, profile_width(profile)));
+        TRY(add_row(breakdown, row, &sums, event_count(profile)));
     }
     return NULL;
 }
 
-static quern_error *add_to_thread(struct figures *figures, size_t thread, const int64_t *costs,
+static quern_error *add_to_thread(struct group_costs *sums, size_t thread, const int64_t *costs,
                                   size_t width)
 {
-    TRY(costs_add(figures->self + thread * width, costs, width));
-    return costs_add(figures->inclusive + thread * width, costs, width);
+    TRY(costs_add(sums->self + thread * width, costs, width));
+    return costs_add(sums->inclusive + thread * width, costs, width);
 }
 
 static quern_error *sum_threads(const quern_profile *profile, const uint32_t *thread_of,
-                                struct figures *figures, bool *is_used)
+                                struct group_costs *sums, bool *is_used)
 {
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     const struct graph *graph = &profile->graph;
     for (size_t node = 0; node < profile->nodes.count; node++) {
         uint32_t thread = thread_of[profile->nodes.items[node].labels];
-        const struct body *body = &graph->bodies.items[node];
+        const struct node_records *records = &graph->records.items[node];
         is_used[thread] = true;
-        TRY(add_to_thread(figures, thread, graph_self(graph, node), width));
-        for (size_t i = 0; i < body->arcs.count; i++)
-            TRY(cost_add(&figures->tallies[thread].calls, body_arc(graph, body, i).calls));
+        TRY(add_to_thread(sums, thread, graph_self(graph, node), width));
+        for (size_t i = 0; i < records->arcs.count; i++)
+            TRY(cost_add(&sums->calls[thread], node_arc(graph, records, i).calls));
     }
     for (size_t row = 0; row < profile->stacks.rows.count; row++) {
         uint32_t thread = thread_of[profile->stacks.rows.items[row].labels];
         is_used[thread] = true;
-        TRY(add_to_thread(figures, thread, row_costs(profile, row), width));
-        TRY(cost_add(&figures->tallies[thread].calls, profile->stacks.calls.items[row]));
+        TRY(add_to_thread(sums, thread, row_costs(profile, row), width));
+        TRY(cost_add(&sums->calls[thread], profile->stacks.calls.items[row]));
     }
     return NULL;
 }
@@ -97,18 +98,18 @@ static quern_error *by_thread(struct breakdown *breakdown, const quern_profile *
     SCOPED(pool_free) struct pool names = {0};
     uint32_t *thread_of;
     TRY(number_threads(profile, &names, arena, &thread_of));
-    struct figures figures;
+    struct group_costs sums;
     bool *is_used;
-    TRY(figures_new(&figures, arena, pool_count(&names), profile_width(profile)));
-    TRY(arena_new(arena, &is_used, figures.count));
-    TRY(sum_threads(profile, thread_of, &figures, is_used));
-    for (uint32_t thread = 0; thread < figures.count; thread++) {
+    TRY(group_costs_new(&sums, arena, pool_count(&names), event_count(profile)));
+    TRY(arena_new(arena, &is_used, sums.count));
+    TRY(sum_threads(profile, thread_of, &sums, is_used));
+    for (uint32_t thread = 0; thread < sums.count; thread++) {
         struct breakdown_row row = {.name = UNKNOWN_NAME,
                                     .file = SPAN(""),
                                     .object = SPAN(""),
                                     .function = NO_INDEX,
-                                    .tally = figures.tallies[thread]};
-        row.self = row.inclusive = figures.self + thread * profile_width(profile);
+                                    .calls = sums.calls[thread]};
+        row.self = row.inclusive = sums.self + thread * event_count(profile);
         if (thread)
             TRY(arena_copy(arena, pool_get(&names, thread), &row.name));
         if (is_used[thread])
@@ -135,7 +136,7 @@ static void line_sums_free(struct line_sums *sums)
 static quern_error *add_to_line(struct line_sums *sums, const quern_profile *profile,
                                 struct line line, const int64_t *costs)
 {
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     if (costs_are_zero(costs, width))
         return NULL;
     if (!line.file && !line.number)
@@ -150,9 +151,9 @@ static quern_error *by_line(struct breakdown *breakdown, const quern_profile *pr
 {
     SCOPED(line_sums_free) struct line_sums sums = {0};
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        const struct body *body = &profile->graph.bodies.items[node];
-        for (size_t i = 0; i < body->self.count; i++) {
-            struct self_cost self = body_self(&profile->graph, body, i);
+        const struct node_records *records = &profile->graph.records.items[node];
+        for (size_t i = 0; i < records->self.count; i++) {
+            struct self_cost self = node_self(&profile->graph, records, i);
             struct line line = {profile->nodes.items[node].function, self.position.file,
                                 self.position.line};
             TRY(add_to_line(&sums, profile, line, self.costs));
@@ -164,7 +165,7 @@ static quern_error *by_line(struct breakdown *breakdown, const quern_profile *pr
         TRY(add_to_line(&sums, profile, (struct line){leaf->function, leaf->file, leaf->line},
                         row_costs(profile, row)));
     }
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     int64_t *costs;
     TRY(arena_new(&breakdown->arena, &costs, sums.costs.count));
     for (size_t i = 0; i < sums.lines.count; i++) {

@@ -15,7 +15,8 @@ struct breakdown_row {
     uint32_t line;
     uint32_t function;               ///< By function and by line; else NO_INDEX.
     const int64_t *self, *inclusive; ///< A cost per event. A line has no inclusive cost.
-    struct tally tally;
+    int64_t calls;
+    bool is_bound; ///< The inclusive costs may be too high.
 };
 
 /// The rows are in no particular order. They live as long as the profile is unchanged.

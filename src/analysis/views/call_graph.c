@@ -12,7 +12,7 @@ static quern_error *intern_edge(struct call_graph *graph, uint32_t caller, uint3
     if (*edge < graph->edges.count)
         return NULL;
     TRY(array_push(&graph->edges, (struct edge){0}));
-    return array_resize(&graph->costs, graph->edges.count * profile_width(graph->profile));
+    return array_resize(&graph->costs, graph->edges.count * event_count(graph->profile));
 }
 
 static quern_error *link_edges(struct call_graph *graph)
@@ -35,7 +35,7 @@ static quern_error *edges_of_stacks(struct call_graph *graph)
 {
     const quern_profile *profile = graph->profile;
     const struct stacks *stacks = &profile->stacks;
-    size_t width = profile_width(profile), size = tree_size(&stacks->tree);
+    size_t width = event_count(profile), size = tree_size(&stacks->tree);
     SCOPED_ARENA(scratch);
     uint32_t *edge_of;
     int64_t *totals;
@@ -51,7 +51,7 @@ static quern_error *edges_of_stacks(struct call_graph *graph)
     for (size_t row = 0; row < stacks->rows.count; row++) {
         uint32_t edge = edge_of[stacks->rows.items[row].stack];
         if (edge != NO_INDEX)
-            TRY(cost_add(&graph->edges.items[edge].tally.calls, stacks->calls.items[row]));
+            TRY(cost_add(&graph->edges.items[edge].calls, stacks->calls.items[row]));
     }
     TRY(tree_find_nested(&stacks->tree, edge_of, graph->edges.count, &scratch, &is_nested));
     TRY(stack_totals(profile, &scratch, &totals));
@@ -84,7 +84,7 @@ static void arc_kinds_free(struct arc_kinds *kinds)
 static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
 {
     const quern_profile *profile = graph->profile;
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     SCOPED_ARENA(scratch);
     bool *is_nested;
     TRY(arena_new(&scratch, &is_nested, profile->nodes.count));
@@ -93,9 +93,9 @@ static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
             node_is_nested(profile, profile->nodes.items[node]);
 
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        const struct body *body = &profile->graph.bodies.items[node];
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            struct arc arc = body_arc(&profile->graph, body, i);
+        const struct node_records *records = &profile->graph.records.items[node];
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            struct arc arc = node_arc(&profile->graph, records, i);
             uint32_t caller = profile->nodes.items[node].function,
                      callee = profile->nodes.items[arc.callee].function, edge;
             TRY(intern_edge(graph, caller, callee, &edge));
@@ -105,7 +105,7 @@ static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
             }
             int kind = is_nested[node] * FROM_NESTED | is_nested[arc.callee] * INTO_NESTED;
             kinds->of_edge.items[edge] |= (uint8_t)(kind ? kind : AMONG_OUTERMOST);
-            TRY(cost_add(&graph->edges.items[edge].tally.calls, arc.calls));
+            TRY(cost_add(&graph->edges.items[edge].calls, arc.calls));
             TRY(costs_add(edge_costs(graph, edge), arc.costs, width));
             if (!is_nested[node])
                 TRY(costs_add(cost_row(&kinds->disjoint, width, 2 * edge), arc.costs, width));
@@ -121,7 +121,7 @@ static void limit_by_ends(struct call_graph *graph, size_t edge)
     const int64_t *caller = call_graph_row(graph, graph->ends.items[edge].caller)->inclusive;
     const int64_t *callee = call_graph_row(graph, graph->ends.items[edge].callee)->inclusive;
     int64_t *costs = edge_costs(graph, edge);
-    for (size_t event = 0; event < profile_width(graph->profile); event++)
+    for (size_t event = 0; event < event_count(graph->profile); event++)
         costs[event] = MIN(costs[event], MIN(caller[event], callee[event]));
 }
 
@@ -132,11 +132,10 @@ static void settle_edge_in_cycle(struct call_graph *graph, const struct arc_kind
 {
     struct edge *edge = &graph->edges.items[id];
     struct edge_ends ends = graph->ends.items[id];
-    size_t width = profile_width(graph->profile);
+    size_t width = event_count(graph->profile);
     uint8_t kind = kinds->of_edge.items[id];
-    bool knows_nesting = kinds->has_nested_nodes &&
-                         !call_graph_row(graph, ends.caller)->tally.is_bound &&
-                         !call_graph_row(graph, ends.callee)->tally.is_bound &&
+    bool knows_nesting = kinds->has_nested_nodes && !call_graph_row(graph, ends.caller)->is_bound &&
+                         !call_graph_row(graph, ends.callee)->is_bound &&
                          !(ends.caller == ends.callee && kind & AMONG_OUTERMOST);
     edge->nests = !knows_nesting || (kind & FROM_NESTED && kind & INTO_NESTED);
     int64_t *costs = edge_costs(graph, id);
@@ -145,9 +144,9 @@ static void settle_edge_in_cycle(struct call_graph *graph, const struct arc_kind
     if (knows_nesting && is_whole_cycle)
         memcpy(costs, leaving, width * sizeof *costs);
     limit_by_ends(graph, id);
-    edge->tally.is_bound = !knows_nesting;
+    edge->is_bound = !knows_nesting;
     for (size_t event = 0; event < width; event++)
-        edge->tally.is_bound |= costs[event] > MAX(leaving[event], entering[event]);
+        edge->is_bound |= costs[event] > MAX(leaving[event], entering[event]);
 }
 
 static quern_error *edges_of_graph(struct call_graph *graph)
@@ -173,7 +172,7 @@ static quern_error *edges_of_graph(struct call_graph *graph)
             settle_edge_in_cycle(graph, &kinds, edge, sizes[component] == 1);
         // Real arcs miss balance by a few counts, which must not take one past the total.
         int64_t *costs = edge_costs(graph, edge);
-        for (size_t event = 0; event < profile_width(graph->profile); event++) {
+        for (size_t event = 0; event < event_count(graph->profile); event++) {
             int64_t total = graph->profile->totals.items[event];
             if (call_graph_row(graph, graph->ends.items[edge].caller)->inclusive[event] == total)
                 costs[event] = MIN(costs[event], total);

@@ -11,8 +11,9 @@ struct edge_ends {
 /// All calls from one function to another. Its cost is that of the stacks which hold such a
 /// call, each counted once.
 struct edge {
-    struct tally tally;
-    bool nests; ///< These calls run inside each other, so their arcs add up to more.
+    int64_t calls;
+    bool is_bound; ///< Its costs may be too high.
+    bool nests;    ///< These calls run inside each other, so their arcs add up to more.
 };
 
 struct call_graph {
@@ -30,7 +31,7 @@ void call_graph_free(struct call_graph *graph);
 
 static inline int64_t *edge_costs(const struct call_graph *graph, size_t edge)
 {
-    return cost_row(&graph->costs, profile_width(graph->profile), edge);
+    return cost_row(&graph->costs, event_count(graph->profile), edge);
 }
 
 static inline const struct breakdown_row *call_graph_row(const struct call_graph *graph,
@@ -54,7 +55,7 @@ static inline uint32_t edge_far_end(const struct call_graph *graph, size_t edge,
                                    : graph->ends.items[edge].callee;
 }
 
-/// Replaces `edges` with a function's callers or callees, dearest first.
+/// Replaces `edges` with a function's callers or callees, hottest first.
 MUST_USE quern_error *call_graph_neighbours(const struct call_graph *graph, uint32_t function,
                                             enum direction direction, size_t event,
                                             index_array *edges);

@@ -1,36 +1,37 @@
 #include "analysis/views/group_costs.h"
 
-static quern_error *stored_figures(const quern_profile *profile, struct arena *arena,
-                                   struct figures *figures)
+static quern_error *stored_costs(const quern_profile *profile, struct arena *arena,
+                                 struct group_costs *sums)
 {
-    size_t width = profile_width(profile), count = profile->functions.count;
-    TRY(figures_new(figures, arena, count, width));
+    size_t width = event_count(profile), count = profile->functions.count;
+    TRY(group_costs_new(sums, arena, count, width));
     for (size_t node = 0; node < profile->nodes.count; node++)
-        TRY(costs_add(figures->self + profile->nodes.items[node].function * width,
+        TRY(costs_add(sums->self + profile->nodes.items[node].function * width,
                       graph_self(&profile->graph, node), width));
     if (count) {
-        memcpy(figures->inclusive, profile->inclusive.items, count * width * sizeof(int64_t));
-        memcpy(figures->tallies, profile->tallies.items, count * sizeof(struct tally));
+        memcpy(sums->inclusive, profile->inclusive.items, count * width * sizeof(int64_t));
+        memcpy(sums->calls, profile->calls.items, count * sizeof *sums->calls);
+        memcpy(sums->is_bound, profile->is_bound.items, count * sizeof *sums->is_bound);
     }
     return NULL;
 }
 
-quern_error *function_figures(const quern_profile *profile, struct arena *arena,
-                              struct figures *figures)
+quern_error *function_costs(const quern_profile *profile, struct arena *arena,
+                            struct group_costs *sums)
 {
     if (profile->shape != SHAPE_STACKS)
-        return stored_figures(profile, arena, figures);
+        return stored_costs(profile, arena, sums);
     uint32_t *itself;
     TRY(arena_new(arena, &itself, profile->functions.count));
     for (uint32_t function = 0; function < profile->functions.count; function++)
         itself[function] = function;
-    return stack_group_figures(profile, itself, profile->functions.count, arena, figures);
+    return stack_group_costs(profile, itself, profile->functions.count, arena, sums);
 }
 
 quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int64_t **totals)
 {
     const struct stacks *stacks = &profile->stacks;
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     TRY(arena_new(arena, totals, tree_size(&stacks->tree) * width));
     for (size_t row = 0; row < stacks->rows.count; row++)
         TRY(costs_add(*totals + stacks->rows.items[row].stack * width, row_costs(profile, row),
@@ -41,16 +42,16 @@ quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int
     return NULL;
 }
 
-quern_error *stack_group_figures(const quern_profile *profile, const uint32_t *group_of_function,
-                                 size_t group_count, struct arena *arena, struct figures *figures)
+quern_error *stack_group_costs(const quern_profile *profile, const uint32_t *group_of_function,
+                               size_t group_count, struct arena *arena, struct group_costs *sums)
 {
     const struct stacks *stacks = &profile->stacks;
-    size_t width = profile_width(profile), size = tree_size(&stacks->tree);
+    size_t width = event_count(profile), size = tree_size(&stacks->tree);
     SCOPED_ARENA(scratch);
     uint32_t *group_of;
     int64_t *totals;
     bool *is_nested;
-    TRY(figures_new(figures, arena, group_count, width));
+    TRY(group_costs_new(sums, arena, group_count, width));
     TRY(arena_new(&scratch, &group_of, size));
     for (uint32_t stack = 1; stack < size; stack++)
         group_of[stack] = group_of_function[stack_location(profile, stack)->function];
@@ -58,12 +59,12 @@ quern_error *stack_group_figures(const quern_profile *profile, const uint32_t *g
     TRY(stack_totals(profile, &scratch, &totals));
     for (size_t row = 0; row < stacks->rows.count; row++) {
         size_t group = group_of[stacks->rows.items[row].stack];
-        TRY(costs_add(figures->self + group * width, row_costs(profile, row), width));
-        TRY(cost_add(&figures->tallies[group].calls, stacks->calls.items[row]));
+        TRY(costs_add(sums->self + group * width, row_costs(profile, row), width));
+        TRY(cost_add(&sums->calls[group], stacks->calls.items[row]));
     }
     for (size_t stack = 1; stack < size; stack++)
         if (!is_nested[stack])
-            TRY(costs_add(figures->inclusive + group_of[stack] * width, totals + stack * width,
+            TRY(costs_add(sums->inclusive + group_of[stack] * width, totals + stack * width,
                           width));
     return NULL;
 }

@@ -40,21 +40,20 @@ static quern_error *add_node(struct listing *listing, const quern_profile *profi
                              bool by_instruction)
 {
     const struct graph *graph = &profile->graph;
-    const struct body *body = &graph->bodies.items[node];
-    for (size_t i = 0; i < body->self.count; i++) {
-        struct self_cost self = body_self(graph, body, i);
+    const struct node_records *records = &graph->records.items[node];
+    for (size_t i = 0; i < records->self.count; i++) {
+        struct self_cost self = node_self(graph, records, i);
         TRY(add_entry(listing, (struct listing_entry){self.position, ENTRY_SELF, listing->function},
                       self.costs, graph->width, by_instruction));
     }
-    for (size_t i = 0; i < body->arcs.count; i++) {
-        struct arc arc = body_arc(graph, body, i);
-        struct listing_entry entry = {arc.site, ENTRY_CALL,
-                                      profile->nodes.items[arc.callee].function,
-                                      .tally.calls = arc.calls};
+    for (size_t i = 0; i < records->arcs.count; i++) {
+        struct arc arc = node_arc(graph, records, i);
+        struct listing_entry entry = {
+            arc.site, ENTRY_CALL, profile->nodes.items[arc.callee].function, .calls = arc.calls};
         TRY(add_entry(listing, entry, arc.costs, graph->width, by_instruction));
     }
-    for (size_t i = 0; by_instruction && i < body->jumps.count; i++) {
-        struct jump jump = body_jump(graph, body, i);
+    for (size_t i = 0; by_instruction && i < records->jumps.count; i++) {
+        struct jump jump = node_jump(graph, records, i);
         struct listing_entry entry = {
             jump.site, ENTRY_JUMP, profile->nodes.items[jump.target_node].function, .jump = jump};
         TRY(add_entry(listing, entry, NULL, graph->width, true));
@@ -73,8 +72,8 @@ static quern_error *add_up_equal(struct listing *listing, struct entry_order *or
             continue;
         }
         struct listing_entry *sum = &entries[kept - 1];
-        TRY(costs_add(sum->costs, entries[i].costs, profile_width(order->profile)));
-        TRY(cost_add(&sum->tally.calls, entries[i].tally.calls));
+        TRY(costs_add(sum->costs, entries[i].costs, event_count(order->profile)));
+        TRY(cost_add(&sum->calls, entries[i].calls));
         TRY(cost_add(&sum->jump.taken, entries[i].jump.taken));
         TRY(cost_add(&sum->jump.executed, entries[i].jump.executed));
     }
@@ -95,14 +94,13 @@ static quern_error *limit_by_edges(struct listing *listing, const struct call_gr
             uint32_t edge = entry->kind == ENTRY_CALL ? set_find(&calls->ends, &ends) : NO_INDEX,
                      callee;
             if (edge == NO_INDEX ||
-                !(calls->edges.items[edge].nests || calls->edges.items[edge].tally.is_bound))
+                !(calls->edges.items[edge].nests || calls->edges.items[edge].is_bound))
                 continue;
             TRY(set_intern(&callees, &entry->function, &callee));
             TRY(array_resize(&sites, callees.count));
             sites.items[callee] += !pass;
-            entry->tally.is_bound =
-                calls->edges.items[edge].tally.is_bound || sites.items[callee] > 1;
-            for (size_t event = 0; event < profile_width(calls->profile); event++)
+            entry->is_bound = calls->edges.items[edge].is_bound || sites.items[callee] > 1;
+            for (size_t event = 0; event < event_count(calls->profile); event++)
                 entry->costs[event] = MIN(entry->costs[event], edge_costs(calls, edge)[event]);
         }
     }

@@ -11,7 +11,8 @@ struct listing_entry {
     uint32_t function; ///< That is called, or jumped into.
     /// Self costs, or a call's inclusive ones, in which recursion counts nothing twice.
     int64_t *costs;
-    struct tally tally;
+    int64_t calls;
+    bool is_bound; ///< The costs may be too high.
     struct jump jump;
 };
 

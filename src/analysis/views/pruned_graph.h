@@ -37,7 +37,7 @@ struct link {
 struct pruned_graph {
     const struct call_graph *whole;
     struct prune_settings settings;
-    index_array nodes; ///< Functions, dearest first.
+    index_array nodes; ///< Functions, hottest first.
     ARRAY(struct link) links;
     size_t below_threshold, over_limit, links_left_out;
 };

@@ -1,4 +1,4 @@
-// The rows of a breakdown that a report shows, dearest first.
+// The rows of a breakdown that a report shows, hottest first.
 #pragma once
 
 #include "analysis/views/breakdown.h"

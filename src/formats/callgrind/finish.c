@@ -62,21 +62,22 @@ static quern_error *map_nodes(struct reader *reader, struct arena *arena, uint32
     return NULL;
 }
 
-static quern_error *fix_figures(struct reader *reader, const uint32_t *node_map,
-                                struct arena *arena)
+static quern_error *store_inclusive(struct reader *reader, const uint32_t *node_map,
+                                    struct arena *arena)
 {
     quern_profile *profile = reader->profile;
-    size_t width = profile_width(profile);
-    struct figures figures;
-    TRY(graph_function_figures(profile, arena, &figures));
-    // After damage the stated figures include costs that were lost.
+    size_t width = event_count(profile);
+    struct group_costs sums;
+    TRY(graph_function_costs(profile, arena, &sums));
+    // After damage the stated inclusive costs hold costs that were lost.
     for (size_t i = 0; i < reader->stated.count && !profile->origin.is_salvaged; i++) {
         size_t function = profile->nodes.items[node_map[reader->stated.items[i].node]].function;
-        figures.tallies[function] = reader->stated.items[i].tally;
-        memcpy(figures.inclusive + function * width,
+        sums.calls[function] = reader->stated.items[i].calls;
+        sums.is_bound[function] = reader->stated.items[i].is_bound;
+        memcpy(sums.inclusive + function * width,
                cost_row(&reader->stated_costs, reader->totals.count, i), width * sizeof(int64_t));
     }
-    return profile_store_figures(profile, &figures);
+    return profile_store_inclusive(profile, &sums);
 }
 
 /// Leaves only the names of the events whose costs were not kept.
@@ -111,7 +112,7 @@ quern_error *reader_finish(struct reader *reader)
 
     SCOPED_ARENA(scratch);
     uint32_t *node_map;
-    if (reader->graph.width < profile_width(profile))
+    if (reader->graph.width < event_count(profile))
         TRY(drop_unread_events(profile));
     profile->shape = SHAPE_GRAPH;
     TRY(graph_compact(&reader->graph));
@@ -120,5 +121,5 @@ quern_error *reader_finish(struct reader *reader)
     TRY(graph_compact(&profile->graph));
     TRY(profile_sum_totals(profile));
     origin->has_full_chains = graph_has_full_chains(profile);
-    return fix_figures(reader, node_map, &scratch);
+    return store_inclusive(reader, node_map, &scratch);
 }

@@ -23,7 +23,7 @@ static quern_error *check_stated(struct reader *reader, const char *key)
 {
     struct part *part = &reader->part;
     uint64_t line = part->stated_line;
-    size_t width = profile_width(reader->profile);
+    size_t width = event_count(reader->profile);
     part->stated_line = 0;
     if (!line)
         return NULL;
@@ -110,9 +110,9 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
             return error_new("the event '%.*s' is named twice", SPAN_ARGS(name));
         uint32_t event;
         TRY(event_intern(profile, name, NULL, &event));
-        profile->events.items[event].is_measured = true;
+        profile->events.items[event].is_required = true;
     }
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     if (!width)
         return error_damage("'events:' names no event");
     if (reader->has_command && !reader->has_callgrind_header)
@@ -123,7 +123,7 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
         settings->default_event_only && is_valgrind_like(reader) &&
         (!settings->only_event || span_is(event_name(profile, 0), settings->only_event));
     reader->graph.width = keeps_one ? 1 : width;
-    profile->origin.first_measured_input = profile->origin.first_input;
+    profile->origin.requiring_input = profile->origin.first_input;
     profile->origin.columns_in_all = COLUMN_ADDRESS | COLUMN_BLOCK | COLUMN_LINE;
     reader->layout.events = (uint32_t)MIN(width, MAX_SUMMED_EVENTS);
     reader->shared_layout = reader->layout;
@@ -136,7 +136,7 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
 static quern_error *read_later_events(struct reader *reader, struct span names)
 {
     struct part *part = &reader->part;
-    size_t width = profile_width(reader->profile);
+    size_t width = event_count(reader->profile);
     if (reader->dialect == DIALECT_QUERN)
         return error_damage(
             "a file that quern wrote has one part; if files were joined, name them one by one");
@@ -374,11 +374,11 @@ static quern_error *read_split(struct reader *reader, struct span rest)
 }
 
 /// "exact|bound CALLS COST..."
-static quern_error *read_figures(struct reader *reader, struct span rest)
+static quern_error *read_stated_inclusive(struct reader *reader, struct span rest)
 {
     struct span mark = span_take_word(&rest);
     uint64_t calls;
-    size_t end = (reader->stated.count + 1) * profile_width(reader->profile);
+    size_t end = (reader->stated.count + 1) * event_count(reader->profile);
     if (!reader->has_events || (!span_is(mark, "exact") && !span_is(mark, "bound")) ||
         !span_to_u64(span_take_word(&rest), &calls) || calls > INT64_MAX)
         return error_damage("expected '# figures: exact|bound CALLS COST...' in a function");
@@ -386,7 +386,7 @@ static quern_error *read_figures(struct reader *reader, struct span rest)
     if (reader->stated_costs.count > end)
         return error_damage("there are more costs than events");
     TRY(array_resize(&reader->stated_costs, end));
-    struct stated_figures stated = {.tally = {(int64_t)calls, span_is(mark, "bound")}};
+    struct stated_inclusive stated = {.calls = (int64_t)calls, .is_bound = span_is(mark, "bound")};
     TRY(reader_current_node(reader, &stated.node));
     reader->uses.items[stated.node] |= NODE_HAS_LINES;
     return array_push(&reader->stated, stated);
@@ -419,7 +419,7 @@ quern_error *read_comment(struct reader *reader, struct span line)
         return NULL;
     if (span_take(&line, SPAN("# split:")))
         return read_split(reader, line);
-    return span_take(&line, SPAN("# figures:")) ? read_figures(reader, line) : NULL;
+    return span_take(&line, SPAN("# figures:")) ? read_stated_inclusive(reader, line) : NULL;
 }
 
 static bool has_its_ending(const struct reader *reader)

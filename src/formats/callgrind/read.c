@@ -73,7 +73,7 @@ quern_error *reader_leave_function(struct reader *reader)
         return NULL;
     if (reader->dialect == DIALECT_XDEBUG)
         TRY(xdebug_close_block(reader));
-    return body_drain(&reader->graph, &reader->graph.bodies.items[node], &reader->block);
+    return node_records_drain(&reader->graph, &reader->graph.records.items[node], &reader->block);
 }
 
 quern_error *reader_reset_place(struct reader *reader)
@@ -99,7 +99,7 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
             key.variant = place->line_file;
         TRY(intern_node(reader, key, NODE_HAS_BLOCK, &place->node));
         // Where the node was seen before, this block is about to be added to its rows.
-        const int64_t *rows = reader->graph.bodies.items[place->node].self.words;
+        const int64_t *rows = reader->graph.records.items[place->node].self.words;
         for (uintptr_t offset = 0; rows && offset < 512; offset += 64)
             // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not go past its array
             __builtin_prefetch((const void *)((uintptr_t)rows + offset), 1);
@@ -193,7 +193,7 @@ static quern_error *add_call(struct reader *reader, struct position site, const 
     TRY(intern_node(reader, callee, NODE_IS_CALLED, &arc.callee));
     if (reader->dialect == DIALECT_XDEBUG)
         TRY(xdebug_add_call(reader, site, arc.callee));
-    return body_add_arc(&reader->graph, &reader->block, &arc);
+    return node_add_arc(&reader->graph, &reader->block, &arc);
 }
 
 static quern_error *add_jump(struct reader *reader, struct position site)
@@ -217,7 +217,7 @@ static quern_error *add_jump(struct reader *reader, struct position site)
         TRY(intern_node(reader, target, 0, &jump.target_node));
     }
     place->jump_file = place->jump_function.text = NO_INDEX;
-    return body_add_jump(&reader->graph, &reader->block, &jump);
+    return node_add_jump(&reader->graph, &reader->block, &jump);
 }
 
 static quern_error *add_to_sums(struct reader *reader, const int64_t *costs)
@@ -230,7 +230,7 @@ static quern_error *add_at(struct reader *reader, struct position position, cons
 {
     if (reader->dialect == DIALECT_XDEBUG)
         TRY(xdebug_add_self(reader, position, costs));
-    return body_add_self(&reader->graph, &reader->block, &(struct self_cost){position, costs});
+    return node_add_self(&reader->graph, &reader->block, &(struct self_cost){position, costs});
 }
 
 /// Returns a cost for every event, in the profile's order: `written`, or else `spare`.
@@ -238,9 +238,9 @@ static const int64_t *order_costs(const struct reader *reader, const int64_t *wr
                                   int64_t *spare)
 {
     const uint32_t *event_of = reader->part.event_of;
-    if (count == profile_width(reader->profile) && !event_of)
+    if (count == event_count(reader->profile) && !event_of)
         return written;
-    memset(spare, 0, profile_width(reader->profile) * sizeof *spare);
+    memset(spare, 0, event_count(reader->profile) * sizeof *spare);
     if (!event_of)
         return memcpy(spare, written, count * sizeof *spare);
     for (size_t i = 0; i < count; i++)
@@ -266,10 +266,10 @@ static quern_error *read_costs(struct reader *reader, const struct token *token,
 {
     if (!reader->has_events)
         return error_damage("a cost line comes before 'events:'");
-    if (token->cost_count > profile_width(reader->profile))
+    if (token->cost_count > event_count(reader->profile))
         return error_damage("there are %" PRIu32 " costs for %zu event%s", token->cost_count,
-                            profile_width(reader->profile),
-                            profile_width(reader->profile) == 1 ? "" : "s");
+                            event_count(reader->profile),
+                            event_count(reader->profile) == 1 ? "" : "s");
     if (token->has_fraction && !reader->fraction_lines++)
         reader->first_fraction_line = reader->line;
     uint32_t node;
@@ -302,7 +302,7 @@ static quern_error *read_costs(struct reader *reader, const struct token *token,
     return add_at(reader, position, costs);
 }
 
-static quern_error *read_body_token(struct reader *reader, const struct token *token,
+static quern_error *read_cost_token(struct reader *reader, const struct token *token,
                                     const int64_t *numbers)
 {
     struct place *place = &reader->place;
@@ -359,7 +359,7 @@ static quern_error *read_token(struct reader *reader, const struct token *token,
     if (reader->has_summary)
         TRY(note_data_after_summary(reader));
     reader->part.is_open = true;
-    return read_body_token(reader, token, numbers);
+    return read_cost_token(reader, token, numbers);
 }
 
 static void scan_step(void *context, size_t worker, const struct piece *piece)
@@ -421,7 +421,7 @@ static quern_error *check_plain_cachegrind(const struct reader *reader)
 }
 
 /// Reads another Cachegrind file as if it were the next part of this one.
-static quern_error *read_follower(struct reader *reader, const char *path)
+static quern_error *read_next_in_batch(struct reader *reader, const char *path)
 {
     struct origin *origin = &reader->profile->origin;
     SCOPED(input_close) struct input input = {0};
@@ -449,8 +449,8 @@ static quern_error *read_all(struct reader *reader)
     if (!reader->has_events)
         return error;
     TRY(reading_salvage(reading, error));
-    for (size_t i = 0; i < reading->follower_count; i++)
-        TRY(read_follower(reader, reading->followers[i]));
+    for (size_t i = 0; i < reading->batch_count; i++)
+        TRY(read_next_in_batch(reader, reading->batch[i]));
     TRY(warn(&reader->profile->warnings, reader->fraction_lines,
              "%s:%" PRIu64 ": costs with a fraction are rounded to whole numbers",
              reading->input->name, reader->first_fraction_line));
@@ -486,7 +486,7 @@ quern_error *callgrind_read(const struct reading *reading)
     set_free(&reader->nodes);
     array_free(&reader->uses);
     graph_free(&reader->graph);
-    body_free(&reader->block);
+    node_records_free(&reader->block);
     xdebug_free(&reader->xdebug);
     free(reader);
     return error;

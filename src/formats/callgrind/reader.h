@@ -1,7 +1,7 @@
 // The state that joins the tokens of all pieces, shared by the files of the reader:
-//   read.c     runs the pieces, and handles the body lines
+//   read.c     runs the pieces, and handles the cost lines
 //   headers.c  header lines, dialects, totals, and what a file must end with
-//   finish.c   turns the nodes as written into the profile's nodes and figures, with
+//   finish.c   turns the nodes as written into the profile's nodes and costs, with
 //              suffixes.c for Valgrind's names and callees.c for other producers' calls
 //   xdebug.c   Xdebug's blocks as exact stacks
 #pragma once
@@ -36,9 +36,10 @@ struct split_name {
 };
 
 /// A "# figures:" comment.
-struct stated_figures {
+struct stated_inclusive {
     uint32_t node;
-    struct tally tally;
+    int64_t calls;
+    bool is_bound;
 };
 
 /// A self cost or a call in one of Xdebug's blocks.
@@ -62,7 +63,7 @@ struct xdebug {
     size_t run_start; ///< In `unclaimed`, which keeps the roots of earlier runs.
 };
 
-/// Where the body lines stand.
+/// Where the cost lines stand.
 struct place {
     uint32_t object, function_file, line_file;
     bool has_function_file;
@@ -110,7 +111,7 @@ struct reader {
     struct name_ids ids;
     index_array last_node_named;     ///< By name: saves hashing, since few nodes share one.
     ARRAY(struct split_name) splits; ///< By definition; `base` is 0 without a "# split:".
-    ARRAY(struct stated_figures) stated;
+    ARRAY(struct stated_inclusive) stated;
     cost_array stated_costs;
 
     struct place place;
@@ -123,7 +124,7 @@ struct reader {
     SET(struct raw_node) nodes;
     ARRAY(uint8_t) uses; ///< A set of enum node_use per node.
     struct graph graph;
-    struct body block; ///< What the current node has gained, to be stored in one piece.
+    struct node_records block; ///< What the current node has gained, to be stored in one piece.
     struct xdebug xdebug;
 };
 
@@ -142,7 +143,7 @@ MUST_USE quern_error *reader_current_node(struct reader *reader, uint32_t *node)
 MUST_USE quern_error *read_header(struct reader *reader, struct span line);
 MUST_USE quern_error *read_comment(struct reader *reader, struct span line);
 MUST_USE quern_error *read_new_run(struct reader *reader);
-/// Call it for every body line that follows a summary: line.
+/// Call it for every cost line that follows a summary: line.
 MUST_USE quern_error *note_data_after_summary(struct reader *reader);
 /// A calls= line that the dialect would not write makes the file generic.
 void drop_to_generic(struct reader *reader);

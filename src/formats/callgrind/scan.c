@@ -250,7 +250,7 @@ static quern_error *scan_header(struct scanner *scanner, struct span line)
 }
 
 /// Moves past a "key=" and returns its kind, or TOKEN_FAULT. The most frequent come first.
-static uint8_t take_body_key(struct span *line)
+static uint8_t take_position_key(struct span *line)
 {
 #define KEY(text, kind) \
     { \
@@ -295,7 +295,7 @@ static uint8_t take_body_key(struct span *line)
 
 static quern_error *scan_keyed_line(struct scanner *scanner, struct span line)
 {
-    uint8_t kind = take_body_key(&line);
+    uint8_t kind = take_position_key(&line);
     if (kind == TOKEN_CALLS)
         return scan_calls(scanner, line);
     if (kind == TOKEN_JUMP || kind == TOKEN_CONDITIONAL_JUMP)

@@ -122,9 +122,9 @@ quern_error *split_suffixes(struct reader *reader, struct split_name *names)
     TRY(arena_new(&scratch, &has_caller, count));
     TRY(arena_new(&scratch, &queue, count));
     for (uint32_t node = 0; node < count; node++) {
-        const struct body *body = &graph->bodies.items[node];
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            uint32_t callee = body_callee(graph, body, i);
+        const struct node_records *records = &graph->records.items[node];
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            uint32_t callee = node_callee(graph, records, i);
             has_caller[callee] |= callee != node;
         }
     }
@@ -136,9 +136,9 @@ quern_error *split_suffixes(struct reader *reader, struct split_name *names)
         }
     }
     for (size_t next = 0; next < queued; next++) {
-        const struct body *body = &graph->bodies.items[queue[next]];
-        for (size_t i = 0; i < body->arcs.count; i++) {
-            uint32_t callee = body_callee(graph, body, i);
+        const struct node_records *records = &graph->records.items[queue[next]];
+        for (size_t i = 0; i < records->arcs.count; i++) {
+            uint32_t callee = node_callee(graph, records, i);
             if (!names[callee].base) {
                 TRY(settle_callee(&search, queue[next], callee));
                 queue[queued++] = callee;

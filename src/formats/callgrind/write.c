@@ -20,7 +20,7 @@ struct writer {
     struct output *output;
     struct arena arena;
     struct write_order order;
-    struct figures implied; ///< What a reader would compute from the graph.
+    struct group_costs implied; ///< What a reader would compute from the graph.
     struct ids objects, files, functions;
     struct span *texts; ///< By rank, as written.
     unsigned columns;
@@ -163,19 +163,19 @@ static void write_jump(struct writer *writer, uint32_t block, const struct jump 
     output_char(output, '\n');
 }
 
-static void write_figures(const struct writer *writer, uint32_t function)
+static void write_stated_inclusive(const struct writer *writer, uint32_t function)
 {
     const quern_profile *profile = writer->profile;
-    size_t width = profile_width(profile);
+    size_t width = event_count(profile);
     const int64_t *inclusive = cost_row(&profile->inclusive, width, function);
-    struct tally tally = profile->tallies.items[function],
-                 implied = writer->implied.tallies[function];
-    if (tally.is_bound == implied.is_bound && tally.calls == implied.calls &&
+    int64_t calls = profile->calls.items[function];
+    bool is_bound = profile->is_bound.items[function];
+    if (is_bound == writer->implied.is_bound[function] &&
+        calls == writer->implied.calls[function] &&
         !memcmp(inclusive, writer->implied.inclusive + function * width,
                 writer->width * sizeof *inclusive))
         return;
-    output_format(writer->output, "# figures: %s %" PRId64, tally.is_bound ? "bound" : "exact",
-                  tally.calls);
+    output_format(writer->output, "# figures: %s %" PRId64, is_bound ? "bound" : "exact", calls);
     write_costs(writer, inclusive, writer->width);
 }
 
@@ -183,28 +183,29 @@ static quern_error *write_block(struct writer *writer, uint32_t id)
 {
     const struct graph *graph = &writer->profile->graph;
     const struct block *block = &writer->order.blocks[id];
-    SCOPED(body_free) struct body body = {0};
-    TRY(write_order_body(&writer->order, graph, id, writer->profile->origin.columns_in_all, &body));
+    SCOPED(node_records_free) struct node_records records = {0};
+    TRY(write_order_records(&writer->order, graph, id, writer->profile->origin.columns_in_all,
+                            &records));
     output_char(writer->output, '\n');
     write_path(writer, "ob", &writer->objects, block->object);
     write_path(writer, "fl", &writer->files, block->file);
     write_function(writer, "fn", id);
     writer->line_file = block->file;
     if (!id || block[-1].function != block->function)
-        write_figures(writer, block->function);
-    for (size_t i = 0; i < body.self.count; i++) {
-        struct self_cost self = body_self(graph, &body, i);
+        write_stated_inclusive(writer, block->function);
+    for (size_t i = 0; i < records.self.count; i++) {
+        struct self_cost self = node_self(graph, &records, i);
         enter_file(writer, block, self.position.file);
         write_position(writer, self.position);
         write_costs(writer, self.costs, 1);
     }
-    for (size_t i = 0; i < body.arcs.count; i++) {
-        struct arc arc = body_arc(graph, &body, i);
+    for (size_t i = 0; i < records.arcs.count; i++) {
+        struct arc arc = node_arc(graph, &records, i);
         enter_file(writer, block, arc.site.file);
         write_arc(writer, &arc);
     }
-    for (size_t i = 0; i < body.jumps.count; i++) {
-        struct jump jump = body_jump(graph, &body, i);
+    for (size_t i = 0; i < records.jumps.count; i++) {
+        struct jump jump = node_jump(graph, &records, i);
         enter_file(writer, block, jump.site.file);
         write_jump(writer, id, &jump);
     }
@@ -274,7 +275,7 @@ static quern_error *prepare(struct writer *writer)
     const quern_profile *profile = writer->profile;
     size_t strings = pool_count(&profile->strings);
     TRY(write_order_make(&writer->order, profile, &writer->arena));
-    TRY(graph_function_figures(profile, &writer->arena, &writer->implied));
+    TRY(graph_function_costs(profile, &writer->arena, &writer->implied));
     TRY(arena_new(&writer->arena, &writer->objects.of_item, strings));
     TRY(arena_new(&writer->arena, &writer->files.of_item, strings));
     TRY(arena_new(&writer->arena, &writer->functions.of_item, writer->order.block_count));

@@ -56,10 +56,10 @@ static quern_error *list_entries(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        const struct body *body = &profile->graph.bodies.items[node];
+        const struct node_records *records = &profile->graph.records.items[node];
         uint32_t name = profile->functions.items[profile->nodes.items[node].function].name;
-        for (size_t i = 0; i < body->self.count; i++) {
-            struct self_cost self = body_self(&profile->graph, body, i);
+        for (size_t i = 0; i < records->self.count; i++) {
+            struct self_cost self = node_self(&profile->graph, records, i);
             struct entry entry = {writer->rank_of_string[self.position.file],
                                   writer->rank_of_string[name],
                                   writer->has_lines ? self.position.line : 0, self.costs};
@@ -121,7 +121,7 @@ quern_error *cachegrind_write(quern_profile *profile, const struct write_setting
 
     bool has_arcs = false;
     for (size_t node = 0; node < profile->nodes.count; node++)
-        has_arcs |= profile->graph.bodies.items[node].arcs.count > 0;
+        has_arcs |= profile->graph.records.items[node].arcs.count > 0;
     TRY(warn(&profile->warnings, has_arcs && !settings->is_difference,
              "Cachegrind files hold self costs only, so calls and inclusive costs are lost; --to "
              "callgrind keeps them"));

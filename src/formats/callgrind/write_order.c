@@ -83,36 +83,37 @@ static struct position translate(const struct write_order *order, unsigned colum
 }
 
 static quern_error *add_member(const struct write_order *order, const struct graph *graph,
-                               const struct body *member, unsigned columns, struct body *body)
+                               const struct node_records *member, unsigned columns,
+                               struct node_records *records)
 {
     for (size_t i = 0; i < member->self.count; i++) {
-        struct self_cost self = body_self(graph, member, i);
+        struct self_cost self = node_self(graph, member, i);
         self.position = translate(order, columns, self.position);
-        TRY(body_add_self(graph, body, &self));
+        TRY(node_add_self(graph, records, &self));
     }
     for (size_t i = 0; i < member->arcs.count; i++) {
-        struct arc arc = body_arc(graph, member, i);
+        struct arc arc = node_arc(graph, member, i);
         arc.callee = order->block_of_node[arc.callee];
         arc.site = translate(order, columns, arc.site);
         arc.target = translate(order, columns, arc.target);
         arc.target.file = order->blocks[arc.callee].file;
-        TRY(body_add_arc(graph, body, &arc));
+        TRY(node_add_arc(graph, records, &arc));
     }
     for (size_t i = 0; i < member->jumps.count; i++) {
-        struct jump jump = body_jump(graph, member, i);
+        struct jump jump = node_jump(graph, member, i);
         jump.target_node = order->block_of_node[jump.target_node];
         jump.site = translate(order, columns, jump.site);
         jump.target = translate(order, columns, jump.target);
-        TRY(body_add_jump(graph, body, &jump));
+        TRY(node_add_jump(graph, records, &jump));
     }
     return NULL;
 }
 
-quern_error *write_order_body(const struct write_order *order, const struct graph *graph,
-                              size_t block, unsigned columns, struct body *body)
+quern_error *write_order_records(const struct write_order *order, const struct graph *graph,
+                                 size_t block, unsigned columns, struct node_records *records)
 {
     const uint32_t *members = order->members + order->blocks[block].first_member;
     for (size_t i = 0; i < order->blocks[block].member_count; i++)
-        TRY(add_member(order, graph, &graph->bodies.items[members[i]], columns, body));
-    return body_compact(graph, body);
+        TRY(add_member(order, graph, &graph->records.items[members[i]], columns, records));
+    return node_records_compact(graph, records);
 }

@@ -22,7 +22,8 @@ struct write_order {
 MUST_USE quern_error *write_order_make(struct write_order *order, const quern_profile *profile,
                                        struct arena *arena);
 
-/// Fills an empty `body` with the sum of a block's nodes, in order. Callees become blocks, files
+/// Fills an empty `records` with the sum of a block's nodes, in order. Callees become blocks, files
 /// become ranks, and all but `columns` is blanked.
-MUST_USE quern_error *write_order_body(const struct write_order *order, const struct graph *graph,
-                                       size_t block, unsigned columns, struct body *body);
+MUST_USE quern_error *write_order_records(const struct write_order *order,
+                                          const struct graph *graph, size_t block, unsigned columns,
+                                          struct node_records *records);

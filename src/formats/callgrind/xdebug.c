@@ -75,7 +75,7 @@ static quern_error *add_block(struct reader *reader, size_t block, uint32_t func
             &row.stack));
         if (entry.callee == NO_INDEX)
             TRY(build_costs(profile, row,
-                            cost_row(&xdebug->costs, profile_width(profile), entry.costs), 0));
+                            cost_row(&xdebug->costs, event_count(profile), entry.costs), 0));
         else
             parents[entry.callee] = row.stack;
         if (i == first && parents[block] != TREE_ROOT) {

@@ -193,7 +193,7 @@ static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack
     if (location != NO_INDEX)
         TRY(tree_descend(&profile->stacks.tree, &stack, location));
     int64_t costs[2];
-    for (size_t event = 0; event < profile_width(profile); event++) {
+    for (size_t event = 0; event < event_count(profile); event++) {
         int64_t unit = power_of_ten(COUNT_DECIMALS - profile->events.items[event].scale);
         costs[event] = (int64_t)((counts[event] + unit / 2) / unit);
     }

@@ -6,7 +6,7 @@ enum { METADATA_RECORD, CHECKPOINT_RECORD };
 
 struct record {
     uint64_t size, type;
-    struct jfr_cursor body;
+    struct jfr_cursor payload;
 };
 
 static inline quern_error *open_record(const struct jfr_chunk *chunk, struct record *record)
@@ -29,7 +29,7 @@ static quern_error *read_metadata(struct jfr_chunk *chunk, struct jfr_pools *poo
     TRY(open_record(chunk, &record));
     if (record.type != METADATA_RECORD)
         return error_damage("the chunk's header points here, but this is not its metadata");
-    return jfr_metadata_read(&pools->metadata, pools->decoder, record.body);
+    return jfr_metadata_read(&pools->metadata, pools->decoder, record.payload);
 }
 
 static quern_error *read_checkpoints(struct jfr_chunk *chunk, struct jfr_pools *pools)
@@ -38,7 +38,7 @@ static quern_error *read_checkpoints(struct jfr_chunk *chunk, struct jfr_pools *
     for (chunk->at = JFR_HEADER_SIZE; chunk->at < chunk->size; chunk->at += record.size) {
         TRY(open_record(chunk, &record));
         if (record.type == CHECKPOINT_RECORD)
-            TRY(jfr_read_checkpoint(pools, record.body));
+            TRY(jfr_read_checkpoint(pools, record.payload));
     }
     return NULL;
 }
@@ -50,7 +50,7 @@ static quern_error *read_events(struct jfr_chunk *chunk, struct jfr_samples *sam
     for (chunk->at = JFR_HEADER_SIZE; chunk->at < chunk->size; chunk->at += record.size) {
         TRY(open_record(chunk, &record));
         if (record.type > CHECKPOINT_RECORD)
-            TRY(jfr_samples_add(samples, record.type, record.body));
+            TRY(jfr_samples_add(samples, record.type, record.payload));
     }
     return NULL;
 }

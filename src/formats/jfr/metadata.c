@@ -202,11 +202,11 @@ static void parser_free(struct parser *parser)
 }
 
 quern_error *jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_decoder *decoder,
-                               struct jfr_cursor body)
+                               struct jfr_cursor payload)
 {
-    if (jfr_left(&body) > MAX_METADATA_SIZE)
+    if (jfr_left(&payload) > MAX_METADATA_SIZE)
         return error_damage("the metadata is larger than %d MiB", MAX_METADATA_SIZE >> 20);
-    SCOPED(parser_free) struct parser parser = {.metadata = metadata, .cursor = body};
+    SCOPED(parser_free) struct parser parser = {.metadata = metadata, .cursor = payload};
     for (int i = 0; i < 3; i++) // Its start, duration and id.
         jfr_varint(&parser.cursor);
     TRY(read_strings(&parser, decoder));

@@ -93,7 +93,7 @@ static inline bool jfr_is_primitive(enum jfr_kind kind)
     return kind >= JFR_LONG && kind <= JFR_STRING;
 }
 
-/// Reads the body of a metadata record.
+/// Reads the payload of a metadata record.
 MUST_USE quern_error *jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_decoder *decoder,
-                                        struct jfr_cursor body);
+                                        struct jfr_cursor payload);
 void jfr_metadata_free(struct jfr_metadata *metadata);

@@ -35,14 +35,14 @@ static quern_error *read_pool(struct jfr_pools *pools, struct jfr_cursor *cursor
     return NULL;
 }
 
-quern_error *jfr_read_checkpoint(struct jfr_pools *pools, struct jfr_cursor body)
+quern_error *jfr_read_checkpoint(struct jfr_pools *pools, struct jfr_cursor payload)
 {
     for (int i = 0; i < 3; i++) // Its start, duration and delta.
-        jfr_varint(&body);
-    jfr_byte(&body);
-    for (size_t count = jfr_count(&body); count; count--)
-        TRY(read_pool(pools, &body));
-    return jfr_check(&body);
+        jfr_varint(&payload);
+    jfr_byte(&payload);
+    for (size_t count = jfr_count(&payload); count; count--)
+        TRY(read_pool(pools, &payload));
+    return jfr_check(&payload);
 }
 
 void jfr_pools_free(struct jfr_pools *pools)

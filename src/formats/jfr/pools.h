@@ -22,7 +22,7 @@ struct jfr_pools {
     struct pool texts;
 };
 
-MUST_USE quern_error *jfr_read_checkpoint(struct jfr_pools *pools, struct jfr_cursor body);
+MUST_USE quern_error *jfr_read_checkpoint(struct jfr_pools *pools, struct jfr_cursor payload);
 void jfr_pools_free(struct jfr_pools *pools);
 
 /// The entry of that kind to which a field refers, or NO_INDEX for null.

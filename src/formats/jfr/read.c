@@ -78,7 +78,7 @@ static quern_error *read_next(const struct reading *reading, struct jfr_decoder 
 /// Whole chunks are kept even without --salvage, unless it is the stream under them that broke.
 static quern_error *keep_earlier_chunks(const struct reading *reading, quern_error *error)
 {
-    if (!error_is_damage(error) || !profile_width(reading->profile))
+    if (!error_is_damage(error) || !event_count(reading->profile))
         return error;
     if (input_proves_broken(reading->input))
         return reading_salvage(reading, error);
@@ -109,7 +109,7 @@ quern_error *jfr_read(const struct reading *reading)
     quern_error *error = read_chunks(reading, &decoder);
     jfr_decoder_close(&decoder);
     TRY(keep_earlier_chunks(reading, error));
-    if (!profile_width(reading->profile))
+    if (!event_count(reading->profile))
         return error_new(
             "it has no samples of CPU, wall clock, allocation, locks or native memory");
     return jfr_order_events(reading->profile);

@@ -91,7 +91,8 @@ static quern_error *identify(const struct jfr_samples *samples, const struct jfr
     return NULL;
 }
 
-quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id, struct jfr_cursor body)
+quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id,
+                             struct jfr_cursor payload)
 {
     const struct jfr_metadata *metadata = &samples->pools->metadata;
     uint32_t type = set_find(&metadata->ids, &class_id), id;
@@ -100,8 +101,8 @@ quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id, str
     struct jfr_object event;
     struct jfr_sample sample;
     struct jfr_sum sum;
-    jfr_take_object(metadata, &body, type, &event);
-    TRY(jfr_check(&body));
+    jfr_take_object(metadata, &payload, type, &event);
+    TRY(jfr_check(&payload));
     TRY(identify(samples, &event, &sample));
     TRY(weigh(samples, &event, &sum));
     samples->has_tlab_events |= sample.kind == JFR_NEW_TLAB || sample.kind == JFR_OUTSIDE_TLAB;

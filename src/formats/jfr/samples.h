@@ -26,7 +26,7 @@ struct jfr_samples {
 MUST_USE quern_error *jfr_samples_start(struct jfr_samples *samples);
 /// Passes over a record that is no event of interest.
 MUST_USE quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id,
-                                      struct jfr_cursor body);
+                                      struct jfr_cursor payload);
 MUST_USE quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile *profile);
 void jfr_samples_free(struct jfr_samples *samples);
 

@@ -85,14 +85,14 @@ static quern_error *take_bytes(struct jfr_decoder *decoder, struct jfr_cursor *c
 quern_error *jfr_take_string(struct jfr_decoder *decoder, struct jfr_cursor *cursor,
                              struct pool *texts, uint32_t *id)
 {
-    struct jfr_cursor body = *cursor;
+    struct jfr_cursor payload = *cursor;
     jfr_skip_string(cursor);
     TRY(jfr_check(cursor));
-    uint64_t tag = jfr_byte(&body);
+    uint64_t tag = jfr_byte(&payload);
     decoder->text.count = 0;
     if (tag == JFR_UTF8)
-        TRY(take_bytes(decoder, &body));
+        TRY(take_bytes(decoder, &payload));
     else if (tag == JFR_UTF16 || tag == JFR_LATIN1)
-        TRY(take_units(decoder, &body, tag == JFR_UTF16));
+        TRY(take_units(decoder, &payload, tag == JFR_UTF16));
     return pool_intern(texts, bytes_span(&decoder->text), id);
 }

@@ -30,7 +30,7 @@ static struct span before(struct span text, struct span word)
     return span_trim_end(span_between(text.data, word.data));
 }
 
-static bool ends_in_figure(struct span text)
+static bool ends_in_number(struct span text)
 {
     return text.size && (is_digit(text.data[text.size - 1]) || text.data[text.size - 1] == ']');
 }
@@ -60,7 +60,7 @@ static void peel_identity(struct span text, struct header *header)
 {
     text = span_trim_end(text);
     struct span word = last_word(text);
-    if (consists_of(word, "KUHGgMESp") && ends_in_figure(before(text, word)))
+    if (consists_of(word, "KUHGgMESp") && ends_in_number(before(text, word)))
         word = last_word(text = before(text, word));
     if (word.size >= 5 && word.data[0] == '[' && span_ends_with(word, SPAN("]")) &&
         consists_of((struct span){word.data + 1, word.size - 2}, DIGITS)) {
@@ -173,7 +173,7 @@ static struct span find_event(struct span fields)
 {
     struct span rest = fields, previous = SPAN("");
     for (struct span word; (word = span_take_word(&rest)).size; previous = word)
-        if (is_event(word) && ends_in_figure(previous))
+        if (is_event(word) && ends_in_number(previous))
             return word;
     return is_event(previous) ? previous : SPAN("");
 }

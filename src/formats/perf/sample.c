@@ -152,9 +152,9 @@ quern_error *samples_close(struct samples *samples)
 void samples_finish(struct samples *samples)
 {
     quern_profile *profile = samples->profile;
-    profile->default_event = profile_width(profile) > 1;
+    profile->default_event = event_count(profile) > 1;
     // With several events, the samples count all of them.
-    if (profile_width(profile) == 2)
+    if (event_count(profile) == 2)
         profile->events.items[1].counted_by = profile->events.items[SAMPLES].name;
 }
 

@@ -81,7 +81,7 @@ static quern_error *read_comment(struct reader *reader, uint64_t index)
     struct event *event = event_take_measure(profile, &rest);
     if (event && span_to_u64(span_take_word(&rest), &counter))
         event->counted_by =
-            counter - 1 < profile_width(profile) ? profile->events.items[counter - 1].name : 0;
+            counter - 1 < event_count(profile) ? profile->events.items[counter - 1].name : 0;
     return NULL;
 }
 
@@ -109,7 +109,7 @@ static quern_error *read_events(struct reader *reader)
     }
     TRY(tables_string(tables, tables->numbers[PROFILE_DEFAULT_TYPE], tables->file.data, &name));
     profile->default_event =
-        MIN(event_find(profile, profile_text(profile, name)), profile_width(profile) - 1);
+        MIN(event_find(profile, profile_text(profile, name)), event_count(profile) - 1);
     profile->origin.period = (int64_t)tables->numbers[PROFILE_PERIOD];
     if (tables->period_type.size)
         TRY(read_type(tables, tables->period_type, &profile->origin.period_name,
@@ -218,7 +218,7 @@ static quern_error *read_sample(struct reader *reader, struct span message)
     quern_profile *profile = reader->profile;
     reader->frames.count = reader->values.count = reader->labels.count = 0;
     TRY(read_sample_fields(reader, message));
-    if (reader->values.count != profile_width(profile))
+    if (reader->values.count != event_count(profile))
         return tables_damage(&reader->tables, message.data,
                              "this sample does not have one value for each sample type");
     uint32_t *frames = reader->frames.items;

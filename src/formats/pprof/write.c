@@ -52,7 +52,7 @@ static void put_string(struct writer *writer, struct output *output, unsigned nu
 static void write_types(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
-    for (size_t i = 0; i < profile_width(profile); i++) {
+    for (size_t i = 0; i < event_count(profile); i++) {
         put_text(writer, &writer->message, TYPE_NAME, event_name(profile, i));
         put_text(writer, &writer->message, TYPE_UNIT, event_unit(profile, i));
         put_message(writer->output, PROFILE_SAMPLE_TYPE, &writer->message);
@@ -70,7 +70,7 @@ static void write_types(struct writer *writer)
 static quern_error *write_units(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
-    for (size_t i = 0; i < profile_width(profile); i++) {
+    for (size_t i = 0; i < event_count(profile); i++) {
         const struct event *event = &profile->events.items[i];
         uint32_t counter = event_find(profile, profile_text(profile, event->counted_by));
         struct span comment;
@@ -165,7 +165,7 @@ static void write_sample(struct writer *writer, uint32_t node, uint32_t labels,
     for (; node != TREE_ROOT; node = tree_at(&writer->tree, node).parent)
         put_varint(inner, tree_at(&writer->tree, node).key + 1);
     put_message(message, SAMPLE_LOCATION, inner);
-    for (size_t event = 0; event < profile_width(writer->profile); event++)
+    for (size_t event = 0; event < event_count(writer->profile); event++)
         put_varint(inner, (uint64_t)costs[event]);
     put_message(message, SAMPLE_VALUE, inner);
     struct label_set set = profile_labels(writer->profile, labels);
@@ -192,10 +192,10 @@ static quern_error *write_rows(struct writer *writer, uint32_t node, uint32_t *r
     sort_items(rows, count, sizeof *rows, compare_rows, profile);
     for (size_t first = 0, end = 0; first < count; first = end) {
         int64_t costs[MAX_EVENTS];
-        memset(costs, 0, profile_width(profile) * sizeof *costs);
+        memset(costs, 0, event_count(profile) * sizeof *costs);
         for (; end < count && !compare_rows(&rows[first], &rows[end], (void *)profile); end++)
-            TRY(costs_add(costs, row_costs(profile, rows[end]), profile_width(profile)));
-        if (!costs_are_zero(costs, profile_width(profile)))
+            TRY(costs_add(costs, row_costs(profile, rows[end]), event_count(profile)));
+        if (!costs_are_zero(costs, event_count(profile)))
             write_sample(writer, node, profile->stacks.rows.items[rows[first]].labels, costs);
     }
     return NULL;

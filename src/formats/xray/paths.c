@@ -212,7 +212,7 @@ quern_error *xray_paths_finish(struct xray_paths *paths)
     TRY(event_intern(profile, SPAN(XRAY_EVENT), XRAY_EVENT, &event));
     profile->events.items[event].frequency = paths->frequency;
     profile->shape = SHAPE_STACKS;
-    profile->origin.counts_calls = profile->origin.has_xray_ids = true;
+    profile->origin.counts_calls = profile->origin.has_function_ids = true;
     TRY(arena_new(&scratch, &location_of, paths->paths.count));
     for (size_t i = 0; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];

@@ -4,14 +4,14 @@
 #include "formats/xray/paths.h"
 #include "formats/xray/xray.h"
 
-enum { FIGURES_SIZE = 16, LONGEST_FIRST_PATH = 1 << 20 };
+enum { COUNTERS_SIZE = 16, LONGEST_FIRST_PATH = 1 << 20 };
 
 /// The size of the path record that `bytes` start with, or 0 if it is not whole.
 static size_t path_size(struct span bytes)
 {
-    for (size_t size = 0; size + 4 + FIGURES_SIZE <= bytes.size; size += 4)
+    for (size_t size = 0; size + 4 + COUNTERS_SIZE <= bytes.size; size += 4)
         if (!load_u32(bytes.data + size))
-            return size + 4 + FIGURES_SIZE;
+            return size + 4 + COUNTERS_SIZE;
     return 0;
 }
 
@@ -26,7 +26,7 @@ bool xray_headerless_detect(struct input *input)
     size_t end = XRAY_BLOCK_HEADER_SIZE;
     while (end < size) {
         size_t record = path_size(span_from(block, end));
-        if (record <= 4 + FIGURES_SIZE)
+        if (record <= 4 + COUNTERS_SIZE)
             return false;
         end += record;
     }
@@ -45,23 +45,24 @@ static quern_error *read_path(struct profile_reader *reader, struct path_cursor 
 {
     const char *record = reader->file.data + reader->at;
     size_t size = path_size((struct span){record, limit - reader->at});
-    if (size <= 4 + FIGURES_SIZE)
+    if (size <= 4 + COUNTERS_SIZE)
         return error_damage(size ? "this path has no function"
                                  : "this path runs past the end of its block or of the file");
-    const char *figures = record + size - FIGURES_SIZE;
+    const char *counters = record + size - COUNTERS_SIZE;
 
-    for (const char *id = figures - 4; id > record;) {
+    for (const char *id = counters - 4; id > record;) {
         id -= 4;
         TRY(xray_paths_check_id(reader->paths, load_u32(id)));
         TRY(xray_paths_descend(reader->paths, &cursor, load_u32(id), &cursor));
     }
     struct path *found = &reader->paths->paths.items[cursor.path];
-    found->ticks += load_u64(figures + 8);
-    reader->unfinished += !load_u64(figures);
+    found->ticks += load_u64(counters + 8);
+    reader->unfinished += !load_u64(counters);
 
     reader->at += size;
-    return __builtin_add_overflow(found->calls, load_u64(figures), &found->calls) ? error_overflow()
-                                                                                  : NULL;
+    return __builtin_add_overflow(found->calls, load_u64(counters), &found->calls)
+               ? error_overflow()
+               : NULL;
 }
 
 /// loadProfile ignores the size, so without a header it only says whether another path follows.

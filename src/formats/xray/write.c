@@ -123,7 +123,7 @@ static void write_node(const struct writer *writer, uint32_t node, uint32_t *blo
 quern_error *xray_profile_write(quern_profile *profile, const struct write_settings *settings,
                                 struct output *output)
 {
-    if (!profile->origin.has_xray_ids)
+    if (!profile->origin.has_function_ids)
         return refuse_without_ids();
     SCOPED(writer_free) struct writer writer = {output};
     for (size_t row = 0; row < profile->stacks.rows.count; row++)

@@ -67,8 +67,8 @@ static quern_error *write_verdict(const struct diff_view *view, struct arena *ar
 
 static void write_titles(const struct diff *diff, struct output *output)
 {
-    bool has_inclusive = diff_has_figure(diff, FIGURE_INCLUSIVE),
-         has_calls = diff_has_figure(diff, FIGURE_CALLS);
+    bool has_inclusive = diff_has_metric(diff, METRIC_INCLUSIVE),
+         has_calls = diff_has_metric(diff, METRIC_CALLS);
     output_format(
         output,
         "| %s | Self before | Self after | Change | Of the base |%s%s\n|:--|--:|--:|--:|--:|%s%s\n",
@@ -91,13 +91,13 @@ static void write_row(const struct diff *diff, const struct diff_row *row, struc
     if (diff_row_name(row)->line)
         output_format(output, " line %" PRIu32, diff_row_name(row)->line);
     output_format(output, "%s%s%s |", *status ? " (" : "", status, *status ? ")" : "");
-    write_cell(output, diff_cell(diff, row, BASE, FIGURE_SELF));
-    write_cell(output, diff_cell(diff, row, NEW, FIGURE_SELF));
-    for (enum figure figure = 0; figure < FIGURE_KINDS && diff_has_figure(diff, figure); figure++) {
-        write_cell(output, diff_change_cell(diff, row, figure));
-        if (figure == FIGURE_SELF)
-            write_cell(output, growth_text(diff_figure(diff, row, BASE, figure),
-                                           diff_figure(diff, row, NEW, figure),
+    write_cell(output, diff_cell(diff, row, BASE, METRIC_SELF));
+    write_cell(output, diff_cell(diff, row, NEW, METRIC_SELF));
+    for (enum metric metric = 0; metric < METRIC_COUNT && diff_has_metric(diff, metric); metric++) {
+        write_cell(output, diff_change_cell(diff, row, metric));
+        if (metric == METRIC_SELF)
+            write_cell(output, growth_text(diff_value(diff, row, BASE, metric),
+                                           diff_value(diff, row, NEW, metric),
                                            diff->profiles[BASE]->totals.items[diff->event]));
     }
     output_char(output, '\n');
@@ -126,7 +126,7 @@ quern_error *diff_write_markdown(const struct diff_view *view, struct output *ou
     output_text(&text, written > OPEN_ROWS ? "\n</details>\n" : "");
     bool has_mark = false;
     for (size_t i = 0; i < written; i++)
-        has_mark |= diff_is_inexact(diff, &diff->rows.items[i], FIGURE_INCLUSIVE);
+        has_mark |= diff_is_inexact(diff, &diff->rows.items[i], METRIC_INCLUSIVE);
     output_text(&text,
                 has_mark ? "\n&#126; marks a figure that rests on a bound or an estimate.\n" : "");
     if (written < diff->changed)

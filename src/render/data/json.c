@@ -87,12 +87,12 @@ void json_name_members(struct output *output, const struct breakdown_row *row)
 }
 
 void json_inclusive_members(struct output *output, const quern_profile *profile,
-                            struct event_list events, const int64_t *costs, struct tally tally)
+                            struct event_list events, const int64_t *costs, bool is_bound)
 {
     output_text(output, ", \"inclusive\": ");
     json_costs(output, profile, events, costs);
     output_text(output, ", \"exact\": ");
-    json_bool(output, !tally.is_bound && !profile->origin.is_estimate);
+    json_bool(output, !is_bound && !profile->origin.is_estimate);
 }
 
 void json_row_members(struct output *output, const quern_profile *profile, struct event_list events,
@@ -101,11 +101,11 @@ void json_row_members(struct output *output, const quern_profile *profile, struc
     json_name_members(output, row);
     output_text(output, row->inclusive ? ", \"calls\": " : ", \"line\": ");
     if (row->inclusive)
-        json_calls(output, profile, row->tally.calls);
+        json_calls(output, profile, row->calls);
     else
         output_u64(output, row->line);
     output_text(output, ", \"self\": ");
     json_costs(output, profile, events, row->self);
     if (row->inclusive)
-        json_inclusive_members(output, profile, events, row->inclusive, row->tally);
+        json_inclusive_members(output, profile, events, row->inclusive, row->is_bound);
 }

@@ -22,7 +22,7 @@ void json_begin(struct output *output, const quern_profile *profile, struct even
 void json_name_members(struct output *output, const struct breakdown_row *row);
 /// The members "inclusive" and "exact", each after a comma.
 void json_inclusive_members(struct output *output, const quern_profile *profile,
-                            struct event_list events, const int64_t *costs, struct tally tally);
+                            struct event_list events, const int64_t *costs, bool is_bound);
 /// The members of a row of `report --json`.
 void json_row_members(struct output *output, const quern_profile *profile, struct event_list events,
                       const struct breakdown_row *row);

@@ -141,7 +141,7 @@ static quern_error *write_node(struct drawing *drawing, uint32_t function, uint3
     struct output *output = drawing->output;
     const struct breakdown_row *row = call_graph_row(drawing->graph->whole, function);
     int64_t self = row->self[drawing->event], inclusive = row->inclusive[drawing->event];
-    const char *mark = inexact_mark(drawing->profile, row->tally);
+    const char *mark = inexact_mark(drawing->profile, row->is_bound);
     output_format(output, "  n%" PRIu32 " [label=\"", number);
     TRY(write_name(drawing, row->name));
     output_format(output, "\\n%s / %s%s", share_of(drawing, self).text, mark,
@@ -150,7 +150,7 @@ static quern_error *write_node(struct drawing *drawing, uint32_t function, uint3
         output_text(output, "\\n");
         write_shortened(output, span_base_name(row->object), WIDEST_OBJECT);
     }
-    write_calls(drawing, row->object.size ? "  " : "\\n", row->tally.calls);
+    write_calls(drawing, row->object.size ? "  " : "\\n", row->calls);
     output_text(output, "\", tooltip=\"");
     write_escaped(output, row->name, true);
     const struct span places[] = {row->file, row->object};
@@ -174,13 +174,13 @@ static void write_link(const struct drawing *drawing, const struct link *link,
 {
     struct output *output = drawing->output;
     bool is_direct = link->edge != NO_INDEX;
-    struct tally tally =
-        is_direct ? drawing->graph->whole->edges.items[link->edge].tally : (struct tally){0};
-    const char *mark = is_direct ? inexact_mark(drawing->profile, tally) : "~";
+    struct edge edge =
+        is_direct ? drawing->graph->whole->edges.items[link->edge] : (struct edge){0};
+    const char *mark = is_direct ? inexact_mark(drawing->profile, edge.is_bound) : "~";
     int level = heat(drawing, link->cost), tenths = (is_direct ? 10 : 18) + level * level / 22000;
     output_format(output, "  n%" PRIu32 " -> n%" PRIu32 " [label=\" %s%s", number_of[link->caller],
                   number_of[link->callee], mark, share_of(drawing, link->cost).text);
-    write_calls(drawing, "\\n ", tally.calls);
+    write_calls(drawing, "\\n ", edge.calls);
     output_format(
         output, "\", tooltip=\"%s%s\", color=\"#%06" PRIx32 "\", penwidth=%d.%d, weight=%d%s];\n",
         mark, cost_text(drawing->profile, drawing->event, link->cost).text, blend(strokes, level),

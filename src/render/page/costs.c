@@ -1,4 +1,4 @@
-// The figures of one view of a report page: functions, files, objects and calls.
+// The costs of one view of a report page: functions, files, objects and calls.
 #include "base/number.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
@@ -42,7 +42,7 @@ static quern_error *choose_edges(struct view *view, const struct page *page)
              row && i < calls->outgoing.starts[row->function + 1]; i++)
             TRY(array_push(&view->edges, calls->outgoing.members[i]));
     }
-    size_t fitting = EDGE_BUDGET / (profile_width(view->profile) + 3);
+    size_t fitting = EDGE_BUDGET / (event_count(view->profile) + 3);
     if (view->edges.count > fitting) {
         sort_items(view->edges.items, view->edges.count, sizeof(uint32_t), compare_edges, view);
         view->edges.count = fitting;
@@ -63,16 +63,16 @@ static quern_error *view_fill(struct view *view, const struct page *page)
     return choose_edges(view, page);
 }
 
-static void write_tallies(struct output *json, const struct view *view, enum side_id side)
+static void write_call_counts(struct output *json, const struct view *view, enum side_id side)
 {
     for (int table = 0; table < TABLES; table++) {
         const struct diff_row *rows = view->tables[table].rows.items;
         size_t count = view->tables[table].rows.count;
         output_format(json, "%c\"%s\":", table ? ',' : '{', table_names[table]);
         JSON_NUMBERS(json, "{\"calls\":", i, count,
-                     rows[i].sides[side] ? rows[i].sides[side]->tally.calls : 0);
+                     rows[i].sides[side] ? rows[i].sides[side]->calls : 0);
         JSON_NUMBERS(json, ",\"isBound\":", i, count,
-                     rows[i].sides[side] && rows[i].sides[side]->tally.is_bound);
+                     rows[i].sides[side] && rows[i].sides[side]->is_bound);
         output_text(json, ",\"path\":[");
         for (size_t i = 0; table != FUNCTIONS && i < count; i++) {
             const struct breakdown_row *row = rows[i].sides[side];
@@ -91,17 +91,17 @@ static void write_calls(struct output *json, const struct view *view, const uint
     const struct call_graph *calls = view->calls;
     const uint32_t *edges = view->edges.items;
     size_t count = view->edges.count;
-    write_tallies(json, view, NEW);
+    write_call_counts(json, view, NEW);
     if (view->base) {
         output_text(json, ",\"base\":");
-        write_tallies(json, view, BASE);
+        write_call_counts(json, view, BASE);
         output_char(json, '}');
     }
     output_format(json, ",\"edges\":{\"leftOut\":%zu", calls->edges.count - count);
     JSON_NUMBERS(json, ",\"caller\":", i, count, page_id[calls->ends.items[edges[i]].caller]);
     JSON_NUMBERS(json, ",\"callee\":", i, count, page_id[calls->ends.items[edges[i]].callee]);
-    JSON_NUMBERS(json, ",\"calls\":", i, count, calls->edges.items[edges[i]].tally.calls);
-    JSON_NUMBERS(json, ",\"isBound\":", i, count, calls->edges.items[edges[i]].tally.is_bound);
+    JSON_NUMBERS(json, ",\"calls\":", i, count, calls->edges.items[edges[i]].calls);
+    JSON_NUMBERS(json, ",\"isBound\":", i, count, calls->edges.items[edges[i]].is_bound);
     output_text(json, "}}");
 }
 
@@ -120,7 +120,7 @@ static void write_sums(struct output *json, const struct view *view, enum side_i
     }
 }
 
-quern_error *page_write_figures(struct page_job *job)
+quern_error *page_write_costs(struct page_job *job)
 {
     const struct call_graph *calls = job->calls;
     const struct page_plan *plan = job->plan;
@@ -131,7 +131,7 @@ quern_error *page_write_figures(struct page_job *job)
     TRY(view_fill(&view, &plan->page));
     write_calls(json, &view, plan->page.page_id);
     TRY(page_add_part(&job->parts, json, "calls/%u", job->view));
-    for (size_t event = 0; event < profile_width(view.profile); event++) {
+    for (size_t event = 0; event < event_count(view.profile); event++) {
         write_sums(json, &view, NEW, event);
         if (view.base) {
             output_text(json, ",\"base\":");
@@ -141,7 +141,7 @@ quern_error *page_write_figures(struct page_job *job)
         JSON_NUMBERS(json, ",\"edges\":", i, view.edges.count,
                      edge_costs(calls, view.edges.items[i])[event]);
         output_char(json, '}');
-        TRY(page_add_part(&job->parts, json, "figures/%u/%zu", job->view, event));
+        TRY(page_add_part(&job->parts, json, "costs/%u/%zu", job->view, event));
     }
     return NULL;
 }

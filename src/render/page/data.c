@@ -70,7 +70,7 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
     }
     JSON_NUMBERS(json, "],\"file\":", i, count, files[i]);
     JSON_NUMBERS(json, ",\"object\":", i, count, objects[i]);
-    JSON_NUMBERS(json, ",\"isBound\":", i, count, diff_row_name(&rows[i])->tally.is_bound);
+    JSON_NUMBERS(json, ",\"isBound\":", i, count, diff_row_name(&rows[i])->is_bound);
     output_format(
         json, ",\"isEstimate\":%s},\"paths\":[",
         page->profile->origin.is_estimate || (base && base->origin.is_estimate) ? "true" : "false");

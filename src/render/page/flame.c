@@ -19,7 +19,7 @@ quern_error *flame_write_page(const quern_profile *profile, const struct flame_s
     SCOPED_OUTPUT(parts);
     SCOPED_OUTPUT(json);
     bool compares = settings->base_event != NO_INDEX;
-    size_t events = compares ? 1 : profile_width(profile);
+    size_t events = compares ? 1 : event_count(profile);
     struct span title;
     TRY(flame_title(profile, settings, &page.arena, &title));
     TRY(page_begin(&page, NULL));
@@ -32,7 +32,7 @@ quern_error *flame_write_page(const quern_profile *profile, const struct flame_s
         if (compares)
             write_sums(&json, ",\"base\":", &page, settings->base_event);
         output_text(&json, compares ? "}}" : "}");
-        TRY(page_add_part(&parts, &json, "figures/0/%u", event));
+        TRY(page_add_part(&parts, &json, "costs/0/%u", event));
         bool is_first = event == settings->event;
         TRY(page_tree((struct page_tree){profile, page.page_id, event, settings->base_event,
                                          is_first ? MOST_BOXES : MOST_BOXES_OF_OTHER_EVENTS,

@@ -39,7 +39,7 @@ struct page_job {
     struct warnings warnings;
 };
 
-/// The parts Calls and, for each event, Figures.
-MUST_USE quern_error *page_write_figures(struct page_job *job);
+/// The parts Calls and, for each event, Costs.
+MUST_USE quern_error *page_write_costs(struct page_job *job);
 /// The part Listings, and for view 0 the part Code.
 MUST_USE quern_error *page_write_listings(struct page_job *job);

@@ -58,10 +58,10 @@ static quern_error *write_listing(struct lister *lister, const struct listing *l
                  entries[i].kind == ENTRY_SELF
                      ? -1
                      : (int64_t)lister->plan->page.page_id[entries[i].function]);
-    JSON_NUMBERS(json, ",\"calls\":", i, count, entries[i].tally.calls);
-    JSON_NUMBERS(json, ",\"isBound\":", i, count, entries[i].tally.is_bound);
+    JSON_NUMBERS(json, ",\"calls\":", i, count, entries[i].calls);
+    JSON_NUMBERS(json, ",\"isBound\":", i, count, entries[i].is_bound);
     output_text(json, ",\"costs\":[");
-    for (size_t event = 0; event < profile_width(lister->calls.profile); event++) {
+    for (size_t event = 0; event < event_count(lister->calls.profile); event++) {
         output_text(json, event ? "," : "");
         JSON_NUMBERS(json, "", i, count, entries[i].costs[event]);
     }

@@ -1,4 +1,4 @@
-// What fits into a report page. Each budget counts figures, which take about a byte each.
+// What fits into a report page. Each budget counts numbers, which take about a byte each.
 #include "analysis/views/threads.h"
 #include "base/number.h"
 #include "render/page/jobs.h"
@@ -29,7 +29,7 @@ static quern_error *choose_threads(struct page_plan *plan)
         return NULL;
     sort_items(all.rows.items, all.rows.count, sizeof *all.rows.items, compare_threads,
                &plan->settings->event);
-    size_t fitting = THREAD_BUDGET / (profile->functions.count * profile_width(profile) + 1),
+    size_t fitting = THREAD_BUDGET / (profile->functions.count * event_count(profile) + 1),
            count = MIN(all.rows.count, MIN(MAX(fitting, 2), MOST_THREADS)),
            sets = pool_count(&profile->label_sets);
     plan->threads_left_out = all.rows.count - count;
@@ -56,7 +56,7 @@ static size_t estimated_arcs(const quern_profile *profile)
 {
     size_t arcs = 0;
     for (size_t node = 0; !profile->origin.has_full_chains && node < profile->nodes.count; node++)
-        arcs += profile->graph.bodies.items[node].arcs.count;
+        arcs += profile->graph.records.items[node].arcs.count;
     return arcs;
 }
 
@@ -85,8 +85,8 @@ static quern_error *choose_listed(struct page_plan *plan)
     size_t *entries, used = 0, count = 0;
     TRY(arena_new(&scratch, &entries, profile->functions.count));
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        const struct body *body = &profile->graph.bodies.items[node];
-        entries[profile->nodes.items[node].function] += body->self.count + body->arcs.count;
+        const struct node_records *records = &profile->graph.records.items[node];
+        entries[profile->nodes.items[node].function] += records->self.count + records->arcs.count;
     }
     // A line of a stack profile has a self cost, a few calls, or both.
     for (size_t i = 0; i < profile->stacks.locations.count; i++)
@@ -101,7 +101,7 @@ static quern_error *choose_listed(struct page_plan *plan)
     }
     sort_items(listed->items, listed->count, sizeof *listed->items, compare_heat, heats);
     for (; count < listed->count && used < LISTING_BUDGET; count++)
-        used += entries[listed->items[count]] * (profile_width(profile) + 2);
+        used += entries[listed->items[count]] * (event_count(profile) + 2);
     listed->count = count;
     if (profile->origin.columns_in_any & COLUMN_ADDRESS &&
         profile->graph.detail == DETAIL_INSTRUCTIONS)
@@ -114,7 +114,7 @@ quern_error *page_plan_make(struct page_plan *plan)
     const quern_profile *profile = plan->page.profile, *base = plan->settings->base;
     TRY(page_begin(&plan->page, base));
     size_t arcs = estimated_arcs(profile) + (base ? estimated_arcs(base) : 0);
-    plan->has_all_trees = arcs * (profile_width(profile) - 1) <= ESTIMATE_BUDGET;
+    plan->has_all_trees = arcs * (event_count(profile) - 1) <= ESTIMATE_BUDGET;
     // Two runs do not number their threads alike.
     if (!base)
         TRY(choose_threads(plan));

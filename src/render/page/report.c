@@ -43,14 +43,14 @@ static quern_error *write_main(struct page_job *job)
     struct span base_name = SPAN("");
     if (base)
         TRY(inputs_text(base, &scratch, &base_name));
-    TRY(page_main(&plan->page, profile_width(profile), json));
+    TRY(page_main(&plan->page, event_count(profile), json));
     json_text_after(json,
                     ",\"report\":{\"command\":", profile_text(profile, profile->origin.command));
     json_text_after(json, ",\"base\":", base_name);
     output_format(json,
                   ",\"comparesCalls\":%s,\"countsCalls\":%s,\"hasLines\":%s,\"hasInstructions\":%s,"
                   "\"threadsLeftOut\":%zu,\"threads\":[",
-                  base && diff_has_figure(&plan->page.functions, FIGURE_CALLS) ? "true" : "false",
+                  base && diff_has_metric(&plan->page.functions, METRIC_CALLS) ? "true" : "false",
                   profile->origin.counts_calls ? "true" : "false",
                   plan->listed.count ? "true" : "false", plan->with_instructions ? "true" : "false",
                   plan->threads_left_out);
@@ -100,7 +100,7 @@ static quern_error *write_tree(struct page_job *job)
     const struct page_plan *plan = job->plan;
     SCOPED_PROFILE(both);
     SCOPED_ARENA(scratch);
-    size_t events = plan->has_all_trees ? profile_width(plan->page.profile) : 1;
+    size_t events = plan->has_all_trees ? event_count(plan->page.profile) : 1;
     // All threads together have about as many boxes as the whole has.
     size_t share = BOXES_OF_OTHER_TREES / (events * MIN(plan->threads.count + 1, 4));
     bool is_first = !job->view && job->event == plan->settings->event;
@@ -132,7 +132,7 @@ static quern_error *list_trees(struct writer *writer)
     const struct page_plan *plan = &writer->plan;
     TRY(array_resize(&writer->calls, plan->threads.count + 1));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
-        for (uint32_t event = 0; event < profile_width(plan->page.profile); event++)
+        for (uint32_t event = 0; event < event_count(plan->page.profile); event++)
             if (plan->has_all_trees || event == plan->settings->event)
                 TRY(array_push(&writer->jobs, (struct page_job){write_tree, plan, view, event}));
         TRY(array_push(&writer->jobs, (struct page_job){find_calls, plan, view,
@@ -145,7 +145,7 @@ static quern_error *list_trees(struct writer *writer)
 static quern_error *list_tables(struct writer *writer)
 {
     for (uint32_t view = 0; view < writer->calls.count; view++) {
-        struct page_job job = {page_write_figures, &writer->plan, view,
+        struct page_job job = {page_write_costs, &writer->plan, view,
                                .calls = &writer->calls.items[view]};
         TRY(array_push(&writer->jobs, job));
         job.run = page_write_listings;

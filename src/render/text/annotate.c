@@ -16,12 +16,12 @@ void annotation_title(const struct annotation *annotation, uint32_t function)
                         annotation->terminal->width);
     output_format(output, "\nself %s%s (%s), inclusive %s%s (%s)", self_mark(profile),
                   cost_text(profile, event, row->self[event]).text,
-                  share_text(row->self[event], total).text, inexact_mark(profile, row->tally),
+                  share_text(row->self[event], total).text, inexact_mark(profile, row->is_bound),
                   cost_text(profile, event, row->inclusive[event]).text,
                   share_text(row->inclusive[event], total).text);
     if (profile->origin.counts_calls)
-        output_format(output, ", %s call%s", count_text(row->tally.calls).text,
-                      plural((size_t)row->tally.calls));
+        output_format(output, ", %s call%s", count_text(row->calls).text,
+                      plural((size_t)row->calls));
     output_text(output, row->object.size ? ", in " : "");
     print_safely(output, span_base_name(row->object));
     output_char(output, '\n');
@@ -41,8 +41,8 @@ void annotation_call(struct annotation *annotation, struct table *table,
     const quern_profile *profile = annotation->calls->profile;
     int64_t cost = call->costs[annotation->event];
     bool has_calls = profile->origin.counts_calls;
-    annotation->has_bound |= call->tally.is_bound;
-    table_cell(table, COLOR_NAME, "%s%s", inexact_mark(profile, call->tally),
+    annotation->has_bound |= call->is_bound;
+    table_cell(table, COLOR_NAME, "%s%s", inexact_mark(profile, call->is_bound),
                cost_text(profile, annotation->event, cost).text);
     table_cell(table, COLOR_NAME, "%s",
                share_text(cost, profile->totals.items[annotation->event]).text);
@@ -50,7 +50,7 @@ void annotation_call(struct annotation *annotation, struct table *table,
     struct span lead = SPAN("");
     table->fault =
         error_first(table->fault, arena_format(&table->text, &lead, "%*s→ %s%s", (int)indent, "",
-                                               has_calls ? count_text(call->tally.calls).text : "",
+                                               has_calls ? count_text(call->calls).text : "",
                                                has_calls ? "× " : ""));
     table_function(table, COLOR_NAME, lead, function_name(profile, call->function));
 }

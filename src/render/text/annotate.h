@@ -19,7 +19,7 @@ MUST_USE quern_error *annotate_instructions(struct annotation *annotation,
 
 // What the two share.
 
-/// The function's name and figures.
+/// The function's name and costs.
 void annotation_title(const struct annotation *annotation, uint32_t function);
 /// Columns for a cost, its share, a number with this title, and text.
 void annotation_columns(struct table *table, const char *number_title);

@@ -11,18 +11,18 @@ struct page {
     bool has_bound;
 };
 
-static void add_figures(struct page *page, const char *role, int64_t cost, struct tally tally)
+static void add_costs(struct page *page, const char *role, int64_t cost, int64_t calls,
+                      bool is_bound)
 {
     const quern_profile *profile = page->view->graph->profile;
-    const char *mark = inexact_mark(profile, tally);
-    bool has_calls = profile->origin.counts_calls && tally.calls > 0;
-    page->has_bound |= tally.is_bound;
+    const char *mark = inexact_mark(profile, is_bound);
+    bool has_calls = profile->origin.counts_calls && calls > 0;
+    page->has_bound |= is_bound;
     table_span(page->table, COLOR_DIM, span_of(role));
     table_cost(page->table, profile, page->view->event, cost, mark);
-    table_calls(page->table, profile, tally.calls);
+    table_calls(page->table, profile, calls);
     table_cell(page->table, COLOR_PLAIN, "%s%s", has_calls ? mark : "",
-               has_calls ? cost_per_call_text(profile, page->view->event, cost, tally.calls).text
-                         : "");
+               has_calls ? cost_per_call_text(profile, page->view->event, cost, calls).text : "");
 }
 
 static void add_name(struct page *page, enum color color, const struct breakdown_row *row)
@@ -41,8 +41,8 @@ static quern_error *add_neighbours(struct page *page, uint32_t function, enum di
     for (size_t i = 0; i < shown; i++) {
         uint32_t edge = edges.items[i];
         const char *role = direction == TO_CALLERS ? "Callers" : "Callees";
-        add_figures(page, i ? "" : role, edge_costs(view->graph, edge)[view->event],
-                    view->graph->edges.items[edge].tally);
+        add_costs(page, i ? "" : role, edge_costs(view->graph, edge)[view->event],
+                  view->graph->edges.items[edge].calls, view->graph->edges.items[edge].is_bound);
         add_name(page, COLOR_NAME,
                  call_graph_row(view->graph, edge_far_end(view->graph, edge, direction)));
     }
@@ -72,7 +72,7 @@ static quern_error *print_function(struct page *page, uint32_t function, struct 
     TRY(add_neighbours(page, function, TO_CALLERS));
     if (table.cells.count)
         table_skip(&table, table.columns.count);
-    add_figures(page, "Inclusive", row->inclusive[view->event], row->tally);
+    add_costs(page, "Inclusive", row->inclusive[view->event], row->calls, row->is_bound);
     add_name(page, COLOR_BOLD, row);
     table_span(&table, COLOR_DIM, SPAN("Self"));
     table_cost(&table, view->graph->profile, view->event, row->self[view->event],
@@ -108,12 +108,13 @@ static quern_error *write_neighbours(const struct calls_view *view, uint32_t fun
     output_text(output, direction == TO_CALLERS ? ",\n   \"callers\": [" : ",\n   \"callees\": [");
     for (size_t i = 0; i < edges.count && (!view->top || i < view->top); i++) {
         uint32_t edge = edges.items[i];
-        struct tally tally = graph->edges.items[edge].tally;
+
         output_text(output, i ? ",\n    {" : "\n    {");
         json_name_members(output, call_graph_row(graph, edge_far_end(graph, edge, direction)));
         output_text(output, ", \"calls\": ");
-        json_calls(output, graph->profile, tally.calls);
-        json_inclusive_members(output, graph->profile, view->shown, edge_costs(graph, edge), tally);
+        json_calls(output, graph->profile, graph->edges.items[edge].calls);
+        json_inclusive_members(output, graph->profile, view->shown, edge_costs(graph, edge),
+                               graph->edges.items[edge].is_bound);
         output_char(output, '}');
     }
     output_char(output, ']');

@@ -18,26 +18,26 @@ static struct numeral marked(const char *mark, struct numeral number)
 }
 
 struct numeral diff_cell(const struct diff *diff, const struct diff_row *row, enum side_id side,
-                         enum figure figure)
+                         enum metric metric)
 {
-    int64_t value = diff_figure(diff, row, side, figure);
+    int64_t value = diff_value(diff, row, side, metric);
     if (!row->sides[side])
         return (struct numeral){"-"};
-    if (figure == FIGURE_CALLS)
+    if (metric == METRIC_CALLS)
         return count_text(value);
-    struct tally tally = figure == FIGURE_INCLUSIVE ? row->sides[side]->tally : (struct tally){0};
-    return marked(inexact_mark(diff->profiles[side], tally),
+    bool is_bound = metric == METRIC_INCLUSIVE && row->sides[side]->is_bound;
+    return marked(inexact_mark(diff->profiles[side], is_bound),
                   cost_text(diff->profiles[side], diff->event, value));
 }
 
 struct numeral diff_change_cell(const struct diff *diff, const struct diff_row *row,
-                                enum figure figure)
+                                enum metric metric)
 {
-    int64_t before = diff_figure(diff, row, BASE, figure),
-            after = diff_figure(diff, row, NEW, figure);
-    if (figure == FIGURE_CALLS)
+    int64_t before = diff_value(diff, row, BASE, metric),
+            after = diff_value(diff, row, NEW, metric);
+    if (metric == METRIC_CALLS)
         return marked(after > before ? "+" : "", count_text(after - before));
-    return marked(diff_is_inexact(diff, row, figure) ? "~" : "",
+    return marked(diff_is_inexact(diff, row, metric) ? "~" : "",
                   change_text(diff->profiles[NEW], diff->event, before, after));
 }
 
@@ -110,23 +110,23 @@ static quern_error *print_totals(const struct diff *diff, const struct terminal 
     return NULL;
 }
 
-static bool shows_base(enum figure figure, const struct terminal *terminal)
+static bool shows_base(enum metric metric, const struct terminal *terminal)
 {
-    return figure == FIGURE_SELF || !terminal->width || terminal->width >= ROOMY_WIDTH;
+    return metric == METRIC_SELF || !terminal->width || terminal->width >= ROOMY_WIDTH;
 }
 
 static void add_columns(struct table *table, const struct diff *diff,
                         const struct terminal *terminal)
 {
     static const char *const titles[] = {"Self", "Inclusive", "Calls"};
-    for (int figure = 0; figure < FIGURE_KINDS && diff_has_figure(diff, (enum figure)figure);
-         figure++) {
-        bool has_base = shows_base((enum figure)figure, terminal);
+    for (int metric = 0; metric < METRIC_COUNT && diff_has_metric(diff, (enum metric)metric);
+         metric++) {
+        bool has_base = shows_base((enum metric)metric, terminal);
         if (has_base)
-            table_column(table, ALIGN_RIGHT, "%s base", titles[figure]);
-        table_column(table, ALIGN_RIGHT, "%s", has_base ? "new" : titles[figure]);
+            table_column(table, ALIGN_RIGHT, "%s base", titles[metric]);
+        table_column(table, ALIGN_RIGHT, "%s", has_base ? "new" : titles[metric]);
         table_column(table, ALIGN_RIGHT, "change");
-        if (figure == FIGURE_SELF)
+        if (metric == METRIC_SELF)
             table_column(table, ALIGN_RIGHT, "%%");
     }
     table_column(table, ALIGN_LEFT, "%s", "");
@@ -140,15 +140,15 @@ static void add_columns(struct table *table, const struct diff *diff,
 static void add_row(struct table *table, const struct diff *diff, const struct diff_row *row,
                     const struct terminal *terminal)
 {
-    for (enum figure figure = 0; figure < FIGURE_KINDS && diff_has_figure(diff, figure); figure++) {
-        int64_t before = diff_figure(diff, row, BASE, figure),
-                after = diff_figure(diff, row, NEW, figure);
-        if (shows_base(figure, terminal))
-            table_cell(table, COLOR_DIM, "%s", diff_cell(diff, row, BASE, figure).text);
-        table_cell(table, COLOR_PLAIN, "%s", diff_cell(diff, row, NEW, figure).text);
+    for (enum metric metric = 0; metric < METRIC_COUNT && diff_has_metric(diff, metric); metric++) {
+        int64_t before = diff_value(diff, row, BASE, metric),
+                after = diff_value(diff, row, NEW, metric);
+        if (shows_base(metric, terminal))
+            table_cell(table, COLOR_DIM, "%s", diff_cell(diff, row, BASE, metric).text);
+        table_cell(table, COLOR_PLAIN, "%s", diff_cell(diff, row, NEW, metric).text);
         table_cell(table, color_of_change(before, after), "%s",
-                   diff_change_cell(diff, row, figure).text);
-        if (figure == FIGURE_SELF)
+                   diff_change_cell(diff, row, metric).text);
+        if (metric == METRIC_SELF)
             table_cell(
                 table, color_of_change(before, after), "%s",
                 growth_text(before, after, diff->profiles[BASE]->totals.items[diff->event]).text);
@@ -173,8 +173,8 @@ quern_error *diff_print(const struct diff_view *view, const struct terminal *ter
     for (const struct diff_row *row = diff->rows.items; row && row < diff->rows.items + view->shown;
          row++) {
         add_row(&table, diff, row, terminal);
-        has_bound |= diff_row_name(row)->tally.is_bound ||
-                     (row->sides[BASE] && row->sides[BASE]->tally.is_bound);
+        has_bound |=
+            diff_row_name(row)->is_bound || (row->sides[BASE] && row->sides[BASE]->is_bound);
     }
     TRY(print_totals(diff, terminal, output));
     TRY(table_print(&table, terminal, output));
@@ -215,9 +215,9 @@ static void write_side(const struct diff_view *view, const struct diff_row *row,
         return;
     json_costs(output, profile, view->events, found->self);
     if (found->inclusive) {
-        json_inclusive_members(output, profile, view->events, found->inclusive, found->tally);
+        json_inclusive_members(output, profile, view->events, found->inclusive, found->is_bound);
         output_text(output, ", \"calls\": ");
-        json_calls(output, profile, found->tally.calls);
+        json_calls(output, profile, found->calls);
     }
     output_char(output, '}');
 }

@@ -20,11 +20,11 @@ MUST_USE quern_error *diff_write_markdown(const struct diff_view *view, struct o
 
 // What they share.
 
-/// A row's figure on one side, with its mark; "-" where the function is absent.
+/// A row's value on one side, with its mark; "-" where the function is absent.
 struct numeral diff_cell(const struct diff *diff, const struct diff_row *row, enum side_id side,
-                         enum figure figure);
+                         enum metric metric);
 struct numeral diff_change_cell(const struct diff *diff, const struct diff_row *row,
-                                enum figure figure);
+                                enum metric metric);
 /// "new", "vanished" or "".
 const char *diff_row_status(const struct diff_row *row);
 /// What follows the subject: "grew by 6.00%, from 100 to 106, over the limit of 2%".

@@ -50,7 +50,7 @@ static quern_error *add_other_events(struct table *table, const quern_profile *p
                                      struct event_list shown)
 {
     SCOPED(array_free) byte_array names = {0};
-    for (size_t event = 0; event < profile_width(profile); event++) {
+    for (size_t event = 0; event < event_count(profile); event++) {
         if (!is_listed(shown, event)) {
             TRY(bytes_append(&names, event_name(profile, event)));
             TRY(bytes_append(&names, SPAN(" ")));
@@ -100,11 +100,11 @@ quern_error *print_heading(const quern_profile *profile, struct event_list shown
     return NULL;
 }
 
-const char *inexact_mark(const quern_profile *profile, struct tally tally)
+const char *inexact_mark(const quern_profile *profile, bool is_bound)
 {
     if (profile->origin.is_estimate)
         return "~";
-    return tally.is_bound ? "≤" : "";
+    return is_bound ? "≤" : "";
 }
 
 void table_cost(struct table *table, const quern_profile *profile, size_t event, int64_t cost,

@@ -22,12 +22,12 @@ MUST_USE quern_error *filter_text(const quern_profile *profile, size_t event, st
 #define ESTIMATE_LEGEND "~ marks an estimate: the profile holds a call graph, not stacks."
 
 /// What goes before an inclusive cost: "≤" for a bound, "~" for an estimate, or nothing.
-const char *inexact_mark(const quern_profile *profile, struct tally tally);
+const char *inexact_mark(const quern_profile *profile, bool is_bound);
 
 /// Likewise before a self cost.
 static inline const char *self_mark(const quern_profile *profile)
 {
-    return inexact_mark(profile, (struct tally){0});
+    return inexact_mark(profile, false);
 }
 
 /// Two cells: a cost after `mark`, and its share of the event's total.

@@ -84,9 +84,9 @@ static quern_error *print_events(const quern_profile *profile, const struct term
     table_column(&table, ALIGN_LEFT, "Unit");
     table_column(&table, ALIGN_NAME, "Meaning");
     table_column(&table, ALIGN_LEFT, "%s", "");
-    for (size_t event = 0; event < profile_width(profile); event++) {
+    for (size_t event = 0; event < event_count(profile); event++) {
         const struct event *described = &profile->events.items[event];
-        bool is_default = event == profile->default_event && profile_width(profile) > 1;
+        bool is_default = event == profile->default_event && event_count(profile) > 1;
         table_span(&table, COLOR_NAME, event_name(profile, event));
         table_cell(&table, COLOR_PLAIN, "%s",
                    cost_text(profile, event, profile->totals.items[event]).text);

@@ -62,13 +62,13 @@ static void add_row(struct table *table, const struct report *report,
         table_cost(table, profile, shown.events[i], row->self[shown.events[i]], self_mark(profile));
     for (size_t i = 0; has_inclusive && i < shown.count; i++)
         table_cost(table, profile, shown.events[i], row->inclusive[shown.events[i]],
-                   inexact_mark(profile, row->tally));
+                   inexact_mark(profile, row->is_bound));
     if (report->settings.by == BY_LINE) {
         struct span file = terminal->width ? span_base_name(row->file) : row->file;
         table_cell(table, COLOR_PLAIN, "%s%s%.0" PRIu32, file.size ? file.data : "???",
                    row->line ? ":" : "", row->line);
     } else {
-        table_calls(table, profile, row->tally.calls);
+        table_calls(table, profile, row->calls);
     }
     table_function(table, COLOR_NAME, SPAN(""), row->name);
     if (report->settings.by == BY_FUNCTION) {
@@ -101,7 +101,7 @@ quern_error *report_print(const struct report *report, const struct terminal *te
     add_columns(&table, report, has_inclusive);
     for (size_t i = 0; i < report->shown_rows; i++) {
         add_row(&table, report, &report->breakdown.rows.items[i], has_inclusive, terminal);
-        has_bound |= report->breakdown.rows.items[i].tally.is_bound;
+        has_bound |= report->breakdown.rows.items[i].is_bound;
     }
     TRY(print_heading(report->profile, report->settings.shown, terminal, output));
     TRY(table_print(&table, terminal, output));
@@ -167,11 +167,11 @@ quern_error *report_write_csv(const struct report *report, struct output *output
             output_char(output, ',');
         }
         if (by_line || profile->origin.counts_calls)
-            output_i64(output, by_line ? row->line : row->tally.calls);
+            output_i64(output, by_line ? row->line : row->calls);
         write_csv_costs(report, row->self, output);
         if (!by_line) {
             write_csv_costs(report, row->inclusive, output);
-            output_text(output, *inexact_mark(profile, row->tally) ? ",false" : ",true");
+            output_text(output, *inexact_mark(profile, row->is_bound) ? ",false" : ",true");
         }
         output_char(output, '\n');
     }

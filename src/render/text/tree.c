@@ -7,7 +7,7 @@
 
 /// Deeper rows lose their leftmost guides, or a deep tree would take quadratic room.
 enum { MOST_GUIDES = 40, FEWEST_GUIDES = 4 };
-/// On a terminal, the guides leave so many columns to the figures and the name.
+/// On a terminal, the guides leave so many columns to the costs and the name.
 enum { RESERVED_COLUMNS = 64 };
 
 /// For each box, whether a sibling follows it.
