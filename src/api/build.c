@@ -100,11 +100,11 @@ quern_error *quern_path_add(quern_profile *profile, uint32_t path, uint64_t thre
     if (!event_count(profile) || calls < 0)
         return error_usage(calls < 0 ? "a count of calls cannot be negative"
                                      : "the profile has no event yet");
-    struct row row = {path};
+    struct sample sample = {path, .costs = costs, .calls = calls};
     struct label label;
     TRY(build_text_label(profile, LABEL_THREAD_ID, span_of(numeral_exact(thread, 0).text), &label));
-    TRY(build_label_set(profile, &label, 1, &row.labels));
+    TRY(build_label_set(profile, &label, 1, &sample.labels));
     profile->origin.counts_calls |= calls > 0;
     TRY(costs_add(profile->totals.items, costs, event_count(profile)));
-    return build_costs(profile, row, costs, calls);
+    return build_sample(profile, &sample, NULL);
 }

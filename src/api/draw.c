@@ -1,5 +1,4 @@
 // The public functions that draw a profile.
-#include "analysis/views/lookup.h"
 #include "api/shared.h"
 #include "model/events.h"
 #include "render/flame/flame.h"
@@ -41,7 +40,7 @@ quern_error *quern_profile_draw_call_graph(const quern_profile *profile, const c
     TRY(event_named(profile, given.event, &event));
     TRY(call_graph_make(&whole, profile));
     if (given.focus)
-        TRY(lookup_function(&whole.functions, span_of(given.focus), event, &focus));
+        TRY(call_graph_find(&whole, given.focus, event, &focus));
     struct prune_settings settings = prune_defaults(event, &focus);
     if (given.max_nodes) {
         settings.max_nodes = given.max_nodes;

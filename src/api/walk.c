@@ -1,11 +1,9 @@
 // The public functions that tell what a profile holds.
 #include "analysis/transform/reshape.h"
 #include "analysis/views/report.h"
-#include "analysis/views/threads.h"
 #include "api/shared.h"
-#include "model/builder.h"
-#include "model/copy.h"
 #include "model/events.h"
+#include "model/share.h"
 
 size_t quern_event_count(const quern_profile *profile)
 {
@@ -57,47 +55,13 @@ quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_fu
     return NULL;
 }
 
-/// Makes one profile of stacks that differ in their functions or their thread, and nothing else.
-static quern_error *plain_stacks(quern_profile *plain, const quern_profile *profile)
-{
-    TRY(profile_copy(plain, profile));
-    TRY(profile_to_stacks(plain));
-    SCOPED(stacks_free) struct stacks old = plain->stacks;
-    SCOPED_ARENA(scratch);
-    uint32_t *location_map, *stack_map, *threads;
-    plain->stacks = (struct stacks){0};
-    TRY(arena_new(&scratch, &location_map, old.locations.count));
-    for (size_t i = 0; i < old.locations.count; i++) {
-        struct location location = old.locations.items[i];
-        location = (struct location){plain->origin.has_function_ids ? location.address : 0,
-                                     location.function};
-        TRY(build_location(plain, location, &location_map[i]));
-    }
-    TRY(tree_graft(&plain->stacks.tree, &old.tree, location_map, &scratch, &stack_map));
-
-    size_t sets = pool_count(&plain->label_sets);
-    TRY(arena_new(&scratch, &threads, sets));
-    for (uint32_t set = 1; set < sets; set++) {
-        struct span name;
-        struct label label;
-        TRY(thread_name(plain, set, &scratch, &name));
-        TRY(build_text_label(plain, LABEL_THREAD_NAME, name, &label));
-        TRY(build_label_set(plain, &label, name.size ? 1 : 0, &threads[set]));
-    }
-    for (size_t i = 0; i < old.rows.count; i++) {
-        struct row row = old.rows.items[i];
-        TRY(build_moved_row(plain, (struct row){stack_map[row.stack], threads[row.labels]}, &old,
-                            i));
-    }
-    return NULL;
-}
-
 quern_error *quern_profile_walk_stacks(const quern_profile *profile, quern_stack_fn *visit,
                                        void *context)
 {
     SCOPED_PROFILE(plain);
     SCOPED_ARRAY(quern_function) functions = {0};
-    TRY(plain_stacks(&plain, profile));
+    TRY(profile_share(&plain, profile));
+    TRY(profile_to_plain_stacks(&plain));
     for (size_t i = 0; i < plain.stacks.rows.count; i++) {
         struct row row = plain.stacks.rows.items[i];
         struct label_set set = profile_labels(&plain, row.labels);

@@ -35,6 +35,20 @@ quern_error *array_resize_sized(void *array, size_t count, size_t item_size)
     return NULL;
 }
 
+quern_error *array_append_sized(void *array, const void *items, size_t count, size_t item_size)
+{
+    any_array any;
+    memcpy(&any, array, sizeof any);
+    if (!count)
+        return NULL;
+    if (any.count + count > any.capacity && !array_grow(&any, any.count + count, item_size))
+        return error_no_memory();
+    memcpy(any.items + any.count * item_size, items, count * item_size);
+    any.count += count;
+    memcpy(array, &any, sizeof any);
+    return NULL;
+}
+
 void array_free(void *array)
 {
     any_array any;

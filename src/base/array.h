@@ -44,10 +44,17 @@ typedef ARRAY(int64_t) cost_array;
 #define array_resize(array, new_count) \
     array_resize_sized((array), (new_count), sizeof *(array)->items)
 
+/// Adds a copy of every item of `from`. The conditional only checks that the types agree.
+#define array_append(array, from) \
+    array_append_sized((array), 1 ? (from)->items : (array)->items, (from)->count, \
+                       sizeof *(array)->items)
+
 #define array_last(array) ((array)->items[(array)->count - 1])
 
 bool array_grow(void *array, size_t needed, size_t item_size);
 MUST_USE quern_error *array_resize_sized(void *array, size_t count, size_t item_size);
+MUST_USE quern_error *array_append_sized(void *array, const void *items, size_t count,
+                                         size_t item_size);
 /// Frees the items of any ARRAY and leaves it empty.
 void array_free(void *array);
 

@@ -1,7 +1,6 @@
 #include "render/text/annotate.h"
 
 #include "analysis/transform/reshape.h"
-#include "analysis/views/lookup.h"
 #include "cli/command.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
@@ -68,8 +67,7 @@ static quern_error *run_annotate(struct run *run)
     TRY(call_graph_make(&calls, profile));
     TRY(profile_to_graph(profile));
     for (size_t i = 0; i < options->functions.count; i++)
-        TRY(lookup_function(&calls.functions, span_of(options->functions.items[i]), event,
-                            &functions));
+        TRY(call_graph_find(&calls, options->functions.items[i], event, &functions));
     if (!functions.count)
         TRY(choose_hottest(run, event, &functions, &left_out));
 

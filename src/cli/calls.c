@@ -1,6 +1,5 @@
 #include "render/text/calls.h"
 
-#include "analysis/views/lookup.h"
 #include "cli/command.h"
 
 enum { DEFAULT_ROWS = 20 };
@@ -9,7 +8,7 @@ static quern_error *run_calls(struct run *run)
 {
     if (!run->options.operands.count)
         return error_usage("name a function, and then the profile: quern calls NAME FILE...");
-    struct span name = span_of(take_operand(&run->options));
+    const char *name = take_operand(&run->options);
     bool is_json = run->options.json || output_is(run, ".json");
     TRY(open_output(run));
     TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));
@@ -21,7 +20,7 @@ static quern_error *run_calls(struct run *run)
     TRY(chosen_event(run, &view.event));
     TRY(shown_events(run, is_json, &view.shown));
     TRY(call_graph_make(&graph, &run->profile));
-    TRY(lookup_function(&graph.functions, name, view.event, &functions));
+    TRY(call_graph_find(&graph, name, view.event, &functions));
     return is_json ? calls_write_json(&view, &run->output)
                    : calls_print(&view, &run->terminal, &run->output);
 }

@@ -1,4 +1,3 @@
-#include "analysis/views/lookup.h"
 #include "cli/command.h"
 #include "render/graph/dot.h"
 #include "render/text/report.h"
@@ -46,7 +45,7 @@ static quern_error *run_graph(struct run *run)
     SCOPED(array_free) index_array focus = {0};
     TRY(call_graph_make(&whole, &run->profile));
     for (size_t i = 0; i < options->functions.count; i++)
-        TRY(lookup_function(&whole.functions, span_of(options->functions.items[i]), event, &focus));
+        TRY(call_graph_find(&whole, options->functions.items[i], event, &focus));
     struct prune_settings settings = settings_for(options, event, &focus);
     SCOPED(pruned_graph_free) struct pruned_graph pruned = {0};
     TRY(pruned_graph_make(&pruned, &whole, &settings));

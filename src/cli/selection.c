@@ -33,6 +33,7 @@ quern_error *apply_selection(const struct options *options, const struct filters
     }
     TRY(leading_frames_add(profile, leading));
     TRY(filters_apply(filters, profile));
-    return warn(&profile->warnings, filters->list.count && !profile->functions.count,
+    return warn(&profile->warnings,
+                filters->list.count && !profile->nodes.count && !profile->stacks.rows.count,
                 "the filters leave nothing of the profile");
 }

@@ -44,7 +44,8 @@ quern_error *document_add_costs(struct document *document, struct row row,
             by_event[width++] = costs[measure];
     if (row.stack == TREE_ROOT || (!calls && costs_are_zero(by_event, width)))
         return NULL;
-    return build_costs(document->profile, row, by_event, calls);
+    return build_sample(document->profile,
+                        &(struct sample){row.stack, row.labels, by_event, .calls = calls}, NULL);
 }
 
 quern_error *document_location(struct document *document, struct function function, uint32_t line,

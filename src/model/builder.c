@@ -2,6 +2,7 @@
 
 quern_error *build_function(quern_profile *profile, struct function function, uint32_t *id)
 {
+    TRY(profile_own_tables(profile));
     return set_intern(&profile->functions, &function, id);
 }
 
@@ -23,6 +24,7 @@ quern_error *build_nameless(quern_profile *profile, struct span object, uint32_t
 
 quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *id)
 {
+    TRY(profile_own_tables(profile));
     return pool_intern(&profile->chains,
                        (struct span){(const char *)chain.names, chain.count * sizeof *chain.names},
                        id);
@@ -45,6 +47,7 @@ quern_error *build_text_label(quern_profile *profile, const char *key, struct sp
 quern_error *build_label_set(quern_profile *profile, struct label *labels, size_t count,
                              uint32_t *id)
 {
+    TRY(profile_own_tables(profile));
     sort_items(labels, count, sizeof *labels, label_compare, profile);
     return pool_intern(&profile->label_sets,
                        (struct span){(const char *)labels, count * sizeof *labels}, id);
@@ -68,39 +71,35 @@ quern_error *build_frame(quern_profile *profile, struct location location, uint3
     return tree_descend(&profile->stacks.tree, stack, id);
 }
 
-quern_error *build_row(quern_profile *profile, struct row row, uint32_t *id)
+static quern_error *find_row(quern_profile *profile, const struct sample *sample, uint32_t *id)
 {
     struct stacks *stacks = &profile->stacks;
-    TRY(set_intern(&stacks->rows, &row, id));
+    struct row row = {sample->stack, sample->labels};
+    *id = (uint32_t)stacks->rows.count;
+    TRY(sample->is_distinct && !stacks->rows.index.slots ? array_push(&stacks->rows, row)
+                                                         : set_intern(&stacks->rows, &row, id));
     if (*id < stacks->calls.count)
         return NULL;
-    TRY(array_resize(&stacks->costs, stacks->rows.count * event_count(profile)));
+    for (size_t event = 0; event < event_count(profile); event++)
+        TRY(array_push(&stacks->costs, 0));
     return array_push(&stacks->calls, 0);
 }
 
-quern_error *build_costs(quern_profile *profile, struct row row, const int64_t *costs,
-                         int64_t calls)
+quern_error *build_sample(quern_profile *profile, const struct sample *sample, uint32_t *row)
 {
+    struct stacks *stacks = &profile->stacks;
     uint32_t id;
-    TRY(build_row(profile, row, &id));
-    TRY(cost_add(&profile->stacks.calls.items[id], calls));
-    return costs_add(row_costs(profile, id), costs, event_count(profile));
-}
-
-quern_error *build_durations(quern_profile *profile, struct row row, cost_array *durations)
-{
-    uint32_t id;
-    TRY(build_row(profile, row, &id));
-    TRY(array_resize(&profile->stacks.durations, profile->stacks.rows.count));
-    return costs_move(&profile->stacks.durations.items[id], durations);
-}
-
-quern_error *build_moved_row(quern_profile *profile, struct row row, struct stacks *old,
-                             size_t index)
-{
-    TRY(build_costs(profile, row, cost_row(&old->costs, event_count(profile), index),
-                    old->calls.items[index]));
-    return index < old->durations.count
-               ? build_durations(profile, row, &old->durations.items[index])
-               : NULL;
+    TRY(find_row(profile, sample, &id));
+    if (row)
+        *row = id;
+    int64_t *costs = row_costs(profile, id);
+    if (sample->costs && !sample->events)
+        TRY(costs_add(costs, sample->costs, event_count(profile)));
+    for (size_t i = 0; i < sample->event_count; i++)
+        TRY(cost_add(&costs[sample->events[i]], sample->costs[i]));
+    TRY(cost_add(&stacks->calls.items[id], sample->calls));
+    if (!sample->durations)
+        return NULL;
+    TRY(array_resize(&stacks->durations, stacks->rows.count));
+    return costs_move(&stacks->durations.items[id], sample->durations);
 }

@@ -1,11 +1,13 @@
 // What readers call to fill a profile. Each function finds its record, or adds it if it is new.
 #pragma once
 
-#include "model/profile.h"
+#include "model/share.h"
 
 MUST_USE static inline quern_error *build_text(quern_profile *profile, struct span text,
                                                uint32_t *id)
 {
+    if (profile->borrows_tables)
+        TRY(profile_own_tables(profile));
     return pool_intern(&profile->strings, text, id);
 }
 
@@ -32,14 +34,20 @@ MUST_USE quern_error *build_location(quern_profile *profile, struct location loc
 /// Moves `*stack` one frame inward.
 MUST_USE quern_error *build_frame(quern_profile *profile, struct location location,
                                   uint32_t *stack);
-/// Its costs start at 0: add to row_costs() and to `stacks.calls`.
-MUST_USE quern_error *build_row(quern_profile *profile, struct row row, uint32_t *id);
-/// Adds a cost for every event, and calls, to a row.
-MUST_USE quern_error *build_costs(quern_profile *profile, struct row row, const int64_t *costs,
-                                  int64_t calls);
-/// Takes over the durations of some calls.
-MUST_USE quern_error *build_durations(quern_profile *profile, struct row row,
-                                      cost_array *durations);
-/// Adds all that row `index` of `old` holds, which has the same events.
-MUST_USE quern_error *build_moved_row(quern_profile *profile, struct row row, struct stacks *old,
-                                      size_t index);
+
+/// What a profiler saw of one stack: a sample, a call, or the sum of several.
+struct sample {
+    uint32_t stack, labels;
+    const int64_t *costs; ///< One for each of `events`; NULL for none.
+    /// The events that have a cost. NULL means all of the profile's, in order.
+    const uint32_t *events;
+    size_t event_count;
+    int64_t calls;
+    cost_array *durations; ///< Of single calls, which are taken over. May be NULL.
+    bool
+        is_distinct; ///< No earlier sample has this stack and these labels, which saves the search.
+};
+
+/// The one way in which costs get into a profile of stacks. `row` may be NULL.
+MUST_USE quern_error *build_sample(quern_profile *profile, const struct sample *sample,
+                                   uint32_t *row);

@@ -34,11 +34,7 @@ quern_error *costs_move(cost_array *into, cost_array *from)
         *from = *into;
         *into = longer;
     }
-    if (from->count) {
-        TRY(array_reserve(into, into->count + from->count));
-        memcpy(into->items + into->count, from->items, from->count * sizeof *from->items);
-        into->count += from->count;
-    }
+    TRY(array_append(into, from));
     array_free(from);
     return NULL;
 }

@@ -89,6 +89,7 @@ quern_error *events_list(const quern_profile *profile, struct arena *arena, cons
 
 quern_error *profile_rewrite_costs(quern_profile *profile, const struct cost_rewrite *rewrite)
 {
+    TRY(profile_own_costs(profile));
     TRY(graph_rewrite_costs(&profile->graph, rewrite));
     TRY(cost_table_rewrite(&profile->inclusive, profile->calls.count, rewrite));
     TRY(cost_table_rewrite(&profile->stacks.costs, profile->stacks.rows.count, rewrite));

@@ -1,7 +1,11 @@
 #include "model/profile.h"
 
+#include "model/share.h"
+
 void stacks_free(struct stacks *stacks)
 {
+    if (stacks->is_borrowed)
+        *stacks = (struct stacks){0};
     set_free(&stacks->locations);
     tree_free(&stacks->tree);
     set_free(&stacks->rows);
@@ -14,9 +18,11 @@ void stacks_free(struct stacks *stacks)
 
 void profile_clear_graph(quern_profile *profile)
 {
+    if (profile->borrows_graph)
+        profile_forget_graph(profile);
     graph_free(&profile->graph);
     set_free(&profile->nodes);
-    pool_free(&profile->chains);
+
     array_free(&profile->calls);
     array_free(&profile->is_bound);
     array_free(&profile->inclusive);
@@ -24,8 +30,12 @@ void profile_clear_graph(quern_profile *profile)
 
 void profile_clear(quern_profile *profile)
 {
+    if (profile->borrows_tables)
+        profile_forget_tables(profile);
     pool_free(&profile->strings);
     pool_free(&profile->label_sets);
+    pool_free(&profile->chains);
+    array_free(&profile->is_absent);
     array_free(&profile->events);
     array_free(&profile->formulas);
     array_free(&profile->totals);
@@ -36,6 +46,18 @@ void profile_clear(quern_profile *profile)
     array_free(&profile->origin.descriptions);
     warnings_free(&profile->warnings);
     *profile = (quern_profile){0};
+}
+
+quern_error *profile_mark_absent(quern_profile *profile)
+{
+    TRY(array_resize(&profile->is_absent, profile->functions.count));
+    bool *is_absent = profile->is_absent.items;
+    memset(is_absent, true, profile->functions.count);
+    for (size_t i = 0; i < profile->nodes.count; i++)
+        is_absent[profile->nodes.items[i].function] = false;
+    for (size_t i = 0; i < profile->stacks.locations.count; i++)
+        is_absent[profile->stacks.locations.items[i].function] = false;
+    return NULL;
 }
 
 int function_compare(const quern_profile *profile, uint32_t a, uint32_t b)

@@ -84,6 +84,7 @@ struct stacks {
     cost_array calls; ///< One per row.
     /// Of each call that returned, by row, where that was asked for. Later rows have none.
     ARRAY(cost_array) durations;
+    bool is_borrowed; ///< From another profile: see share.h.
 };
 
 enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
@@ -118,6 +119,8 @@ struct quern_profile {
     cost_array totals;            ///< One per event; see profile_sum_totals().
     cost_array unfiltered_totals; ///< Empty unless a filter was applied.
     SET(struct function) functions;
+    ARRAY(bool)
+    is_absent; ///< By function: a selection left none of it. Later functions are present.
 
     struct graph graph; ///< Its `detail` holds for either shape.
     SET(struct node) nodes;
@@ -132,6 +135,8 @@ struct quern_profile {
 
     struct origin origin;
     struct warnings warnings;
+
+    bool borrows_tables, borrows_graph; ///< From another profile: see share.h.
 };
 
 #define SCOPED_PROFILE(name) SCOPED(profile_clear) quern_profile name = {0}
@@ -140,6 +145,14 @@ struct quern_profile {
 void profile_clear(quern_profile *profile);
 void profile_clear_graph(quern_profile *profile);
 void stacks_free(struct stacks *stacks);
+
+/// Hands over the stacks, and leaves the profile without any.
+static inline struct stacks profile_take_stacks(quern_profile *profile)
+{
+    struct stacks stacks = profile->stacks;
+    profile->stacks = (struct stacks){0};
+    return stacks;
+}
 
 static inline size_t event_count(const quern_profile *profile)
 {
@@ -162,6 +175,14 @@ static inline struct span function_name(const quern_profile *profile, uint32_t f
 {
     return profile_text(profile, profile->functions.items[function].name);
 }
+
+static inline bool function_is_present(const quern_profile *profile, size_t function)
+{
+    return function >= profile->is_absent.count || !profile->is_absent.items[function];
+}
+
+/// Marks the functions that no node and no location names.
+MUST_USE quern_error *profile_mark_absent(quern_profile *profile);
 
 /// By name, then file, then object: the order that breaks every tie.
 int function_compare(const quern_profile *profile, uint32_t a, uint32_t b);
@@ -202,6 +223,12 @@ static inline const struct location *stack_location(const quern_profile *profile
 static inline int64_t *row_costs(const quern_profile *profile, size_t row)
 {
     return cost_row(&profile->stacks.costs, event_count(profile), row);
+}
+
+static inline bool profile_has_exact_stacks(const quern_profile *profile)
+{
+    return !profile->origin.is_estimate &&
+           (profile->shape == SHAPE_STACKS || profile->origin.has_full_chains);
 }
 
 /// Sets `totals` to the sum of the self costs.

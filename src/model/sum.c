@@ -5,6 +5,7 @@
 #include "model/events.h"
 #include "model/inclusive.h"
 #include "model/match_events.h"
+#include "model/remap.h"
 
 /// Where each id of `from` lies in `into`.
 struct translation {
@@ -114,7 +115,7 @@ static quern_error *add_inclusive(const struct translation *map)
 static quern_error *move_stacks(struct translation *map)
 {
     struct stacks *stacks = &map->from->stacks;
-    uint32_t *locations, *paths;
+    uint32_t *locations;
     TRY(arena_new(&map->arena, &locations, stacks->locations.count));
     for (size_t i = 0; i < stacks->locations.count; i++) {
         struct location location = stacks->locations.items[i];
@@ -122,13 +123,7 @@ static quern_error *move_stacks(struct translation *map)
         location.file = map->files[location.file];
         TRY(set_intern(&map->into->stacks.locations, &location, &locations[i]));
     }
-    TRY(tree_graft(&map->into->stacks.tree, &stacks->tree, locations, &map->arena, &paths));
-    for (size_t i = 0; i < stacks->rows.count; i++) {
-        struct row row = {paths[stacks->rows.items[i].stack],
-                          map->label_sets[stacks->rows.items[i].labels]};
-        TRY(build_moved_row(map->into, row, stacks, i));
-    }
-    return NULL;
+    return stacks_remap(map->into, stacks, &(struct remap){map->label_sets, locations});
 }
 
 static quern_error *add_origin(const struct translation *map)
@@ -171,6 +166,9 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
         into->warnings = empty.warnings;
         return NULL;
     }
+    TRY(profile_own_tables(into));
+    TRY(profile_own_costs(into));
+    TRY(profile_own_costs(from));
     TRY(match_events(into, from));
     TRY(costs_add(into->totals.items, from->totals.items, event_count(into)));
     SCOPED(translation_free) struct translation map = {.into = into, .from = from};
@@ -179,10 +177,10 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
     TRY(translate_functions(&map));
     TRY(translate_label_sets(&map));
     TRY(add_origin(&map));
-    if (into->shape == SHAPE_STACKS)
-        return move_stacks(&map);
-    TRY(add_inclusive(&map));
-    return move_graph(&map);
+    if (into->shape == SHAPE_GRAPH)
+        TRY(add_inclusive(&map));
+    TRY(into->shape == SHAPE_GRAPH ? move_graph(&map) : move_stacks(&map));
+    return into->is_absent.count || from->is_absent.count ? profile_mark_absent(into) : NULL;
 }
 
 /// The rule needs the graph as it was, where the joined functions are still apart.
@@ -207,12 +205,9 @@ static quern_error *copy_description(quern_profile *into, quern_profile *from)
     into->graph.width = from->graph.width;
     into->origin = from->origin;
     from->origin.descriptions = (index_array){0};
-    for (size_t event = 0; event < event_count(from); event++) {
-        TRY(array_push(&into->events, from->events.items[event]));
-        TRY(array_push(&into->totals, from->totals.items[event]));
-    }
-    for (size_t i = 0; i < from->formulas.count; i++)
-        TRY(array_push(&into->formulas, from->formulas.items[i]));
+    TRY(array_append(&into->events, &from->events));
+    TRY(array_append(&into->totals, &from->totals));
+    TRY(array_append(&into->formulas, &from->formulas));
     return warnings_add(&into->warnings, &from->warnings);
 }
 
@@ -237,15 +232,4 @@ quern_error *profile_rename(quern_profile *profile, struct renamer functions, st
     TRY(regroup_inclusive(&map));
     TRY(move_graph(&map));
     return graph_compact(&profile->graph);
-}
-
-quern_error *stacks_drop_labels(quern_profile *profile)
-{
-    SCOPED(stacks_free) struct stacks old = profile->stacks;
-    profile->stacks = (struct stacks){.locations = old.locations, .tree = old.tree};
-    old = (struct stacks){
-        .rows = old.rows, .costs = old.costs, .calls = old.calls, .durations = old.durations};
-    for (size_t i = 0; i < old.rows.count; i++)
-        TRY(build_moved_row(profile, (struct row){old.rows.items[i].stack, 0}, &old, i));
-    return NULL;
 }

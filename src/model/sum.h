@@ -15,8 +15,6 @@ struct renamer {
 
 /// Renames functions, and files and objects; a renamer without a function changes nothing.
 /// Functions that become the same are joined, and their inclusive costs count nothing twice.
+/// The profile borrows nothing.
 MUST_USE quern_error *profile_rename(quern_profile *profile, struct renamer functions,
                                      struct renamer files);
-
-/// Adds up the rows of a stack profile that differ only in their labels.
-MUST_USE quern_error *stacks_drop_labels(quern_profile *profile);

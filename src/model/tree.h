@@ -35,6 +35,16 @@ MUST_USE static inline quern_error *tree_descend(struct tree *tree, uint32_t *no
     return NULL;
 }
 
+/// Likewise for a child that is known to be new, which saves the search.
+MUST_USE static inline quern_error *tree_append(struct tree *tree, uint32_t *node, uint32_t key)
+{
+    if (tree->branches.index.slots)
+        return tree_descend(tree, node, key);
+    TRY(array_push(&tree->branches, (struct tree_node){*node, key}));
+    *node = (uint32_t)tree->branches.count;
+    return NULL;
+}
+
 struct tree_step {
     uint32_t key, node;
 };

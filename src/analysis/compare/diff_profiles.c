@@ -3,9 +3,9 @@
 #include "analysis/compare/matching.h"
 #include "analysis/transform/reshape.h"
 #include "model/builder.h"
-#include "model/copy.h"
 #include "model/events.h"
 #include "model/match_events.h"
+#include "model/share.h"
 #include "model/sum.h"
 
 /// Gives the base's functions the names of their partners. The set is only read afterwards.

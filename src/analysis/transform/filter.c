@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "model/builder.h"
 #include "model/inclusive.h"
+#include "model/remap.h"
 
 #define BIT(kind) (1U << (kind))
 
@@ -77,142 +78,116 @@ static quern_error *match_label(const struct filter *filter, const quern_profile
     return NULL;
 }
 
+/// For each label set, itself or else NO_INDEX.
 static quern_error *match_label_sets(const struct filters *filters, const quern_profile *profile,
-                                     struct arena *arena, bool **is_kept)
+                                     struct arena *arena, uint32_t **labels)
 {
-    TRY(arena_new(arena, is_kept, pool_count(&profile->label_sets)));
+    TRY(arena_new(arena, labels, pool_count(&profile->label_sets)));
     for (uint32_t set = 0; set < pool_count(&profile->label_sets); set++) {
-        bool *is_match = &(*is_kept)[set];
-        *is_match = true;
-        for (size_t i = 0; i < filters->list.count && *is_match; i++)
+        bool is_match = true;
+        for (size_t i = 0; i < filters->list.count && is_match; i++)
             if (filters->list.items[i].kind == FILTER_LABEL)
                 TRY(match_label(&filters->list.items[i], profile, profile_labels(profile, set),
-                                is_match));
+                                &is_match));
+        (*labels)[set] = is_match ? set : NO_INDEX;
     }
     return NULL;
-}
-
-/// What a profile held before the filter. It gets back only what is still used.
-struct before {
-    struct stacks stacks;
-    SET(struct function) functions;
-    SET(struct node) nodes;
-    struct graph graph;
-    struct arena arena;
-    bool *keeps_labels;
-};
-
-static void before_free(struct before *before)
-{
-    stacks_free(&before->stacks);
-    set_free(&before->functions);
-    set_free(&before->nodes);
-    graph_free(&before->graph);
-    arena_free(&before->arena);
 }
 
 struct stack_state {
     uint8_t seen;     ///< The matches of all its frames.
     bool has_started; ///< It is past the frame that --show-from asks for.
-    bool is_shown, is_used;
-    uint32_t now;
 };
 
-static quern_error *judge_stacks(const struct filters *filters, const quern_profile *profile,
-                                 struct arena *arena, struct stack_state *states)
+static bool keeps_rows(const struct filters *filters, struct stack_state state)
 {
+    unsigned wanted = filters->kinds & (BIT(FILTER_FOCUS) | BIT(FILTER_INCLUDE));
+    return state.has_started && (state.seen & wanted) == wanted &&
+           !(state.seen & (BIT(FILTER_IGNORE) | BIT(FILTER_EXCLUDE)));
+}
+
+/// For each stack, a set of enum stack_fate.
+static quern_error *judge_stacks(const struct filters *filters, const quern_profile *profile,
+                                 struct arena *arena, uint8_t **fates)
+{
+    const struct tree *tree = &profile->stacks.tree;
+    SCOPED_ARENA(scratch);
+    struct stack_state *states;
     uint8_t *matches;
-    TRY(arena_new(arena, &matches, profile->functions.count));
+    TRY(arena_new(arena, fates, tree_size(tree)));
+    TRY(arena_new(&scratch, &states, tree_size(tree)));
+    TRY(arena_new(&scratch, &matches, profile->functions.count));
     for (uint32_t function = 0; function < profile->functions.count; function++)
         TRY(match_function(filters, profile, function, &matches[function]));
     states[TREE_ROOT].has_started = !(filters->kinds & BIT(FILTER_SHOW_FROM));
-    for (uint32_t stack = 1; stack < tree_size(&profile->stacks.tree); stack++) {
-        const struct stack_state *parent = &states[tree_at(&profile->stacks.tree, stack).parent];
-        uint8_t own = matches[stack_location(profile, stack)->function];
-        bool is_hidden = own & BIT(FILTER_HIDE),
-             has_started = parent->has_started || (!is_hidden && own & BIT(FILTER_SHOW_FROM));
-        bool is_leading = stack_location(profile, stack)->type == FRAME_LEADING;
-        states[stack] = (struct stack_state){parent->seen | own, has_started,
-                                             (has_started || is_leading) && !is_hidden};
+    for (uint32_t stack = 1; stack < tree_size(tree); stack++) {
+        struct stack_state parent = states[tree_at(tree, stack).parent];
+        const struct location *frame = stack_location(profile, stack);
+        uint8_t own = matches[frame->function];
+        bool is_hidden = own & BIT(FILTER_HIDE);
+        bool has_started = parent.has_started || (!is_hidden && own & BIT(FILTER_SHOW_FROM));
+        states[stack] = (struct stack_state){parent.seen | own, has_started};
+        if (is_hidden || (!has_started && frame->type != FRAME_LEADING))
+            (*fates)[stack] |= HIDES_FRAME;
+        if (!keeps_rows(filters, states[stack]))
+            (*fates)[stack] |= DROPS_ROWS;
     }
     return NULL;
 }
 
-static bool keeps_row(const struct filters *filters, const struct before *before,
-                      const struct stack_state *states, size_t index)
+static quern_error *keep_rows(quern_profile *profile, const struct remap *remap)
 {
-    struct row row = before->stacks.rows.items[index];
-    unsigned wanted = filters->kinds & (BIT(FILTER_FOCUS) | BIT(FILTER_INCLUDE)),
-             seen = states[row.stack].seen;
-    return before->keeps_labels[row.labels] && states[row.stack].has_started &&
-           (seen & wanted) == wanted && !(seen & (BIT(FILTER_IGNORE) | BIT(FILTER_EXCLUDE)));
+    SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
+    TRY(stacks_remap(profile, &old, remap));
+    TRY(profile_sum_totals(profile));
+    return profile_mark_absent(profile);
 }
 
-static quern_error *rebuild_stacks(const struct filters *filters, struct before *before,
-                                   struct stack_state *states, quern_profile *profile)
+static quern_error *keep_nodes(quern_profile *profile, const uint32_t *labels)
 {
-    struct stacks *old = &before->stacks;
-    for (size_t row = 0; row < old->rows.count; row++)
-        states[old->rows.items[row].stack].is_used |= keeps_row(filters, before, states, row);
-    for (uint32_t stack = (uint32_t)tree_size(&old->tree) - 1; stack != TREE_ROOT; stack--)
-        states[tree_at(&old->tree, stack).parent].is_used |= states[stack].is_used;
-    for (uint32_t stack = 1; stack < tree_size(&old->tree); stack++) {
-        struct tree_node branch = tree_at(&old->tree, stack);
-        states[stack].now = states[branch.parent].now;
-        if (!states[stack].is_used || !states[stack].is_shown)
-            continue;
-        struct location location = old->locations.items[branch.key];
-        TRY(build_function(profile, before->functions.items[location.function],
-                           &location.function));
-        TRY(build_frame(profile, location, &states[stack].now));
-    }
-    for (size_t i = 0; i < old->rows.count; i++) {
-        const struct stack_state *state = &states[old->rows.items[i].stack];
-        struct row row = {state->now, old->rows.items[i].labels};
-        if (row.stack == TREE_ROOT || !keeps_row(filters, before, states, i))
-            continue;
-        // A hidden frame's caller gets its cost, but not its calls.
-        TRY(state->is_shown
-                ? build_moved_row(profile, row, old, i)
-                : build_costs(profile, row, cost_row(&old->costs, event_count(profile), i), 0));
-    }
-    return NULL;
-}
-
-static quern_error *rebuild_graph(struct before *before, quern_profile *profile)
-{
+    const struct graph *graph = &profile->graph;
+    SCOPED_ARENA(scratch);
+    SCOPED(graph_free) struct graph kept = {graph->detail, graph->width};
+    SCOPED_ARRAY(struct node) nodes = {0};
     uint32_t *node_map;
-    TRY(arena_new_indexes(&before->arena, &node_map, before->nodes.count));
-    for (size_t i = 0; i < before->nodes.count; i++) {
-        struct node node = before->nodes.items[i];
-        if (!before->keeps_labels[node.labels])
+    TRY(array_append(&nodes, &profile->nodes));
+    TRY(arena_new_indexes(&scratch, &node_map, nodes.count));
+    for (uint32_t node = 0; node < nodes.count; node++) {
+        if (labels[nodes.items[node].labels] == NO_INDEX)
             continue;
-        TRY(build_function(profile, before->functions.items[node.function], &node.function));
-        TRY(build_node(profile, node, &node_map[i]));
+        TRY(graph_reach_node(&kept, node));
+        TRY(costs_add(graph_self(&kept, node), graph_self(graph, node), kept.width));
+        TRY(node_records_add(&kept, &kept.records.items[node], &graph->records.items[node]));
     }
-    return profile_take_graph(profile, &before->graph, node_map);
+    profile_clear_graph(profile);
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        struct node node = nodes.items[i];
+        node.labels = labels[node.labels];
+        if (node.labels != NO_INDEX)
+            TRY(build_node(profile, node, &node_map[i]));
+    }
+    TRY(profile_take_graph(profile, &kept, node_map));
+    return profile_mark_absent(profile);
 }
 
-#define TAKE(into, from) (memcpy(&(into), &(from), sizeof(into)), memset(&(from), 0, sizeof(from)))
+quern_error *profile_keep_labels(quern_profile *profile, const uint32_t *labels)
+{
+    return profile->shape == SHAPE_GRAPH ? keep_nodes(profile, labels)
+                                         : keep_rows(profile, &(struct remap){.labels = labels});
+}
 
 quern_error *filters_apply(const struct filters *filters, quern_profile *profile)
 {
     if (!filters->list.count)
         return NULL;
-    SCOPED(before_free) struct before before = {0};
-    struct stack_state *states;
-    TRY(match_label_sets(filters, profile, &before.arena, &before.keeps_labels));
-    TRY(arena_new(&before.arena, &states, tree_size(&profile->stacks.tree)));
-    TRY(judge_stacks(filters, profile, &before.arena, states));
-    for (size_t event = profile->unfiltered_totals.count; event < event_count(profile); event++)
-        TRY(array_push(&profile->unfiltered_totals, profile->totals.items[event]));
-    TAKE(before.stacks, profile->stacks);
-    TAKE(before.functions, profile->functions);
-    TAKE(before.nodes, profile->nodes);
-    TAKE(before.graph, profile->graph);
-    profile->graph = (struct graph){.detail = before.graph.detail, .width = before.graph.width};
-    if (profile->shape == SHAPE_GRAPH)
-        return rebuild_graph(&before, profile);
-    TRY(rebuild_stacks(filters, &before, states, profile));
-    return profile_sum_totals(profile);
+    SCOPED_ARENA(scratch);
+    uint32_t *labels;
+    uint8_t *fates;
+    if (!profile->unfiltered_totals.count)
+        TRY(array_append(&profile->unfiltered_totals, &profile->totals));
+    TRY(match_label_sets(filters, profile, &scratch, &labels));
+    if (!filters_need_stacks(filters))
+        return profile_keep_labels(profile, labels);
+    TRY(judge_stacks(filters, profile, &scratch, &fates));
+    return keep_rows(profile, &(struct remap){.labels = labels, .fates = fates});
 }

@@ -1,4 +1,5 @@
 // Keeping some stacks, frames or labels of a profile. Its totals become those of what is left.
+// Functions keep their ids, and those that are gone are marked as absent.
 #pragma once
 
 #include "base/pattern.h"
@@ -38,3 +39,6 @@ static inline bool filters_need_stacks(const struct filters *filters)
 
 /// The profile holds stacks if the filters need them.
 MUST_USE quern_error *filters_apply(const struct filters *filters, quern_profile *profile);
+
+/// `labels` gives for each label set the one that its costs get, or NO_INDEX to drop them.
+MUST_USE quern_error *profile_keep_labels(quern_profile *profile, const uint32_t *labels);

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "model/builder.h"
 #include "model/inclusive.h"
+#include "model/remap.h"
 
 /// The functions that a label set leads with, outermost first.
 struct lead {
@@ -32,58 +33,23 @@ static quern_error *find_lead(quern_profile *profile, struct leading_frames want
     return NULL;
 }
 
-struct moved_stack {
-    uint32_t old, labels;
-};
-
-struct mover {
-    struct stacks old;
-    SET(struct moved_stack) moved;
-    index_array now, way;
-};
-
-static void mover_free(struct mover *mover)
+static quern_error *lead_stacks(quern_profile *profile, const struct lead *leads,
+                                struct arena *arena)
 {
-    stacks_free(&mover->old);
-    set_free(&mover->moved);
-    array_free(&mover->now);
-    array_free(&mover->way);
-}
-
-/// Turns the row's old stack into the one under its lead.
-static quern_error *move_stack(struct mover *mover, quern_profile *profile, const struct lead *lead,
-                               struct row *row)
-{
-    struct moved_stack key = {row->stack, row->labels};
-    uint32_t known = NO_INDEX;
-    for (; key.old != TREE_ROOT && (known = set_find(&mover->moved, &key)) == NO_INDEX;
-         key.old = tree_at(&mover->old.tree, key.old).parent)
-        TRY(array_push(&mover->way, key.old));
-    row->stack = known == NO_INDEX ? TREE_ROOT : mover->now.items[known];
-    for (size_t i = 0; known == NO_INDEX && i < lead->count; i++)
-        TRY(build_frame(profile,
-                        (struct location){.function = lead->functions[i], .type = FRAME_LEADING},
-                        &row->stack));
-    while (mover->way.count) {
-        key.old = mover->way.items[--mover->way.count];
-        TRY(build_frame(profile, mover->old.locations.items[tree_at(&mover->old.tree, key.old).key],
-                        &row->stack));
-        TRY(set_intern(&mover->moved, &key, &known));
-        TRY(array_push(&mover->now, row->stack));
+    SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
+    uint32_t *roots;
+    TRY(arena_new_indexes(arena, &roots, pool_count(&profile->label_sets)));
+    for (size_t row = 0; row < old.rows.count; row++) {
+        uint32_t labels = old.rows.items[row].labels;
+        if (roots[labels] != NO_INDEX)
+            continue;
+        roots[labels] = TREE_ROOT;
+        for (size_t i = 0; i < leads[labels].count; i++) {
+            struct location frame = {.function = leads[labels].functions[i], .type = FRAME_LEADING};
+            TRY(build_frame(profile, frame, &roots[labels]));
+        }
     }
-    return NULL;
-}
-
-static quern_error *lead_stacks(quern_profile *profile, const struct lead *leads)
-{
-    SCOPED(mover_free) struct mover mover = {profile->stacks};
-    profile->stacks = (struct stacks){0};
-    for (size_t i = 0; i < mover.old.rows.count; i++) {
-        struct row row = mover.old.rows.items[i];
-        TRY(move_stack(&mover, profile, &leads[row.labels], &row));
-        TRY(build_moved_row(profile, row, &mover.old, i));
-    }
-    return NULL;
+    return stacks_remap(profile, &old, &(struct remap){.roots = roots});
 }
 
 /// What leaves each node less what enters it, which is above 0 where a thread starts.
@@ -113,6 +79,7 @@ static quern_error *lead_graph(quern_profile *profile, const struct lead *leads,
     size_t width = graph->width, count = profile->nodes.count;
     int64_t *surpluses;
     TRY(arena_new(arena, &surpluses, count * width));
+    TRY(profile_own_costs(profile));
     TRY(find_surpluses(graph, surpluses));
     TRY(profile_size_inclusive(profile));
     for (uint32_t node = 0, caller; node < count; node++) {
@@ -148,6 +115,6 @@ quern_error *leading_frames_add(quern_profile *profile, struct leading_frames wa
         return note(
             &profile->warnings,
             "the profile has no such labels, so --threads, --cpus and --sched change nothing");
-    return profile->shape == SHAPE_GRAPH ? lead_graph(profile, leads, &scratch)
-                                         : lead_stacks(profile, leads);
+    TRY((profile->shape == SHAPE_GRAPH ? lead_graph : lead_stacks)(profile, leads, &scratch));
+    return profile->is_absent.count ? profile_mark_absent(profile) : NULL;
 }

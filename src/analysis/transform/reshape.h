@@ -8,3 +8,7 @@ MUST_USE quern_error *profile_to_graph(quern_profile *profile);
 
 /// Exact for a graph with full chains. Any other gets an estimate for each event, and a warning.
 MUST_USE quern_error *profile_to_stacks(quern_profile *profile);
+
+/// Likewise, and then adds up the stacks that differ in neither their functions nor their thread.
+/// The only label that stays is LABEL_THREAD_NAME, which holds what thread_name() gives.
+MUST_USE quern_error *profile_to_plain_stacks(quern_profile *profile);

@@ -23,7 +23,7 @@ static quern_error *add_parent_rows(quern_profile *profile, index_array *parents
         row.stack = tree_at(&stacks->tree, row.stack).parent;
         uint32_t parent = NO_INDEX;
         if (row.stack != TREE_ROOT)
-            TRY(build_row(profile, row, &parent));
+            TRY(build_sample(profile, &(struct sample){row.stack, row.labels}, &parent));
         TRY(array_push(parents, parent));
     }
     return NULL;
@@ -97,6 +97,7 @@ quern_error *profile_to_graph(quern_profile *profile)
     struct group_costs sums;
     bool *is_nested;
     uint32_t *node_of;
+    TRY(profile_own_costs(profile));
     TRY(function_costs(profile, &scratch, &sums));
     TRY(find_nested(profile, &scratch, &is_nested));
     TRY(add_parent_rows(profile, &parents));

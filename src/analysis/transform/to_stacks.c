@@ -27,9 +27,9 @@ static struct location node_location(const quern_profile *profile, uint32_t id)
     return (struct location){.function = node.function, .file = node.file};
 }
 
-/// The row for a branch's own frame, at `position` unless that is NULL.
-static quern_error *find_row(struct converter *converter, uint32_t branch,
-                             const struct position *position, uint32_t *id)
+/// Adds costs and calls to a branch's own frame, at `position` unless that is NULL.
+static quern_error *add_sample(struct converter *converter, uint32_t branch,
+                               const struct position *position, struct sample sample)
 {
     quern_profile *profile = converter->profile;
     const struct branch *branches = converter->branches->items;
@@ -37,12 +37,12 @@ static quern_error *find_row(struct converter *converter, uint32_t branch,
     for (; above != NO_INDEX && converter->stack_of[above] == NO_INDEX;
          above = branches[above].parent)
         TRY(array_push(&converter->way, above));
-    struct row row = {above == NO_INDEX ? TREE_ROOT : converter->stack_of[above],
-                      profile->nodes.items[branches[branch].node].labels};
+    sample.stack = above == NO_INDEX ? TREE_ROOT : converter->stack_of[above];
+    sample.labels = profile->nodes.items[branches[branch].node].labels;
     while (converter->way.count) {
         uint32_t step = converter->way.items[--converter->way.count];
-        TRY(build_frame(profile, node_location(profile, branches[step].node), &row.stack));
-        converter->stack_of[step] = row.stack;
+        TRY(build_frame(profile, node_location(profile, branches[step].node), &sample.stack));
+        converter->stack_of[step] = sample.stack;
     }
     struct location location = node_location(profile, branches[branch].node);
     if (position) {
@@ -50,8 +50,8 @@ static quern_error *find_row(struct converter *converter, uint32_t branch,
         location.line = position->line;
         location.address = position->address;
     }
-    TRY(build_frame(profile, location, &row.stack));
-    return build_row(profile, row, id);
+    TRY(build_frame(profile, location, &sample.stack));
+    return build_sample(profile, &sample, NULL);
 }
 
 static quern_error *add_whole_nodes(struct converter *converter, struct arena *arena)
@@ -66,17 +66,17 @@ static quern_error *add_whole_nodes(struct converter *converter, struct arena *a
             TRY(cost_add(&calls[arc.callee], arc.calls));
         }
     }
-    for (uint32_t branch = 0, row; branch < converter->branches->count; branch++) {
+    for (uint32_t branch = 0; branch < converter->branches->count; branch++) {
         uint32_t node = converter->branches->items[branch].node;
         const struct node_records *records = &graph->records.items[node];
-        TRY(find_row(converter, branch, NULL, &row));
-        TRY(cost_add(&profile->stacks.calls.items[row], calls[node]));
-        if (!records->self.count)
-            TRY(costs_add(row_costs(profile, row), graph_self(graph, node), graph->width));
+        TRY(add_sample(
+            converter, branch, NULL,
+            (struct sample){.costs = records->self.count ? NULL : graph_self(graph, node),
+                            .calls = calls[node]}));
         for (size_t i = 0; i < records->self.count; i++) {
             struct self_cost self = node_self(graph, records, i);
-            TRY(find_row(converter, branch, &self.position, &row));
-            TRY(costs_add(row_costs(profile, row), self.costs, graph->width));
+            TRY(add_sample(converter, branch, &self.position,
+                           (struct sample){.costs = self.costs}));
         }
     }
     return NULL;
@@ -91,19 +91,17 @@ static quern_error *deal_lines(struct converter *converter, uint32_t branch, siz
     const struct node_records *records =
         &profile->graph.records.items[converter->branches->items[branch].node];
     int128 wanted = converter->branches->items[branch].self;
-    uint32_t row;
-    if (!records->self.count) {
-        TRY(find_row(converter, branch, NULL, &row));
-        return cost_add(&row_costs(profile, row)[event], (int64_t)wanted);
-    }
+    int64_t part = (int64_t)wanted;
+    struct sample sample = {
+        .costs = &part, .events = &(uint32_t){(uint32_t)event}, .event_count = 1};
+    if (!records->self.count)
+        return add_sample(converter, branch, NULL, sample);
     while (dealing->next_line < records->self.count && (wanted > 0 || is_last)) {
         struct self_cost line = node_self(&profile->graph, records, dealing->next_line);
-        int64_t left = line.costs[event] - dealing->dealt,
-                part = is_last ? left : (int64_t)MIN(left, wanted);
-        if (part) {
-            TRY(find_row(converter, branch, &line.position, &row));
-            TRY(cost_add(&row_costs(profile, row)[event], part));
-        }
+        int64_t left = line.costs[event] - dealing->dealt;
+        part = is_last ? left : (int64_t)MIN(left, wanted);
+        if (part)
+            TRY(add_sample(converter, branch, &line.position, sample));
         wanted -= part;
         *dealing = part == left ? (struct dealing){dealing->next_line + 1, 0}
                                 : (struct dealing){dealing->next_line, dealing->dealt + part};

@@ -4,31 +4,45 @@
 #include "analysis/views/threads.h"
 #include "model/function_files.h"
 
-static quern_error *add_row(struct breakdown *breakdown, struct breakdown_row row,
-                            const struct group_costs *sums, size_t width)
+static void give_costs(struct breakdown_row *row, const struct group_costs *sums, size_t group,
+                       size_t width)
 {
-    size_t index = breakdown->rows.count;
-    row.self = sums->self + index * width;
-    row.inclusive = sums->inclusive + index * width;
-    row.calls = sums->calls[index];
-    row.is_bound = sums->is_bound[index];
-    return array_push(&breakdown->rows, row);
+    row->self = sums->self + group * width;
+    row->inclusive = sums->inclusive + group * width;
+    row->calls = sums->calls[group];
+    row->is_bound = sums->is_bound[group];
 }
 
-static quern_error *by_function(struct breakdown *breakdown, const quern_profile *profile)
+quern_error *breakdown_name_functions(struct breakdown *breakdown, const quern_profile *profile)
 {
-    struct group_costs sums;
     uint32_t *files;
-    TRY(function_costs(profile, &breakdown->arena, &sums));
     TRY(function_files(profile, &breakdown->arena, &files));
-    for (uint32_t function = 0; function < sums.count; function++) {
+    TRY(arena_new_indexes(&breakdown->arena, &breakdown->row_of_function,
+                          profile->functions.count));
+    TRY(array_reserve(&breakdown->rows, profile->functions.count));
+    for (uint32_t function = 0; function < profile->functions.count; function++) {
+        if (!function_is_present(profile, function))
+            continue;
         struct breakdown_row row = {
             .name = function_name(profile, function),
             .file = profile_text(profile, files[function]),
             .object = profile_text(profile, profile->functions.items[function].object),
             .function = function,
         };
-        TRY(add_row(breakdown, row, &sums, event_count(profile)));
+        breakdown->row_of_function[function] = (uint32_t)breakdown->rows.count;
+        TRY(array_push(&breakdown->rows, row));
+    }
+    return NULL;
+}
+
+static quern_error *by_function(struct breakdown *breakdown, const quern_profile *profile)
+{
+    struct group_costs sums;
+    TRY(function_costs(profile, &breakdown->arena, &sums));
+    TRY(breakdown_name_functions(breakdown, profile));
+    for (size_t i = 0; i < breakdown->rows.count; i++) {
+        struct breakdown_row *row = &breakdown->rows.items[i];
+        give_costs(row, &sums, row->function, event_count(profile));
     }
     return NULL;
 }
@@ -45,7 +59,8 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
             profile->functions.items[is_graph ? profile->nodes.items[i].function : i];
         uint32_t file = is_graph ? profile->nodes.items[i].file : function.file;
         uint32_t place = by_file ? file : function.object;
-        TRY(set_intern(&places, &place, &group_of[i]));
+        if (is_graph || function_is_present(profile, i))
+            TRY(set_intern(&places, &place, &group_of[i]));
     }
     struct group_costs sums;
     TRY((is_graph ? graph_group_costs : stack_group_costs)(profile, group_of, places.count,
@@ -58,7 +73,8 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
             .object = by_file ? SPAN("") : place,
             .function = NO_INDEX,
         };
-        TRY(add_row(breakdown, row, &sums, event_count(profile)));
+        give_costs(&row, &sums, i, event_count(profile));
+        TRY(array_push(&breakdown->rows, row));
     }
     return NULL;
 }

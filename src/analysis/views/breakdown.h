@@ -23,12 +23,17 @@ struct breakdown_row {
 struct breakdown {
     enum breakdown_kind kind;
     ARRAY(struct breakdown_row) rows;
+    /// Only by function, and until the rows are sorted. An absent function has NO_INDEX.
+    uint32_t *row_of_function;
     struct arena arena;
 };
 
 /// BY_LINE needs a profile with lines, and BY_THREAD one with labels.
 MUST_USE quern_error *breakdown_make(struct breakdown *breakdown, const quern_profile *profile,
                                      enum breakdown_kind kind);
+/// By function, without any costs.
+MUST_USE quern_error *breakdown_name_functions(struct breakdown *breakdown,
+                                               const quern_profile *profile);
 void breakdown_free(struct breakdown *breakdown);
 
 /// By name, file, line and object: the order that breaks ties.

@@ -1,6 +1,7 @@
 #include "analysis/views/call_graph.h"
 
 #include "analysis/views/group_costs.h"
+#include "analysis/views/lookup.h"
 #include "base/number.h"
 #include "model/inclusive.h"
 
@@ -18,7 +19,7 @@ static quern_error *intern_edge(struct call_graph *graph, uint32_t caller, uint3
 static quern_error *link_edges(struct call_graph *graph)
 {
     struct arena *arena = &graph->functions.arena;
-    size_t count = graph->edges.count, functions = graph->functions.rows.count;
+    size_t count = graph->edges.count, functions = graph->profile->functions.count;
     SCOPED_ARENA(scratch);
     uint32_t *callers, *callees;
     TRY(arena_new(&scratch, &callers, count));
@@ -194,6 +195,16 @@ void call_graph_free(struct call_graph *graph)
     set_free(&graph->ends);
     array_free(&graph->edges);
     array_free(&graph->costs);
+}
+
+quern_error *call_graph_find(const struct call_graph *graph, const char *name, size_t event,
+                             index_array *functions)
+{
+    size_t before = functions->count;
+    TRY(lookup_function(&graph->functions, span_of(name), event, functions));
+    for (size_t i = before; i < functions->count; i++)
+        functions->items[i] = graph->functions.rows.items[functions->items[i]].function;
+    return NULL;
 }
 
 struct edge_order {

@@ -18,7 +18,7 @@ struct edge {
 
 struct call_graph {
     const quern_profile *profile;
-    struct breakdown functions; ///< Row i is function i.
+    struct breakdown functions;
     SET(struct edge_ends) ends;
     ARRAY(struct edge) edges;
     cost_array costs;                  ///< A row per edge.
@@ -34,11 +34,17 @@ static inline int64_t *edge_costs(const struct call_graph *graph, size_t edge)
     return cost_row(&graph->costs, event_count(graph->profile), edge);
 }
 
+/// NULL for an absent function.
 static inline const struct breakdown_row *call_graph_row(const struct call_graph *graph,
                                                          uint32_t function)
 {
-    return &graph->functions.rows.items[function];
+    uint32_t row = graph->functions.row_of_function[function];
+    return row == NO_INDEX ? NULL : &graph->functions.rows.items[row];
 }
+
+/// Appends the functions that a name means, as lookup_function() finds them.
+MUST_USE quern_error *call_graph_find(const struct call_graph *graph, const char *name,
+                                      size_t event, index_array *functions);
 
 enum direction { TO_CALLERS, TO_CALLEES };
 

@@ -198,8 +198,10 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
     TRY(link_nodes(&builder, stacks->nodes.count));
     TRY(arena_new_indexes(&builder.arena, &builder.group_of_key,
                           profile->functions.count * FRAME_TYPES));
-    builder.least_width = (int64_t)MIN(
-        (int128)builder.totals[0].width * settings->min_share / ((int128)100 * PERCENT), INT64_MAX);
+    int128 whole = (int128)100 * PERCENT;
+    int128 least_width =
+        ((int128)builder.totals[0].width * settings->min_share + whole - 1) / whole;
+    builder.least_width = (int64_t)MIN(least_width, INT64_MAX);
     TRY(array_push(&builder.cursors, (struct cursor){0}));
     TRY(array_push(&builder.waiting,
                    (struct group){{0, NO_INDEX, FRAME_NATIVE, .total = builder.totals[0]},

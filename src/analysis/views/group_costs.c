@@ -8,10 +8,12 @@ static quern_error *stored_costs(const quern_profile *profile, struct arena *are
     for (size_t node = 0; node < profile->nodes.count; node++)
         TRY(costs_add(sums->self + profile->nodes.items[node].function * width,
                       graph_self(&profile->graph, node), width));
-    if (count) {
-        memcpy(sums->inclusive, profile->inclusive.items, count * width * sizeof(int64_t));
-        memcpy(sums->calls, profile->calls.items, count * sizeof *sums->calls);
-        memcpy(sums->is_bound, profile->is_bound.items, count * sizeof *sums->is_bound);
+    // Functions that only a comparison's base has come last, and have nothing stored.
+    size_t stored = profile->calls.count;
+    if (stored) {
+        memcpy(sums->inclusive, profile->inclusive.items, stored * width * sizeof(int64_t));
+        memcpy(sums->calls, profile->calls.items, stored * sizeof *sums->calls);
+        memcpy(sums->is_bound, profile->is_bound.items, stored * sizeof *sums->is_bound);
     }
     return NULL;
 }

@@ -23,7 +23,6 @@ struct latency_row {
 
 typedef ARRAY(struct latency_row) latency_rows;
 
-/// A row per XRay id with a call that returned, by id or else with the largest first. It uses
-/// up the profile's durations.
-MUST_USE quern_error *latency_make(quern_profile *profile, enum latency_column sort,
+/// A row per XRay id with a call that returned, by id or else with the largest first.
+MUST_USE quern_error *latency_make(const quern_profile *profile, enum latency_column sort,
                                    latency_rows *rows);

@@ -111,6 +111,8 @@ quern_error *listing_make(struct listing *listing, const struct call_graph *call
                           const struct buckets *nodes, uint32_t function, bool by_instruction)
 {
     listing->function = function;
+    if (!call_graph_row(calls, function))
+        return NULL;
     for (uint32_t i = nodes->starts[function]; i < nodes->starts[function + 1]; i++)
         TRY(add_node(listing, calls->profile, nodes->members[i], by_instruction));
     TRY(add_up_equal(listing,

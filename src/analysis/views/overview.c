@@ -15,6 +15,9 @@ static quern_error *count_places(struct overview *overview, const quern_profile 
     TRY(arena_new(arena, &files, pool_count(&profile->strings)));
     TRY(arena_new(arena, &objects, pool_count(&profile->strings)));
     for (size_t i = 0; i < profile->functions.count; i++) {
+        if (!function_is_present(profile, i))
+            continue;
+        overview->functions++;
         count_once(files, profile->functions.items[i].file, &overview->files);
         count_once(objects, profile->functions.items[i].object, &overview->objects);
     }
@@ -35,11 +38,7 @@ static quern_error *count_threads(struct overview *overview, const quern_profile
 
 quern_error *overview_make(struct overview *overview, const quern_profile *profile)
 {
-    *overview = (struct overview){
-        .functions = profile->functions.count,
-        .has_exact_stacks = !profile->origin.is_estimate &&
-                            (profile->shape == SHAPE_STACKS || profile->origin.has_full_chains),
-    };
+    *overview = (struct overview){.has_exact_stacks = profile_has_exact_stacks(profile)};
     SCOPED_ARENA(scratch);
     TRY(count_places(overview, profile, &scratch));
     TRY(count_threads(overview, profile, &scratch));

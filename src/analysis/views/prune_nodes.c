@@ -41,7 +41,9 @@ static int64_t spread(const struct pruned_graph *pruned, uint32_t function,
 /// A function tells most where cost is spent, divides or comes together; a mere wrapper least.
 static quern_error *list_whole_program(struct pruned_graph *pruned, candidate_list *candidates)
 {
-    for (uint32_t function = 0; function < pruned->whole->functions.rows.count; function++) {
+    const struct breakdown *functions = &pruned->whole->functions;
+    for (size_t i = 0; i < functions->rows.count; i++) {
+        uint32_t function = functions->rows.items[i].function;
         if (!reaches_threshold(pruned, function)) {
             pruned->below_threshold++;
             continue;
@@ -129,7 +131,7 @@ quern_error *prune_nodes(struct pruned_graph *pruned)
 
     SCOPED_ARENA(scratch);
     bool *is_seen;
-    TRY(arena_new(&scratch, &is_seen, pruned->whole->functions.rows.count));
+    TRY(arena_new(&scratch, &is_seen, pruned->whole->profile->functions.count));
     for (size_t i = 0; i < candidates.count; i++) {
         uint32_t function = candidates.items[i].function;
         if (is_seen[function])

@@ -197,7 +197,7 @@ quern_error *pruned_graph_make(struct pruned_graph *pruned, const struct call_gr
     *pruned = (struct pruned_graph){.whole = whole, .settings = *settings};
     TRY(prune_nodes(pruned));
     SCOPED(linker_free) struct linker linker = {.pruned = pruned};
-    size_t functions = whole->functions.rows.count;
+    size_t functions = whole->profile->functions.count;
     TRY(arena_new_indexes(&linker.arena, &linker.place_of, functions));
     TRY(arena_new_indexes(&linker.arena, &linker.visited_by, functions));
     TRY(arena_new(&linker.arena, &linker.link_from, functions));

@@ -68,21 +68,17 @@ static quern_error *add_block(struct reader *reader, size_t block, uint32_t func
                                                   : xdebug->entries.count;
     for (size_t i = first; i < end; i++) {
         struct xdebug_entry entry = xdebug->entries.items[i];
-        struct row row = {.stack = parents[block]};
+        struct sample sample = {parents[block], .calls = i == first && parents[block] != TREE_ROOT};
         TRY(build_frame(
             profile,
             (struct location){.function = function, .file = entry.file, .line = entry.line},
-            &row.stack));
+            &sample.stack));
         if (entry.callee == NO_INDEX)
-            TRY(build_costs(profile, row,
-                            cost_row(&xdebug->costs, event_count(profile), entry.costs), 0));
+            sample.costs = cost_row(&xdebug->costs, event_count(profile), entry.costs);
         else
-            parents[entry.callee] = row.stack;
-        if (i == first && parents[block] != TREE_ROOT) {
-            uint32_t id;
-            TRY(build_row(profile, row, &id));
-            profile->stacks.calls.items[id]++;
-        }
+            parents[entry.callee] = sample.stack;
+        if (sample.costs || sample.calls)
+            TRY(build_sample(profile, &sample, NULL));
     }
     return NULL;
 }

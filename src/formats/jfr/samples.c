@@ -136,14 +136,14 @@ static quern_error *find_columns(quern_profile *profile, enum measure measure,
 static quern_error *commit_one(struct jfr_stacks *stacks, struct jfr_sample sample,
                                struct jfr_sum sum, struct columns columns)
 {
-    struct row row;
-    uint32_t id;
-    TRY(jfr_build_stack(stacks, sample.trace, sample.leaf, &row.stack));
-    TRY(jfr_build_labels(stacks, sample.thread, &row.labels));
-    TRY(build_row(stacks->profile, row, &id));
-    int64_t *costs = row_costs(stacks->profile, id);
-    TRY(cost_add(&costs[columns.counter], sum.count));
-    return columns.weight == NO_INDEX ? NULL : cost_add(&costs[columns.weight], sum.weight);
+    struct sample built = {
+        .costs = (int64_t[]){sum.count, sum.weight},
+        .events = (uint32_t[]){columns.counter, columns.weight},
+        .event_count = columns.weight == NO_INDEX ? 1 : 2,
+    };
+    TRY(jfr_build_stack(stacks, sample.trace, sample.leaf, &built.stack));
+    TRY(jfr_build_labels(stacks, sample.thread, &built.labels));
+    return build_sample(stacks->profile, &built, NULL);
 }
 
 quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile *profile)

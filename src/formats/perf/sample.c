@@ -138,15 +138,15 @@ quern_error *samples_close(struct samples *samples)
             TRY(samples_locate(samples, frame));
         samples->locations.items[i] = frame->location;
     }
-    struct row row = {.labels = samples->labels};
-    uint32_t id;
+    struct sample sample = {
+        .labels = samples->labels,
+        .costs = (int64_t[]){1, samples->period},
+        .events = (uint32_t[]){SAMPLES, samples->event},
+        .event_count = samples->event == SAMPLES ? 1 : 2,
+    };
     TRY(tree_follow(&profile->stacks.tree, &samples->trail, samples->locations.items, depth,
-                    &row.stack));
-    TRY(build_row(profile, row, &id));
-    row_costs(profile, id)[SAMPLES]++;
-    return samples->event == SAMPLES
-               ? NULL
-               : cost_add(&row_costs(profile, id)[samples->event], samples->period);
+                    &sample.stack));
+    return build_sample(profile, &sample, NULL);
 }
 
 void samples_finish(struct samples *samples)

@@ -237,7 +237,8 @@ static quern_error *read_sample(struct reader *reader, struct span message)
     }
     if (reader->tables.reading->settings->keep_labels)
         TRY(build_label_set(profile, reader->labels.items, reader->labels.count, &row.labels));
-    return build_costs(profile, row, reader->values.items, 0);
+    return build_sample(profile, &(struct sample){row.stack, row.labels, reader->values.items},
+                        NULL);
 }
 
 quern_error *pprof_read(const struct reading *reading)

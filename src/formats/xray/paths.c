@@ -178,9 +178,11 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
         }
         rows[i] = rows[path->parent];
         TRY(tree_descend(&profile->stacks.tree, &rows[i].stack, location_of[i]));
-        TRY(build_costs(profile, rows[i], &(int64_t){(int64_t)path->ticks}, (int64_t)path->calls));
-        if (i < paths->durations.count)
-            TRY(build_durations(profile, rows[i], &paths->durations.items[i]));
+        struct sample sample = {rows[i].stack, rows[i].labels, &(int64_t){(int64_t)path->ticks},
+                                .calls = (int64_t)path->calls,
+                                .durations =
+                                    i < paths->durations.count ? &paths->durations.items[i] : NULL};
+        TRY(build_sample(profile, &sample, NULL));
     }
     return NULL;
 }
@@ -188,13 +190,13 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
 /// With one root and a location for each id, every path is a stack and a row of its own.
 static quern_error *add_distinct_rows(const struct xray_paths *paths, const uint32_t *location_of)
 {
-    struct stacks *stacks = &paths->reading->profile->stacks;
+    quern_profile *profile = paths->reading->profile;
     for (uint32_t i = 1; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];
-        TRY(array_push(&stacks->tree.branches, (struct tree_node){path->parent, location_of[i]}));
-        TRY(array_push(&stacks->rows, (struct row){i, 0}));
-        TRY(array_push(&stacks->costs, (int64_t)path->ticks));
-        TRY(array_push(&stacks->calls, (int64_t)path->calls));
+        struct sample sample = {path->parent, .costs = &(int64_t){(int64_t)path->ticks},
+                                .calls = (int64_t)path->calls, .is_distinct = true};
+        TRY(tree_append(&profile->stacks.tree, &sample.stack, location_of[i]));
+        TRY(build_sample(profile, &sample, NULL));
     }
     return NULL;
 }

@@ -242,7 +242,7 @@ static quern_error *dot_write(const struct pruned_graph *graph, struct output *o
     SCOPED(drawing_free)
     struct drawing drawing = {graph, graph->whole->profile, graph->settings.event, output};
     uint32_t *number_of;
-    TRY(arena_new(&drawing.arena, &number_of, graph->whole->functions.rows.count));
+    TRY(arena_new(&drawing.arena, &number_of, graph->whole->profile->functions.count));
     output_text(output, "digraph profile {\n"
                         "  graph [fontname=\"Helvetica\", fontsize=18, labelloc=t, labeljust=l, "
                         "ranksep=0.15, nodesep=0.2, pad=0.2];\n"

@@ -1,14 +1,13 @@
 // The jobs that write the parts of a report page. They run side by side, and only read the plan.
 #pragma once
 
-#include "analysis/transform/slice.h"
 #include "analysis/views/call_graph.h"
 #include "render/page/data.h"
 #include "render/page/report.h"
 
 struct page_thread {
     struct span name;
-    struct slice slice;
+    quern_profile part;
 };
 
 /// What goes into the page. View 0 is the whole profile, and view i + 1 is thread i.
@@ -27,7 +26,7 @@ void page_plan_free(struct page_plan *plan);
 
 static inline const quern_profile *plan_view(const struct page_plan *plan, size_t view)
 {
-    return view ? &plan->threads.items[view - 1].slice.profile : plan->page.profile;
+    return view ? &plan->threads.items[view - 1].part : plan->page.profile;
 }
 
 struct page_job {

@@ -2,13 +2,15 @@
 #include <inttypes.h>
 
 #include "analysis/transform/reshape.h"
+#include "model/remap.h"
+#include "model/share.h"
 #include "render/page/embedded.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 
 struct lister {
     const struct page_plan *plan;
-    struct slice as_graph; ///< Of a view that holds stacks.
+    quern_profile as_graph; ///< Of a view that holds stacks.
     struct call_graph calls;
     struct buckets nodes;
     SET(uint32_t) files;
@@ -19,7 +21,7 @@ struct lister {
 
 static void lister_free(struct lister *lister)
 {
-    slice_free(&lister->as_graph);
+    profile_clear(&lister->as_graph);
     set_free(&lister->files);
     arena_free(&lister->arena);
     embedded_free(&lister->embedded);
@@ -102,9 +104,10 @@ quern_error *page_write_listings(struct page_job *job)
         .embeds = !job->view && plan->settings->sources,
     };
     if (calls->profile->shape == SHAPE_STACKS) {
-        TRY(slice_make(&lister.as_graph, calls->profile, NULL));
-        TRY(profile_to_graph(&lister.as_graph.profile));
-        lister.calls.profile = &lister.as_graph.profile;
+        TRY(profile_share(&lister.as_graph, calls->profile));
+        TRY(stacks_drop_labels(&lister.as_graph));
+        TRY(profile_to_graph(&lister.as_graph));
+        lister.calls.profile = &lister.as_graph;
     }
     TRY(nodes_by_function(lister.calls.profile, &lister.arena, &lister.nodes));
     output_text(json, "{\"lines\":{");

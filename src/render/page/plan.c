@@ -1,6 +1,8 @@
 // What fits into a report page. Each budget counts numbers, which take about a byte each.
+#include "analysis/transform/filter.h"
 #include "analysis/views/threads.h"
 #include "base/number.h"
+#include "model/share.h"
 #include "render/page/jobs.h"
 
 enum {
@@ -29,15 +31,15 @@ static quern_error *choose_threads(struct page_plan *plan)
         return NULL;
     sort_items(all.rows.items, all.rows.count, sizeof *all.rows.items, compare_threads,
                &plan->settings->event);
-    size_t fitting = THREAD_BUDGET / (profile->functions.count * event_count(profile) + 1),
+    size_t fitting = THREAD_BUDGET / (plan->page.functions.rows.count * event_count(profile) + 1),
            count = MIN(all.rows.count, MIN(MAX(fitting, 2), MOST_THREADS)),
            sets = pool_count(&profile->label_sets);
     plan->threads_left_out = all.rows.count - count;
 
     SCOPED(pool_free) struct pool names = {0};
     uint32_t *thread_of;
-    bool *keeps;
-    TRY(arena_new(&all.arena, &keeps, sets));
+    uint32_t *labels;
+    TRY(arena_new(&all.arena, &labels, sets));
     TRY(number_threads(profile, &names, &all.arena, &thread_of));
     TRY(array_resize(&plan->threads, count));
     for (size_t i = 0; i < count; i++) {
@@ -46,8 +48,9 @@ static quern_error *choose_threads(struct page_plan *plan)
         uint32_t number =
             span_equals(thread->name, UNKNOWN_NAME) ? 0 : pool_find(&names, thread->name);
         for (size_t set = 0; set < sets; set++)
-            keeps[set] = thread_of[set] == number;
-        TRY(slice_make(&thread->slice, profile, keeps));
+            labels[set] = thread_of[set] == number ? 0 : NO_INDEX;
+        TRY(profile_share(&thread->part, profile));
+        TRY(profile_keep_labels(&thread->part, labels));
     }
     return NULL;
 }
@@ -96,6 +99,8 @@ static quern_error *choose_listed(struct page_plan *plan)
     uint64_t *heats;
     TRY(arena_new(&scratch, &heats, profile->functions.count));
     for (uint32_t function = 0; function < profile->functions.count; function++) {
+        if (!function_is_present(profile, function))
+            continue;
         heats[function] = heat(plan, function);
         TRY(array_push(listed, function));
     }
@@ -124,7 +129,7 @@ quern_error *page_plan_make(struct page_plan *plan)
 void page_plan_free(struct page_plan *plan)
 {
     for (size_t i = 0; i < plan->threads.count; i++)
-        slice_free(&plan->threads.items[i].slice);
+        profile_clear(&plan->threads.items[i].part);
     array_free(&plan->threads);
     array_free(&plan->listed);
     page_free(&plan->page);

@@ -1,7 +1,7 @@
 #include "render/page/report.h"
 
 #include "base/workers.h"
-#include "model/copy.h"
+#include "model/share.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 #include "render/text/heading.h"

@@ -1,0 +1,26 @@
+// Carrying rows over from one table of stacks to another. Sums, filters and leading frames all
+// do it, and differ only in what changes on the way.
+#pragma once
+
+#include "model/profile.h"
+
+enum stack_fate {
+    HIDES_FRAME = 1, ///< Its innermost frame goes. The caller gets the costs, but not the calls.
+    DROPS_ROWS = 2,  ///< Its own rows go, though not those of longer stacks.
+};
+
+/// A member that is NULL changes nothing.
+struct remap {
+    const uint32_t *labels;    ///< By old label set: the new one, or NO_INDEX to drop its rows.
+    const uint32_t *locations; ///< By old location: the new one.
+    const uint8_t *fates;      ///< By old stack: a set of enum stack_fate.
+    const uint32_t *roots;     ///< By old label set: the new stack that its rows go under.
+};
+
+/// Adds the rows of `old`, whose events are the profile's. Only the stacks that those rows need
+/// are made. Unless `old` is borrowed, its durations are taken.
+MUST_USE quern_error *stacks_remap(quern_profile *profile, struct stacks *old,
+                                   const struct remap *remap);
+
+/// Adds up the rows that differ only in their labels. Stacks keep their ids.
+MUST_USE quern_error *stacks_drop_labels(quern_profile *profile);

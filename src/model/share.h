@@ -1,0 +1,23 @@
+// Profiles that borrow from another. A selection starts as one, so it costs almost nothing and
+// keeps every id. Whatever is about to change gets copied first, which leaves the other whole.
+//
+// Three parts are borrowed apart: the tables (strings, functions, label sets and chains), the
+// graph and the stacks. The builder copies the tables by itself. Code that changes the graph or
+// the stacks in place calls profile_own_costs() first, and code that replaces them need not.
+#pragma once
+
+#include "model/profile.h"
+
+/// Fills an empty profile. `whole` must stay as it is while `part` lives. Warnings stay behind.
+MUST_USE quern_error *profile_share(quern_profile *part, const quern_profile *whole);
+
+/// Likewise, but `into` shares nothing with `from` afterwards.
+MUST_USE quern_error *profile_copy(quern_profile *into, const quern_profile *from);
+
+/// Each does nothing unless that part is borrowed. After an error the profile may only be cleared.
+MUST_USE quern_error *profile_own_tables(quern_profile *profile);
+MUST_USE quern_error *profile_own_costs(quern_profile *profile);
+
+/// Each lets go of a borrowed part, and leaves it empty.
+void profile_forget_tables(quern_profile *profile);
+void profile_forget_graph(quern_profile *profile);
