@@ -44,15 +44,15 @@ static quern_error *read_with(quern_profile *profile, const char *name, const st
     struct load_settings settings = {
         .read = {.detail = DETAIL_INSTRUCTIONS,
                  .keep_labels = true,
+                 .binary = given.binary,
+                 .instr_map = given.instr_map,
                  .salvage = given.salvage,
                  .raw_names = given.raw_names},
         .format = given.format,
         .workers = given.threads,
     };
-    SCOPED(xray_names_free) struct xray_names names = {0};
     if (given.format && (!format_named(given.format) || !format_named(given.format)->read))
         return error_usage("quern reads no format '%s'", given.format);
-    TRY(load_xray_names(&names, given.binary, given.instr_map, &settings));
     TRY(bytes ? load_memory(profile, name, *bytes, &settings)
               : load_paths(profile, &name, 1, &settings));
     deliver_warnings(&profile->warnings, given.on_warning, given.context);

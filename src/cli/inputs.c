@@ -54,6 +54,8 @@ static struct load_settings settings_for(const struct options *options, struct n
                 .detail = needs.detail,
                 .keep_labels = needs.labels || selection_needs_labels(options),
                 .keep_durations = needs.durations,
+                .binary = options->binary,
+                .instr_map = options->instr_map,
                 .salvage = options->salvage,
                 .raw_names = options->raw_names,
                 .piece_size = MIN(piece_size, 1 << 24),
@@ -85,8 +87,6 @@ static quern_error *load(struct run *run, const text_list *operands, struct need
     TRY(parse_filters(&run->options, &filters));
     struct load_settings settings = settings_for(&run->options, needs);
     settings.renames = renames;
-    SCOPED(xray_names_free) struct xray_names names = {0};
-    TRY(load_xray_names(&names, run->options.binary, run->options.instr_map, &settings));
     settings.read.default_event_only = needs.one_event && paths.count == 1;
     settings.read.only_event = only_event;
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};

@@ -12,6 +12,8 @@ struct read_settings {
     bool default_event_only;
     const char *only_event;
     bool keep_durations;
+    /// Paths to take the names of traced functions from: the program, or a map made of it.
+    const char *binary, *instr_map;
     const struct xray_names *xray_names; ///< May be NULL.
     bool salvage, raw_names;
     size_t piece_size; ///< 0 for the default.

@@ -5,6 +5,7 @@
 
 #include "analysis/transform/reshape.h"
 #include "base/workers.h"
+#include "formats/xray/names.h"
 #include "model/derived.h"
 #include "model/sum.h"
 
@@ -170,9 +171,9 @@ static size_t worker_count(const struct load_settings *settings)
     return settings->workers ? MIN(settings->workers, MAX_WORKERS) : workers_available();
 }
 
-quern_error *load_xray_names(struct xray_names *names, const char *binary, const char *map,
-                             struct load_settings *settings)
+static quern_error *load_xray_names(struct xray_names *names, struct load_settings *settings)
 {
+    const char *binary = settings->read.binary, *map = settings->read.instr_map;
     if (binary && map)
         return error_usage("choose one of --binary and --instr-map");
     if (!binary && !map)
@@ -217,8 +218,11 @@ static quern_error *load_once(quern_profile *profile, const char *const *paths, 
 }
 
 quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
-                        const struct load_settings *settings)
+                        const struct load_settings *given)
 {
+    SCOPED(xray_names_free) struct xray_names names = {0};
+    struct load_settings named = *given, *settings = &named;
+    TRY(load_xray_names(&names, settings));
     bool was_empty = profile->shape == SHAPE_EMPTY;
     TRY(load_once(profile, paths, count, settings));
     if (!profile->origin.rejects_xray_names || count == 1 || !was_empty)
@@ -238,8 +242,11 @@ quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t
 }
 
 quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,
-                         const struct load_settings *settings)
+                         const struct load_settings *given)
 {
+    SCOPED(xray_names_free) struct xray_names names = {0};
+    struct load_settings named = *given, *settings = &named;
+    TRY(load_xray_names(&names, settings));
     SCOPED_PROFILE(fresh);
     SCOPED(input_close) struct input input = {0};
     quern_error *error = input_open_memory(&input, name, bytes);

@@ -3,7 +3,6 @@
 
 #include "analysis/transform/renames.h"
 #include "formats/format.h"
-#include "formats/xray/names.h"
 
 struct load_settings {
     struct read_settings read;
@@ -12,10 +11,6 @@ struct load_settings {
     struct renames renames;
     struct progress *progress;
 };
-
-/// Fills `names` from whichever path is not NULL, and then points the settings at them.
-MUST_USE quern_error *load_xray_names(struct xray_names *names, const char *binary, const char *map,
-                                      struct load_settings *settings);
 
 /// Adds the files to `profile`. They are read side by side and added in order.
 MUST_USE quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
