@@ -61,3 +61,11 @@ void warnings_free(struct warnings *warnings)
     arena_free(&warnings->text);
     array_free(&warnings->list);
 }
+
+size_t warnings_count(const struct warnings *warnings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < warnings->list.count; i++)
+        count += !warnings->list.items[i].is_note;
+    return count;
+}

@@ -21,3 +21,6 @@ MUST_USE PRINTF_LIKE(3, 4) quern_error *warn(struct warnings *warnings, uint64_t
 MUST_USE PRINTF_LIKE(2, 3) quern_error *note(struct warnings *warnings, const char *format, ...);
 MUST_USE quern_error *warnings_add(struct warnings *into, const struct warnings *from);
 void warnings_free(struct warnings *warnings);
+
+/// How many there are, not counting notes.
+size_t warnings_count(const struct warnings *warnings);

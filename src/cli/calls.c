@@ -1,3 +1,4 @@
+#include "render/data/calls.h"
 #include "render/text/calls.h"
 
 #include "cli/command.h"

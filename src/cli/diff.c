@@ -1,3 +1,4 @@
+#include "render/data/diff.h"
 #include "render/text/diff.h"
 
 #include "cli/command.h"

@@ -1,3 +1,4 @@
+#include "render/data/info.h"
 #include "render/text/info.h"
 
 #include "cli/command.h"

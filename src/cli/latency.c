@@ -1,3 +1,4 @@
+#include "render/data/latency.h"
 #include "render/text/latency.h"
 
 #include "cli/command.h"

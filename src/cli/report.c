@@ -1,3 +1,4 @@
+#include "render/data/report.h"
 #include "render/text/report.h"
 
 #include "cli/command.h"

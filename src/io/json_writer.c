@@ -1,23 +1,80 @@
 #include "io/json_writer.h"
 
+#include <inttypes.h>
+
 #include "base/utf8.h"
 
-void json_string(struct output *output, struct span text)
+static inline void end_key(struct json_writer *json)
 {
-    output_char(output, '"');
-    const char *clean = text.data;
-    while (text.size) {
-        const char *start = text.data;
-        bool opens_markup = *start == '<' && text.size > 1 && (start[1] == '/' || start[1] == '!');
-        if (*start >= ' ' && *start < 0x7f && *start != '"' && *start != '\\' && !opens_markup) {
-            text = span_from(text, 1);
+    if (json->layout == JSON_SPACED)
+        output_text(json->output, "\": ");
+    else
+        output_text(json->output, "\":");
+}
+
+static void write_break(struct json_writer *json)
+{
+    output_char(json->output, '\n');
+    for (unsigned i = 0; json->layout == JSON_SPACED && i < json->depth; i++)
+        output_char(json->output, ' ');
+    json->needs_break = false;
+}
+
+/// Writes all that goes between the last value and the next.
+static inline void start_value(struct json_writer *json, const char *key)
+{
+    struct output *output = json->output;
+    if (json->needs_comma) {
+        if (json->layout == JSON_SPACED && !json->needs_break)
+            output_text(output, ", ");
+        else
+            output_char(output, ',');
+    }
+    if (json->needs_break)
+        write_break(json);
+    if (key) {
+        output_char(output, '"');
+        output_text(output, key);
+        end_key(json);
+    }
+    json->needs_comma = true;
+}
+
+/// Whether a byte stands for itself wherever it is: printable ASCII other than ", \ and <.
+static bool is_plain(char byte)
+{
+    static const bool plain[256] = {
+        [' ' ... '"' - 1] = true,
+        ['"' + 1 ... '<' - 1] = true,
+        ['<' + 1 ... '\\' - 1] = true,
+        ['\\' + 1 ... '~'] = true,
+    };
+    return plain[(unsigned char)byte];
+}
+
+static void write_escaped(struct output *output, struct span text)
+{
+    if (!text.size)
+        return;
+    const char *clean = text.data, *end = span_end(text);
+    for (const char *at = clean; at < end;) {
+        if (is_plain(*at)) {
+            at++;
             continue;
         }
-        uint32_t character = utf8_take(&text);
+        // "</" and "<!" would end a script element or change how it is parsed.
+        if (*at == '<' && (at + 1 == end || (at[1] != '/' && at[1] != '!'))) {
+            at++;
+            continue;
+        }
+        const char *start = at;
+        struct span rest = span_between(at, end);
+        uint32_t character = utf8_take(&rest);
+        at = rest.data;
         if (character >= 0x80 && !is_unprintable(character))
             continue;
         output_span(output, span_between(clean, start));
-        clean = text.data;
+        clean = at;
         if (character == STRAY_BYTE)
             output_text(output, REPLACEMENT_TEXT);
         else if (character == '"' || character == '\\')
@@ -25,6 +82,113 @@ void json_string(struct output *output, struct span text)
         else
             output_format(output, "\\u%04x", character);
     }
-    output_span(output, span_between(clean, text.data));
-    output_char(output, '"');
+    output_span(output, span_between(clean, end));
+}
+
+static void open_container(struct json_writer *json, const char *key, bool is_array)
+{
+    start_value(json, key);
+    output_char(json->output, is_array ? '[' : '{');
+    json->arrays = json->arrays << 1 | is_array;
+    json->depth++;
+    json->needs_comma = false;
+}
+
+void json_object(struct json_writer *json, const char *key)
+{
+    open_container(json, key, false);
+}
+
+void json_array(struct json_writer *json, const char *key)
+{
+    open_container(json, key, true);
+}
+
+void json_close(struct json_writer *json)
+{
+    output_char(json->output, json->arrays & 1 ? ']' : '}');
+    json->arrays >>= 1;
+    json->needs_comma = --json->depth > 0;
+}
+
+void json_finish(struct json_writer *json)
+{
+    while (json->depth)
+        json_close(json);
+    output_char(json->output, '\n');
+}
+
+void json_key(struct json_writer *json, struct span key)
+{
+    start_value(json, NULL);
+    output_char(json->output, '"');
+    write_escaped(json->output, key);
+    end_key(json);
+    json->needs_comma = false;
+}
+
+void json_number_key(struct json_writer *json, uint64_t key)
+{
+    char digits[20];
+    json_key(json, span_between(digits, put_u64(digits, key)));
+}
+
+void json_string(struct json_writer *json, const char *key, struct span text)
+{
+    start_value(json, key);
+    output_char(json->output, '"');
+    write_escaped(json->output, text);
+    output_char(json->output, '"');
+}
+
+void json_string_or_null(struct json_writer *json, const char *key, struct span text)
+{
+    if (text.size)
+        json_string(json, key, text);
+    else
+        json_null(json, key);
+}
+
+void json_hex(struct json_writer *json, const char *key, uint64_t value)
+{
+    start_value(json, key);
+    output_format(json->output, "\"%" PRIx64 "\"", value);
+}
+
+void json_int(struct json_writer *json, const char *key, int64_t value)
+{
+    start_value(json, key);
+    output_i64(json->output, value);
+}
+
+void json_uint(struct json_writer *json, const char *key, uint64_t value)
+{
+    start_value(json, key);
+    output_u64(json->output, value);
+}
+
+void json_decimal(struct json_writer *json, const char *key, int128 value, int scale)
+{
+    start_value(json, key);
+    if (!scale && value == (int64_t)value)
+        output_i64(json->output, (int64_t)value);
+    else
+        output_text(json->output, numeral_exact(value, scale).text);
+}
+
+void json_bool(struct json_writer *json, const char *key, bool value)
+{
+    start_value(json, key);
+    output_span(json->output, value ? SPAN("true") : SPAN("false"));
+}
+
+void json_null(struct json_writer *json, const char *key)
+{
+    start_value(json, key);
+    output_text(json->output, "null");
+}
+
+void json_raw(struct json_writer *json, const char *key)
+{
+    start_value(json, key);
 }

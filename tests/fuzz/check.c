@@ -2,7 +2,7 @@
 
 #include "query/load.h"
 #include "query/save.h"
-#include "render/text/report.h"
+#include "render/data/report.h"
 
 static bool self_costs_add_up(const struct report *report)
 {

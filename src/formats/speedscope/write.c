@@ -11,7 +11,7 @@ struct frame {
 
 struct writer {
     quern_profile *profile;
-    struct output *output;
+    struct json_writer json;
     struct arena arena;
     ARRAY(struct frame) frames; ///< Sorted by name.
     struct tree tree;           ///< Keyed by frame.
@@ -111,7 +111,7 @@ static struct function function_at(const struct writer *writer, size_t frame)
 
 static quern_error *write_frame(struct writer *writer, size_t index, bool names_object)
 {
-    struct output *output = writer->output;
+    struct json_writer *json = &writer->json;
     struct function function = function_at(writer, index);
     SCOPED(array_free) byte_array file = {0};
     TRY(bytes_append(&file, profile_text(writer->profile, function.file)));
@@ -120,21 +120,21 @@ static quern_error *write_frame(struct writer *writer, size_t index, bool names_
         TRY(bytes_append(&file, profile_text(writer->profile, function.object)));
         TRY(array_push(&file, ']'));
     }
-    output_text(output, index ? ",\n{\"name\":" : "\n{\"name\":");
-    json_string(output, profile_text(writer->profile, function.name));
-    if (file.count) {
-        output_text(output, ",\"file\":");
-        json_string(output, bytes_span(&file));
-    }
+    json_break(json);
+    json_object(json, NULL);
+    json_string(json, "name", profile_text(writer->profile, function.name));
+    if (file.count)
+        json_string(json, "file", bytes_span(&file));
     if (writer->frames.items[index].line)
-        output_format(output, ",\"line\":%u", writer->frames.items[index].line);
-    output_char(output, '}');
+        json_uint(json, "line", writer->frames.items[index].line);
+    json_close(json);
     return NULL;
 }
 
 /// Functions that differ only in their object would become one, so they add it to their file.
 static quern_error *write_frames(struct writer *writer)
 {
+    json_array(&writer->json, "frames");
     for (size_t first = 0, end = 0; first < writer->frames.count; first = end) {
         struct function function = function_at(writer, first);
         while (end < writer->frames.count && function_at(writer, end).name == function.name &&
@@ -143,6 +143,7 @@ static quern_error *write_frames(struct writer *writer)
         for (size_t i = first; i < end; i++)
             TRY(write_frame(writer, i, function_at(writer, end - 1).object != function.object));
     }
+    json_close(&writer->json);
     return NULL;
 }
 
@@ -166,43 +167,47 @@ static quern_error *weigh(struct writer *writer, size_t event, struct weight *we
     return NULL;
 }
 
-static void write_value(struct writer *writer, size_t event, int64_t cost)
+static void write_value(struct writer *writer, const char *key, size_t event, int64_t cost)
 {
     int scale = writer->profile->events.items[event].scale;
     int64_t nanoseconds = unit_nanoseconds(event_unit(writer->profile, event));
     int128 value = (int128)cost * (nanoseconds ? nanoseconds : 1);
     writer->has_fractions |= scale && value % power_of_ten(scale);
     writer->is_huge |= value > (int128)power_of_ten(scale) << 53;
-    output_text(writer->output, numeral_exact(value, scale).text);
+    json_decimal(&writer->json, key, value, scale);
 }
 
 static quern_error *write_profile(struct writer *writer, size_t event, struct tree_walk walk)
 {
     static const char *const units[] = {"none", "nanoseconds", "bytes"};
-    struct output *output = writer->output;
+    struct json_writer *json = &writer->json;
     SCOPED_ARENA(scratch);
     struct weight *weights;
     TRY(arena_new(&scratch, &weights, tree_size(&writer->tree)));
     TRY(weigh(writer, event, weights));
-    output_text(output, "\n{\"type\":\"evented\",\"name\":");
-    json_string(output, event_name(writer->profile, event));
-    output_format(output, ",\"unit\":\"%s\",\"startValue\":0,\"events\":[",
-                  units[measure_of(writer->profile, event)]);
+    json_break(json);
+    json_object(json, NULL);
+    json_string(json, "type", SPAN("evented"));
+    json_string(json, "name", event_name(writer->profile, event));
+    json_string(json, "unit", span_of(units[measure_of(writer->profile, event)]));
+    json_int(json, "startValue", 0);
+    json_array(json, "events");
     int64_t at = 0;
-    for (const char *separator = "\n"; tree_walk_next(&walk) && !output->fault;) {
+    while (tree_walk_next(&walk) && !json->output->fault) {
         if (!weights[walk.node].is_written)
             continue;
         if (!walk.is_entering)
             TRY(cost_add(&at, weights[walk.node].self));
-        output_format(output, "%s{\"type\":\"%c\",\"frame\":%u,\"at\":", separator,
-                      walk.is_entering ? 'O' : 'C', tree_at(&writer->tree, walk.node).key);
-        write_value(writer, event, at);
-        output_char(output, '}');
-        separator = ",\n";
+        json_break(json);
+        json_object(json, NULL);
+        json_string(json, "type", walk.is_entering ? SPAN("O") : SPAN("C"));
+        json_uint(json, "frame", tree_at(&writer->tree, walk.node).key);
+        write_value(writer, "at", event, at);
+        json_close(json);
     }
-    output_text(output, "],\"endValue\":");
-    write_value(writer, event, at);
-    output_char(output, '}');
+    json_close(json);
+    write_value(writer, "endValue", event, at);
+    json_close(json);
     return NULL;
 }
 
@@ -239,20 +244,24 @@ static quern_error *warn_of_losses(const struct writer *writer)
 quern_error *speedscope_write(quern_profile *profile, const struct write_settings *settings,
                               struct output *output)
 {
-    SCOPED(writer_free) struct writer writer = {.profile = profile, .output = output};
+    SCOPED(writer_free) struct writer writer = {.profile = profile, .json = {output}};
+    struct json_writer *json = &writer.json;
     struct tree_walk walk;
     choose_events(&writer, settings->event);
     TRY(number_frames(&writer));
     TRY(tree_walk_start(&walk, &writer.tree, &writer.arena));
     TRY(tree_walk_sort(&walk, tree_compare_keys, &writer.tree));
-    output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
-                        "\"exporter\":\"quern\",\n\"shared\":{\"frames\":[");
+    json_object(json, NULL);
+    json_string(json, "$schema", SPAN("https://www.speedscope.app/file-format-schema.json"));
+    json_string(json, "exporter", SPAN("quern"));
+    json_break(json);
+    json_object(json, "shared");
     TRY(write_frames(&writer));
-    output_text(output, "]},\n\"profiles\":[");
-    for (size_t i = 0; i < writer.event_count; i++) {
-        output_text(output, i ? "," : "");
+    json_close(json);
+    json_break(json);
+    json_array(json, "profiles");
+    for (size_t i = 0; i < writer.event_count; i++)
         TRY(write_profile(&writer, writer.events[i], walk));
-    }
-    output_text(output, "]}\n");
+    json_finish(json);
     return warn_of_losses(&writer);
 }

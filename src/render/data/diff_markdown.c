@@ -3,6 +3,7 @@
 
 #include "base/utf8.h"
 #include "model/events.h"
+#include "render/data/diff.h"
 #include "render/quantity.h"
 #include "render/text/diff.h"
 #include "render/text/heading.h"

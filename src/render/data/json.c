@@ -1,111 +1,105 @@
 #include "render/data/json.h"
 
 #include "model/events.h"
-#include "render/quantity.h"
 
-void json_string_or_null(struct output *output, struct span text)
+enum { SCHEMA = 1 };
+
+void json_cost(struct json_writer *json, const char *key, const quern_profile *profile,
+               size_t event, const int64_t *costs)
 {
-    if (text.size)
-        json_string(output, text);
-    else
-        output_text(output, "null");
+    json_decimal(json, key, costs[event], profile->events.items[event].scale);
 }
 
-void json_bool(struct output *output, bool value)
+void json_costs(struct json_writer *json, const char *key, const quern_profile *profile,
+                struct event_list events, const int64_t *costs)
 {
-    output_text(output, value ? "true" : "false");
-}
-
-void json_costs(struct output *output, const quern_profile *profile, struct event_list events,
-                const int64_t *costs)
-{
-    output_char(output, '{');
+    json_object(json, key);
     for (size_t i = 0; i < events.count; i++) {
-        uint32_t event = events.events[i];
-        output_text(output, i ? ", " : "");
-        json_string(output, event_name(profile, event));
-        output_text(output, ": ");
-        if (profile->events.items[event].scale)
-            output_text(output, cost_exact(profile, event, costs[event]).text);
-        else
-            output_i64(output, costs[event]);
+        json_key(json, event_name(profile, events.events[i]));
+        json_cost(json, NULL, profile, events.events[i], costs);
     }
-    output_char(output, '}');
+    json_close(json);
 }
 
-void json_calls(struct output *output, const quern_profile *profile, int64_t calls)
+void json_calls(struct json_writer *json, const quern_profile *profile, int64_t calls)
 {
     if (profile->origin.counts_calls)
-        output_i64(output, calls);
+        json_int(json, "calls", calls);
     else
-        output_text(output, "null");
+        json_null(json, "calls");
 }
 
-void json_event_members(struct output *output, const quern_profile *profile, size_t event)
+struct json_writer json_document(struct output *output)
+{
+    struct json_writer json = {output, JSON_SPACED};
+    json_object(&json, NULL);
+    json_int(&json, "schema", SCHEMA);
+    return json;
+}
+
+void json_list(struct json_writer *json, const char *key)
+{
+    json_break(json);
+    json_array(json, key);
+}
+
+void json_row(struct json_writer *json)
+{
+    json_break(json);
+    json_object(json, NULL);
+}
+
+void json_event_members(struct json_writer *json, const quern_profile *profile, size_t event)
 {
     const struct event *described = &profile->events.items[event];
-    output_text(output, "\"name\": ");
-    json_string(output, event_name(profile, event));
-    output_text(output, ", \"unit\": ");
-    json_string(output, event_unit(profile, event));
-    if (described->long_name) {
-        output_text(output, ", \"long_name\": ");
-        json_string(output, profile_text(profile, described->long_name));
-    }
-    if (described->frequency) {
-        output_text(output, ", \"frequency\": ");
-        output_u64(output, described->frequency);
-    }
+    json_string(json, "name", event_name(profile, event));
+    json_string(json, "unit", event_unit(profile, event));
+    if (described->long_name)
+        json_string(json, "long_name", profile_text(profile, described->long_name));
+    if (described->frequency)
+        json_uint(json, "frequency", described->frequency);
     if (described->is_derived)
-        output_text(output, ", \"derived\": true");
+        json_bool(json, "derived", true);
 }
 
-void json_begin(struct output *output, const quern_profile *profile, struct event_list events)
+void json_events(struct json_writer *json, const quern_profile *profile, struct event_list events)
 {
-    output_text(output, "{\"schema\": 1,\n \"events\": [");
+    json_list(json, "events");
     for (size_t i = 0; i < events.count; i++) {
         uint32_t event = events.events[i];
-        output_text(output, i ? ",\n  {" : "\n  {");
-        json_event_members(output, profile, event);
+        json_row(json);
+        json_event_members(json, profile, event);
         if (profile->unfiltered_totals.count)
-            output_format(output, ", \"unfiltered_total\": %s",
-                          cost_exact(profile, event, profile->unfiltered_totals.items[event]).text);
-        output_format(output, ", \"total\": %s}",
-                      cost_exact(profile, event, profile->totals.items[event]).text);
+            json_cost(json, "unfiltered_total", profile, event, profile->unfiltered_totals.items);
+        json_cost(json, "total", profile, event, profile->totals.items);
+        json_close(json);
     }
-    output_char(output, ']');
+    json_close(json);
 }
 
-void json_name_members(struct output *output, const struct breakdown_row *row)
+void json_name_members(struct json_writer *json, const struct breakdown_row *row)
 {
-    output_text(output, "\"name\": ");
-    json_string(output, row->name);
-    output_text(output, ", \"file\": ");
-    json_string_or_null(output, row->file);
-    output_text(output, ", \"object\": ");
-    json_string_or_null(output, row->object);
+    json_string(json, "name", row->name);
+    json_string_or_null(json, "file", row->file);
+    json_string_or_null(json, "object", row->object);
 }
 
-void json_inclusive_members(struct output *output, const quern_profile *profile,
+void json_inclusive_members(struct json_writer *json, const quern_profile *profile,
                             struct event_list events, const int64_t *costs, bool is_bound)
 {
-    output_text(output, ", \"inclusive\": ");
-    json_costs(output, profile, events, costs);
-    output_text(output, ", \"exact\": ");
-    json_bool(output, !is_bound && !profile->origin.is_estimate);
+    json_costs(json, "inclusive", profile, events, costs);
+    json_bool(json, "exact", !is_bound && !profile->origin.is_estimate);
 }
 
-void json_row_members(struct output *output, const quern_profile *profile, struct event_list events,
-                      const struct breakdown_row *row)
+void json_row_members(struct json_writer *json, const quern_profile *profile,
+                      struct event_list events, const struct breakdown_row *row)
 {
-    json_name_members(output, row);
-    output_text(output, row->inclusive ? ", \"calls\": " : ", \"line\": ");
+    json_name_members(json, row);
     if (row->inclusive)
-        json_calls(output, profile, row->calls);
+        json_calls(json, profile, row->calls);
     else
-        output_u64(output, row->line);
-    output_text(output, ", \"self\": ");
-    json_costs(output, profile, events, row->self);
+        json_uint(json, "line", row->line);
+    json_costs(json, "self", profile, events, row->self);
     if (row->inclusive)
-        json_inclusive_members(output, profile, events, row->inclusive, row->is_bound);
+        json_inclusive_members(json, profile, events, row->inclusive, row->is_bound);
 }

@@ -1,28 +1,33 @@
-// The parts that every JSON output is made of.
+// The parts that the JSON of every view is made of.
 #pragma once
 
 #include "analysis/views/report.h"
 #include "io/json_writer.h"
 
-/// null for empty text.
-void json_string_or_null(struct output *output, struct span text);
-void json_bool(struct output *output, bool value);
+/// `costs[event]`, in the event's unit.
+void json_cost(struct json_writer *json, const char *key, const quern_profile *profile,
+               size_t event, const int64_t *costs);
+/// An object with a member for each event: {"Ir": 12, "Dr": 3}.
+void json_costs(struct json_writer *json, const char *key, const quern_profile *profile,
+                struct event_list events, const int64_t *costs);
+/// The member "calls", which is null where the profile counts no calls.
+void json_calls(struct json_writer *json, const quern_profile *profile, int64_t calls);
 
-/// {"Ir": 12, "Dr": 3}
-void json_costs(struct output *output, const quern_profile *profile, struct event_list events,
-                const int64_t *costs);
-/// A count, or null where the profile counts no calls.
-void json_calls(struct output *output, const quern_profile *profile, int64_t calls);
+/// Opens the outermost object and writes its member "schema".
+struct json_writer json_document(struct output *output);
+/// Opens an array on a new line, and an object in such an array, likewise.
+void json_list(struct json_writer *json, const char *key);
+void json_row(struct json_writer *json);
 
 /// The members "name" and "unit" of an event, and those that only some events have.
-void json_event_members(struct output *output, const quern_profile *profile, size_t event);
-/// Opens the outermost object, with its members "schema" and "events".
-void json_begin(struct output *output, const quern_profile *profile, struct event_list events);
+void json_event_members(struct json_writer *json, const quern_profile *profile, size_t event);
+/// The member "events", with their totals.
+void json_events(struct json_writer *json, const quern_profile *profile, struct event_list events);
 /// The members "name", "file" and "object".
-void json_name_members(struct output *output, const struct breakdown_row *row);
-/// The members "inclusive" and "exact", each after a comma.
-void json_inclusive_members(struct output *output, const quern_profile *profile,
+void json_name_members(struct json_writer *json, const struct breakdown_row *row);
+/// The members "inclusive" and "exact".
+void json_inclusive_members(struct json_writer *json, const quern_profile *profile,
                             struct event_list events, const int64_t *costs, bool is_bound);
-/// The members of a row of `report --json`.
-void json_row_members(struct output *output, const quern_profile *profile, struct event_list events,
-                      const struct breakdown_row *row);
+/// The members of a row of a report.
+void json_row_members(struct json_writer *json, const quern_profile *profile,
+                      struct event_list events, const struct breakdown_row *row);

@@ -78,7 +78,7 @@ static void write_call_counts(struct output *json, const struct view *view, enum
             const struct breakdown_row *row = rows[i].sides[side];
             output_text(json, i ? "," : "");
             if (row)
-                json_string(json, table == FILES ? row->file : row->object);
+                json_text_after(json, "", table == FILES ? row->file : row->object);
             else
                 output_text(json, "null");
         }

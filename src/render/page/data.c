@@ -40,7 +40,7 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
         if (event->frequency)
             nanoseconds = (int128)1000000000 * 1000000000 / event->frequency;
         output_text(json, settings.event ? ",{" : "{");
-        json_event_members(json, profile, settings.event);
+        json_event_members(&(struct json_writer){json, JSON_SPACED}, profile, settings.event);
         output_format(json, ",\"scale\":%d,\"nanoseconds\":%s", event->scale,
                       numeral_exact(nanoseconds, 9).text);
         json_text_after(json, ",\"title\":", title);

@@ -38,7 +38,7 @@ MUST_USE quern_error *page_tree(struct page_tree request, const struct flame_set
 static inline void json_text_after(struct output *json, const char *before, struct span text)
 {
     output_text(json, before);
-    json_string(json, text);
+    json_string(&(struct json_writer){json}, NULL, text);
 }
 
 /// Writes the text `before`, and then an array of `value` for each `i` below `count`.

@@ -74,7 +74,7 @@ static size_t write_lines(struct output *json, const struct embedded_file *file)
         struct span head = utf8_head(span_first(text, 4 * LONGEST_LINE), LONGEST_LINE);
         char shown[4 * LONGEST_LINE + sizeof "…"];
         char *end = stpcpy(mempcpy(shown, head.data, head.size), head.size < text.size ? "…" : "");
-        json_string(json, span_between(shown, end));
+        json_text_after(json, "", span_between(shown, end));
     }
     return written;
 }

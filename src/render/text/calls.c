@@ -1,6 +1,5 @@
 #include "render/text/calls.h"
 
-#include "render/data/json.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -96,44 +95,5 @@ quern_error *calls_print(const struct calls_view *view, const struct terminal *t
     }
     output_text(output, page.has_bound || view->graph->profile->origin.is_estimate ? "\n" : "");
     print_mark_legend(view->graph->profile, page.has_bound, terminal, output);
-    return NULL;
-}
-
-static quern_error *write_neighbours(const struct calls_view *view, uint32_t function,
-                                     enum direction direction, struct output *output)
-{
-    const struct call_graph *graph = view->graph;
-    SCOPED(array_free) index_array edges = {0};
-    TRY(call_graph_neighbours(graph, function, direction, view->event, &edges));
-    output_text(output, direction == TO_CALLERS ? ",\n   \"callers\": [" : ",\n   \"callees\": [");
-    for (size_t i = 0; i < edges.count && (!view->top || i < view->top); i++) {
-        uint32_t edge = edges.items[i];
-
-        output_text(output, i ? ",\n    {" : "\n    {");
-        json_name_members(output, call_graph_row(graph, edge_far_end(graph, edge, direction)));
-        output_text(output, ", \"calls\": ");
-        json_calls(output, graph->profile, graph->edges.items[edge].calls);
-        json_inclusive_members(output, graph->profile, view->shown, edge_costs(graph, edge),
-                               graph->edges.items[edge].is_bound);
-        output_char(output, '}');
-    }
-    output_char(output, ']');
-    return NULL;
-}
-
-quern_error *calls_write_json(const struct calls_view *view, struct output *output)
-{
-    json_begin(output, view->graph->profile, view->shown);
-    output_text(output, ",\n \"rows\": [");
-    for (size_t i = 0; i < view->functions->count; i++) {
-        uint32_t function = view->functions->items[i];
-        output_text(output, i ? ",\n  {" : "\n  {");
-        json_row_members(output, view->graph->profile, view->shown,
-                         call_graph_row(view->graph, function));
-        TRY(write_neighbours(view, function, TO_CALLERS, output));
-        TRY(write_neighbours(view, function, TO_CALLEES, output));
-        output_char(output, '}');
-    }
-    output_text(output, "]}\n");
     return NULL;
 }

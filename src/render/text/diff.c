@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "model/events.h"
-#include "render/data/json.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -202,54 +201,4 @@ quern_error *diff_print(const struct diff_view *view, const struct terminal *ter
                             gate->row ? diff_row_name(gate->row)->name.data : "", text.data);
     }
     return NULL;
-}
-
-static void write_side(const struct diff_view *view, const struct diff_row *row, enum side_id side,
-                       struct output *output)
-{
-    const struct breakdown_row *found = row->sides[side];
-    const quern_profile *profile = view->diff->profiles[side];
-    output_text(output, side == BASE ? ", \"base\": " : ", \"new\": ");
-    output_text(output, found ? "{\"self\": " : "null");
-    if (!found)
-        return;
-    json_costs(output, profile, view->events, found->self);
-    if (found->inclusive) {
-        json_inclusive_members(output, profile, view->events, found->inclusive, found->is_bound);
-        output_text(output, ", \"calls\": ");
-        json_calls(output, profile, found->calls);
-    }
-    output_char(output, '}');
-}
-
-void diff_write_json(const struct diff_view *view, struct output *output)
-{
-    const quern_profile *base = view->diff->profiles[BASE], *now = view->diff->profiles[NEW];
-    output_text(output, "{\"schema\": 1,\n \"events\": [");
-    for (size_t i = 0; i < view->events.count; i++) {
-        uint32_t event = view->events.events[i];
-        output_text(output, i ? ",\n  {" : "\n  {");
-        json_event_members(output, now, event);
-        if (now->unfiltered_totals.count)
-            output_format(output, ", \"unfiltered_base\": %s, \"unfiltered_new\": %s",
-                          cost_exact(base, event, base->unfiltered_totals.items[event]).text,
-                          cost_exact(now, event, now->unfiltered_totals.items[event]).text);
-        output_format(output, ", \"base\": %s, \"new\": %s}",
-                      cost_exact(base, event, base->totals.items[event]).text,
-                      cost_exact(now, event, now->totals.items[event]).text);
-    }
-    output_text(output, "],\n \"failed\": ");
-    json_bool(output, view->verdict->fails);
-    output_text(output, ",\n \"rows\": [");
-    for (size_t i = 0; i < view->shown; i++) {
-        const struct diff_row *row = &view->diff->rows.items[i];
-        output_text(output, i ? ",\n  {" : "\n  {");
-        json_name_members(output, diff_row_name(row));
-        if (!diff_row_name(row)->inclusive)
-            output_format(output, ", \"line\": %" PRIu32, diff_row_name(row)->line);
-        write_side(view, row, BASE, output);
-        write_side(view, row, NEW, output);
-        output_char(output, '}');
-    }
-    output_text(output, "]}\n");
 }

@@ -1,24 +1,13 @@
-// A comparison as a table, JSON or Markdown. Each shows the first `shown` rows.
+// A comparison as a table.
 #pragma once
 
-#include "analysis/compare/diff.h"
-#include "analysis/views/report.h"
+#include "render/diff_view.h"
 #include "render/text/terminal.h"
-
-struct diff_view {
-    const struct diff *diff;
-    const struct verdict *verdict;
-    size_t shown;
-    struct event_list events; ///< For JSON.
-    bool has_size_limit;      ///< For Markdown.
-};
 
 MUST_USE quern_error *diff_print(const struct diff_view *view, const struct terminal *terminal,
                                  struct output *output);
-void diff_write_json(const struct diff_view *view, struct output *output);
-MUST_USE quern_error *diff_write_markdown(const struct diff_view *view, struct output *output);
 
-// What they share.
+// What the table shares with Markdown.
 
 /// A row's value on one side, with its mark; "-" where the function is absent.
 struct numeral diff_cell(const struct diff *diff, const struct diff_row *row, enum side_id side,

@@ -2,17 +2,8 @@
 
 #include "analysis/views/overview.h"
 #include "model/events.h"
-#include "render/data/json.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
-
-static size_t warning_count(const quern_profile *profile)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < profile->warnings.list.count; i++)
-        count += !profile->warnings.list.items[i].is_note;
-    return count;
-}
 
 static void add_fact(struct table *table, const char *title, struct span text)
 {
@@ -65,7 +56,7 @@ static void add_contents(struct table *table, const quern_profile *profile,
 
 static void add_verdict(struct table *table, const quern_profile *profile)
 {
-    size_t warnings = warning_count(profile);
+    size_t warnings = warnings_count(&profile->warnings);
     table_span(table, COLOR_DIM, SPAN("State"));
     if (profile->origin.is_salvaged)
         table_span(table, COLOR_HOT, SPAN("damaged; this is what precedes the damage"));
@@ -129,49 +120,4 @@ quern_error *info_print(const quern_profile *profile, const struct terminal *ter
     TRY(table_print(&table, terminal, output));
     output_char(output, '\n');
     return print_events(profile, terminal, output);
-}
-
-static void json_text_member(struct output *output, const char *key, struct span text)
-{
-    output_format(output, ",\n \"%s\": ", key);
-    json_string_or_null(output, text);
-}
-
-static void json_flag_member(struct output *output, const char *key, bool value)
-{
-    output_format(output, ",\n \"%s\": ", key);
-    json_bool(output, value);
-}
-
-quern_error *info_write_json(const quern_profile *profile, struct event_list events,
-                             struct output *output)
-{
-    const struct origin *origin = &profile->origin;
-    struct overview overview;
-    TRY(overview_make(&overview, profile));
-    json_begin(output, profile, events);
-    json_text_member(output, "default_event", event_name(profile, profile->default_event));
-    json_text_member(output, "format", span_of(origin->format));
-    json_text_member(output, "creator", profile_text(profile, origin->creator));
-    json_text_member(output, "command", profile_text(profile, origin->command));
-    json_text_member(output, "shape", span_of(profile->shape == SHAPE_STACKS ? "stacks" : "graph"));
-    json_flag_member(output, "exact_stacks", overview.has_exact_stacks);
-    json_flag_member(output, "has_calls", origin->counts_calls);
-    json_flag_member(output, "has_lines", origin->columns_in_any & COLUMN_LINE);
-    json_flag_member(output, "has_addresses", origin->columns_in_any & COLUMN_ADDRESS);
-    json_flag_member(output, "sound", !warning_count(profile));
-    output_format(output,
-                  ",\n \"inputs\": %zu, \"parts\": %zu, \"threads\": %zu, \"functions\": %zu, "
-                  "\"files\": %zu, \"objects\": %zu, \"arcs\": %zu, \"stacks\": %zu",
-                  origin->inputs, origin->parts, overview.threads, overview.functions,
-                  overview.files, overview.objects, overview.arcs, overview.stacks);
-    output_text(output, ",\n \"warnings\": [");
-    for (size_t i = 0, listed = 0; i < profile->warnings.list.count; i++) {
-        if (!profile->warnings.list.items[i].is_note) {
-            output_text(output, listed++ ? ", " : "");
-            json_string(output, span_of(profile->warnings.list.items[i].message));
-        }
-    }
-    output_text(output, "]}\n");
-    return NULL;
 }

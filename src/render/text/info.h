@@ -6,5 +6,3 @@
 
 MUST_USE quern_error *info_print(const quern_profile *profile, const struct terminal *terminal,
                                  struct output *output);
-MUST_USE quern_error *info_write_json(const quern_profile *profile, struct event_list events,
-                                      struct output *output);

@@ -1,18 +1,15 @@
 #include "render/text/latency.h"
 
-#include "render/data/csv.h"
-#include "render/data/json.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
 static const struct {
     enum latency_column column;
-    const char *key, *title;
+    const char *title;
 } columns[] = {
-    {LATENCY_COUNT, "count", "Count"},    {LATENCY_MIN, "min", "Min"},
-    {LATENCY_MEDIAN, "median", "Median"}, {LATENCY_P90, "p90", "90%"},
-    {LATENCY_P99, "p99", "99%"},          {LATENCY_MAX, "max", "Max"},
-    {LATENCY_SUM, "sum", "Sum"},          {LATENCY_ID, "id", "Id"},
+    {LATENCY_COUNT, "Count"}, {LATENCY_MIN, "Min"}, {LATENCY_MEDIAN, "Median"},
+    {LATENCY_P90, "90%"},     {LATENCY_P99, "99%"}, {LATENCY_MAX, "Max"},
+    {LATENCY_SUM, "Sum"},     {LATENCY_ID, "Id"},
 };
 
 static const struct event_list ticks = {(const uint32_t[]){0}, 1};
@@ -47,38 +44,4 @@ quern_error *latency_print(const quern_profile *profile, const latency_rows *row
                         count_text((int64_t)(rows->count - shown)).text,
                         plural(rows->count - shown));
     return NULL;
-}
-
-void latency_write_json(const quern_profile *profile, const latency_rows *rows, size_t shown,
-                        struct output *output)
-{
-    json_begin(output, profile, ticks);
-    output_text(output, ",\n \"rows\": [");
-    for (size_t row = 0; row < shown; row++) {
-        output_text(output, row ? ",\n  {\"name\": " : "\n  {\"name\": ");
-        json_string(output, function_name(profile, rows->items[row].function));
-        for (size_t i = 0; i < COUNT_OF(columns); i++) {
-            output_format(output, ", \"%s\": ", columns[i].key);
-            output_i64(output, rows->items[row].values[columns[i].column]);
-        }
-        output_char(output, '}');
-    }
-    output_text(output, "]}\n");
-}
-
-void latency_write_csv(const quern_profile *profile, const latency_rows *rows, size_t shown,
-                       struct output *output)
-{
-    output_text(output, "name");
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        output_format(output, ",%s", columns[i].key);
-    output_char(output, '\n');
-    for (size_t row = 0; row < shown; row++) {
-        csv_text(output, function_name(profile, rows->items[row].function));
-        for (size_t i = 0; i < COUNT_OF(columns); i++) {
-            output_char(output, ',');
-            output_i64(output, rows->items[row].values[columns[i].column]);
-        }
-        output_char(output, '\n');
-    }
 }

@@ -1,4 +1,4 @@
-// The latency table as text, JSON or CSV. Each shows the first `shown` rows.
+// The latency table as text. It shows the first `shown` rows.
 #pragma once
 
 #include "analysis/views/latency.h"
@@ -7,7 +7,3 @@
 MUST_USE quern_error *latency_print(const quern_profile *profile, const latency_rows *rows,
                                     size_t shown, const struct terminal *terminal,
                                     struct output *output);
-void latency_write_json(const quern_profile *profile, const latency_rows *rows, size_t shown,
-                        struct output *output);
-void latency_write_csv(const quern_profile *profile, const latency_rows *rows, size_t shown,
-                       struct output *output);

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "model/events.h"
-#include "render/data/csv.h"
-#include "render/data/json.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -110,70 +108,5 @@ quern_error *report_print(const struct report *report, const struct terminal *te
         output_char(output, '\n');
     print_left_out(report, terminal, output);
     print_mark_legend(report->profile, has_bound, terminal, output);
-    return NULL;
-}
-
-void report_write_json(const struct report *report, struct output *output)
-{
-    json_begin(output, report->profile, report->settings.shown);
-    output_text(output, ",\n \"rows\": [");
-    for (size_t i = 0; i < report->shown_rows; i++) {
-        output_text(output, i ? ",\n  {" : "\n  {");
-        json_row_members(output, report->profile, report->settings.shown,
-                         &report->breakdown.rows.items[i]);
-        output_char(output, '}');
-    }
-    output_text(output, "]}\n");
-}
-
-static quern_error *write_csv_titles(const struct report *report, const char *kind,
-                                     struct output *output)
-{
-    SCOPED_ARENA(scratch);
-    for (size_t i = 0; i < report->settings.shown.count; i++) {
-        struct span title;
-        TRY(arena_format(&scratch, &title, "%s %s", kind,
-                         event_name(report->profile, report->settings.shown.events[i]).data));
-        output_char(output, ',');
-        csv_text(output, title);
-    }
-    return NULL;
-}
-
-static void write_csv_costs(const struct report *report, const int64_t *costs,
-                            struct output *output)
-{
-    for (size_t i = 0; i < report->settings.shown.count; i++) {
-        uint32_t event = report->settings.shown.events[i];
-        output_char(output, ',');
-        output_text(output, cost_exact(report->profile, event, costs[event]).text);
-    }
-}
-
-quern_error *report_write_csv(const struct report *report, struct output *output)
-{
-    const quern_profile *profile = report->profile;
-    bool by_line = report->settings.by == BY_LINE;
-    output_text(output, by_line ? "name,file,object,line" : "name,file,object,calls");
-    TRY(write_csv_titles(report, "self", output));
-    if (!by_line)
-        TRY(write_csv_titles(report, "inclusive", output));
-    output_text(output, by_line ? "\n" : ",exact\n");
-    for (size_t i = 0; i < report->shown_rows; i++) {
-        const struct breakdown_row *row = &report->breakdown.rows.items[i];
-        const struct span texts[] = {row->name, row->file, row->object};
-        for (size_t j = 0; j < COUNT_OF(texts); j++) {
-            csv_text(output, texts[j]);
-            output_char(output, ',');
-        }
-        if (by_line || profile->origin.counts_calls)
-            output_i64(output, by_line ? row->line : row->calls);
-        write_csv_costs(report, row->self, output);
-        if (!by_line) {
-            write_csv_costs(report, row->inclusive, output);
-            output_text(output, *inexact_mark(profile, row->is_bound) ? ",false" : ",true");
-        }
-        output_char(output, '\n');
-    }
     return NULL;
 }

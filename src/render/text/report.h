@@ -1,4 +1,4 @@
-// A report as a table, JSON or CSV.
+// A report as a table.
 #pragma once
 
 #include "analysis/views/report.h"
@@ -6,5 +6,3 @@
 
 MUST_USE quern_error *report_print(const struct report *report, const struct terminal *terminal,
                                    struct output *output);
-void report_write_json(const struct report *report, struct output *output);
-MUST_USE quern_error *report_write_csv(const struct report *report, struct output *output);
