@@ -3,6 +3,9 @@
 quern_error *buckets_fill(struct buckets *buckets, struct arena *arena, size_t bucket_count,
                           const uint32_t *keys, size_t item_count)
 {
+    // A counting sort. Counts go two places to the right of their key, so the running sum leaves a
+    // bucket's start one place to the right, and filling the bucket moves that on to the next
+    // start.
     uint32_t *starts, *members;
     TRY(arena_new(arena, &starts, bucket_count + 2));
     TRY(arena_new(arena, &members, item_count));

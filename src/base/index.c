@@ -1,3 +1,6 @@
+// The index is a table with linear probing, at most five eighths full. A slot holds an item's hash
+// and its number plus one, so 0 is free, and growing never looks at the items. A set that has items
+// but no index builds one, in a single pass, when it is next added to.
 #include "base/index.h"
 
 #include <stdlib.h>

@@ -1,3 +1,6 @@
+// Every worker, the calling thread among them, repeats three steps. It takes a job under a lock,
+// which numbers the job. It does the work with no lock. Then it waits until `turn` reaches that
+// number, joins the result and passes the turn on. After a failure no job is taken or joined.
 #include "base/workers.h"
 
 #include <pthread.h>

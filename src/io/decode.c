@@ -1,3 +1,6 @@
+// A decoder is an input whose source is another input. It takes the place of the input that it
+// decodes, so a reader never knows of it. Each row of the table of leading bytes is tried once, in
+// order, which finds UTF-16 inside gzip but puts a limit on the layers.
 #include "io/decode.h"
 
 #include <errno.h>

@@ -1,3 +1,6 @@
+// Each layer of an input has a function that produces bytes, and a buffer of those that were peeked
+// at but not yet consumed. Reading drains that buffer and then produces straight into the caller's
+// memory. A failure looks like the end of the input, and waits in `fault` until it is asked for.
 #include "io/input.h"
 
 #include <errno.h>

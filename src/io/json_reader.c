@@ -1,3 +1,7 @@
+// The reader moves through the bytes that its input has peeked, and refills when they run out.
+// Keys, strings and numbers are copied out, so they may straddle a refill. The caller's own loops
+// follow the nesting; only a value that is skipped needs a stack, of the brackets that will close
+// it.
 #include "io/json_reader.h"
 
 #include <inttypes.h>

@@ -1,3 +1,6 @@
+// One worker at a time reads a block into its own slot and cuts it after the last line end. What
+// follows the cut is carried over to the start of the next piece. The first piece is scanned and
+// joined before any thread starts, so a small file needs none.
 #include "io/pieces.h"
 
 #include "base/workers.h"

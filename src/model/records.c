@@ -1,3 +1,7 @@
+// A list has a sorted part and an unsorted tail. A key that equals the last one, or that a binary
+// search finds in the sorted part, is added in place; any other is appended. So keys that come in
+// order are never searched for or sorted. When the list is full it is sorted and its repeats are
+// added up, and it grows only if it is still half full.
 #include "model/records.h"
 
 #include <stdlib.h>

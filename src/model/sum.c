@@ -1,3 +1,7 @@
+// Two profiles number their strings, functions and nodes differently. So each table of the source
+// is interned in the target, strings first, which gives a map from old ids to new ones for the
+// tables that follow. The costs then move through those maps. Renaming changes the strings on the
+// way, and functions that become equal are joined by the interning.
 #include "model/sum.h"
 
 #include "model/builder.h"

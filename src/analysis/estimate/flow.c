@@ -1,10 +1,19 @@
+// The arcs of a real profile do not quite balance, so a flow is made in three steps. Each node gets
+// an outlet for its self cost and one for each callee. A search from the roots, always by the
+// heaviest arc, gives each node one caller. Then, callees first, the difference between what leaves
+// and what enters a node goes to the arc from that caller, or else becomes a supply or a loss.
+// Cycles are cancelled by a depth-first search, which lowers each cycle that it meets by its
+// lightest arc.
 #include "analysis/estimate/flow.h"
 
 #include "base/heap.h"
 #include "base/number.h"
 #include "model/inclusive.h"
 
-/// By node, while the flow is made. A node's outlets lie side by side: self, loss, and arcs.
+/// While the flow is made, a node's outlets lie side by side in this order.
+enum { SELF_AT, LOSS_AT, FIRST_ARC_AT };
+
+/// By node, while the flow is made.
 struct balance {
     int128 entering, leaving;
     uint32_t entrance; ///< The outlet of `caller` that leads here.
@@ -48,7 +57,8 @@ static quern_error *reach_from(struct flow *flow, struct balance *balances, uint
     for (uint32_t node = root; node != NO_INDEX;) {
         TRY(array_push(order, node));
         flow->depth = MAX(flow->depth, balances[node].depth);
-        for (uint32_t i = flow->first_outlet[node] + 2; i < flow->first_outlet[node + 1]; i++) {
+        for (uint32_t i = flow->first_outlet[node] + FIRST_ARC_AT; i < flow->first_outlet[node + 1];
+             i++) {
             const struct outlet *arc = &flow->outlets.items[i];
             struct balance *callee = &balances[arc->callee];
             bool is_heaviest = flow->caller[arc->callee] == NO_INDEX ||
@@ -87,7 +97,7 @@ static quern_error *settle(struct flow *flow, struct balance *balances, uint32_t
     if (surplus > INT64_MAX || -surplus > INT64_MAX)
         return error_overflow();
     flow->supply[node] = (int64_t)MAX(surplus, 0);
-    flow->outlets.items[flow->first_outlet[node] + 1].capacity = (int64_t)MAX(-surplus, 0);
+    flow->outlets.items[flow->first_outlet[node] + LOSS_AT].capacity = (int64_t)MAX(-surplus, 0);
     return NULL;
 }
 

@@ -1,3 +1,8 @@
+// An edge joins two functions, and costs what is spent while at least one such call is running.
+// With stacks that is exact: a frame counts unless the same edge is already above it. In a graph,
+// an edge is the sum of the arcs between its functions' nodes. Within a cycle that sum may count a
+// cost twice, so it is capped by the inclusive costs of both ends, and marked as a bound unless it
+// is known to be exact.
 #include "analysis/views/call_graph.h"
 
 #include "analysis/views/group_costs.h"

@@ -1,4 +1,6 @@
-// Which functions a drawn graph shows.
+// Which functions a drawn graph shows. Each function that reaches the threshold gets a score, and
+// the best are kept. For a whole program the score favours places where cost is spent, divides or
+// comes together. Around a focus it is the lightest edge on the way from there.
 #include "analysis/views/pruned_graph.h"
 
 struct candidate {

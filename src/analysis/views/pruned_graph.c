@@ -1,4 +1,8 @@
-// Which edges join the functions that a drawn graph shows.
+// Which edges join the functions that a drawn graph shows. Where a shown function has hidden
+// callers, their cost is passed upward, the heaviest first, until it arrives at shown functions;
+// that makes an indirect link. A tree of the heaviest links from each root is always kept, so that
+// no function is cut off from its callers. The other links must reach the threshold, and fit in the
+// room that is left.
 #include "analysis/views/pruned_graph.h"
 
 #include "base/heap.h"
