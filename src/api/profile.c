@@ -1,13 +1,9 @@
 // The public functions that make, read, merge and write a profile.
 #include <stdlib.h>
 
-#include "analysis/transform/leading_frames.h"
-#include "analysis/transform/reshape.h"
 #include "api/shared.h"
-#include "model/events.h"
 #include "model/remap.h"
 #include "model/share.h"
-#include "model/sum.h"
 #include "query/load.h"
 #include "query/save.h"
 
@@ -88,22 +84,15 @@ quern_error *quern_profile_write(const quern_profile *profile, const char *path,
     const struct format *format = format_named(format_name);
     if (!format || !format->write)
         return error_usage("quern writes no format '%s'", format_name);
-    SCOPED_PROFILE(copy);
+    struct request request = {needs_of_format(format),
+                              {given.event, .leading.threads = given.threads}};
+    SCOPED_QUERY(query);
     SCOPED_OUTPUT(output);
-    uint32_t event;
-    TRY(event_named(profile, given.event, &event));
-    TRY(profile_copy(&copy, profile));
-    if (given.event || format->writes_one_event)
-        TRY(events_keep_one(&copy, event));
-    if (given.threads && format->written_shape == SHAPE_STACKS)
-        TRY(profile_to_stacks(&copy));
-    TRY(leading_frames_add(&copy, (struct leading_frames){.threads = given.threads}));
+    TRY(query_open(&query, &request, profile, NULL));
     TRY(output_open(&output, path));
-    TRY(save_profile(
-        &copy, format,
-        &(struct write_settings){copy.default_event, given.frame_types, .by_thread = given.threads},
-        &output));
+    TRY(query_save(&query, &(struct save_settings){format, given.frame_types, given.threads},
+                   &output));
     TRY(output_commit(&output));
-    deliver_warnings(&copy.warnings, given.on_warning, given.context);
+    deliver_warnings(&query.profile.warnings, given.on_warning, given.context);
     return NULL;
 }

@@ -17,7 +17,7 @@ static quern_error *choose_hottest(struct run *run, uint32_t event, index_array 
         .top = count_or(options->top, options->threshold == NOT_GIVEN ? DEFAULT_FUNCTIONS : 0),
     };
     SCOPED(report_free) struct report report = {0};
-    TRY(report_make(&report, &run->profile, &settings));
+    TRY(report_make(&report, &run->query.profile, &settings));
     for (size_t i = 0; i < report.breakdown.rows.count; i++) {
         const struct breakdown_row *row = &report.breakdown.rows.items[i];
         if (row->self[event] && i < report.shown_rows)
@@ -31,7 +31,7 @@ static quern_error *print_functions(struct run *run, struct annotation *annotati
                                     const index_array *functions)
 {
     struct buckets nodes;
-    TRY(nodes_by_function(&run->profile, &run->arena, &nodes));
+    TRY(nodes_by_function(&run->query.profile, &run->arena, &nodes));
     for (size_t i = 0; i < functions->count; i++) {
         SCOPED(listing_free) struct listing listing = {0};
         TRY(listing_make(&listing, annotation->calls, &nodes, functions->items[i],
@@ -47,13 +47,12 @@ static quern_error *print_functions(struct run *run, struct annotation *annotati
 static quern_error *run_annotate(struct run *run)
 {
     const struct options *options = &run->options;
-    quern_profile *profile = &run->profile;
+    quern_profile *profile = &run->query.profile;
     SCOPED(sources_free) struct sources sources = {0};
     TRY(source_search_of(options, &sources.search));
     TRY(open_output(run));
-    TRY(load_operands(run,
-                      (struct needs){options->instructions ? DETAIL_INSTRUCTIONS : DETAIL_LINES,
-                                     .one_event = true}));
+    TRY(run_query(run, (struct needs){options->instructions ? DETAIL_INSTRUCTIONS : DETAIL_LINES,
+                                      .one_event = true}));
     if (options->instructions && !(profile->origin.columns_in_any & COLUMN_ADDRESS))
         return error_at(error_new("the profile has no addresses; record it with --dump-instr=yes "
                                   "--collect-jumps=yes"),
@@ -61,9 +60,9 @@ static quern_error *run_annotate(struct run *run)
 
     SCOPED(call_graph_free) struct call_graph calls = {0};
     SCOPED(array_free) index_array functions = {0};
-    uint32_t event;
+    uint32_t event = run->query.event;
     size_t left_out = 0;
-    TRY(chosen_event(run, &event));
+
     TRY(call_graph_make(&calls, profile));
     TRY(profile_to_graph(profile));
     for (size_t i = 0; i < options->functions.count; i++)

@@ -12,15 +12,15 @@ static quern_error *run_calls(struct run *run)
     const char *name = take_operand(&run->options);
     bool is_json = run->options.json || output_is(run, ".json");
     TRY(open_output(run));
-    TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));
+    TRY(run_query(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));
 
     SCOPED(call_graph_free) struct call_graph graph = {0};
     SCOPED(array_free) index_array functions = {0};
     struct calls_view view = {&graph, &functions,
                               .top = count_or(run->options.top, is_json ? 0 : DEFAULT_ROWS)};
-    TRY(chosen_event(run, &view.event));
+    view.event = run->query.event;
     TRY(shown_events(run, is_json, &view.shown));
-    TRY(call_graph_make(&graph, &run->profile));
+    TRY(call_graph_make(&graph, &run->query.profile));
     TRY(call_graph_find(&graph, name, view.event, &functions));
     return is_json ? calls_write_json(&view, &run->output)
                    : calls_print(&view, &run->terminal, &run->output);

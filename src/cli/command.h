@@ -3,8 +3,8 @@
 
 #include "analysis/views/report.h"
 #include "cli/options.h"
-#include "formats/format.h"
 #include "io/source.h"
+#include "query/query.h"
 #include "render/text/terminal.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_BAD_USAGE, EXIT_REGRESSION };
@@ -14,9 +14,9 @@ struct run {
     struct options options;
     struct output output;
     struct terminal terminal;
-    quern_profile profile, base;
+    struct query query;
     struct arena arena;
-    size_t reads_of_stdin;
+
     enum exit_status status;
 };
 
@@ -42,35 +42,14 @@ MUST_USE quern_error *run_words(struct run *run, int count, char **words);
 
 // inputs.c
 
-/// What a command needs its inputs to keep.
-struct needs {
-    enum detail detail;
-    bool labels;
-    bool one_event; ///< That of --event, or the default one.
-    bool stacks;    ///< It will make stacks of a graph anyway.
-    bool durations;
-};
-
-/// Reads the operands into `run->profile`. With none, it reads standard input.
-MUST_USE quern_error *load_operands(struct run *run, struct needs needs);
-
-/// Also reads the files of --base into `run->base`, and aligns the two.
-MUST_USE quern_error *load_sides(struct run *run, struct needs needs);
+/// Runs the query that the operands and the options describe. With no operand, it reads standard
+/// input.
+MUST_USE quern_error *run_query(struct run *run, struct needs needs);
 
 MUST_USE quern_error *source_search_of(const struct options *options, struct source_search *search);
 
-// selection.c
-MUST_USE quern_error *parse_filters(const struct options *options, struct filters *filters);
-bool selection_needs_labels(const struct options *options);
-MUST_USE quern_error *apply_selection(const struct options *options, const struct filters *filters,
-                                      struct needs needs, quern_profile *profile);
-
 // events.c
 
-/// The event of --event, or else the default one.
-MUST_USE quern_error *chosen_event(const struct run *run, uint32_t *event);
-/// Whether the profile is a folded file with two columns, and --event chooses neither.
-bool holds_comparison(const struct run *run);
 /// The events in "A,B".
 MUST_USE quern_error *named_events(struct run *run, const char *names, struct event_list *list);
 /// The event of --event; without that option all events if `wants_all`, else the default one.
@@ -82,6 +61,8 @@ MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event
 MUST_USE quern_error *open_output(struct run *run);
 /// Whether the output's name ends in `extension`, such as ".json", before any .gz or .zst.
 bool output_is(const struct run *run, const char *extension);
+/// By --to, or else by the output's name; NULL if neither says.
+const struct format *asked_format(const struct run *run);
 enum table_format { AS_TEXT, AS_JSON, AS_CSV };
 /// By --json or --csv, or else by the output's name.
 MUST_USE quern_error *choose_table_format(const struct run *run, enum table_format *format);

@@ -6,12 +6,27 @@
 
 enum { DEFAULT_ROWS = 20, MARKDOWN_ROWS = 100 };
 
+static quern_error *check_format(const char *name)
+{
+    SCOPED_ARENA(scratch);
+    struct span known = SPAN("");
+    for (size_t i = 0; i < format_count; i++) {
+        if (!formats[i].writes_comparison)
+            continue;
+        if (!strcmp(formats[i].name, name))
+            return NULL;
+        TRY(arena_format(&scratch, &known, "%s%s%s", known.data, known.size ? " or " : "",
+                         formats[i].name));
+    }
+    return error_usage("diff --to takes %s, not '%s'", known.data, name);
+}
+
 static quern_error *check_options(const struct options *options)
 {
     if (options->json + options->markdown + (options->to != NULL) > 1)
         return error_usage("choose one of --json, --markdown and --to");
-    if (options->to && strcmp(options->to, "folded") != 0 && strcmp(options->to, "cachegrind") != 0)
-        return error_usage("diff --to takes cachegrind or folded, not '%s'", options->to);
+    if (options->to)
+        TRY(check_format(options->to));
     if (options->functions.count && options->by != BY_FUNCTION)
         return error_usage("--function goes only with --by function");
     if (options->normalize && options->fail_above != NOT_GIVEN && !options->functions.count)
@@ -27,55 +42,44 @@ static quern_error *tell_failures(struct run *run, const struct diff_view *view)
         const struct gate *gate = &view->verdict->gates.items[i];
         struct span text;
         TRY(gate_text(view, gate, &run->arena, &text));
-        TRY(warn(&run->profile.warnings, gate->fails, "%s %s",
+        TRY(warn(&run->query.profile.warnings, gate->fails, "%s %s",
                  gate->row ? diff_row_name(gate->row)->name.data : "the total", text.data));
     }
     return NULL;
-}
-
-static quern_error *write_profile(struct run *run)
-{
-    const struct format *format = format_named(run->options.to);
-    bool is_folded = format->written_shape == SHAPE_STACKS;
-    TRY((is_folded ? diff_combine_stacks : diff_subtract)(&run->base, &run->profile));
-    return save_profile(&run->profile, format, &(struct write_settings){.is_difference = true},
-                        &run->output);
 }
 
 static quern_error *run_diff(struct run *run)
 {
     struct options *options = &run->options;
     TRY(check_options(options));
-    if (!options->to && !options->json && !options->markdown)
-        options->to = output_is(run, ".folded")       ? "folded"
-                      : output_is(run, ".cachegrind") ? "cachegrind"
-                                                      : NULL;
+    const struct format *format = options->json || options->markdown ? NULL : asked_format(run);
+    if (format && !format->writes_comparison)
+        format = NULL;
     if (!options->bases.count && options->operands.count != 2)
         return error_usage("name two profiles, BASE and NEW; for sums, give each base with --base");
     if (!options->bases.count)
         TRY(array_push(&options->bases, take_operand(options)));
-    bool is_json = options->json || (!options->markdown && !options->to && output_is(run, ".json"));
+    bool is_json = options->json || (!options->markdown && !format && output_is(run, ".json"));
     bool is_markdown = options->markdown || (!options->json && output_is(run, ".md"));
-    bool wants_lines =
-        options->by == BY_LINE || (options->to && !strcmp(options->to, "cachegrind"));
+    bool wants_lines = options->by == BY_LINE || (format && format->written_detail >= DETAIL_LINES);
     TRY(open_output(run));
-    TRY(load_sides(run, (struct needs){wants_lines ? DETAIL_LINES : DETAIL_FUNCTIONS,
-                                       options->by == BY_THREAD, !is_json && !options->to}));
+    TRY(run_query(run, (struct needs){wants_lines ? DETAIL_LINES : DETAIL_FUNCTIONS,
+                                      options->by == BY_THREAD, !is_json && !format}));
 
     SCOPED(diff_free) struct diff diff = {0};
     SCOPED(verdict_free) struct verdict verdict = {.limit = options->fail_above};
     size_t top = count_or(options->top, is_json ? 0 : is_markdown ? MARKDOWN_ROWS : DEFAULT_ROWS);
-    TRY(diff_make(&diff, &run->base, &run->profile, (enum breakdown_kind)options->by, top));
-    diff.is_normalized = options->normalize;
+    TRY(diff_make(&diff, &run->query.comparison, (enum breakdown_kind)options->by, top));
+
     TRY(diff_judge(&diff, options->functions.items, options->functions.count, &verdict,
-                   &run->profile.warnings));
+                   &run->query.profile.warnings));
     run->status = verdict.fails ? EXIT_REGRESSION : EXIT_DONE;
     size_t listed = is_json ? diff.rows.count : diff.changed;
     struct diff_view view = {&diff, &verdict, top ? MIN(top, listed) : listed,
                              .has_size_limit = options->top == NOT_GIVEN};
-    if (options->to) {
+    if (format) {
         TRY(tell_failures(run, &view));
-        return write_profile(run);
+        return query_save(&run->query, &(struct save_settings){format}, &run->output);
     }
     TRY(shown_events(run, true, &view.events));
     if (!is_json)

@@ -1,4 +1,5 @@
 // From the words of a command line to the command that they name.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -23,6 +24,12 @@ static const struct command *command_named(const char *name)
         if (!strcmp((*command)->name, name))
             return *command;
     return NULL;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && !S_ISDIR(status.st_mode);
 }
 
 /// A first word that is no command is a file for `report`, unless it looks like a slip.
@@ -58,6 +65,18 @@ static quern_error *run_command(struct run *run, const struct command *command, 
     return print_command_help(command, &run->output);
 }
 
+/// The place of the command's name, or 0. Options may precede it, but then a file of that name
+/// wins.
+static int find_command(int count, char **words)
+{
+    int place = 1;
+    for (int taken; place < count && (taken = words_of_option(words[place]));)
+        place += taken;
+    return place < count && command_named(words[place]) && (place == 1 || !is_file(words[place]))
+               ? place
+               : 0;
+}
+
 static quern_error *dispatch(struct run *run, int count, char **words)
 {
     struct span first = span_of(count > 1 ? words[1] : NULL);
@@ -67,9 +86,13 @@ static quern_error *dispatch(struct run *run, int count, char **words)
         TRY(output_open(&run->output, NULL));
         return topic ? print_command_help(topic, &run->output) : print_help(&run->output);
     }
-    const struct command *command = command_named(first.data);
-    if (command)
-        return run_command(run, command, count - 1, words + 1);
+    int place = find_command(count, words);
+    if (place) {
+        char *name = words[place];
+        memmove(words + 2, words + 1, (size_t)(place - 1) * sizeof *words);
+        words[1] = name;
+        return run_command(run, command_named(name), count - 1, words + 1);
+    }
     if (count > 1)
         TRY(check_not_misspelt(words[1]));
     words[0] = (char *)report_command.name;

@@ -2,18 +2,6 @@
 #include "model/events.h"
 #include "cli/command.h"
 
-quern_error *chosen_event(const struct run *run, uint32_t *event)
-{
-    return event_named(&run->profile, run->options.event, event);
-}
-
-bool holds_comparison(const struct run *run)
-{
-    const quern_profile *profile = &run->profile;
-    return !run->options.event && profile->shape == SHAPE_STACKS && event_count(profile) == 2 &&
-           !profile->default_event && span_is(event_name(profile, 1), BASE_EVENT);
-}
-
 /// An event's own name may hold commas, as perf's "cpu/event=1,umask=2/" does.
 static struct span take_event_name(const quern_profile *profile, struct span *rest)
 {
@@ -32,14 +20,14 @@ quern_error *named_events(struct run *run, const char *names, struct event_list 
 {
     uint32_t *events;
     bool is_listed[MAX_EVENTS] = {0};
-    TRY(arena_new(&run->arena, &events, event_count(&run->profile)));
+    TRY(arena_new(&run->arena, &events, event_count(&run->query.profile)));
     *list = (struct event_list){events, 0};
     struct span rest = span_of(names);
     do {
         uint32_t event;
         struct span name;
-        TRY(arena_copy(&run->arena, take_event_name(&run->profile, &rest), &name));
-        TRY(event_named(&run->profile, name.data, &event));
+        TRY(arena_copy(&run->arena, take_event_name(&run->query.profile, &rest), &name));
+        TRY(event_named(&run->query.profile, name.data, &event));
         if (!is_listed[event])
             events[list->count++] = event;
         is_listed[event] = true;
@@ -50,11 +38,11 @@ quern_error *named_events(struct run *run, const char *names, struct event_list 
 quern_error *shown_events(struct run *run, bool wants_all, struct event_list *list)
 {
     bool shows_all = wants_all && !run->options.event;
-    size_t count = shows_all ? event_count(&run->profile) : 1;
+    size_t count = shows_all ? event_count(&run->query.profile) : 1;
     uint32_t *events;
     TRY(arena_new(&run->arena, &events, count));
     *list = (struct event_list){events, count};
     for (uint32_t event = 0; event < count; event++)
-        events[event] = event;
-    return shows_all ? NULL : chosen_event(run, events);
+        events[event] = shows_all ? event : run->query.event;
+    return NULL;
 }

@@ -1,28 +1,6 @@
 #include "render/flame/flame.h"
 
-#include "analysis/compare/diff.h"
 #include "cli/command.h"
-#include "model/events.h"
-#include "model/match_events.h"
-
-/// Moves between a weight and the event that counts its samples.
-static quern_error *choose_counter(struct run *run, uint32_t *event)
-{
-    quern_profile *profile = &run->profile;
-    const struct event *events = profile->events.items;
-    bool has_pair = false;
-    for (uint32_t other = 0; other < event_count(profile) && !has_pair; other++) {
-        bool is_count = events[*event].counted_by == events[other].name,
-             is_weight = events[other].counted_by == events[*event].name;
-        has_pair = is_count || is_weight;
-        if ((is_count && run->options.samples) || (is_weight && run->options.total))
-            *event = other;
-    }
-    if (has_pair || (!run->options.samples && !run->options.total))
-        return NULL;
-    return note(&profile->warnings, "the event '%s' has no count and weight to choose between",
-                event_name(profile, *event).data);
-}
 
 static quern_error *run_flame(struct run *run)
 {
@@ -38,8 +16,12 @@ static quern_error *run_flame(struct run *run)
     if (output_is(run, ".png") || output_is(run, ".pdf"))
         return error_usage(
             "flame writes SVG or HTML; rsvg-convert turns the SVG into other pictures");
+    TRY(open_output(run));
+    struct needs needs = needs_of_flame_graph(is_page);
+    needs.one_event |= options->bases.count > 0;
+    TRY(run_query(run, needs));
     struct flame_settings settings = {
-        .base_event = NO_INDEX,
+        .event = run->query.event,
         .title = options->title,
         .subtitle = options->subtitle,
         .count_name = options->count_name,
@@ -53,23 +35,9 @@ static quern_error *run_flame(struct run *run)
         .row_height = count_or(options->row_height, 0),
         .coloring = {(enum palette)options->palette, options->hash},
     };
-    TRY(open_output(run));
-    bool compares = options->bases.count > 0;
-    TRY((compares ? load_sides : load_operands)(
-        run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_page || compares, .stacks = true}));
-    TRY(chosen_event(run, &settings.event));
-    TRY(choose_counter(run, &settings.event));
-    if (compares) {
-        run->base.default_event = run->profile.default_event = settings.event;
-        TRY(diff_combine_stacks(&run->base, &run->profile));
-    }
-    if (compares || holds_comparison(run)) {
-        settings.event = 0;
-        settings.base_event = 1;
-        TRY(match_units(&run->profile, 0, &run->profile, 1));
-    }
-    return (is_page ? flame_write_page : flame_write_svg)(&run->profile, &settings,
-                                                          &run->profile.warnings, &run->output);
+
+    return (is_page ? flame_write_page : flame_write_svg)(
+        &run->query.comparison, &settings, &run->query.profile.warnings, &run->output);
 }
 
 const struct command flame_command = {

@@ -6,7 +6,7 @@ static quern_error *list_functions(struct run *run, uint32_t event)
 {
     struct event_list one = {&event, 1};
     SCOPED(report_free) struct report report = {0};
-    TRY(report_make(&report, &run->profile,
+    TRY(report_make(&report, &run->query.profile,
                     &(struct report_settings){.by_inclusive = true, .shown = one, .sort = one}));
     return report_print(&report, &run->terminal, &run->output);
 }
@@ -34,16 +34,15 @@ static quern_error *run_graph(struct run *run)
         return error_usage("--depth needs a --focus-function");
     if (options->list_functions && dot_picture_type(options->output))
         return error_usage("--list-functions writes text, not a picture");
-    uint32_t event;
     TRY(open_output(run));
-    TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .one_event = true}));
-    TRY(chosen_event(run, &event));
+    TRY(run_query(run, needs_of_call_graph()));
+    uint32_t event = run->query.event;
     if (options->list_functions)
         return list_functions(run, event);
 
     SCOPED(call_graph_free) struct call_graph whole = {0};
     SCOPED(array_free) index_array focus = {0};
-    TRY(call_graph_make(&whole, &run->profile));
+    TRY(call_graph_make(&whole, &run->query.profile));
     for (size_t i = 0; i < options->functions.count; i++)
         TRY(call_graph_find(&whole, options->functions.items[i], event, &focus));
     struct prune_settings settings = settings_for(options, event, &focus);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/compare/diff.h"
 #include "cli/command.h"
 #include "render/page/report.h"
 
@@ -18,7 +17,7 @@ static quern_error *open_in_browser(struct run *run)
                                    (char *const[]){(char *)browser, path, NULL}, environ)
                     : errno;
     free(path);
-    return warn(&run->profile.warnings, code != 0,
+    return warn(&run->query.profile.warnings, code != 0,
                 "cannot run %s to open the page: %s; BROWSER may name another program", browser,
                 strerror(code));
 }
@@ -36,20 +35,17 @@ static quern_error *run_html(struct run *run)
         return error_usage("name the page, as in -o report.html");
     TRY(source_search_of(options, &sources.search));
     TRY(open_output(run));
-    TRY(compares ? load_sides(run, (struct needs){DETAIL_LINES})
-                 : load_operands(run, (struct needs){DETAIL_INSTRUCTIONS, .labels = true}));
-    if (!compares && holds_comparison(run)) {
-        TRY(diff_split(&run->base, &run->profile));
-        compares = true;
-    }
+    TRY(run_query(run, (struct needs){compares ? DETAIL_LINES : DETAIL_INSTRUCTIONS,
+                                      .labels = !compares, .sides = true}));
     struct report_page_settings settings = {
-        .base = compares ? &run->base : NULL,
+        .event = run->query.event,
         .sources = options->no_source ? NULL : &sources,
         .title = options->title,
         .workers = count_or(options->jobs, 0),
     };
-    TRY(chosen_event(run, &settings.event));
-    TRY(report_page_write(&run->profile, &settings, &run->output));
+
+    TRY(report_page_write(&run->query.comparison, &settings, &run->query.profile.warnings,
+                          &run->output));
     TRY(output_commit(&run->output));
     output_discard(&run->output);
     return options->opens_browser ? open_in_browser(run) : NULL;

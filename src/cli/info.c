@@ -6,12 +6,12 @@
 static quern_error *run_info(struct run *run)
 {
     TRY(open_output(run));
-    TRY(load_operands(run, (struct needs){DETAIL_FUNCTIONS, .labels = true}));
+    TRY(run_query(run, (struct needs){DETAIL_FUNCTIONS, .labels = true}));
     struct event_list events;
     TRY(shown_events(run, true, &events));
     if (run->options.json || output_is(run, ".json"))
-        return info_write_json(&run->profile, events, &run->output);
-    return info_print(&run->profile, &run->terminal, &run->output);
+        return info_write_json(&run->query.profile, events, &run->output);
+    return info_print(&run->query.profile, &run->terminal, &run->output);
 }
 
 const struct command info_command = {

@@ -1,12 +1,10 @@
-// From the operands and the common options to a profile.
+// From the operands and the common options to a query.
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/compare/diff.h"
 #include "analysis/transform/name_style.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "query/load.h"
 
 static quern_error *read_list(const char *path, struct arena *arena, text_list *paths)
 {
@@ -27,47 +25,48 @@ static quern_error *read_list(const char *path, struct arena *arena, text_list *
                                  : error_at(error_new("the list names no file"), "%s", input.name);
 }
 
-static quern_error *expand_lists(struct run *run, const text_list *operands, text_list *paths)
+static quern_error *expand_lists(const text_list *operands, struct arena *arena, text_list *paths)
 {
-    if (!operands->count && isatty(STDIN_FILENO))
-        return error_usage("name a profile, or pipe one in");
-    if (!operands->count)
-        TRY(array_push(paths, "-"));
     for (size_t i = 0; i < operands->count; i++) {
         const char *operand = operands->items[i];
-        TRY(operand[0] == '@' && operand[1] ? read_list(operand + 1, &run->arena, paths)
+        TRY(operand[0] == '@' && operand[1] ? read_list(operand + 1, arena, paths)
                                             : array_push(paths, operand));
     }
-    for (size_t i = 0; i < paths->count; i++)
-        run->reads_of_stdin += !strcmp(paths->items[i], "-");
-    return run->reads_of_stdin > 1 ? error_usage("standard input can be read only once") : NULL;
+    return NULL;
 }
 
-static struct load_settings settings_for(const struct options *options, struct needs needs)
+static quern_error *list_inputs(struct run *run, text_list *bases, text_list *paths)
+{
+    const struct options *options = &run->options;
+    if (!options->operands.count && isatty(STDIN_FILENO))
+        return error_usage("name a profile, or pipe one in");
+    TRY(expand_lists(&options->bases, &run->arena, bases));
+    TRY(options->operands.count ? expand_lists(&options->operands, &run->arena, paths)
+                                : array_push(paths, "-"));
+    size_t reads_of_stdin = 0;
+    for (size_t i = 0; i < bases->count + paths->count; i++)
+        reads_of_stdin +=
+            !strcmp(i < bases->count ? bases->items[i] : paths->items[i - bases->count], "-");
+    return reads_of_stdin > 1 ? error_usage("standard input can be read only once") : NULL;
+}
+
+static quern_error *fill_settings(const struct options *options, struct load_settings *settings)
 {
     // The tests use these two to show that neither changes a result.
     uint64_t piece_size = 0;
     span_to_u64(span_of(getenv("QUERN_PIECE_SIZE")), &piece_size);
-    return (struct load_settings){
-        .read =
-            {
-                .detail = needs.detail,
-                .keep_labels = needs.labels || selection_needs_labels(options),
-                .keep_durations = needs.durations,
-                .binary = options->binary,
-                .instr_map = options->instr_map,
-                .salvage = options->salvage,
-                .raw_names = options->raw_names,
-                .piece_size = MIN(piece_size, 1 << 24),
-                .portable = getenv("QUERN_NO_VECTOR") != NULL,
-            },
-        .format = options->from,
-        .workers = (size_t)MAX(options->jobs, 0),
+    settings->read = (struct read_settings){
+        .binary = options->binary,
+        .instr_map = options->instr_map,
+        .salvage = options->salvage,
+        .raw_names = options->raw_names,
+        .piece_size = MIN(piece_size, 1 << 24),
+        .portable = getenv("QUERN_NO_VECTOR") != NULL,
     };
-}
+    settings->format = options->from;
+    settings->workers = count_or(options->jobs, 0);
 
-static quern_error *parse_renames(const struct options *options, struct renames *renames)
-{
+    struct renames *renames = &settings->renames;
     for (size_t i = 0; i < options->function_renames.count; i++)
         TRY(substitutions_add(&renames->functions, options->function_renames.items[i]));
     for (size_t i = 0; i < options->file_renames.count; i++)
@@ -75,41 +74,44 @@ static quern_error *parse_renames(const struct options *options, struct renames 
     return name_styles_parse(options->name_style, &renames->name_styles);
 }
 
-/// `only_event` names the event that `needs.one_event` means, or is NULL for the default one.
-static quern_error *load(struct run *run, const text_list *operands, struct needs needs,
-                         const char *only_event, quern_profile *profile)
+static quern_error *fill_selection(const struct options *options, struct selection *selection)
 {
+    *selection = (struct selection){
+        .event = options->event,
+        .counter = options->samples ? COUNTER_SAMPLES
+                   : options->total ? COUNTER_WEIGHT
+                                    : COUNTER_AS_NAMED,
+        .leading = {options->cpus, options->schedulers, options->threads},
+        .normalize = options->normalize,
+    };
+    for (int kind = 0; kind < FILTER_KINDS; kind++)
+        for (size_t i = 0; i < options->filters[kind].count; i++)
+            TRY(filters_add(&selection->filters, (enum filter_kind)kind,
+                            options->filters[kind].items[i]));
+    return NULL;
+}
+
+static void request_free(struct request *request)
+{
+    renames_free(&request->settings.renames);
+    filters_free(&request->selection.filters);
+}
+
+quern_error *run_query(struct run *run, struct needs needs)
+{
+    SCOPED(array_free) text_list bases = {0};
     SCOPED(array_free) text_list paths = {0};
-    TRY(expand_lists(run, operands, &paths));
-    SCOPED(renames_free) struct renames renames = {0};
-    SCOPED(filters_free) struct filters filters = {0};
-    TRY(parse_renames(&run->options, &renames));
-    TRY(parse_filters(&run->options, &filters));
-    struct load_settings settings = settings_for(&run->options, needs);
-    settings.renames = renames;
-    settings.read.default_event_only = needs.one_event && paths.count == 1;
-    settings.read.only_event = only_event;
+    SCOPED(request_free) struct request request = {needs};
+    TRY(list_inputs(run, &bases, &paths));
+    TRY(fill_settings(&run->options, &request.settings));
+    TRY(fill_selection(&run->options, &request.selection));
+    request.inputs[BASE] = (struct path_list){bases.items, bases.count};
+    request.inputs[NEW] = (struct path_list){paths.items, paths.count};
+
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)
-        settings.progress = progress_bar_start(&bar);
-    TRY(load_paths(profile, paths.items, paths.count, &settings));
-    return apply_selection(&run->options, &filters, needs, profile);
-}
-
-quern_error *load_operands(struct run *run, struct needs needs)
-{
-    return load(run, &run->options.operands, needs, run->options.event, &run->profile);
-}
-
-quern_error *load_sides(struct run *run, struct needs needs)
-{
-    // Which event the sides share is known only afterwards, but all of Valgrind's files have Ir.
-    const char *event = run->options.event ? run->options.event : "Ir";
-    TRY(load(run, &run->options.bases, needs, event, &run->base));
-    TRY(load(run, &run->options.operands, needs, event, &run->profile));
-    TRY(warnings_add(&run->profile.warnings, &run->base.warnings));
-    TRY(diff_align(&run->base, &run->profile, run->options.event));
-    return run->options.normalize ? diff_normalize(&run->base, &run->profile) : NULL;
+        request.settings.progress = progress_bar_start(&bar);
+    return query_load(&run->query, &request);
 }
 
 quern_error *source_search_of(const struct options *options, struct source_search *search)

@@ -8,18 +8,17 @@ enum { DEFAULT_ROWS = 30 };
 static quern_error *run_latency(struct run *run)
 {
     enum table_format format;
-    uint32_t event;
     TRY(choose_table_format(run, &format));
     TRY(open_output(run));
-    TRY(load_operands(run, (struct needs){DETAIL_INSTRUCTIONS, .durations = true}));
-    TRY(chosen_event(run, &event));
+    TRY(run_query(run, (struct needs){DETAIL_INSTRUCTIONS, .durations = true}));
+    uint32_t event = run->query.event;
     SCOPED(array_free) latency_rows rows = {0};
-    TRY(latency_make(&run->profile, (enum latency_column)run->options.latency_sort, &rows));
+    TRY(latency_make(&run->query.profile, (enum latency_column)run->options.latency_sort, &rows));
     size_t top = count_or(run->options.top, format == AS_TEXT ? DEFAULT_ROWS : 0),
            shown = top ? MIN(top, rows.count) : rows.count;
     if (format == AS_TEXT)
-        return latency_print(&run->profile, &rows, shown, &run->terminal, &run->output);
-    (format == AS_JSON ? latency_write_json : latency_write_csv)(&run->profile, &rows, shown,
+        return latency_print(&run->query.profile, &rows, shown, &run->terminal, &run->output);
+    (format == AS_JSON ? latency_write_json : latency_write_csv)(&run->query.profile, &rows, shown,
                                                                  &run->output);
     return note_filters(run, event);
 }

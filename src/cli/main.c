@@ -41,7 +41,7 @@ int main(int count, char **words)
     quern_error *error = run_words(&run, count, words);
     if (!error) {
         if (!run.options.quiet)
-            show_warnings(&run.profile.warnings);
+            show_warnings(&run.query.profile.warnings);
         return (int)run.status;
     }
     tell("", error->message, 1);

@@ -219,6 +219,25 @@ quern_error *options_parse(struct options *options, unsigned command, int count,
     return NULL;
 }
 
+int words_of_option(const char *word)
+{
+    if (word[0] != '-' || !word[1] || !strcmp(word, "--"))
+        return 0;
+    if (word[1] == '-') {
+        for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+             row++)
+            if (!strcmp(word + 2, row->name))
+                return row->argument ? 2 : 1;
+        return 1;
+    }
+    for (const char *letter = word + 1; *letter; letter++)
+        for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+             row++)
+            if (row->letter == *letter && row->argument)
+                return letter[1] ? 1 : 2;
+    return 1;
+}
+
 const char *take_operand(struct options *options)
 {
     text_list *operands = &options->operands;

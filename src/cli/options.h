@@ -96,6 +96,8 @@ MUST_USE quern_error *option_choices(const struct option_row *row, struct arena 
 /// `words[0]` is the command's name. Free `options` even after an error.
 MUST_USE quern_error *options_parse(struct options *options, unsigned command, int count,
                                     char **words);
+/// How many words an option of any command takes up, with its value. 0 for a word that is none.
+int words_of_option(const char *word);
 /// Takes the first operand, which must exist, off the list.
 const char *take_operand(struct options *options);
 void options_free(struct options *options);

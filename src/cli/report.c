@@ -46,14 +46,14 @@ static quern_error *run_report(struct run *run)
         .labels = settings.by == BY_THREAD,
         .one_event = is_table && !options->show && !options->sort,
     };
-    TRY(load_operands(run, needs));
-    if (settings.by == BY_THREAD && pool_count(&run->profile.label_sets) == 1)
+    TRY(run_query(run, needs));
+    if (settings.by == BY_THREAD && pool_count(&run->query.profile.label_sets) == 1)
         TRY(note(
-            &run->profile.warnings,
+            &run->query.profile.warnings,
             "the profile does not tell threads apart; Callgrind does with --separate-threads=yes"));
     TRY(choose_events(run, is_table, &settings));
     SCOPED(report_free) struct report report = {0};
-    TRY(report_make(&report, &run->profile, &settings));
+    TRY(report_make(&report, &run->query.profile, &settings));
     if (is_table)
         return report_print(&report, &run->terminal, &run->output);
     TRY(note_filters(run, settings.sort.events[0]));

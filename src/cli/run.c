@@ -34,6 +34,17 @@ bool output_is(const struct run *run, const char *extension)
     return output_has_extension(run->options.output, extension);
 }
 
+const struct format *asked_format(const struct run *run)
+{
+    if (run->options.to)
+        return format_named(run->options.to);
+    for (size_t i = 0; i < format_count; i++)
+        for (size_t j = 0; j < COUNT_OF(formats[i].extensions); j++)
+            if (formats[i].extensions[j] && output_is(run, formats[i].extensions[j]))
+                return &formats[i];
+    return NULL;
+}
+
 quern_error *choose_table_format(const struct run *run, enum table_format *format)
 {
     const struct options *options = &run->options;
@@ -46,15 +57,15 @@ quern_error *choose_table_format(const struct run *run, enum table_format *forma
 
 quern_error *note_sentence(struct run *run, struct span sentence)
 {
-    return sentence.size
-               ? note(&run->profile.warnings, "%c%s", tolower(sentence.data[0]), sentence.data + 1)
-               : NULL;
+    return sentence.size ? note(&run->query.profile.warnings, "%c%s", tolower(sentence.data[0]),
+                                sentence.data + 1)
+                         : NULL;
 }
 
 quern_error *note_filters(struct run *run, size_t event)
 {
     struct span text;
-    TRY(filter_text(&run->profile, event, &run->arena, &text));
+    TRY(filter_text(&run->query.profile, event, &run->arena, &text));
     return note_sentence(run, text);
 }
 
@@ -79,6 +90,5 @@ void run_free(struct run *run)
     output_discard(&run->output);
     options_free(&run->options);
     arena_free(&run->arena);
-    profile_clear(&run->profile);
-    profile_clear(&run->base);
+    query_free(&run->query);
 }

@@ -3,7 +3,7 @@
 
 #include "io/input.h"
 #include "io/output.h"
-#include "model/profile.h"
+#include "model/comparison.h"
 
 struct read_settings {
     enum detail detail;
@@ -46,8 +46,8 @@ MUST_USE quern_error *error_no_durations(void);
 struct write_settings {
     size_t event; ///< For formats that hold only one.
     bool frame_types;
-    /// Folded stacks get the second event as a first column, and Cachegrind gets no lines.
-    bool is_difference;
+    /// Or NULL. The profile is its new side, or for a format of graphs the difference of its sides.
+    const struct comparison *comparison;
     bool by_thread; ///< For xray-profile, which otherwise adds threads up.
 };
 
@@ -58,6 +58,10 @@ struct format {
     /// Sets the shape, the events and the costs, and for a graph the inclusive costs.
     quern_error *(*read)(const struct reading *reading);
 
+    /// Whether a profile that was read is two sides of a comparison, with the base as its second
+    /// event.
+    bool (*holds_comparison)(const quern_profile *profile);
+
     const char *merges_as; ///< The format that a sum of this one is written in, if another.
 
     /// Changes nothing in the profile but its warnings.
@@ -65,7 +69,7 @@ struct format {
                           struct output *output);
     enum shape written_shape;
     enum detail written_detail;
-    bool writes_labels, writes_arcs, writes_one_event;
+    bool writes_labels, writes_arcs, writes_one_event, writes_comparison;
     bool has_durations;        ///< Its reader can keep them.
     const char *extensions[2]; ///< Of an output that asks for this format.
 };

@@ -18,9 +18,6 @@ struct event {
     bool is_derived;     ///< Computed by a formula. These follow the stored events.
 };
 
-/// The event that holds the other side of a comparison.
-#define BASE_EVENT "baseline"
-
 struct formula {
     uint32_t name, long_name, text;
 };

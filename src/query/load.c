@@ -156,8 +156,9 @@ static void announce(struct progress *progress, const char *const *paths, size_t
         is_known = size >= 0;
         bytes += (uint64_t)size;
     }
-    progress->bytes_in_all += is_known ? bytes : 0;
-    progress->files_in_all += count;
+    progress->bytes_read = progress->files_read = 0;
+    progress->bytes_in_all = is_known ? bytes : 0;
+    progress->files_in_all = count;
 }
 
 static quern_error *refuse_empty(const char *name)
@@ -256,4 +257,9 @@ quern_error *load_memory(quern_profile *profile, const char *name, struct span b
     if (!error)
         error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : load_profile(profile, &fresh);
     return error_at(error, "%s", name);
+}
+
+bool can_load_again(const char *path)
+{
+    return file_size(path) >= 0;
 }

@@ -22,3 +22,6 @@ MUST_USE quern_error *load_memory(quern_profile *profile, const char *name, stru
 
 /// Adds one profile to another of any shape. Afterwards `from` may only be cleared.
 MUST_USE quern_error *load_profile(quern_profile *into, quern_profile *from);
+
+/// Whether the path names a regular file, and not a pipe.
+bool can_load_again(const char *path);

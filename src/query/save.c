@@ -1,7 +1,29 @@
 #include "query/save.h"
 
+#include "analysis/compare/sides.h"
 #include "analysis/transform/reshape.h"
 #include "model/events.h"
+
+struct needs needs_of_format(const struct format *format)
+{
+    return (struct needs){format->written_detail, format->writes_labels, format->writes_one_event,
+                          format->written_shape == SHAPE_STACKS};
+}
+
+quern_error *format_of_sum(const quern_profile *profile, const struct format **format)
+{
+    const char *name = profile->origin.format;
+    if (!name)
+        return error_usage("the inputs have different formats; name the one to write with --to");
+    *format = format_named(name);
+    if ((*format)->merges_as)
+        *format = format_named((*format)->merges_as);
+    return (*format)->write
+               ? NULL
+               : error_usage(
+                     "quern does not write the format %s; name another with --to, such as pprof",
+                     name);
+}
 
 /// Formats that cannot name a default event take their first for it.
 static quern_error *put_default_first(quern_profile *profile)
@@ -12,17 +34,49 @@ static quern_error *put_default_first(quern_profile *profile)
     return events_arrange(profile, sources, event_count(profile));
 }
 
-quern_error *save_profile(quern_profile *profile, const struct format *format,
-                          const struct write_settings *settings, struct output *output)
+static quern_error *keep_written_events(struct query *query, const struct format *format)
 {
-    if (format->written_shape == SHAPE_STACKS) {
-        TRY(profile_to_stacks(profile));
-        return format->write(profile, settings, output);
-    }
+    quern_profile *profile = &query->profile;
+    if (!query->names_event && !format->writes_one_event)
+        return NULL;
+    TRY(warn(&profile->warnings,
+             !query->names_event && (events_stored(profile) > 1 || profile->origin.unread_events),
+             "%s holds one event, so all but '%s' are left out; --event chooses another",
+             format->name, event_name(profile, query->event).data));
+    TRY(events_keep_one(profile, query->event));
+    query->event = 0;
+    return NULL;
+}
+
+static quern_error *reshape(quern_profile *profile, const struct format *format)
+{
+    if (format->written_shape == SHAPE_STACKS)
+        return profile_to_stacks(profile);
     TRY(warn(&profile->warnings, profile->shape == SHAPE_STACKS && format->writes_arcs,
              "the output keeps all costs and calls, but not the exact stacks; --to pprof or --to "
              "folded keeps those"));
     TRY(put_default_first(profile));
-    TRY(profile_to_graph(profile));
-    return format->write(profile, settings, output);
+    return profile_to_graph(profile);
+}
+
+quern_error *query_save(struct query *query, const struct save_settings *settings,
+                        struct output *output)
+{
+    const struct format *format = settings->format;
+    if (settings->keeps_sides && format->holds_comparison)
+        TRY(query_split_sides(query));
+    if (!query_compares(query))
+        TRY(keep_written_events(query, format));
+    else if (format->written_shape == SHAPE_STACKS)
+        TRY(query_compare_stacks(query));
+    else
+        TRY(sides_subtract(&query->base, &query->profile));
+    TRY(reshape(&query->profile, format));
+    struct write_settings written = {
+        .event = query->event,
+        .frame_types = settings->frame_types,
+        .comparison = query_compares(query) ? &query->comparison : NULL,
+        .by_thread = settings->by_thread,
+    };
+    return format->write(&query->profile, &written, output);
 }

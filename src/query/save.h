@@ -1,8 +1,21 @@
-// Writing a profile in any format.
+// Writing the result of a query in any format.
 #pragma once
 
 #include "formats/format.h"
+#include "query/query.h"
 
-/// Brings the profile to the shape that the format needs, and writes it.
-MUST_USE quern_error *save_profile(quern_profile *profile, const struct format *format,
-                                   const struct write_settings *settings, struct output *output);
+struct save_settings {
+    const struct format *format;
+    bool frame_types, by_thread;
+    bool keeps_sides; ///< A file that holds both sides stays one, where the format allows.
+};
+
+struct needs needs_of_format(const struct format *format);
+
+/// The format in which the sum of a profile's inputs is written, unless the user names one.
+MUST_USE quern_error *format_of_sum(const quern_profile *profile, const struct format **format);
+
+/// Brings the query to the events and the shape that the format holds, warns of what that loses,
+/// and writes it. A comparison needs a format that writes one.
+MUST_USE quern_error *query_save(struct query *query, const struct save_settings *settings,
+                                 struct output *output);

@@ -37,19 +37,18 @@ static const char *describe(const quern_profile *profile, enum breakdown_kind by
     return self_costs_add_up(&report) ? NULL : "the self costs do not add up to the total";
 }
 
-static void write_every_format(quern_profile *profile)
+static void write_every_format(const quern_profile *profile)
 {
-    if (profile->graph.detail == DETAIL_FUNCTIONS)
-        return;
-    for (size_t i = 0; i < format_count; i++) {
+    for (size_t i = 0; i < format_count && profile->graph.detail != DETAIL_FUNCTIONS; i++) {
+        if (!formats[i].write)
+            continue;
+        SCOPED_QUERY(query);
         SCOPED_OUTPUT(output);
-        quern_error *error = formats[i].write ? save_profile(profile, &formats[i],
-                                                             &(struct write_settings){0}, &output)
-                                              : NULL;
-        bool may_go_on = !error || error->kind == ERROR_USAGE;
+        quern_error *error =
+            query_open(&query, &(struct request){needs_of_format(&formats[i])}, profile, NULL);
+        if (!error)
+            error = query_save(&query, &(struct save_settings){&formats[i]}, &output);
         quern_error_free(error);
-        if (!may_go_on)
-            return;
     }
 }
 

@@ -1,16 +1,9 @@
-// Two profiles side by side.
+// A comparison as rows, and the verdict on it.
 #pragma once
 
 #include "analysis/views/breakdown.h"
 #include "base/number.h"
-
-enum side_id { BASE, NEW };
-
-/// Leaves both with only the events they share, in one order and unit, and with the same default
-/// one: `name`, unless that is NULL. Warnings go to `now`.
-MUST_USE quern_error *diff_align(quern_profile *base, quern_profile *now, const char *name);
-/// Scales each event of `now` to the total that it has in `base`. Both may gain decimals.
-MUST_USE quern_error *diff_normalize(quern_profile *base, quern_profile *now);
+#include "model/comparison.h"
 
 /// Either side is NULL where the function is absent.
 struct diff_row {
@@ -26,12 +19,12 @@ struct diff {
     size_t changed; ///< So many rows differ in self cost, inclusive cost or calls. They come first.
 };
 
-/// Takes aligned profiles, of which `base` may be NULL, and fills in the rows in no order.
-MUST_USE quern_error *diff_pair(struct diff *diff, const quern_profile *base,
-                                const quern_profile *now, enum breakdown_kind by);
+/// Fills in the rows in no order. The comparison may be without a base.
+MUST_USE quern_error *diff_pair(struct diff *diff, const struct comparison *comparison,
+                                enum breakdown_kind by);
 /// Also orders them. The first `wanted` rows, or all for 0, are those that moved most.
-MUST_USE quern_error *diff_make(struct diff *diff, const quern_profile *base,
-                                const quern_profile *now, enum breakdown_kind by, size_t wanted);
+MUST_USE quern_error *diff_make(struct diff *diff, const struct comparison *comparison,
+                                enum breakdown_kind by, size_t wanted);
 void diff_free(struct diff *diff);
 
 static inline const struct breakdown_row *diff_row_name(const struct diff_row *row)
@@ -66,11 +59,3 @@ struct verdict {
 MUST_USE quern_error *diff_judge(const struct diff *diff, const char *const *names, size_t count,
                                  struct verdict *verdict, struct warnings *warnings);
 void verdict_free(struct verdict *verdict);
-
-/// Makes `now` one profile of stacks, with the default event and then what it was in `base`.
-/// Both are aligned, and afterwards `base` may only be cleared.
-MUST_USE quern_error *diff_combine_stacks(quern_profile *base, quern_profile *now);
-/// The reverse: moves the second of two events into `base`, which is empty.
-MUST_USE quern_error *diff_split(quern_profile *base, quern_profile *now);
-/// Makes `now` the difference by file and function, as cg_diff does.
-MUST_USE quern_error *diff_subtract(quern_profile *base, quern_profile *now);

@@ -31,12 +31,9 @@ static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *pr
     }
     for (size_t i = 0; i < stacks->rows.count; i++) {
         struct row row = stacks->rows.items[i];
-        const int64_t *costs = row_costs(profile, i);
+
         struct stack_node *node = &tree->nodes.items[row.stack];
-        TRY(weights_add(&node->self, (struct weights){costs[selection->event],
-                                                      selection->base_event == NO_INDEX
-                                                          ? 0
-                                                          : costs[selection->base_event]}));
+        TRY(cost_add(&node->self.cost, row_costs(profile, i)[selection->event]));
         TRY(cost_add(&node->calls, stacks->calls.items[i]));
     }
     return NULL;
@@ -60,11 +57,53 @@ static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *p
     return NULL;
 }
 
-quern_error *stack_tree_make(struct stack_tree *tree, const quern_profile *profile,
-                             const struct stack_selection *selection)
+static quern_error *read_side(struct stack_tree *tree, const quern_profile *profile,
+                              const struct stack_selection *selection)
 {
     tree->is_estimate = profile->origin.is_estimate;
-    TRY((profile->shape == SHAPE_GRAPH ? unfold_graph : copy_stacks)(tree, profile, selection));
+    return (profile->shape == SHAPE_GRAPH ? unfold_graph : copy_stacks)(tree, profile, selection);
+}
+
+/// What makes two frames under one parent the same on both sides.
+struct frame {
+    uint32_t parent, function, type;
+};
+
+static quern_error *join_sides(struct stack_tree *tree, const struct comparison *comparison,
+                               const struct stack_selection *selection)
+{
+    SCOPED_SET(struct frame) frames = {0};
+    TRY(array_resize(&tree->nodes, 1));
+    for (int side = NEW; side >= BASE; side--) {
+        SCOPED(stack_tree_free) struct stack_tree part = {0};
+        SCOPED_ARENA(scratch);
+        uint32_t *joined;
+        TRY(read_side(&part, comparison->sides[side], selection));
+        TRY(arena_new(&scratch, &joined, part.nodes.count));
+        tree->is_estimate |= part.is_estimate;
+        tree->has_types |= part.has_types;
+        for (size_t i = 1; i < part.nodes.count; i++) {
+            struct stack_node node = part.nodes.items[i];
+            struct frame frame = {
+                joined[node.parent],
+                comparison_function(comparison, (enum side_id)side, node.function), node.type};
+            TRY(set_intern(&frames, &frame, &joined[i]));
+            if (++joined[i] == tree->nodes.count)
+                TRY(array_push(&tree->nodes,
+                               (struct stack_node){frame.parent, frame.function, node.type}));
+            struct weights *self = &tree->nodes.items[joined[i]].self;
+            TRY(cost_add(side == NEW ? &self->cost : &self->base, node.self.cost));
+        }
+    }
+    return NULL;
+}
+
+quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,
+                             const struct stack_selection *selection)
+{
+    const quern_profile *profile = comparison->sides[NEW];
+    TRY(comparison->sides[BASE] ? join_sides(tree, comparison, selection)
+                                : read_side(tree, profile, selection));
     SCOPED_ARENA(scratch);
     uint8_t *guesses;
     TRY(arena_new(&scratch, &guesses, profile->functions.count));

@@ -1,7 +1,6 @@
 // One event's stacks as plain arrays, from either shape of profile.
 #pragma once
-
-#include "model/profile.h"
+#include "model/comparison.h"
 
 /// Widths add up, whatever is drawn: in a comparison a stack is as wide as its larger side.
 struct weights {
@@ -17,7 +16,7 @@ struct stack_node {
 
 struct stack_selection {
     size_t event;
-    size_t base_event; ///< NO_INDEX, or what `event` is compared with. Only for stacks.
+
     bool drops_negative;
 };
 
@@ -27,7 +26,8 @@ struct stack_tree {
     size_t dropped; ///< Stacks with a negative cost.
 };
 
-MUST_USE quern_error *stack_tree_make(struct stack_tree *tree, const quern_profile *profile,
+/// Functions have the ids of the new side.
+MUST_USE quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,
                                       const struct stack_selection *selection);
 void stack_tree_free(struct stack_tree *tree);
 

@@ -122,14 +122,14 @@ quern_error *cachegrind_write(quern_profile *profile, const struct write_setting
     bool has_arcs = false;
     for (size_t node = 0; node < profile->nodes.count; node++)
         has_arcs |= profile->graph.records.items[node].arcs.count > 0;
-    TRY(warn(&profile->warnings, has_arcs && !settings->is_difference,
+    TRY(warn(&profile->warnings, has_arcs && !settings->comparison,
              "Cachegrind files hold self costs only, so calls and inclusive costs are lost; --to "
              "callgrind keeps them"));
     TRY(warn_of_scales(profile));
 
     SCOPED(writer_free)
     struct writer writer = {
-        .profile = profile, .output = output, .has_lines = !settings->is_difference};
+        .profile = profile, .output = output, .has_lines = !settings->comparison};
     TRY(rank_strings(&writer));
     TRY(list_entries(&writer));
     TRY(write_headers(profile, output));

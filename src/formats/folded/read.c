@@ -253,7 +253,7 @@ static quern_error *read_all(struct reader *reader)
     TRY(add_event(reader, FOLDED_EVENT, SAMPLES));
     if (!reader->has_one_column) {
         TRY(sum_baseline(reader));
-        TRY(add_event(reader, BASE_EVENT, BASELINE));
+        TRY(add_event(reader, FOLDED_BASE_EVENT, BASELINE));
     }
     return build_stacks(reader);
 }
@@ -280,4 +280,10 @@ quern_error *folded_read(const struct reading *reading)
     array_free(&reader->endings);
     free(reader);
     return error;
+}
+
+bool folded_holds_comparison(const quern_profile *profile)
+{
+    return profile->shape == SHAPE_STACKS && event_count(profile) == 2 && !profile->default_event &&
+           span_is(event_name(profile, 1), FOLDED_BASE_EVENT);
 }

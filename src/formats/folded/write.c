@@ -14,13 +14,18 @@ struct open_group {
     size_t first_entry, prefix_size;
 };
 
+struct line_costs {
+    int64_t sides[2];
+};
+
 struct writer {
     const struct write_settings *settings;
-    const struct event *events;
+    struct comparison comparison;
+    int scale;
     struct arena arena;
-    struct pool names;   ///< As written.
-    struct tree tree;    ///< Keyed by name.
-    int64_t (*costs)[2]; ///< By node: the event's, and the base's.
+    struct pool names;              ///< As written.
+    struct tree tree;               ///< Keyed by name.
+    ARRAY(struct line_costs) costs; ///< By node.
     struct tree_walk links;
     ARRAY(struct entry) entries; ///< Of all open groups, each group's next one last.
     ARRAY(struct open_group) groups;
@@ -32,6 +37,7 @@ static void writer_free(struct writer *writer)
     arena_free(&writer->arena);
     pool_free(&writer->names);
     tree_free(&writer->tree);
+    array_free(&writer->costs);
     array_free(&writer->entries);
     array_free(&writer->groups);
     array_free(&writer->prefix);
@@ -66,8 +72,9 @@ static quern_error *append_safe_name(byte_array *text, struct span name)
     return NULL;
 }
 
-static quern_error *merge_by_name(struct writer *writer, const quern_profile *profile)
+static quern_error *merge_by_name(struct writer *writer, enum side_id side)
 {
+    const quern_profile *profile = writer->comparison.sides[side];
     const struct stacks *stacks = &profile->stacks;
     SCOPED_ARENA(scratch);
     SCOPED(array_free) byte_array text = {0};
@@ -76,19 +83,19 @@ static quern_error *merge_by_name(struct writer *writer, const quern_profile *pr
     for (size_t i = 0; i < stacks->locations.count; i++) {
         struct location location = stacks->locations.items[i];
         char suffix[] = {'_', '[', FRAME_SUFFIX_LETTERS[location.type], ']'};
+        uint32_t function = comparison_function(&writer->comparison, side, location.function);
         text.count = 0;
-        TRY(append_safe_name(&text, function_name(profile, location.function)));
+        TRY(append_safe_name(&text, function_name(writer->comparison.sides[NEW], function)));
         if (writer->settings->frame_types && suffix[2] != ' ')
             TRY(bytes_append(&text, (struct span){suffix, sizeof suffix}));
         TRY(pool_intern(&writer->names, bytes_span(&text), &name_of[i]));
     }
     TRY(tree_graft(&writer->tree, &stacks->tree, name_of, &scratch, &node_of));
-    TRY(arena_new(&writer->arena, &writer->costs, tree_size(&writer->tree)));
+    TRY(array_resize(&writer->costs, tree_size(&writer->tree)));
     for (size_t row = 0; row < stacks->rows.count; row++)
-        TRY(costs_add(writer->costs[node_of[stacks->rows.items[row].stack]],
-                      row_costs(profile, row) + writer->settings->event,
-                      1 + writer->settings->is_difference));
-    return tree_walk_start(&writer->links, &writer->tree, &writer->arena);
+        TRY(cost_add(&writer->costs.items[node_of[stacks->rows.items[row].stack]].sides[side],
+                     row_costs(profile, row)[writer->settings->event]));
+    return NULL;
 }
 
 static struct span entry_name(const struct writer *writer, struct entry entry)
@@ -101,10 +108,10 @@ static struct numeral entry_tail(const struct writer *writer, struct entry entry
 {
     struct numeral tail = {";"};
     char *at = tail.text;
-    for (int column = writer->settings->is_difference; column >= 0 && !entry.is_group; column--)
-        at = stpcpy(
-            stpcpy(at, " "),
-            numeral_exact(writer->costs[entry.node][column], writer->events[column].scale).text);
+    const int64_t *costs = writer->costs.items[entry.node].sides;
+    for (int side = writer->comparison.sides[BASE] ? BASE : NEW; side <= NEW && !entry.is_group;
+         side++)
+        at = stpcpy(stpcpy(at, " "), numeral_exact(costs[side], writer->scale).text);
     return tail;
 }
 
@@ -138,7 +145,7 @@ static quern_error *open_group(struct writer *writer, uint32_t node)
          child = writer->links.next_sibling[child]) {
         if (writer->links.first_child[child])
             TRY(array_push(&writer->entries, (struct entry){child, true}));
-        if (!costs_are_zero(writer->costs[child], 2))
+        if (!costs_are_zero(writer->costs.items[child].sides, 2))
             TRY(array_push(&writer->entries, (struct entry){child, false}));
     }
     if (writer->entries.count > first)
@@ -151,9 +158,13 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
                           struct output *output)
 {
     SCOPED(writer_free)
-    struct writer writer = {.settings = settings,
-                            .events = profile->events.items + settings->event};
-    TRY(merge_by_name(&writer, profile));
+    struct writer writer = {
+        settings, settings->comparison ? *settings->comparison : comparison_without_base(profile),
+        profile->events.items[settings->event].scale};
+    TRY(merge_by_name(&writer, NEW));
+    if (settings->comparison)
+        TRY(merge_by_name(&writer, BASE));
+    TRY(tree_walk_start(&writer.links, &writer.tree, &writer.arena));
     TRY(open_group(&writer, TREE_ROOT));
     uint64_t negatives = 0;
     while (writer.groups.count && !output->fault) {
@@ -170,7 +181,8 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
             TRY(open_group(&writer, entry.node));
             continue;
         }
-        negatives += writer.costs[entry.node][0] < 0 || writer.costs[entry.node][1] < 0;
+        const int64_t *costs = writer.costs.items[entry.node].sides;
+        negatives += costs[BASE] < 0 || costs[NEW] < 0;
         output_span(output, bytes_span(&writer.prefix));
         output_text(output, entry_tail(&writer, entry).text);
         output_char(output, '\n');

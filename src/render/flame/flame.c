@@ -12,15 +12,16 @@ quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
                 "a flame graph cannot show negative costs, so such stacks are left out");
 }
 
-quern_error *flame_title(const quern_profile *profile, const struct flame_settings *settings,
+quern_error *flame_title(const struct comparison *comparison, const struct flame_settings *settings,
                          struct arena *arena, struct span *title)
 {
+    const quern_profile *profile = comparison->sides[NEW];
     *title = span_of(settings->title);
     if (settings->title)
         return NULL;
-    const char *kind = settings->base_event != NO_INDEX ? "Differential flame graph"
-                       : settings->reverse              ? "Reversed flame graph"
-                                                        : "Flame graph";
+    const char *kind = comparison->sides[BASE] ? "Differential flame graph"
+                       : settings->reverse     ? "Reversed flame graph"
+                                               : "Flame graph";
     return arena_format(arena, title, "%s: %s (%s)", kind,
                         event_name(profile, settings->event).data,
                         event_unit(profile, settings->event).data);

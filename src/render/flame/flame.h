@@ -5,10 +5,10 @@
 #include "io/output.h"
 #include "render/flame/palette.h"
 
-/// Zeroed members mean the defaults, but for `base_event`.
+/// Zeroed members mean the defaults.
 struct flame_settings {
     uint32_t event;
-    uint32_t base_event; ///< NO_INDEX, or the event that `event` is compared with.
+
     const char *title, *subtitle, *count_name;
     bool reverse, inverted, left_heavy, opens_tree;
     bool has_min_share;
@@ -20,10 +20,10 @@ struct flame_settings {
 /// Whether an output of this name is to be a page.
 bool flame_names_page(const char *path);
 
-MUST_USE quern_error *flame_write_svg(const quern_profile *profile,
+MUST_USE quern_error *flame_write_svg(const struct comparison *comparison,
                                       const struct flame_settings *settings,
                                       struct warnings *warnings, struct output *output);
-MUST_USE quern_error *flame_write_page(const quern_profile *profile,
+MUST_USE quern_error *flame_write_page(const struct comparison *comparison,
                                        const struct flame_settings *settings,
                                        struct warnings *warnings, struct output *output);
 
@@ -31,7 +31,7 @@ MUST_USE quern_error *flame_write_page(const quern_profile *profile,
 
 MUST_USE quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
                                  const struct stack_tree *stacks);
-MUST_USE quern_error *flame_title(const quern_profile *profile,
+MUST_USE quern_error *flame_title(const struct comparison *comparison,
                                   const struct flame_settings *settings, struct arena *arena,
                                   struct span *title);
 struct coloring flame_coloring(const struct flame_settings *settings,

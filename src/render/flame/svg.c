@@ -24,6 +24,7 @@ struct picture {
     const quern_profile *profile;
     const struct flame_settings *settings;
     struct output *output;
+    bool compares;
     struct stack_tree stacks;
     struct call_tree tree;
     struct arena arena;
@@ -90,7 +91,7 @@ static void write_tooltip(const struct picture *picture, const struct box *box, 
     output_text(output, "<title>");
     markup_text(output, name);
     output_text(output, " (");
-    if (picture->settings->base_event != NO_INDEX) {
+    if (picture->compares) {
         write_change(picture, box->total);
         return;
     }
@@ -151,9 +152,8 @@ static void write_box(const struct picture *picture, const struct box *box)
     write_hundredths(output, "\" width=\"", width);
     write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
     output_format(output, "\" fill=\"#%06" PRIx32 "\" rx=\"2\"/>",
-                  picture->settings->base_event == NO_INDEX
-                      ? frame_color(picture->coloring, name, box->type)
-                      : change_color(box->total.base, box->total.cost));
+                  picture->compares ? change_color(box->total.base, box->total.cost)
+                                    : frame_color(picture->coloring, name, box->type));
     if (picture->row_height >= 11)
         write_label(output, name, x, y + picture->row_height / 2 + 3, width);
     output_text(output, "</g>\n");
@@ -213,7 +213,7 @@ static quern_error *lay_out(struct picture *picture)
                 ? SPAN("Estimated from a call graph")
                 : SPAN("Estimated from a call graph: the total and the self costs are "
                        "exact, the stacks are not");
-    if (settings->base_event != NO_INDEX)
+    if (picture->compares)
         picture->notes[3] =
             SPAN("Red grew and blue shrank. A stack is as wide as the larger of its two costs");
     picture->top = TITLE_HEIGHT + 4;
@@ -224,16 +224,18 @@ static quern_error *lay_out(struct picture *picture)
     return NULL;
 }
 
-quern_error *flame_write_svg(const quern_profile *profile, const struct flame_settings *settings,
-                             struct warnings *warnings, struct output *output)
+quern_error *flame_write_svg(const struct comparison *comparison,
+                             const struct flame_settings *settings, struct warnings *warnings,
+                             struct output *output)
 {
-    SCOPED(picture_free) struct picture picture = {profile, settings, output};
+    const quern_profile *profile = comparison->sides[NEW];
+    SCOPED(picture_free)
+    struct picture picture = {profile, settings, output, comparison->sides[BASE] != NULL};
     struct span title;
-    TRY(stack_tree_make(
-        &picture.stacks, profile,
-        &(struct stack_selection){settings->event, settings->base_event, .drops_negative = true}));
+    TRY(stack_tree_make(&picture.stacks, comparison,
+                        &(struct stack_selection){settings->event, .drops_negative = true}));
     TRY(flame_warn(warnings, profile, &picture.stacks));
-    TRY(flame_title(profile, settings, &picture.arena, &title));
+    TRY(flame_title(comparison, settings, &picture.arena, &title));
     TRY(lay_out(&picture));
     picture.coloring = flame_coloring(settings, &picture.stacks);
     write_heading(&picture, title);

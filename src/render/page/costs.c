@@ -9,7 +9,7 @@ enum table { FUNCTIONS, FILES, OBJECTS, TABLES };
 static const char *const table_names[] = {"function", "file", "object"};
 
 struct view {
-    const quern_profile *profile, *base;
+    struct comparison comparison;
     const struct call_graph *calls;
     struct diff tables[TABLES];
     index_array edges;
@@ -42,7 +42,7 @@ static quern_error *choose_edges(struct view *view, const struct page *page)
              row && i < calls->outgoing.starts[row->function + 1]; i++)
             TRY(array_push(&view->edges, calls->outgoing.members[i]));
     }
-    size_t fitting = EDGE_BUDGET / (event_count(view->profile) + 3);
+    size_t fitting = EDGE_BUDGET / (event_count(calls->profile) + 3);
     if (view->edges.count > fitting) {
         sort_items(view->edges.items, view->edges.count, sizeof(uint32_t), compare_edges, view);
         view->edges.count = fitting;
@@ -58,8 +58,8 @@ static quern_error *view_fill(struct view *view, const struct page *page)
             row.sides[NEW] = call_graph_row(view->calls, row.sides[NEW]->function);
         TRY(array_push(&view->tables[FUNCTIONS].rows, row));
     }
-    TRY(diff_pair(&view->tables[FILES], view->base, view->profile, BY_FILE));
-    TRY(diff_pair(&view->tables[OBJECTS], view->base, view->profile, BY_OBJECT));
+    TRY(diff_pair(&view->tables[FILES], &view->comparison, BY_FILE));
+    TRY(diff_pair(&view->tables[OBJECTS], &view->comparison, BY_OBJECT));
     return choose_edges(view, page);
 }
 
@@ -92,7 +92,7 @@ static void write_calls(struct output *json, const struct view *view, const uint
     const uint32_t *edges = view->edges.items;
     size_t count = view->edges.count;
     write_call_counts(json, view, NEW);
-    if (view->base) {
+    if (view->comparison.sides[BASE]) {
         output_text(json, ",\"base\":");
         write_call_counts(json, view, BASE);
         output_char(json, '}');
@@ -109,7 +109,7 @@ static void write_sums(struct output *json, const struct view *view, enum side_i
                        size_t event)
 {
     output_text(json, "{\"total\":");
-    output_i64(json, (side == NEW ? view->profile : view->base)->totals.items[event]);
+    output_i64(json, view->comparison.sides[side]->totals.items[event]);
     for (int table = 0; table < TABLES; table++) {
         output_char(json, ',');
         if (table != FUNCTIONS)
@@ -126,14 +126,13 @@ quern_error *page_write_costs(struct page_job *job)
     const struct page_plan *plan = job->plan;
     struct output *json = &job->json;
     SCOPED(view_free)
-    struct view view = {calls->profile, plan->settings->base, calls,
-                        .event = plan->settings->event};
+    struct view view = {plan_view(plan, job->view), calls, .event = plan->settings->event};
     TRY(view_fill(&view, &plan->page));
     write_calls(json, &view, plan->page.page_id);
     TRY(page_add_part(&job->parts, json, "calls/%u", job->view));
-    for (size_t event = 0; event < event_count(view.profile); event++) {
+    for (size_t event = 0; event < event_count(calls->profile); event++) {
         write_sums(json, &view, NEW, event);
-        if (view.base) {
+        if (view.comparison.sides[BASE]) {
             output_text(json, ",\"base\":");
             write_sums(json, &view, BASE, event);
             output_char(json, '}');

@@ -33,7 +33,7 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
     for (settings.event = 0; settings.event < count; settings.event++) {
         const struct event *event = &profile->events.items[settings.event];
         struct span title, filter;
-        TRY(flame_title(profile, &settings, arena, &title));
+        TRY(flame_title(page->comparison, &settings, arena, &title));
         TRY(filter_text(profile, settings.event, arena, &filter));
         int128 nanoseconds =
             (int128)unit_nanoseconds(event_unit(profile, settings.event)) * 1000000000;
@@ -103,16 +103,21 @@ static int compare_names(const void *a, const void *b, void *unused)
     return breakdown_row_compare(diff_row_name(a), diff_row_name(b));
 }
 
-quern_error *page_begin(struct page *page, const quern_profile *base)
+quern_error *page_begin(struct page *page)
 {
     struct diff *functions = &page->functions;
-    TRY(diff_pair(functions, base, page->profile, BY_FUNCTION));
+    TRY(diff_pair(functions, page->comparison, BY_FUNCTION));
     sort_items(functions->rows.items, functions->rows.count, sizeof(struct diff_row), compare_names,
                NULL);
     TRY(arena_new(&page->arena, &page->page_id, page->profile->functions.count));
-    for (uint32_t id = 0; id < functions->rows.count; id++)
-        if (functions->rows.items[id].sides[NEW])
-            page->page_id[functions->rows.items[id].sides[NEW]->function] = id;
+    for (int side = BASE; side <= NEW; side++) {
+        for (uint32_t id = 0; id < functions->rows.count; id++) {
+            const struct breakdown_row *row = functions->rows.items[id].sides[side];
+            if (row)
+                page->page_id[comparison_function(page->comparison, (enum side_id)side,
+                                                  row->function)] = id;
+        }
+    }
     return NULL;
 }
 

@@ -6,15 +6,16 @@
 #include "render/flame/flame.h"
 
 struct page {
-    const quern_profile *profile;
+    const struct comparison *comparison;
+    const quern_profile *profile; ///< Its new side.
     const struct flame_settings *settings;
     struct diff functions; ///< In the order of their names, by which the page numbers them.
     uint32_t *page_id;     ///< For each function of the profile.
     struct arena arena;
 };
 
-/// Fills in the functions, which include those that only `base` has. That may be NULL.
-MUST_USE quern_error *page_begin(struct page *page, const quern_profile *base);
+/// Fills in the functions, which include those that only the base has.
+MUST_USE quern_error *page_begin(struct page *page);
 void page_free(struct page *page);
 
 /// Opens the part Main, and writes what describes the first `events` events and the functions.
@@ -24,9 +25,9 @@ void page_costs(struct output *json, const struct diff_row *rows, size_t count, 
                 size_t event);
 
 struct page_tree {
-    const quern_profile *profile;
+    struct comparison comparison;
     const uint32_t *page_id;
-    uint32_t event, base_event;
+    uint32_t event;
     size_t most_boxes;         ///< About so many, unless the settings give a least share.
     struct warnings *warnings; ///< NULL for none.
 };

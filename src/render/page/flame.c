@@ -4,37 +4,38 @@
 enum { MOST_BOXES = 250000, MOST_BOXES_OF_OTHER_EVENTS = 40000 };
 
 static void write_sums(struct output *json, const char *before, const struct page *page,
-                       size_t event)
+                       enum side_id side, size_t event)
 {
     output_format(json, "%s{\"total\":", before);
-    output_i64(json, page->profile->totals.items[event]);
+    output_i64(json, page->comparison->sides[side]->totals.items[event]);
     output_char(json, ',');
-    page_costs(json, page->functions.rows.items, page->functions.rows.count, NEW, event);
+    page_costs(json, page->functions.rows.items, page->functions.rows.count, side, event);
 }
 
-quern_error *flame_write_page(const quern_profile *profile, const struct flame_settings *settings,
-                              struct warnings *warnings, struct output *output)
+quern_error *flame_write_page(const struct comparison *comparison,
+                              const struct flame_settings *settings, struct warnings *warnings,
+                              struct output *output)
 {
-    SCOPED(page_free) struct page page = {profile, settings};
+    SCOPED(page_free) struct page page = {comparison, comparison->sides[NEW], settings};
     SCOPED_OUTPUT(parts);
     SCOPED_OUTPUT(json);
-    bool compares = settings->base_event != NO_INDEX;
-    size_t events = compares ? 1 : event_count(profile);
+    bool compares = comparison->sides[BASE] != NULL;
+    size_t events = event_count(page.profile);
     struct span title;
-    TRY(flame_title(profile, settings, &page.arena, &title));
-    TRY(page_begin(&page, NULL));
+    TRY(flame_title(comparison, settings, &page.arena, &title));
+    TRY(page_begin(&page));
     TRY(page_main(&page, events, &json));
     output_char(&json, '}');
     TRY(page_add_part(&parts, &json, "main"));
 
     for (uint32_t event = 0; event < events; event++) {
-        write_sums(&json, "", &page, event);
+        write_sums(&json, "", &page, NEW, event);
         if (compares)
-            write_sums(&json, ",\"base\":", &page, settings->base_event);
+            write_sums(&json, ",\"base\":", &page, BASE, event);
         output_text(&json, compares ? "}}" : "}");
         TRY(page_add_part(&parts, &json, "costs/0/%u", event));
         bool is_first = event == settings->event;
-        TRY(page_tree((struct page_tree){profile, page.page_id, event, settings->base_event,
+        TRY(page_tree((struct page_tree){*comparison, page.page_id, event,
                                          is_first ? MOST_BOXES : MOST_BOXES_OF_OTHER_EVENTS,
                                          is_first ? warnings : NULL},
                       settings, &json));

@@ -24,9 +24,10 @@ struct page_plan {
 MUST_USE quern_error *page_plan_make(struct page_plan *plan);
 void page_plan_free(struct page_plan *plan);
 
-static inline const quern_profile *plan_view(const struct page_plan *plan, size_t view)
+static inline struct comparison plan_view(const struct page_plan *plan, size_t view)
 {
-    return view ? &plan->threads.items[view - 1].part : plan->page.profile;
+    return view ? comparison_without_base(&plan->threads.items[view - 1].part)
+                : *plan->page.comparison;
 }
 
 struct page_job {

@@ -116,8 +116,8 @@ static quern_error *choose_listed(struct page_plan *plan)
 
 quern_error *page_plan_make(struct page_plan *plan)
 {
-    const quern_profile *profile = plan->page.profile, *base = plan->settings->base;
-    TRY(page_begin(&plan->page, base));
+    const quern_profile *profile = plan->page.profile, *base = plan->page.comparison->sides[BASE];
+    TRY(page_begin(&plan->page));
     size_t arcs = estimated_arcs(profile) + (base ? estimated_arcs(base) : 0);
     plan->has_all_trees = arcs * (event_count(profile) - 1) <= ESTIMATE_BUDGET;
     // Two runs do not number their threads alike.

@@ -1,7 +1,6 @@
 #include "render/page/report.h"
 
 #include "base/workers.h"
-#include "model/share.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 #include "render/text/heading.h"
@@ -37,7 +36,7 @@ static void writer_free(struct writer *writer)
 static quern_error *write_main(struct page_job *job)
 {
     const struct page_plan *plan = job->plan;
-    const quern_profile *profile = plan->page.profile, *base = plan->settings->base;
+    const quern_profile *profile = plan->page.profile, *base = plan->page.comparison->sides[BASE];
     struct output *json = &job->json;
     SCOPED_ARENA(scratch);
     struct span base_name = SPAN("");
@@ -62,44 +61,13 @@ static quern_error *write_main(struct page_job *job)
 
 static quern_error *find_calls(struct page_job *job)
 {
-    return call_graph_make(job->calls, plan_view(job->plan, job->view));
-}
-
-/// Makes one profile of both sides, and finds the page's id for each of its functions.
-static quern_error *combine_sides(const struct page_job *job, quern_profile *both,
-                                  struct arena *arena, const uint32_t **page_ids)
-{
-    const struct page *page = &job->plan->page;
-    const quern_profile *base = job->plan->settings->base;
-    SCOPED_PROFILE(before);
-    uint32_t *ids;
-    TRY(profile_copy(&before, base));
-    TRY(profile_copy(both, page->profile));
-    before.default_event = both->default_event = job->event;
-    TRY(diff_combine_stacks(&before, both));
-    TRY(arena_new_indexes(arena, &ids, both->functions.count));
-    for (uint32_t id = 0; id < page->functions.rows.count; id++) {
-        const struct diff_row *row = &page->functions.rows.items[id];
-        uint32_t function = diff_row_name(row)->function;
-        if (!row->sides[NEW]) {
-            struct function gone = base->functions.items[function];
-            gone = (struct function){pool_find(&both->strings, profile_text(base, gone.name)),
-                                     pool_find(&both->strings, profile_text(base, gone.file)),
-                                     pool_find(&both->strings, profile_text(base, gone.object))};
-            function = set_find(&both->functions, &gone);
-        }
-        if (function != NO_INDEX)
-            ids[function] = id;
-    }
-    *page_ids = ids;
-    return NULL;
+    return call_graph_make(job->calls, plan_view(job->plan, job->view).sides[NEW]);
 }
 
 static quern_error *write_tree(struct page_job *job)
 {
     const struct page_plan *plan = job->plan;
-    SCOPED_PROFILE(both);
-    SCOPED_ARENA(scratch);
+
     size_t events = plan->has_all_trees ? event_count(plan->page.profile) : 1;
     // All threads together have about as many boxes as the whole has.
     size_t share = BOXES_OF_OTHER_TREES / (events * MIN(plan->threads.count + 1, 4));
@@ -108,13 +76,9 @@ static quern_error *write_tree(struct page_job *job)
         plan_view(plan, job->view),
         plan->page.page_id,
         job->event,
-        NO_INDEX,
         is_first ? BOXES_OF_FIRST_TREE : MIN(MAX(share, FEWEST_BOXES), BOXES_OF_FIRST_TREE),
     };
-    if (plan->settings->base) {
-        TRY(combine_sides(job, &both, &scratch, &tree.page_id));
-        tree = (struct page_tree){&both, tree.page_id, 0, 1, tree.most_boxes};
-    }
+
     TRY(page_tree(tree, plan->page.settings, &job->json));
     return page_add_part(&job->parts, &job->json, "tree/%u/%u", job->view, job->event);
 }
@@ -166,20 +130,21 @@ static quern_error *run_jobs(struct writer *writer, struct warnings *warnings)
     return NULL;
 }
 
-quern_error *report_page_write(quern_profile *profile, const struct report_page_settings *settings,
-                               struct output *output)
+quern_error *report_page_write(const struct comparison *comparison,
+                               const struct report_page_settings *settings,
+                               struct warnings *warnings, struct output *output)
 {
-    struct flame_settings flame = {
-        .event = settings->event, .base_event = NO_INDEX, .inverted = true, .left_heavy = true};
-    SCOPED(writer_free) struct writer writer = {{settings, {profile, &flame}}};
+    const quern_profile *profile = comparison->sides[NEW];
+    struct flame_settings flame = {.event = settings->event, .inverted = true, .left_heavy = true};
+    SCOPED(writer_free) struct writer writer = {{settings, {comparison, profile, &flame}}};
     struct span title = span_of(settings->title);
     if (!settings->title)
         TRY(inputs_text(profile, &writer.plan.page.arena, &title));
     flame.title = title.data;
     TRY(page_plan_make(&writer.plan));
     TRY(list_trees(&writer));
-    TRY(run_jobs(&writer, &profile->warnings));
+    TRY(run_jobs(&writer, warnings));
     TRY(list_tables(&writer));
-    TRY(run_jobs(&writer, &profile->warnings));
+    TRY(run_jobs(&writer, warnings));
     return page_write(PAGE_REPORT, title, &writer.parts, output);
 }

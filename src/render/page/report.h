@@ -3,17 +3,16 @@
 
 #include "io/output.h"
 #include "io/source.h"
-#include "model/profile.h"
+#include "model/comparison.h"
 
 struct report_page_settings {
-    uint32_t event;            ///< That the page opens with.
-    const quern_profile *base; ///< NULL, or aligned with the profile.
-    struct sources *sources;   ///< NULL to embed neither source nor disassembly.
-    const char *title;         ///< May be NULL.
+    uint32_t event; ///< That the page opens with.
+
+    struct sources *sources; ///< NULL to embed neither source nor disassembly.
+    const char *title;       ///< May be NULL.
     size_t workers;
 };
 
-/// Adds its warnings to the profile.
-MUST_USE quern_error *report_page_write(quern_profile *profile,
+MUST_USE quern_error *report_page_write(const struct comparison *comparison,
                                         const struct report_page_settings *settings,
-                                        struct output *output);
+                                        struct warnings *warnings, struct output *output);

@@ -63,7 +63,7 @@ static void write_frames(struct output *json, struct page_tree request, struct c
                  frame_color(coloring,
                              frames[i].function == NO_INDEX
                                  ? SPAN("all")
-                                 : function_name(request.profile, frames[i].function),
+                                 : function_name(request.comparison.sides[NEW], frames[i].function),
                              (enum frame_type)frames[i].type));
     JSON_NUMBERS(json, ",\"isLeading\":", i, count, frames[i].type == FRAME_LEADING);
     output_char(json, '}');
@@ -72,19 +72,19 @@ static void write_frames(struct output *json, struct page_tree request, struct c
 quern_error *page_tree(struct page_tree request, const struct flame_settings *settings,
                        struct output *json)
 {
+    const quern_profile *profile = request.comparison.sides[NEW];
     SCOPED(stack_tree_free) struct stack_tree stacks = {0};
     SCOPED(call_tree_free) struct call_tree tree = {0};
     SCOPED_SET(struct frame) frames = {0};
     SCOPED_ARENA(scratch);
     struct call_tree_settings shape = {.min_share = settings->min_share};
-    TRY(stack_tree_make(
-        &stacks, request.profile,
-        &(struct stack_selection){request.event, request.base_event, .drops_negative = true}));
+    TRY(stack_tree_make(&stacks, &request.comparison,
+                        &(struct stack_selection){request.event, .drops_negative = true}));
     if (request.warnings)
-        TRY(flame_warn(request.warnings, request.profile, &stacks));
+        TRY(flame_warn(request.warnings, profile, &stacks));
     if (!settings->has_min_share)
         TRY(fitting_share(&stacks, request.most_boxes, &shape.min_share));
-    TRY(call_tree_make(&tree, request.profile, &stacks, &shape));
+    TRY(call_tree_make(&tree, profile, &stacks, &shape));
 
     const struct box *boxes = tree.boxes.items;
     size_t count = tree.boxes.count;
@@ -103,7 +103,7 @@ quern_error *page_tree(struct page_tree request, const struct flame_settings *se
     JSON_NUMBERS(json, ",\"frame\":", i, count, frame_of[i]);
     JSON_NUMBERS(json, ",\"cost\":", i, count, boxes[i].total.cost);
     JSON_NUMBERS(json, ",\"self\":", i, count, boxes[i].self.cost);
-    if (request.base_event != NO_INDEX)
+    if (request.comparison.sides[BASE])
         write_base(json, boxes, count);
     write_tiers(json, &tree);
     write_frames(json, request, flame_coloring(settings, &stacks), frames.items, frames.count);

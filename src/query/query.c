@@ -1,0 +1,147 @@
+#include "query/query.h"
+
+#include "analysis/compare/sides.h"
+#include "analysis/transform/reshape.h"
+#include "model/events.h"
+#include "model/share.h"
+#include "query/select.h"
+
+static quern_error *match_sides(struct query *query)
+{
+    return sides_match(&query->comparison, &query->base, &query->profile, &query->arena);
+}
+
+static bool holds_comparison(const quern_profile *profile)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (formats[i].holds_comparison && formats[i].holds_comparison(profile))
+            return true;
+    return false;
+}
+
+quern_error *query_split_sides(struct query *query)
+{
+    if (query_compares(query) || query->names_event || !holds_comparison(&query->profile))
+        return NULL;
+    TRY(sides_split(&query->base, &query->profile));
+    return match_sides(query);
+}
+
+static quern_error *keep_event_of_sides(struct query *query, uint32_t event_of_base)
+{
+    TRY(events_keep_one(&query->base, event_of_base));
+    TRY(events_keep_one(&query->profile, query->event));
+    query->event = 0;
+    return NULL;
+}
+
+quern_error *query_compare_stacks(struct query *query)
+{
+    TRY(keep_event_of_sides(query, query->event));
+    TRY(profile_to_stacks(&query->base));
+    TRY(profile_to_stacks(&query->profile));
+    return warn(&query->profile.warnings,
+                query->base.origin.is_estimate && !query->profile.origin.is_estimate,
+                "the base's stacks are an estimate, since it holds only a call graph");
+}
+
+static quern_error *run_on_one(struct query *query, const struct request *request)
+{
+    query->comparison = comparison_without_base(&query->profile);
+    TRY(select_event(&query->profile, &request->selection, &query->event));
+    TRY(select_costs(&query->profile, request, &query->event));
+    return request->needs.sides ? query_split_sides(query) : NULL;
+}
+
+static quern_error *run_on_sides(struct query *query, const struct request *request)
+{
+    quern_profile *base = &query->base, *now = &query->profile;
+    TRY(sides_align(base, now, request->selection.event));
+    TRY(select_event(now, &request->selection, &query->event));
+    base->default_event = now->default_event = query->event;
+
+    uint32_t event_of_base = query->event;
+    TRY(select_costs(base, request, &event_of_base));
+    TRY(select_costs(now, request, &query->event));
+    if (event_count(base) != event_count(now))
+        TRY(keep_event_of_sides(query, event_of_base));
+    TRY(warnings_add(&now->warnings, &base->warnings));
+    warnings_free(&base->warnings);
+
+    if (request->selection.normalize)
+        TRY(sides_normalize(base, now));
+    if (request->needs.stacks)
+        TRY(query_compare_stacks(query));
+    TRY(match_sides(query));
+    query->comparison.is_normalized = request->selection.normalize;
+    return NULL;
+}
+
+static quern_error *run(struct query *query, const struct request *request, bool has_base)
+{
+    query->names_event = request->selection.event != NULL;
+    return (has_base ? run_on_sides : run_on_one)(query, request);
+}
+
+quern_error *query_open(struct query *query, const struct request *request,
+                        const quern_profile *whole, const quern_profile *base)
+{
+    TRY(profile_share(&query->profile, whole));
+    if (base)
+        TRY(profile_share(&query->base, base));
+    return run(query, request, base != NULL);
+}
+
+/// With `needs.one_event`, a reader may keep its default event alone if that is `event`, or if
+/// `event` is NULL.
+static quern_error *load_side(quern_profile *profile, const struct request *request,
+                              enum side_id side, const char *event)
+{
+    struct path_list inputs = request->inputs[side];
+    struct load_settings settings = request->settings;
+    settings.read.detail = request->needs.detail;
+    settings.read.keep_labels =
+        request->needs.labels || selection_needs_labels(&request->selection);
+    settings.read.keep_durations = request->needs.durations;
+    settings.read.default_event_only = request->needs.one_event && inputs.count == 1;
+    settings.read.only_event = event;
+    return load_paths(profile, inputs.paths, inputs.count, &settings);
+}
+
+/// Which event the sides share is known only once both are read. As a rule it is the default one
+/// of both, so the base is read for that alone, and is read again where that was not enough.
+static quern_error *load_by_default_events(struct query *query, const struct request *request)
+{
+    quern_profile *base = &query->base, *now = &query->profile;
+    struct request whole = *request;
+    whole.needs.one_event = false;
+    TRY(load_side(base, can_load_again(request->inputs[BASE].paths[0]) ? request : &whole, BASE,
+                  NULL));
+    struct span event = event_name(base, base->default_event);
+    TRY(load_side(now, request, NEW, event.data));
+    if (!base->origin.unread_events || span_equals(event, event_name(now, now->default_event)))
+        return NULL;
+    profile_clear(base);
+    return load_side(base, &whole, BASE, NULL);
+}
+
+quern_error *query_load(struct query *query, const struct request *request)
+{
+    const char *event = request->selection.event;
+    bool has_base = request->inputs[BASE].count > 0;
+    if (has_base && !event) {
+        TRY(load_by_default_events(query, request));
+    } else {
+        if (has_base)
+            TRY(load_side(&query->base, request, BASE, event));
+        TRY(load_side(&query->profile, request, NEW, event));
+    }
+    return run(query, request, has_base);
+}
+
+void query_free(struct query *query)
+{
+    profile_clear(&query->profile);
+    profile_clear(&query->base);
+    arena_free(&query->arena);
+}

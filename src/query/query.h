@@ -1,0 +1,90 @@
+// The one pipeline from files, or from a profile in memory, to what a view shows:
+//
+//     load or open -> align the sides -> select -> normalize -> match the functions
+//
+// A client fills in a request, runs it, and hands `comparison` or `profile` to a view.
+#pragma once
+
+#include "analysis/transform/filter.h"
+#include "analysis/transform/leading_frames.h"
+#include "model/comparison.h"
+#include "query/load.h"
+
+/// What a view needs of its inputs. Readers are faster for leaving the rest out.
+struct needs {
+    enum detail detail;
+    bool labels;
+    bool one_event; ///< The selected one.
+    bool stacks;    ///< It will make stacks of a graph anyway.
+    bool durations;
+    bool sides; ///< It compares the two sides of a file that holds both.
+};
+
+static inline struct needs needs_of_flame_graph(bool is_page)
+{
+    return (struct needs){DETAIL_FUNCTIONS, .one_event = !is_page, .stacks = true, .sides = true};
+}
+
+static inline struct needs needs_of_call_graph(void)
+{
+    return (struct needs){DETAIL_FUNCTIONS, .one_event = true};
+}
+
+/// Which of a weight, such as bytes, and the event that counts its samples is wanted.
+enum counter_choice { COUNTER_AS_NAMED, COUNTER_SAMPLES, COUNTER_WEIGHT };
+
+/// Which costs count. A zeroed selection keeps everything.
+struct selection {
+    const char *event; ///< NULL for the default one.
+    enum counter_choice counter;
+    struct filters filters;
+    struct leading_frames leading;
+    bool normalize; ///< Scale the new side to the base's total.
+};
+
+struct path_list {
+    const char *const *paths;
+    size_t count;
+};
+
+struct request {
+    struct needs needs;
+    struct selection selection;
+    // For query_load() alone.
+    struct path_list inputs[2];    ///< By side. Without a base there is no comparison.
+    struct load_settings settings; ///< What to keep is taken from the needs.
+};
+
+/// A zeroed query is empty. Once it has run, it must not move.
+struct query {
+    quern_profile profile; ///< What the selection leaves. It holds the warnings of both sides.
+    quern_profile base;
+    struct comparison comparison; ///< Of those two, or of the profile alone.
+    uint32_t event;               ///< The selected one.
+    bool names_event;             ///< The request chose it.
+    struct arena arena;
+};
+
+#define SCOPED_QUERY(name) SCOPED(query_free) struct query name = {0}
+
+/// Runs a request on its input files.
+MUST_USE quern_error *query_load(struct query *query, const struct request *request);
+
+/// Runs it on profiles in memory, which stay whole, and must outlast the query. Functions keep
+/// their ids. `base` may be NULL. To narrow a selection further, open the query's own profile.
+MUST_USE quern_error *query_open(struct query *query, const struct request *request,
+                                 const quern_profile *whole, const quern_profile *base);
+
+void query_free(struct query *query);
+
+static inline bool query_compares(const struct query *query)
+{
+    return query->comparison.sides[BASE] != NULL;
+}
+
+// For needs that show only after loading.
+
+/// Makes a comparison of a file that holds both sides, unless an event was chosen.
+MUST_USE quern_error *query_split_sides(struct query *query);
+/// Leaves both sides of a comparison with the selected event alone, and as stacks.
+MUST_USE quern_error *query_compare_stacks(struct query *query);
