@@ -50,8 +50,10 @@ static quern_error *keep_written_events(struct query *query, const struct format
 
 static quern_error *reshape(quern_profile *profile, const struct format *format)
 {
-    if (format->written_shape == SHAPE_STACKS)
+    if (format->written_shape == SHAPE_STACKS) {
+        TRY(profile_limit_detail(profile, format->written_detail));
         return profile_to_stacks(profile);
+    }
     TRY(warn(&profile->warnings, profile->shape == SHAPE_STACKS && format->writes_arcs,
              "the output keeps all costs and calls, but not the exact stacks; --to pprof or --to "
              "folded keeps those"));
