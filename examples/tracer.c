@@ -1,4 +1,5 @@
-// Builds a profile in memory, as a tracer would, and writes it by thread and by stack.
+// Builds two profiles in memory, as a tracer would, and merges them. It prints the result twice:
+// first with the threads kept apart, and then with them added up.
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -12,34 +12,38 @@ quern - read, add up, compare and draw profiles
 # DESCRIPTION
 
 quern reads Callgrind, Cachegrind, perf, pprof, JFR, LLVM XRay, folded and JSON
-profiles, plain or compressed, and tells them apart by their content. Several
-files mean their sum. A _FILE_ of *-* is standard input, and *@*_LIST_ names a
-file with one path per line. Without a command, it is *report*.
+profiles, plain or compressed, and detects the format from the content. If you
+name several files, it adds them up. A _FILE_ of *-* is standard input, and
+*@*_LIST_ stands for the paths in the file _LIST_, one per line. If you give no
+command, quern runs *report*.
 
-A function's self cost is that of its own code. Its inclusive cost adds all that
-it calls, and counts nothing twice under recursion. A figure that is only an
-upper bound or an estimate is marked.
+An event is what the profiler measured, such as instructions or samples, and a
+cost is an amount of it. A function's self cost is the cost of its own code. Its
+inclusive cost adds the cost of all that it calls, and counts nothing twice
+under recursion. An upper bound is marked with ≤, and an estimate with ~.
 
 @COMMANDS@
 
 # EXIT STATUS
 
 *0*
-	Done, perhaps with warnings.
+	The command succeeded, perhaps with warnings.
 
 *1*
-	Bad input, or a failed write. An output file is then left as it was.
+	An input is bad, or the output could not be written. An existing output
+	file is left as it was.
 
 *2*
-	Bad usage.
+	The command line is wrong.
 
 *3*
-	The growth exceeded *diff --fail-above*.
+	The cost grew by more than *diff --fail-above* allows.
 
 # ENVIRONMENT
 
 *NO_COLOR*
-	If it is not empty, a terminal gets no colour.
+	If it is set and not empty, quern uses no colour unless you give
+	*--color always*.
 
 *BROWSER*
 	The program that *html --open* starts.

@@ -69,12 +69,12 @@ quern_error *print_help(struct output *output)
                 "Usage: quern COMMAND [OPTIONS] FILE...\n"
                 "       quern FILE...        the same as quern report\n\n"
                 "quern reads the files that profilers write and shows where the cost is.\n"
-                "Files may be compressed, and several mean their sum. \"-\" is standard input,\n"
-                "and @LIST names a file of paths.\n\n"
+                "Files may be compressed, and several files are added up. \"-\" is standard\n"
+                "input, and @LIST stands for the paths in the file LIST, one per line.\n\n"
                 "Commands:\n");
     for (const struct command *const *command = commands; *command; command++)
         output_format(output, "  %-10s%s\n", (*command)->name, (*command)->summary);
-    output_text(output, "\n'quern COMMAND --help' gives a command's options and examples, and\n"
-                        "'quern --version' the version.\n");
+    output_text(output, "\n'quern COMMAND --help' shows a command's options and examples.\n"
+                        "'quern --version' shows the version.\n");
     return NULL;
 }
