@@ -93,8 +93,8 @@ const struct command annotate_command = {
     .name = "annotate",
     .id = ANNOTATE,
     .operands = "FILE...",
-    .summary = "Which lines and instructions?",
-    .description = "Shows the source of the functions with the most self cost, or of those named,\n"
+    .summary = "Show the cost of each source line or instruction",
+    .description = "Shows the source of the hottest functions, or of those that --function names,\n"
                    "with the cost of each line and of each call.\n",
     .examples = "  quern annotate callgrind.out.1234\n"
                 "  quern annotate --function parse --source-map /build=$HOME/src profile.gz\n"

@@ -30,9 +30,9 @@ const struct command calls_command = {
     .name = "calls",
     .id = CALLS,
     .operands = "NAME FILE...",
-    .summary = "Who calls this function, and what does it call?",
-    .description = "Shows a function between its callers and its callees. NAME is its exact name,\n"
-                   "or else a part that fits one function only.\n",
+    .summary = "Show a function's callers and callees",
+    .description = "Shows a function with its callers above it and its callees below it. NAME is\n"
+                   "the function's exact name, or a part of it that only one function has.\n",
     .examples = "  quern calls malloc callgrind.out.1234\n"
                 "  quern calls --json Parser::parse profile.gz\n",
     .run = run_calls,

@@ -40,9 +40,10 @@ const struct command convert_command = {
     .name = "convert",
     .id = CONVERT,
     .operands = "FILE...",
-    .summary = "The same, in another format",
-    .description = "Writes the sum of the inputs in the format of --to, or in the one that the\n"
-                   "output's name ends in. A warning says what that format cannot hold.\n",
+    .summary = "Write profiles in another format",
+    .description =
+        "Adds up the inputs, and writes them in the format that --to or the output's\n"
+        "extension names. It warns if that format cannot hold all that the inputs have.\n",
     .examples = "  quern convert --to folded xdebug.out.gz\n"
                 "  quern convert --to cachegrind -o lines.out callgrind.out.1234\n",
     .run = run_convert,
@@ -52,9 +53,12 @@ const struct command merge_command = {
     .name = "merge",
     .id = MERGE,
     .operands = "FILE...",
-    .summary = "The sum, in the inputs' format",
-    .description = "Adds profiles up, as cg_merge does, and keeps calls, jumps and addresses.\n"
-                   "Order and grouping do not matter. The output may be one of the inputs.\n",
+    .summary = "Add up profiles into one file",
+    .description =
+        "Adds up profiles, as cg_merge does, and keeps calls, jumps and addresses. The\n"
+        "output has the inputs' format, unless --to or its extension names another. The\n"
+        "order of the inputs does not affect the costs, and the output may be one of\n"
+        "them.\n",
     .examples = "  quern merge -o all.out cachegrind.out.*\n"
                 "  quern merge -o all.out.zst @ranks.txt\n"
                 "  quern merge --mod-filename 's,/build-[0-9]+/,/build/,' a.out b.out\n",

@@ -93,9 +93,11 @@ const struct command diff_command = {
     .name = "diff",
     .id = DIFF,
     .operands = "BASE NEW",
-    .summary = "What changed?",
-    .description = "Compares two profiles, and lists the functions that moved most. They match\n"
-                   "although build folders, addresses and compilers' suffixes differ.\n",
+    .summary = "Compare two profiles",
+    .description =
+        "Compares the profile NEW with the earlier profile BASE, and lists the functions\n"
+        "whose self cost changed most. Functions are matched even if build folders,\n"
+        "addresses or compiler suffixes such as .isra.0 differ.\n",
     .examples = "  quern diff before.out after.out\n"
                 "  quern diff --fail-above 2% --markdown main.out branch.out\n"
                 "  quern diff --normalize --base a1.folded --base a2.folded b*.folded\n",

@@ -44,10 +44,11 @@ const struct command flame_command = {
     .name = "flame",
     .id = FLAME,
     .operands = "FILE...",
-    .summary = "A flame graph, as SVG or as a page",
+    .summary = "Draw a flame graph, as SVG or HTML",
     .description =
-        "Draws the stacks, each as wide as its cost. The output is SVG, or for a name\n"
-        "that ends in .html a page. Stacks of a call graph are an estimate, and say so.\n",
+        "Draws a flame graph, in which each stack is as wide as its cost. The output is\n"
+        "SVG, or an interactive page if its name ends in .html. If the profile has only\n"
+        "a call graph, the stacks are estimated, and the picture says so.\n",
     .examples = "  quern flame -o flame.html callgrind.out.1234\n"
                 "  quern flame --colors java --title 'Start-up' <out.folded >flame.svg\n"
                 "  quern flame --reverse --threads -X '*epoll*' -o flame.svg profile.gz\n",

@@ -59,9 +59,11 @@ const struct command graph_command = {
     .name = "graph",
     .id = GRAPH,
     .operands = "FILE...",
-    .summary = "A call graph, as DOT or as a picture",
-    .description = "Draws the functions that matter, with colour and width by cost. The output is\n"
-                   "DOT. For a name that ends in .svg, .png or .pdf it runs Graphviz's dot.\n",
+    .summary = "Draw a call graph, as DOT, SVG, PNG or PDF",
+    .description = "Draws the hottest functions and the calls between them. Colour and line width\n"
+                   "show the cost. The output is in Graphviz's DOT language. If the name of the\n"
+                   "output ends in .svg, .png or .pdf, quern runs Graphviz's dot to make that\n"
+                   "picture.\n",
     .examples = "  quern graph -o calls.svg callgrind.out.1234\n"
                 "  quern graph --threshold=5 --dot-file=calls.dot callgrind.out.1234\n"
                 "  quern graph --focus-function=malloc --depth 2 -o malloc.png profile.gz\n",

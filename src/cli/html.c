@@ -55,11 +55,12 @@ const struct command html_command = {
     .name = "html",
     .id = HTML,
     .operands = "FILE...",
-    .summary = "One page to browse and to send",
+    .summary = "Write one HTML page with every view",
     .description =
-        "Writes one HTML file that works offline: functions, flame graph, tree, callers\n"
-        "and callees, call graph, source and instructions. It holds the source lines\n"
-        "of the functions that matter, unless --no-source is given.\n",
+        "Writes one HTML file that works offline. It shows the functions, a flame graph,\n"
+        "the call tree, callers and callees, a call graph, source and instructions.\n"
+        "Unless you give --no-source, the file contains source lines of the hottest\n"
+        "functions.\n",
     .examples = "  quern html -o report.html --open callgrind.out.1234\n"
                 "  quern html -o change.html --base before.pb.gz after.pb.gz\n",
     .run = run_html,

@@ -18,10 +18,11 @@ const struct command info_command = {
     .name = "info",
     .id = INFO,
     .operands = "FILE...",
-    .summary = "What is this file, and is it sound?",
+    .summary = "Check a profile, and show its format and events",
     .description =
-        "Reads and checks the whole profile, then gives its format, what it holds and\n"
-        "the total of each event. Damage is reported with its place, and exit status 1.\n",
+        "Reads and checks the whole profile. Then it shows the format, what the profile\n"
+        "records and the total of each event. If the file is damaged, it says where and\n"
+        "exits with status 1.\n",
     .examples = "  quern info callgrind.out.1234\n"
                 "  quern info --json profile.gz\n",
     .run = run_info,

@@ -27,9 +27,11 @@ const struct command latency_command = {
     .name = "latency",
     .id = LATENCY,
     .operands = "FILE...",
-    .summary = "How long does each call take? (XRay traces)",
-    .description = "Gives the count, the least, median, 90th and 99th percentile and greatest\n"
-                   "duration, and the sum, of each function's calls in an XRay trace.\n",
+    .summary = "Show how long the calls in an XRay trace took",
+    .description =
+        "Shows how long the calls of each function took in an XRay trace: their count,\n"
+        "and their minimum, median, 90th percentile, 99th percentile, maximum and total\n"
+        "duration.\n",
     .examples = "  quern latency --binary ./app xray-log.app.*\n"
                 "  quern latency --sort p99 --top 10 --instr-map map.yaml trace.xray\n",
     .run = run_latency,

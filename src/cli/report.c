@@ -67,9 +67,11 @@ const struct command report_command = {
     .name = "report",
     .id = REPORT,
     .operands = "FILE...",
-    .summary = "Where is the cost?",
-    .description = "Lists the hottest functions with their self cost, inclusive cost and calls.\n"
-                   "Recursion counts nothing twice. A figure that is only a bound is marked.\n",
+    .summary = "List the hottest functions",
+    .description =
+        "Lists the hottest functions with their calls, their self cost (that of their\n"
+        "own code) and their inclusive cost (with all that they call). Recursion counts\n"
+        "nothing twice. An upper bound is marked with ≤, and an estimate with ~.\n",
     .examples = "  quern report callgrind.out.1234\n"
                 "  quern report --inclusive --top 10 callgrind.out.*\n"
                 "  quern report --by line --event D1mr cachegrind.out.1234\n"

@@ -31,8 +31,9 @@ const struct command tree_command = {
     .name = "tree",
     .id = TREE,
     .operands = "FILE...",
-    .summary = "The call tree, as text",
-    .description = "Prints the tree that a flame graph draws, hottest branch first.\n",
+    .summary = "Print the call tree",
+    .description = "Prints the call tree with the hottest branch first. It is the text form of a\n"
+                   "flame graph.\n",
     .examples = "  quern tree out.folded\n"
                 "  quern tree --reverse --depth 3 --threshold 2 profile.gz\n",
     .run = run_tree,
