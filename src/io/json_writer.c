@@ -4,42 +4,6 @@
 
 #include "base/utf8.h"
 
-static inline void end_key(struct json_writer *json)
-{
-    if (json->layout == JSON_SPACED)
-        output_text(json->output, "\": ");
-    else
-        output_text(json->output, "\":");
-}
-
-static void write_break(struct json_writer *json)
-{
-    output_char(json->output, '\n');
-    for (unsigned i = 0; json->layout == JSON_SPACED && i < json->depth; i++)
-        output_char(json->output, ' ');
-    json->needs_break = false;
-}
-
-/// Writes all that goes between the last value and the next.
-static inline void start_value(struct json_writer *json, const char *key)
-{
-    struct output *output = json->output;
-    if (json->needs_comma) {
-        if (json->layout == JSON_SPACED && !json->needs_break)
-            output_text(output, ", ");
-        else
-            output_char(output, ',');
-    }
-    if (json->needs_break)
-        write_break(json);
-    if (key) {
-        output_char(output, '"');
-        output_text(output, key);
-        end_key(json);
-    }
-    json->needs_comma = true;
-}
-
 /// Whether a byte stands for itself wherever it is: printable ASCII other than ", \ and <.
 static bool is_plain(char byte)
 {
@@ -85,6 +49,64 @@ static void write_escaped(struct output *output, struct span text)
     output_span(output, span_between(clean, end));
 }
 
+/// Most text needs no escape, and goes straight into the buffer as it is checked.
+static inline void write_quoted(struct output *output, struct span text)
+{
+    byte_array *buffer = &output->buffer;
+    if (text.size + 2 < buffer->capacity - buffer->count) {
+        char *to = buffer->items + buffer->count;
+        size_t size = 0;
+        *to++ = '"';
+        for (; size < text.size && is_plain(text.data[size]); size++)
+            to[size] = text.data[size];
+        if (size == text.size) {
+            to[size] = '"';
+            buffer->count += size + 2;
+            return;
+        }
+        buffer->count += size + 1;
+        text = span_from(text, size);
+    } else {
+        output_char(output, '"');
+    }
+    write_escaped(output, text);
+    output_char(output, '"');
+}
+
+static inline void write_key(struct json_writer *json, struct span key)
+{
+    write_quoted(json->output, key);
+    if (json->layout == JSON_SPACED)
+        output_text(json->output, ": ");
+    else
+        output_char(json->output, ':');
+}
+
+static void write_break(struct json_writer *json)
+{
+    output_char(json->output, '\n');
+    for (unsigned i = 0; json->layout == JSON_SPACED && i < json->depth; i++)
+        output_char(json->output, ' ');
+    json->needs_break = false;
+}
+
+/// Writes all that goes between the last value and the next.
+static inline void start_value(struct json_writer *json, const char *key)
+{
+    struct output *output = json->output;
+    if (json->needs_comma) {
+        if (json->layout == JSON_SPACED && !json->needs_break)
+            output_text(output, ", ");
+        else
+            output_char(output, ',');
+    }
+    if (json->needs_break)
+        write_break(json);
+    if (key)
+        write_key(json, span_of(key));
+    json->needs_comma = true;
+}
+
 static void open_container(struct json_writer *json, const char *key, bool is_array)
 {
     start_value(json, key);
@@ -121,9 +143,7 @@ void json_finish(struct json_writer *json)
 void json_key(struct json_writer *json, struct span key)
 {
     start_value(json, NULL);
-    output_char(json->output, '"');
-    write_escaped(json->output, key);
-    end_key(json);
+    write_key(json, key);
     json->needs_comma = false;
 }
 
@@ -136,9 +156,7 @@ void json_number_key(struct json_writer *json, uint64_t key)
 void json_string(struct json_writer *json, const char *key, struct span text)
 {
     start_value(json, key);
-    output_char(json->output, '"');
-    write_escaped(json->output, text);
-    output_char(json->output, '"');
+    write_quoted(json->output, text);
 }
 
 void json_string_or_null(struct json_writer *json, const char *key, struct span text)

@@ -7,8 +7,8 @@
 //     json_int(&json, NULL, 3);
 //     json_finish(&json);                 {"costs": [12, 3]}
 //
-// Every value takes its key, which is written as it stands. The key is NULL for the outermost
-// value, for an item of an array, and after json_key(). Failures are kept in the output.
+// Every value takes its key. That is NULL for the outermost value, for an item of an array, and
+// after json_key(). Failures are kept in the output.
 #pragma once
 
 #include "base/number.h"

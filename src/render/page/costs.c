@@ -63,60 +63,60 @@ static quern_error *view_fill(struct view *view, const struct page *page)
     return choose_edges(view, page);
 }
 
-static void write_call_counts(struct output *json, const struct view *view, enum side_id side)
+static void write_call_counts(struct json_writer *json, const struct view *view, enum side_id side)
 {
     for (int table = 0; table < TABLES; table++) {
         const struct diff_row *rows = view->tables[table].rows.items;
         size_t count = view->tables[table].rows.count;
-        output_format(json, "%c\"%s\":", table ? ',' : '{', table_names[table]);
-        JSON_NUMBERS(json, "{\"calls\":", i, count,
-                     rows[i].sides[side] ? rows[i].sides[side]->calls : 0);
-        JSON_NUMBERS(json, ",\"isBound\":", i, count,
-                     rows[i].sides[side] && rows[i].sides[side]->is_bound);
-        output_text(json, ",\"path\":[");
+        json_object(json, table_names[table]);
+        JSON_INTS(json, "calls", i, count, rows[i].sides[side] ? rows[i].sides[side]->calls : 0);
+        JSON_INTS(json, "isBound", i, count, rows[i].sides[side] && rows[i].sides[side]->is_bound);
+        json_array(json, "path");
         for (size_t i = 0; table != FUNCTIONS && i < count; i++) {
             const struct breakdown_row *row = rows[i].sides[side];
-            output_text(json, i ? "," : "");
             if (row)
-                json_text_after(json, "", table == FILES ? row->file : row->object);
+                json_string(json, NULL, table == FILES ? row->file : row->object);
             else
-                output_text(json, "null");
+                json_null(json, NULL);
         }
-        output_text(json, "]}");
+        json_close(json);
+        json_close(json);
     }
 }
 
-static void write_calls(struct output *json, const struct view *view, const uint32_t *page_id)
+static void write_calls(struct json_writer *json, const struct view *view, const uint32_t *page_id)
 {
     const struct call_graph *calls = view->calls;
     const uint32_t *edges = view->edges.items;
     size_t count = view->edges.count;
+    json_object(json, NULL);
     write_call_counts(json, view, NEW);
     if (view->comparison.sides[BASE]) {
-        output_text(json, ",\"base\":");
+        json_object(json, "base");
         write_call_counts(json, view, BASE);
-        output_char(json, '}');
+        json_close(json);
     }
-    output_format(json, ",\"edges\":{\"leftOut\":%zu", calls->edges.count - count);
-    JSON_NUMBERS(json, ",\"caller\":", i, count, page_id[calls->ends.items[edges[i]].caller]);
-    JSON_NUMBERS(json, ",\"callee\":", i, count, page_id[calls->ends.items[edges[i]].callee]);
-    JSON_NUMBERS(json, ",\"calls\":", i, count, calls->edges.items[edges[i]].calls);
-    JSON_NUMBERS(json, ",\"isBound\":", i, count, calls->edges.items[edges[i]].is_bound);
-    output_text(json, "}}");
+    json_object(json, "edges");
+    json_uint(json, "leftOut", calls->edges.count - count);
+    JSON_INTS(json, "caller", i, count, page_id[calls->ends.items[edges[i]].caller]);
+    JSON_INTS(json, "callee", i, count, page_id[calls->ends.items[edges[i]].callee]);
+    JSON_INTS(json, "calls", i, count, calls->edges.items[edges[i]].calls);
+    JSON_INTS(json, "isBound", i, count, calls->edges.items[edges[i]].is_bound);
+    json_close(json);
+    json_close(json);
 }
 
-static void write_sums(struct output *json, const struct view *view, enum side_id side,
+static void write_sums(struct json_writer *json, const struct view *view, enum side_id side,
                        size_t event)
 {
-    output_text(json, "{\"total\":");
-    output_i64(json, view->comparison.sides[side]->totals.items[event]);
+    json_int(json, "total", view->comparison.sides[side]->totals.items[event]);
     for (int table = 0; table < TABLES; table++) {
-        output_char(json, ',');
         if (table != FUNCTIONS)
-            output_format(json, "\"%s\":{", table_names[table]);
+            json_object(json, table_names[table]);
         page_costs(json, view->tables[table].rows.items, view->tables[table].rows.count, side,
                    event);
-        output_text(json, table != FUNCTIONS ? "}" : "");
+        if (table != FUNCTIONS)
+            json_close(json);
     }
 }
 
@@ -124,22 +124,23 @@ quern_error *page_write_costs(struct page_job *job)
 {
     const struct call_graph *calls = job->calls;
     const struct page_plan *plan = job->plan;
-    struct output *json = &job->json;
+    struct json_writer *json = &job->json;
     SCOPED(view_free)
     struct view view = {plan_view(plan, job->view), calls, .event = plan->settings->event};
     TRY(view_fill(&view, &plan->page));
     write_calls(json, &view, plan->page.page_id);
     TRY(page_add_part(&job->parts, json, "calls/%u", job->view));
     for (size_t event = 0; event < event_count(calls->profile); event++) {
+        json_object(json, NULL);
         write_sums(json, &view, NEW, event);
         if (view.comparison.sides[BASE]) {
-            output_text(json, ",\"base\":");
+            json_object(json, "base");
             write_sums(json, &view, BASE, event);
-            output_char(json, '}');
+            json_close(json);
         }
-        JSON_NUMBERS(json, ",\"edges\":", i, view.edges.count,
-                     edge_costs(calls, view.edges.items[i])[event]);
-        output_char(json, '}');
+        JSON_INTS(json, "edges", i, view.edges.count,
+                  edge_costs(calls, view.edges.items[i])[event]);
+        json_close(json);
         TRY(page_add_part(&job->parts, json, "costs/%u/%zu", job->view, event));
     }
     return NULL;

@@ -1,35 +1,44 @@
 #include "render/page/data.h"
 
-#include <inttypes.h>
-
 #include "model/events.h"
 #include "render/data/json.h"
 #include "render/text/heading.h"
 
-static quern_error *write_about(const struct page *page, struct arena *arena, struct output *json)
+/// The state that the page opens in. Its values are text, as they are in the page's address.
+static void write_start(const struct flame_settings *settings, struct json_writer *json)
+{
+    json_object(json, "start");
+    json_string(json, "event", span_of(numeral_exact(settings->event, 0).text));
+    json_string(json, "view", span_of(settings->opens_tree ? "tree" : "flame"));
+    json_string(json, "reverse", span_of(settings->reverse ? "true" : ""));
+    json_string(json, "inverted", span_of(settings->inverted ? "true" : ""));
+    json_string(json, "heavy", span_of(settings->left_heavy ? "true" : ""));
+    json_close(json);
+}
+
+static quern_error *write_about(const struct page *page, struct arena *arena,
+                                struct json_writer *json)
 {
     const struct flame_settings *settings = page->settings;
     struct span inputs;
     TRY(inputs_text(page->profile, arena, &inputs));
-    json_text_after(json, "{\"about\":{\"profile\":", inputs);
-    json_text_after(json, ",\"subtitle\":", span_of(settings->subtitle));
-    json_text_after(json, ",\"countName\":", span_of(settings->count_name));
-    output_format(json,
-                  ",\"rowHeight\":%zu},\"start\":{\"event\":\"%" PRIu32
-                  "\",\"view\":\"%s\",\"reverse\":\"%s\",\"inverted\":\"%s\",\"heavy\":\"%s\"}",
-                  settings->row_height, settings->event, settings->opens_tree ? "tree" : "flame",
-                  settings->reverse ? "true" : "", settings->inverted ? "true" : "",
-                  settings->left_heavy ? "true" : "");
+    json_object(json, "about");
+    json_string(json, "profile", inputs);
+    json_string(json, "subtitle", span_of(settings->subtitle));
+    json_string(json, "countName", span_of(settings->count_name));
+    json_uint(json, "rowHeight", settings->row_height);
+    json_close(json);
+    write_start(settings, json);
     return NULL;
 }
 
 static quern_error *write_events(const struct page *page, size_t count, struct arena *arena,
-                                 struct output *json)
+                                 struct json_writer *json)
 {
     const quern_profile *profile = page->profile;
     struct flame_settings settings = *page->settings;
     settings.reverse = false;
-    output_text(json, ",\"events\":[");
+    json_array(json, "events");
     for (settings.event = 0; settings.event < count; settings.event++) {
         const struct event *event = &profile->events.items[settings.event];
         struct span title, filter;
@@ -39,20 +48,20 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
             (int128)unit_nanoseconds(event_unit(profile, settings.event)) * 1000000000;
         if (event->frequency)
             nanoseconds = (int128)1000000000 * 1000000000 / event->frequency;
-        output_text(json, settings.event ? ",{" : "{");
-        json_event_members(&(struct json_writer){json, JSON_SPACED}, profile, settings.event);
-        output_format(json, ",\"scale\":%d,\"nanoseconds\":%s", event->scale,
-                      numeral_exact(nanoseconds, 9).text);
-        json_text_after(json, ",\"title\":", title);
-        json_text_after(json, ",\"filter\":", filter);
-        output_char(json, '}');
+        json_object(json, NULL);
+        json_event_members(json, profile, settings.event);
+        json_int(json, "scale", event->scale);
+        json_decimal(json, "nanoseconds", nanoseconds, 9);
+        json_string(json, "title", title);
+        json_string(json, "filter", filter);
+        json_close(json);
     }
-    output_char(json, ']');
+    json_close(json);
     return NULL;
 }
 
 static quern_error *write_functions(const struct page *page, struct arena *arena,
-                                    struct output *json)
+                                    struct json_writer *json)
 {
     const struct diff_row *rows = page->functions.rows.items;
     size_t count = page->functions.rows.count;
@@ -61,26 +70,29 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
     uint32_t *files, *objects;
     TRY(arena_new(arena, &files, count));
     TRY(arena_new(arena, &objects, count));
-    output_text(json, ",\"functions\":{\"name\":[");
+    json_object(json, "functions");
+    json_array(json, "name");
     for (size_t i = 0; i < count; i++) {
         const struct breakdown_row *row = diff_row_name(&rows[i]);
-        json_text_after(json, i ? "," : "", row->name);
+        json_string(json, NULL, row->name);
         TRY(pool_intern(&paths, row->file, &files[i]));
         TRY(pool_intern(&paths, row->object, &objects[i]));
     }
-    JSON_NUMBERS(json, "],\"file\":", i, count, files[i]);
-    JSON_NUMBERS(json, ",\"object\":", i, count, objects[i]);
-    JSON_NUMBERS(json, ",\"isBound\":", i, count, diff_row_name(&rows[i])->is_bound);
-    output_format(
-        json, ",\"isEstimate\":%s},\"paths\":[",
-        page->profile->origin.is_estimate || (base && base->origin.is_estimate) ? "true" : "false");
+    json_close(json);
+    JSON_INTS(json, "file", i, count, files[i]);
+    JSON_INTS(json, "object", i, count, objects[i]);
+    JSON_INTS(json, "isBound", i, count, diff_row_name(&rows[i])->is_bound);
+    json_bool(json, "isEstimate",
+              page->profile->origin.is_estimate || (base && base->origin.is_estimate));
+    json_close(json);
+    json_array(json, "paths");
     for (uint32_t path = 0; path < pool_count(&paths); path++)
-        json_text_after(json, path ? "," : "", pool_get(&paths, path));
-    output_char(json, ']');
+        json_string(json, NULL, pool_get(&paths, path));
+    json_close(json);
     return NULL;
 }
 
-quern_error *page_main(const struct page *page, size_t events, struct output *json)
+quern_error *page_main(const struct page *page, size_t events, struct json_writer *json)
 {
     SCOPED_ARENA(scratch);
     TRY(write_about(page, &scratch, json));
@@ -88,13 +100,12 @@ quern_error *page_main(const struct page *page, size_t events, struct output *js
     return write_functions(page, &scratch, json);
 }
 
-void page_costs(struct output *json, const struct diff_row *rows, size_t count, enum side_id side,
-                size_t event)
+void page_costs(struct json_writer *json, const struct diff_row *rows, size_t count,
+                enum side_id side, size_t event)
 {
-    JSON_NUMBERS(json, "\"self\":", i, count,
-                 rows[i].sides[side] ? rows[i].sides[side]->self[event] : 0);
-    JSON_NUMBERS(json, ",\"inclusive\":", i, count,
-                 rows[i].sides[side] ? rows[i].sides[side]->inclusive[event] : 0);
+    JSON_INTS(json, "self", i, count, rows[i].sides[side] ? rows[i].sides[side]->self[event] : 0);
+    JSON_INTS(json, "inclusive", i, count,
+              rows[i].sides[side] ? rows[i].sides[side]->inclusive[event] : 0);
 }
 
 static int compare_names(const void *a, const void *b, void *unused)

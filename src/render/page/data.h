@@ -18,11 +18,11 @@ struct page {
 MUST_USE quern_error *page_begin(struct page *page);
 void page_free(struct page *page);
 
-/// Opens the part Main, and writes what describes the first `events` events and the functions.
-MUST_USE quern_error *page_main(const struct page *page, size_t events, struct output *json);
+/// Writes the members of the part Main that describe the first `events` events and the functions.
+MUST_USE quern_error *page_main(const struct page *page, size_t events, struct json_writer *json);
 /// Writes the members "self" and "inclusive" of one side of some rows.
-void page_costs(struct output *json, const struct diff_row *rows, size_t count, enum side_id side,
-                size_t event);
+void page_costs(struct json_writer *json, const struct diff_row *rows, size_t count,
+                enum side_id side, size_t event);
 
 struct page_tree {
     struct comparison comparison;
@@ -34,22 +34,4 @@ struct page_tree {
 
 /// Writes a TreeData.
 MUST_USE quern_error *page_tree(struct page_tree request, const struct flame_settings *settings,
-                                struct output *json);
-
-static inline void json_text_after(struct output *json, const char *before, struct span text)
-{
-    output_text(json, before);
-    json_string(&(struct json_writer){json}, NULL, text);
-}
-
-/// Writes the text `before`, and then an array of `value` for each `i` below `count`.
-#define JSON_NUMBERS(output, before, i, count, value) \
-    do { \
-        output_text(output, before "["); \
-        for (size_t i = 0; (i) < (count); (i)++) { \
-            if (i) \
-                output_char(output, ','); \
-            output_i64(output, (int64_t)(value)); \
-        } \
-        output_char(output, ']'); \
-    } while (0)
+                                struct json_writer *json);

@@ -1,9 +1,8 @@
+// Lines are marked as the listings go by: each line with a cost, a few lines around it, and the
+// whole gap to the next one where that is short. Only marked lines are written.
 #include "render/page/embedded.h"
 
-#include <inttypes.h>
-
 #include "base/utf8.h"
-#include "render/page/data.h"
 #include "render/quantity.h"
 
 enum {
@@ -49,59 +48,72 @@ quern_error *embed_lines(struct embedded *embedded, const struct listing *listin
 quern_error *embed_instructions(struct embedded *embedded, const struct listing *listing,
                                 uint32_t page_id)
 {
-    SCOPED(disassembly_free) struct disassembly code = {.skips_symbols = true};
-    TRY(find_code(embedded->finder, listing, &code));
-
-    struct output *json = &embedded->disassembly;
-    output_format(json, "%s\"%" PRIu32 "\":[", json->buffer.count ? "," : "", page_id);
-    for (size_t i = 0; i < code.instructions.count; i++) {
-        output_format(json, "%s[\"%" PRIx64 "\"", i ? "," : "", code.instructions.items[i].address);
-        json_text_after(json, ",", code.instructions.items[i].text);
-        output_char(json, ']');
-    }
-    output_char(json, ']');
-    return NULL;
+    TRY(array_push(&embedded->codes, (struct embedded_code){page_id, {.skips_symbols = true}}));
+    return find_code(embedded->finder, listing, &array_last(&embedded->codes).code);
 }
 
-static size_t write_lines(struct output *json, const struct embedded_file *file)
+static void write_disassembly(struct json_writer *json, const struct embedded *embedded)
+{
+    json_object(json, "disassembly");
+    for (size_t i = 0; i < embedded->codes.count; i++) {
+        const struct disassembly *code = &embedded->codes.items[i].code;
+        json_number_key(json, embedded->codes.items[i].page_id);
+        json_array(json, NULL);
+        for (size_t j = 0; j < code->instructions.count; j++) {
+            json_array(json, NULL);
+            json_hex(json, NULL, code->instructions.items[j].address);
+            json_string(json, NULL, code->instructions.items[j].text);
+            json_close(json);
+        }
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static size_t write_lines(struct json_writer *json, const struct embedded_file *file)
 {
     size_t written = 0;
+    json_object(json, NULL);
     for (size_t line = 1; line <= file->source.line_count; line++) {
         if (!file->has_line[line])
             continue;
         struct span text = file->source.lines[line - 1];
-        output_format(json, "%s\"%zu\":", written++ ? "," : "", line);
         struct span head = utf8_head(span_first(text, 4 * LONGEST_LINE), LONGEST_LINE);
         char shown[4 * LONGEST_LINE + sizeof "…"];
         char *end = stpcpy(mempcpy(shown, head.data, head.size), head.size < text.size ? "…" : "");
-        json_text_after(json, "", span_between(shown, end));
+        json_number_key(json, line);
+        json_string(json, NULL, span_between(shown, end));
+        written++;
     }
+    json_close(json);
     return written;
 }
 
-quern_error *embedded_write(struct embedded *embedded, struct output *json)
+quern_error *embedded_write(struct embedded *embedded, struct json_writer *json)
 {
     SCOPED_OUTPUT(paths);
-    size_t written = 0, taken = 0;
-    output_format(json, "{\"context\":%d,\"widestGap\":%d,\"sources\":[", CONTEXT, WIDEST_GAP);
+    size_t taken = 0;
+    json_object(json, NULL);
+    json_int(json, "context", CONTEXT);
+    json_int(json, "widestGap", WIDEST_GAP);
+    json_array(json, "sources");
     for (size_t i = 0; i < embedded->files.count; i++) {
         const struct embedded_file *file = &embedded->files.items[i];
         if (!file->source.path)
             continue;
-        json_text_after(json, written++ ? ",[" : "[",
-                        profile_text(embedded->finder.profile, embedded->names.items[i]));
-        output_text(json, ",{");
+        json_array(json, NULL);
+        json_string(json, NULL, profile_text(embedded->finder.profile, embedded->names.items[i]));
         if (write_lines(json, file)) {
             output_format(&paths, ERROR_LIST_ITEM "%s", file->source.path);
             taken++;
         }
-        output_text(json, "}]");
+        json_close(json);
     }
-    output_text(json, "],\"disassembly\":{");
-    output_span(json, bytes_span(&embedded->disassembly.buffer));
-    output_text(json, "}}");
+    json_close(json);
+    write_disassembly(json, embedded);
+    json_close(json);
     output_char(&paths, '\0');
-    TRY(error_first(output_take_fault(&embedded->disassembly), output_take_fault(&paths)));
+    TRY(output_take_fault(&paths));
     return taken ? note(embedded->finder.warnings,
                         "the page holds lines of %zu source file%s; --no-source leaves them out:%s",
                         taken, plural(taken), paths.buffer.items)
@@ -112,6 +124,8 @@ void embedded_free(struct embedded *embedded)
 {
     set_free(&embedded->names);
     array_free(&embedded->files);
-    output_discard(&embedded->disassembly);
+    for (size_t i = 0; i < embedded->codes.count; i++)
+        disassembly_free(&embedded->codes.items[i].code);
+    array_free(&embedded->codes);
     arena_free(&embedded->arena);
 }

@@ -1,3 +1,6 @@
+// A page is one file that needs no network. Each part of its data is JSON, deflated and put as
+// base64 in a script element of its own, so the viewer unpacks only the parts that it shows. The
+// viewer's modules are data: URLs in an import map.
 #include "render/page/file.h"
 
 #include "io/deflate.h"
@@ -20,25 +23,34 @@ static void write_base64(struct output *output, struct span bytes)
 }
 
 /// Modules cannot import files from a file:// page, but they can import data: URLs.
-static void write_import_map(struct output *output, enum page_kind kind)
+static quern_error *write_import_map(struct output *output, enum page_kind kind)
 {
-    const char *separator = "";
-    output_text(output, "<script type=\"importmap\">{\"imports\": {");
+    SCOPED_ARENA(scratch);
+    struct json_writer json = {output};
+    output_text(output, "<script type=\"importmap\">");
+    json_object(&json, NULL);
+    json_object(&json, "imports");
     for (const struct asset *asset = assets; asset < assets + asset_count; asset++) {
         struct span name = span_of(asset->name);
         if (!span_ends_with(name, SPAN(".js")) || span_starts_with(name, SPAN("svg/")) ||
             (kind == PAGE_FLAME && span_find(name, '/')))
             continue;
-        output_format(output, "%s\n\"quern/%s\": \"data:text/javascript;charset=utf-8;base64,",
-                      separator, asset->name);
+        TRY(arena_format(&scratch, &name, "quern/%s", asset->name));
+        json_break(&json);
+        json_key(&json, name);
+        json_raw(&json, NULL);
+        output_text(output, "\"data:text/javascript;charset=utf-8;base64,");
         write_base64(output, asset->bytes);
         output_char(output, '"');
-        separator = ",";
     }
-    output_text(output, "}}</script>\n");
+    json_close(&json);
+    json_close(&json);
+    output_text(output, "</script>\n");
+    return NULL;
 }
 
-quern_error *page_add_part(struct output *parts, struct output *json, const char *name_format, ...)
+quern_error *page_add_part(struct output *parts, struct json_writer *json, const char *name_format,
+                           ...)
 {
     SCOPED_ARENA(scratch);
     SCOPED(array_free) byte_array packed = {0};
@@ -47,9 +59,9 @@ quern_error *page_add_part(struct output *parts, struct output *json, const char
     va_start(arguments, name_format);
     quern_error *error = arena_format_list(&scratch, &name, name_format, arguments);
     va_end(arguments);
-    TRY(error_first(error, output_take_fault(json)));
-    TRY(deflate_bytes(bytes_span(&json->buffer), &packed));
-    json->buffer.count = 0;
+    TRY(error_first(error, output_take_fault(json->output)));
+    TRY(deflate_bytes(bytes_span(&json->output->buffer), &packed));
+    json->output->buffer.count = 0;
     output_format(parts, "<script id=\"%s\" type=\"application/octet-stream\">", name.data);
     write_base64(parts, bytes_span(&packed));
     output_text(parts, "</script>\n");
@@ -74,7 +86,7 @@ quern_error *page_write(enum page_kind kind, struct span title, struct output *p
     if (kind == PAGE_REPORT)
         output_span(output, asset_named("report/style.css"));
     output_text(output, "</style>\n");
-    write_import_map(output, kind);
+    TRY(write_import_map(output, kind));
     output_text(output, "</head>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n");
     output_span(output, bytes_span(&parts->buffer));
     output_format(

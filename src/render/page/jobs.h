@@ -35,7 +35,8 @@ struct page_job {
     const struct page_plan *plan;
     uint32_t view, event;
     struct call_graph *calls; ///< Of the view.
-    struct output json, parts;
+    struct json_writer json;  ///< For the part that is being written.
+    struct output parts;
     struct warnings warnings;
 };
 

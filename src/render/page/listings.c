@@ -1,6 +1,4 @@
 // The costs by line and by instruction in a report page.
-#include <inttypes.h>
-
 #include "analysis/transform/reshape.h"
 #include "model/remap.h"
 #include "model/share.h"
@@ -27,25 +25,29 @@ static void lister_free(struct lister *lister)
     embedded_free(&lister->embedded);
 }
 
-static void write_addresses(struct output *json, const struct listing *listing)
+static void write_addresses(struct json_writer *json, const struct listing *listing)
 {
-    output_text(json, ",\"address\":[");
+    json_array(json, "address");
     for (size_t i = 0; i < listing->entries.count; i++)
-        output_format(json, "%s\"%" PRIx64 "\"", i ? "," : "",
-                      listing->entries.items[i].site.address);
-    output_text(json, "],\"jumps\":{");
-    for (size_t i = 0, written = 0; i < listing->entries.count; i++) {
+        json_hex(json, NULL, listing->entries.items[i].site.address);
+    json_close(json);
+    json_object(json, "jumps");
+    for (size_t i = 0; i < listing->entries.count; i++) {
         const struct jump *jump = &listing->entries.items[i].jump;
-        if (listing->entries.items[i].kind == ENTRY_JUMP)
-            output_format(json, "%s\"%zu\":[\"%" PRIx64 "\",%" PRId64 ",%" PRId64 "]",
-                          written++ ? "," : "", i, jump->target.address, jump->taken,
-                          jump->executed);
+        if (listing->entries.items[i].kind != ENTRY_JUMP)
+            continue;
+        json_number_key(json, i);
+        json_array(json, NULL);
+        json_hex(json, NULL, jump->target.address);
+        json_int(json, NULL, jump->taken);
+        json_int(json, NULL, jump->executed);
+        json_close(json);
     }
-    output_char(json, '}');
+    json_close(json);
 }
 
 static quern_error *write_listing(struct lister *lister, const struct listing *listing,
-                                  bool by_instruction, struct output *json)
+                                  bool by_instruction, struct json_writer *json)
 {
     const struct listing_entry *entries = listing->entries.items;
     size_t count = listing->entries.count;
@@ -54,40 +56,41 @@ static quern_error *write_listing(struct lister *lister, const struct listing *l
     TRY(arena_new(&scratch, &files, count));
     for (size_t i = 0; i < count; i++)
         TRY(set_intern(&lister->files, &entries[i].site.file, &files[i]));
-    JSON_NUMBERS(json, "{\"file\":", i, count, files[i]);
-    JSON_NUMBERS(json, ",\"line\":", i, count, entries[i].site.line);
-    JSON_NUMBERS(json, ",\"callee\":", i, count,
-                 entries[i].kind == ENTRY_SELF
-                     ? -1
-                     : (int64_t)lister->plan->page.page_id[entries[i].function]);
-    JSON_NUMBERS(json, ",\"calls\":", i, count, entries[i].calls);
-    JSON_NUMBERS(json, ",\"isBound\":", i, count, entries[i].is_bound);
-    output_text(json, ",\"costs\":[");
-    for (size_t event = 0; event < event_count(lister->calls.profile); event++) {
-        output_text(json, event ? "," : "");
-        JSON_NUMBERS(json, "", i, count, entries[i].costs[event]);
-    }
-    output_char(json, ']');
+    json_object(json, NULL);
+    JSON_INTS(json, "file", i, count, files[i]);
+    JSON_INTS(json, "line", i, count, entries[i].site.line);
+    JSON_INTS(json, "callee", i, count,
+              entries[i].kind == ENTRY_SELF
+                  ? -1
+                  : (int64_t)lister->plan->page.page_id[entries[i].function]);
+    JSON_INTS(json, "calls", i, count, entries[i].calls);
+    JSON_INTS(json, "isBound", i, count, entries[i].is_bound);
+    json_array(json, "costs");
+    for (size_t event = 0; event < event_count(lister->calls.profile); event++)
+        JSON_INTS(json, NULL, i, count, entries[i].costs[event]);
+    json_close(json);
     if (by_instruction)
         write_addresses(json, listing);
-    output_char(json, '}');
+    json_close(json);
     return NULL;
 }
 
 static quern_error *write_listings(struct lister *lister, size_t count, bool by_instruction,
-                                   struct output *json)
+                                   struct json_writer *json)
 {
     const struct page_plan *plan = lister->plan;
+    json_object(json, by_instruction ? "instructions" : "lines");
     for (size_t i = 0; i < count; i++) {
         SCOPED(listing_free) struct listing listing = {0};
         uint32_t function = plan->listed.items[i], id = plan->page.page_id[function];
         TRY(listing_make(&listing, &lister->calls, &lister->nodes, function, by_instruction));
-        output_format(json, "%s\"%" PRIu32 "\":", i ? "," : "", id);
+        json_number_key(json, id);
         TRY(write_listing(lister, &listing, by_instruction, json));
         if (lister->embeds)
             TRY(by_instruction ? embed_instructions(&lister->embedded, &listing, id)
                                : embed_lines(&lister->embedded, &listing));
     }
+    json_close(json);
     return NULL;
 }
 
@@ -95,7 +98,7 @@ quern_error *page_write_listings(struct page_job *job)
 {
     const struct call_graph *calls = job->calls;
     const struct page_plan *plan = job->plan;
-    struct output *json = &job->json;
+    struct json_writer *json = &job->json;
     SCOPED(lister_free)
     struct lister lister = {
         .plan = plan,
@@ -110,14 +113,14 @@ quern_error *page_write_listings(struct page_job *job)
         lister.calls.profile = &lister.as_graph;
     }
     TRY(nodes_by_function(lister.calls.profile, &lister.arena, &lister.nodes));
-    output_text(json, "{\"lines\":{");
+    json_object(json, NULL);
     TRY(write_listings(&lister, plan->listed.count, false, json));
-    output_text(json, "},\"instructions\":{");
     TRY(write_listings(&lister, plan->with_instructions, true, json));
-    output_text(json, "},\"files\":[");
+    json_array(json, "files");
     for (size_t i = 0; i < lister.files.count; i++)
-        json_text_after(json, i ? "," : "", profile_text(calls->profile, lister.files.items[i]));
-    output_text(json, "]}");
+        json_string(json, NULL, profile_text(calls->profile, lister.files.items[i]));
+    json_close(json);
+    json_close(json);
     TRY(page_add_part(&job->parts, json, "listings/%u", job->view));
     if (!lister.embeds)
         return NULL;

@@ -1,3 +1,7 @@
+// A plan first decides what fits into the page. Its parts are then written by jobs on several
+// threads, in two rounds: the trees, the call graphs and the part Main, and then the tables and
+// listings, which need those call graphs. Each job packs its parts into an output of its own, and
+// these are joined in the order of the jobs, so the page is the same for any number of threads.
 #include "render/page/report.h"
 
 #include "base/workers.h"
@@ -37,25 +41,25 @@ static quern_error *write_main(struct page_job *job)
 {
     const struct page_plan *plan = job->plan;
     const quern_profile *profile = plan->page.profile, *base = plan->page.comparison->sides[BASE];
-    struct output *json = &job->json;
+    struct json_writer *json = &job->json;
     SCOPED_ARENA(scratch);
     struct span base_name = SPAN("");
     if (base)
         TRY(inputs_text(base, &scratch, &base_name));
+    json_object(json, NULL);
     TRY(page_main(&plan->page, event_count(profile), json));
-    json_text_after(json,
-                    ",\"report\":{\"command\":", profile_text(profile, profile->origin.command));
-    json_text_after(json, ",\"base\":", base_name);
-    output_format(json,
-                  ",\"comparesCalls\":%s,\"countsCalls\":%s,\"hasLines\":%s,\"hasInstructions\":%s,"
-                  "\"threadsLeftOut\":%zu,\"threads\":[",
-                  base && diff_has_metric(&plan->page.functions, METRIC_CALLS) ? "true" : "false",
-                  profile->origin.counts_calls ? "true" : "false",
-                  plan->listed.count ? "true" : "false", plan->with_instructions ? "true" : "false",
-                  plan->threads_left_out);
+    json_object(json, "report");
+    json_string(json, "command", profile_text(profile, profile->origin.command));
+    json_string(json, "base", base_name);
+    json_bool(json, "comparesCalls", base && diff_has_metric(&plan->page.functions, METRIC_CALLS));
+    json_bool(json, "countsCalls", profile->origin.counts_calls);
+    json_bool(json, "hasLines", plan->listed.count > 0);
+    json_bool(json, "hasInstructions", plan->with_instructions > 0);
+    json_uint(json, "threadsLeftOut", plan->threads_left_out);
+    json_array(json, "threads");
     for (size_t i = 0; i < plan->threads.count; i++)
-        json_text_after(json, i ? "," : "", plan->threads.items[i].name);
-    output_text(json, "]}}");
+        json_string(json, NULL, plan->threads.items[i].name);
+    json_finish(json);
     return page_add_part(&job->parts, json, "main");
 }
 
@@ -86,8 +90,10 @@ static quern_error *write_tree(struct page_job *job)
 static quern_error *run_job(void *writer, size_t index)
 {
     struct page_job *job = &((struct writer *)writer)->jobs.items[index];
+    SCOPED_OUTPUT(text);
+    job->json = (struct json_writer){&text};
     quern_error *error = job->run(job);
-    output_discard(&job->json);
+    job->json.output = NULL;
     return error_first(error, output_take_fault(&job->parts));
 }
 

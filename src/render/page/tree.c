@@ -1,6 +1,6 @@
-// A call tree, as a page holds it.
-#include <inttypes.h>
-
+// A call tree, as a page holds it: an array for each property of a box, such as its depth and its
+// cost. Boxes that look the same share a frame. A tree with too many boxes loses those below a
+// share of the total.
 #include "render/page/data.h"
 
 /// What makes two boxes look the same.
@@ -32,45 +32,50 @@ static quern_error *fitting_share(const struct stack_tree *stacks, size_t most_b
     }
 }
 
-static void write_tiers(struct output *json, const struct call_tree *tree)
+static void write_tiers(struct json_writer *json, const struct call_tree *tree)
 {
-    output_text(json, ",\"tiers\":[");
-    for (size_t i = 0, written = 0; i < tree->boxes.count; i++) {
+    json_array(json, "tiers");
+    for (size_t i = 0; i < tree->boxes.count; i++) {
         const int64_t *tiers = tree->boxes.items[i].tiers;
-        if (!costs_are_zero(tiers, TIER_COUNT))
-            output_format(json, "%s[%zu,%" PRId64 ",%" PRId64 ",%" PRId64 "]", written++ ? "," : "",
-                          i, tiers[0], tiers[1], tiers[2]);
+        if (costs_are_zero(tiers, TIER_COUNT))
+            continue;
+        json_array(json, NULL);
+        json_uint(json, NULL, i);
+        for (size_t tier = 0; tier < TIER_COUNT; tier++)
+            json_int(json, NULL, tiers[tier]);
+        json_close(json);
     }
-    output_char(json, ']');
+    json_close(json);
 }
 
-static void write_base(struct output *json, const struct box *boxes, size_t count)
+static void write_base(struct json_writer *json, const struct box *boxes, size_t count)
 {
-    JSON_NUMBERS(json, ",\"base\":{\"cost\":", i, count, boxes[i].total.base);
-    JSON_NUMBERS(json, ",\"self\":", i, count, boxes[i].self.base);
-    JSON_NUMBERS(json, ",\"width\":", i, count, boxes[i].total.width);
-    JSON_NUMBERS(json, ",\"selfWidth\":", i, count, boxes[i].self.width);
-    output_char(json, '}');
+    json_object(json, "base");
+    JSON_INTS(json, "cost", i, count, boxes[i].total.base);
+    JSON_INTS(json, "self", i, count, boxes[i].self.base);
+    JSON_INTS(json, "width", i, count, boxes[i].total.width);
+    JSON_INTS(json, "selfWidth", i, count, boxes[i].self.width);
+    json_close(json);
 }
 
-static void write_frames(struct output *json, struct page_tree request, struct coloring coloring,
-                         const struct frame *frames, size_t count)
+static void write_frames(struct json_writer *json, struct page_tree request,
+                         struct coloring coloring, const struct frame *frames, size_t count)
 {
-    JSON_NUMBERS(json, ",\"frames\":{\"function\":", i, count,
-                 frames[i].function == NO_INDEX ? -1
-                                                : (int64_t)request.page_id[frames[i].function]);
-    JSON_NUMBERS(json, ",\"color\":", i, count,
-                 frame_color(coloring,
-                             frames[i].function == NO_INDEX
-                                 ? SPAN("all")
-                                 : function_name(request.comparison.sides[NEW], frames[i].function),
-                             (enum frame_type)frames[i].type));
-    JSON_NUMBERS(json, ",\"isLeading\":", i, count, frames[i].type == FRAME_LEADING);
-    output_char(json, '}');
+    json_object(json, "frames");
+    JSON_INTS(json, "function", i, count,
+              frames[i].function == NO_INDEX ? -1 : (int64_t)request.page_id[frames[i].function]);
+    JSON_INTS(json, "color", i, count,
+              frame_color(coloring,
+                          frames[i].function == NO_INDEX
+                              ? SPAN("all")
+                              : function_name(request.comparison.sides[NEW], frames[i].function),
+                          (enum frame_type)frames[i].type));
+    JSON_INTS(json, "isLeading", i, count, frames[i].type == FRAME_LEADING);
+    json_close(json);
 }
 
 quern_error *page_tree(struct page_tree request, const struct flame_settings *settings,
-                       struct output *json)
+                       struct json_writer *json)
 {
     const quern_profile *profile = request.comparison.sides[NEW];
     SCOPED(stack_tree_free) struct stack_tree stacks = {0};
@@ -96,17 +101,18 @@ quern_error *page_tree(struct page_tree request, const struct flame_settings *se
         TRY(set_intern(&frames, &frame, &frame_of[i]));
         has_hidden |= boxes[i].hidden_children > 0;
     }
-    output_format(json, "{\"isEstimate\":%s,\"minShare\":%s,\"negatives\":%zu",
-                  stacks.is_estimate ? "true" : "false",
-                  numeral_exact(has_hidden ? shape.min_share : 0, 9).text, stacks.dropped);
-    JSON_NUMBERS(json, ",\"depth\":", i, count, boxes[i].depth);
-    JSON_NUMBERS(json, ",\"frame\":", i, count, frame_of[i]);
-    JSON_NUMBERS(json, ",\"cost\":", i, count, boxes[i].total.cost);
-    JSON_NUMBERS(json, ",\"self\":", i, count, boxes[i].self.cost);
+    json_object(json, NULL);
+    json_bool(json, "isEstimate", stacks.is_estimate);
+    json_decimal(json, "minShare", has_hidden ? shape.min_share : 0, 9);
+    json_uint(json, "negatives", stacks.dropped);
+    JSON_INTS(json, "depth", i, count, boxes[i].depth);
+    JSON_INTS(json, "frame", i, count, frame_of[i]);
+    JSON_INTS(json, "cost", i, count, boxes[i].total.cost);
+    JSON_INTS(json, "self", i, count, boxes[i].self.cost);
     if (request.comparison.sides[BASE])
         write_base(json, boxes, count);
     write_tiers(json, &tree);
     write_frames(json, request, flame_coloring(settings, &stacks), frames.items, frames.count);
-    output_char(json, '}');
+    json_close(json);
     return NULL;
 }
