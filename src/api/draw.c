@@ -51,6 +51,6 @@ quern_error *quern_profile_draw_call_graph(const quern_profile *profile, const c
     }
     TRY(pruned_graph_make(&pruned, &whole, &settings));
     TRY(output_open(&output, path));
-    TRY(dot_write_as_named(&pruned, path, &output));
+    TRY(dot_write_as_named(&pruned, path, &(struct hints){0}, &output));
     return output_commit(&output);
 }

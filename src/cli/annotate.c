@@ -73,7 +73,7 @@ static quern_error *run_annotate(struct run *run)
     struct annotation annotation = {&calls,
                                     event,
                                     count_or(options->context, DEFAULT_CONTEXT),
-                                    {profile, &sources, &profile->warnings},
+                                    {profile, &sources, &profile->warnings, &option_hints},
                                     &run->terminal,
                                     &run->output};
     TRY(print_heading(profile, (struct event_list){&event, 1}, &run->terminal, &run->output));

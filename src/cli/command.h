@@ -57,6 +57,9 @@ MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event
 
 // run.c
 
+/// The options that views name when they leave something out.
+extern const struct hints option_hints;
+
 /// Opens the output. A command does so before it reads, so that a bad path is refused at once.
 MUST_USE quern_error *open_output(struct run *run);
 /// Whether the output's name ends in `extension`, such as ".json", before any .gz or .zst.

@@ -33,6 +33,7 @@ static quern_error *run_flame(struct run *run)
         .min_share = options->threshold,
         .width = count_or(options->width, 0),
         .row_height = count_or(options->row_height, 0),
+        .hints = option_hints,
         .coloring = {(enum palette)options->palette, options->hash},
     };
 

@@ -49,10 +49,10 @@ static quern_error *run_graph(struct run *run)
     SCOPED(pruned_graph_free) struct pruned_graph pruned = {0};
     TRY(pruned_graph_make(&pruned, &whole, &settings));
     struct span omissions;
-    TRY(dot_omissions(&pruned, &run->arena, &omissions));
+    TRY(dot_omissions(&pruned, &option_hints, &run->arena, &omissions));
     if (pruned.over_limit)
         TRY(note_sentence(run, omissions));
-    return dot_write_as_named(&pruned, options->output, &run->output);
+    return dot_write_as_named(&pruned, options->output, &option_hints, &run->output);
 }
 
 const struct command graph_command = {

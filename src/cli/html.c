@@ -42,6 +42,7 @@ static quern_error *run_html(struct run *run)
         .sources = options->no_source ? NULL : &sources,
         .title = options->title,
         .workers = count_or(options->jobs, 0),
+        .hints = option_hints,
     };
 
     TRY(report_page_write(&run->query.comparison, &settings, &run->query.profile.warnings,

@@ -8,11 +8,23 @@
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
+const struct hints option_hints = {
+    .all_rows = "--top 0 shows all",
+    .other_event = "choose with --event",
+    .fewer_boxes = "raise --minwidth or --threshold",
+    .no_source = "--no-source leaves them out",
+    .find_source = "--source-dir and --source-map say where they are",
+    .find_object = "--source-dir and --source-map find objects too",
+    .threshold = "--threshold",
+    .depth = "--depth",
+    .max_nodes = "--max-nodes",
+};
+
 static struct terminal describe_terminal(int descriptor, enum color_choice choice)
 {
     const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
     struct winsize size;
-    struct terminal terminal = {.has_color = choice == COLOR_ALWAYS};
+    struct terminal terminal = {.has_color = choice == COLOR_ALWAYS, .hints = option_hints};
     if (!isatty(descriptor))
         return terminal;
     terminal.width = !ioctl(descriptor, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;

@@ -13,6 +13,7 @@ static quern_error *run_tree(struct run *run)
         .left_heavy = true,
         .min_share = options->threshold == NOT_GIVEN ? PERCENT : options->threshold,
         .max_depth = count_or(options->depth, 0),
+        .size_hint = option_hints.fewer_boxes,
     };
     TRY(open_output(run));
     TRY(run_query(run, (struct needs){DETAIL_FUNCTIONS, .one_event = true, .stacks = true}));

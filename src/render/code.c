@@ -12,8 +12,8 @@ quern_error *find_source(struct code_finder finder, uint32_t file, uint32_t last
     bool is_new;
     TRY(sources_get(finder.sources, profile_text(profile, file), source, &is_new));
     if (!source->path)
-        return file ? note(finder.warnings, "some sources were not found; --source-dir and "
-                                            "--source-map say where they are")
+        return file ? note(finder.warnings, "some sources were not found%s",
+                           hint_between("; ", finder.hints->find_source, "").text)
                     : NULL;
     TRY(warn(finder.warnings,
              is_new && profile->origin.modified &&
@@ -74,10 +74,9 @@ quern_error *find_code(struct code_finder finder, const struct listing *listing,
     const char *path;
     TRY(source_locate(&finder.sources->search, object, &code->text, &path));
     if (!path)
-        return note(finder.warnings,
-                    "%s was not found, so there is no disassembly; --source-dir and --source-map "
-                    "find objects too",
-                    object.size ? object.data : "the object");
+        return note(finder.warnings, "%s was not found, so there is no disassembly%s",
+                    object.size ? object.data : "the object",
+                    hint_between("; ", finder.hints->find_object, "").text);
     quern_error *failure = disassemble_ranges(code, path, listing), *error = NULL;
     if (failure)
         error = warn(finder.warnings, 1, "no disassembly of %s", failure->message);

@@ -3,12 +3,14 @@
 
 #include "analysis/views/listing.h"
 #include "io/source.h"
+#include "render/hints.h"
 #include "symbols/disassembly.h"
 
 struct code_finder {
     const quern_profile *profile;
     struct sources *sources;
     struct warnings *warnings;
+    const struct hints *hints;
 };
 
 /// `last_line` is the highest that has a cost.

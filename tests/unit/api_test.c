@@ -1,5 +1,7 @@
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "quern/quern.h"
 #include "unit/support.h"
@@ -115,6 +117,26 @@ TEST(an_empty_profile_cannot_be_written_or_drawn)
     quern_profile_free(profile);
 }
 
+TEST(a_drawn_call_graph_names_no_option_of_the_command)
+{
+    const char stacks[] = "a;b;c 3\na;d 2\n";
+    char path[] = "/tmp/quern-graph-XXXXXX", text[4096] = "";
+    quern_profile *profile;
+    assert_succeeds(quern_profile_new(&profile));
+    assert_succeeds(quern_profile_read_memory(profile, "stacks", stacks, strlen(stacks), NULL));
+    assert_int_equal(close(mkstemp(path)), 0);
+    assert_succeeds(
+        quern_profile_draw_call_graph(profile, path, &(quern_call_graph_options){.max_nodes = 1}));
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    assert_true(fread(text, 1, sizeof text - 1, file) > 0);
+    fclose(file);
+    unlink(path);
+    assert_non_null(strstr(text, "3 functions past the limit of 1"));
+    assert_null(strstr(text, "--"));
+    quern_profile_free(profile);
+}
+
 static bool add_self(void *sum, const quern_function_costs *costs)
 {
     *(int64_t *)sum += costs->self[0];
@@ -167,6 +189,7 @@ int main(void)
         cmocka_unit_test(reading_twice_adds_up),
         cmocka_unit_test(stacks_are_walked_by_thread_and_not_by_line),
         cmocka_unit_test(an_empty_profile_cannot_be_written_or_drawn),
+        cmocka_unit_test(a_drawn_call_graph_names_no_option_of_the_command),
         cmocka_unit_test(threads_have_profiles_of_their_own_and_share_a_constant_one),
         cmocka_unit_test(paths_are_interned_and_expanded),
         cmocka_unit_test(damage_is_an_error_or_with_salvage_a_warning),

@@ -86,6 +86,18 @@ static void ask_library(struct outcome *outcome, struct task task, const char *i
     outcome_end(outcome, error);
 }
 
+/// In the title of a call graph, only the command names its option.
+static bool equal_but_for_hint(struct span command, struct span library)
+{
+    const struct span option = SPAN("past --max-nodes "), words = SPAN("past the limit of ");
+    const char *hint = memmem(command.data, command.size, option.data, option.size);
+    if (!hint)
+        return span_equals(command, library);
+    struct span before = span_between(command.data, hint);
+    return span_take(&library, before) && span_take(&library, words) &&
+           span_equals(span_from(command, before.size + option.size), library);
+}
+
 static bool clients_agree(struct task task, const char *input)
 {
     struct outcome command, library;
@@ -93,8 +105,8 @@ static bool clients_agree(struct task task, const char *input)
     ask_command(&command, task, input);
     outcome_start(&library, task.extension);
     ask_library(&library, task, input);
-    bool agree = span_equals((struct span){command.bytes, command.size},
-                             (struct span){library.bytes, library.size});
+    bool agree = equal_but_for_hint((struct span){command.bytes, command.size},
+                                    (struct span){library.bytes, library.size});
     if (!agree)
         print_error("%s %s%s%s %s\n", task.command, task.format ? task.format : "", task.extension,
                     task.threads ? " --threads" : "", input);

@@ -214,9 +214,9 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
         tree->depth = MAX(tree->depth, group.box.depth);
         // Only a reversed tree can have more boxes than its stacks have frames.
         if (tree->boxes.count > MAX(stacks->nodes.count, MOST_REVERSED_BOXES))
-            return error_new(
-                "the reversed stacks have more than %d frames; raise --minwidth or --threshold",
-                MOST_REVERSED_BOXES);
+            return error_new("the reversed stacks have more than %d frames%s%s",
+                             MOST_REVERSED_BOXES, settings->size_hint ? "; " : "",
+                             settings->size_hint ? settings->size_hint : "");
         TRY(array_push(&tree->boxes, group.box));
         TRY(group_moved(&builder, group.box.depth + 1));
         TRY(place_groups(&builder, first, &group));

@@ -8,7 +8,8 @@ struct call_tree_settings {
     bool reverse;    ///< Leading frames stay first.
     bool left_heavy; ///< Children by width instead of by name.
     percentage min_share;
-    size_t max_depth; ///< 0 for no limit.
+    size_t max_depth;      ///< 0 for no limit.
+    const char *size_hint; ///< Ends the error for a tree with too many boxes. May be NULL.
 };
 
 enum tier { TIER_INLINED, TIER_C1, TIER_INTERPRETED, TIER_COUNT };

@@ -4,6 +4,7 @@
 #include "analysis/views/call_tree.h"
 #include "io/output.h"
 #include "render/flame/palette.h"
+#include "render/hints.h"
 
 /// Zeroed members mean the defaults.
 struct flame_settings {
@@ -15,6 +16,7 @@ struct flame_settings {
     percentage min_share;
     size_t width, row_height;
     struct coloring coloring;
+    struct hints hints;
 };
 
 /// Whether an output of this name is to be a page.

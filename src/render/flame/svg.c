@@ -203,7 +203,8 @@ static quern_error *lay_out(struct picture *picture)
     struct call_tree_settings shape = {settings->reverse, settings->left_heavy,
                                        settings->has_min_share ? settings->min_share
                                                                : (percentage)10 * PERCENT /
-                                                                     (picture->width - 2 * MARGIN)};
+                                                                     (picture->width - 2 * MARGIN),
+                                       .size_hint = settings->hints.fewer_boxes};
     TRY(call_tree_make(&picture->tree, picture->profile, &picture->stacks, &shape));
     picture->notes[0] = span_of(settings->subtitle);
     TRY(filter_text(picture->profile, settings->event, &picture->arena, &picture->notes[1]));

@@ -21,6 +21,7 @@ struct drawing {
     const quern_profile *profile;
     size_t event;
     struct output *output;
+    const struct hints *hints;
     byte_array name;
     struct arena arena;
 };
@@ -187,7 +188,8 @@ static void write_link(const struct drawing *drawing, const struct link *link,
         tenths / 10, tenths % 10, 1 + level / 50, is_direct ? "" : ", style=dotted");
 }
 
-quern_error *dot_omissions(const struct pruned_graph *graph, struct arena *arena, struct span *text)
+quern_error *dot_omissions(const struct pruned_graph *graph, const struct hints *hints,
+                           struct arena *arena, struct span *text)
 {
     *text = SPAN("");
     if (graph->below_threshold)
@@ -196,8 +198,9 @@ quern_error *dot_omissions(const struct pruned_graph *graph, struct arena *arena
                          plural(graph->below_threshold),
                          numeral_exact(graph->settings.threshold, 9).text));
     if (graph->over_limit)
-        TRY(arena_format(arena, text, "%s, %s function%s past --max-nodes %zu", text->data,
+        TRY(arena_format(arena, text, "%s, %s function%s past %s %zu", text->data,
                          count_text((int64_t)graph->over_limit).text, plural(graph->over_limit),
+                         hints->max_nodes ? hints->max_nodes : "the limit of",
                          graph->settings.max_nodes));
     if (graph->links_left_out)
         TRY(arena_format(arena, text, "%s, %s light edge%s", text->data,
@@ -214,7 +217,7 @@ static quern_error *write_title(struct drawing *drawing)
     if (!title.size)
         TRY(inputs_text(profile, &drawing->arena, &title));
     TRY(total_text(profile, drawing->event, &drawing->arena, &total));
-    TRY(dot_omissions(drawing->graph, &drawing->arena, &omissions));
+    TRY(dot_omissions(drawing->graph, drawing->hints, &drawing->arena, &omissions));
     output_text(output, "  label=\"");
     write_shortened(output, title, WIDEST_TITLE);
     output_text(output, "  ·  ");
@@ -237,10 +240,11 @@ static quern_error *write_title(struct drawing *drawing)
     return NULL;
 }
 
-static quern_error *dot_write(const struct pruned_graph *graph, struct output *output)
+static quern_error *dot_write(const struct pruned_graph *graph, const struct hints *hints,
+                              struct output *output)
 {
     SCOPED(drawing_free)
-    struct drawing drawing = {graph, graph->whole->profile, graph->settings.event, output};
+    struct drawing drawing = {graph, graph->whole->profile, graph->settings.event, output, hints};
     uint32_t *number_of;
     TRY(arena_new(&drawing.arena, &number_of, graph->whole->profile->functions.count));
     output_text(output, "digraph profile {\n"
@@ -261,10 +265,10 @@ static quern_error *dot_write(const struct pruned_graph *graph, struct output *o
 }
 
 static quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const char *name,
-                             struct output *output)
+                             const struct hints *hints, struct output *output)
 {
     SCOPED_OUTPUT(text);
-    TRY(dot_write(graph, &text));
+    TRY(dot_write(graph, hints, &text));
     TRY(output_take_fault(&text));
     const char *const arguments[] = {"dot", "-T", type, NULL};
     SCOPED(input_close) struct input picture = {0};
@@ -286,8 +290,8 @@ const char *dot_picture_type(const char *path)
 }
 
 quern_error *dot_write_as_named(const struct pruned_graph *graph, const char *path,
-                                struct output *output)
+                                const struct hints *hints, struct output *output)
 {
     const char *type = dot_picture_type(path);
-    return type ? dot_draw(graph, type, path, output) : dot_write(graph, output);
+    return type ? dot_draw(graph, type, path, hints, output) : dot_write(graph, hints, output);
 }

@@ -114,9 +114,10 @@ quern_error *embedded_write(struct embedded *embedded, struct json_writer *json)
     json_close(json);
     output_char(&paths, '\0');
     TRY(output_take_fault(&paths));
-    return taken ? note(embedded->finder.warnings,
-                        "the page holds lines of %zu source file%s; --no-source leaves them out:%s",
-                        taken, plural(taken), paths.buffer.items)
+    return taken ? note(embedded->finder.warnings, "the page holds lines of %zu source file%s%s:%s",
+                        taken, plural(taken),
+                        hint_between("; ", embedded->finder.hints->no_source, "").text,
+                        paths.buffer.items)
                  : NULL;
 }
 

@@ -103,7 +103,8 @@ quern_error *page_write_listings(struct page_job *job)
     struct lister lister = {
         .plan = plan,
         .calls = *calls,
-        .embedded.finder = {calls->profile, plan->settings->sources, &job->warnings},
+        .embedded.finder = {calls->profile, plan->settings->sources, &job->warnings,
+                            &plan->settings->hints},
         .embeds = !job->view && plan->settings->sources,
     };
     if (calls->profile->shape == SHAPE_STACKS) {

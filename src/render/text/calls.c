@@ -47,8 +47,9 @@ static quern_error *add_neighbours(struct page *page, uint32_t function, enum di
     }
     if (shown < edges.count) {
         table_skip(page->table, 5);
-        table_cell(page->table, COLOR_DIM, "and %s more; --top 0 shows all",
-                   count_text((int64_t)(edges.count - shown)).text);
+        table_cell(page->table, COLOR_DIM, "and %s more%s",
+                   count_text((int64_t)(edges.count - shown)).text,
+                   hint_between("; ", page->terminal->hints.all_rows, "").text);
         table_end_row(page->table);
     }
     return NULL;

@@ -183,7 +183,9 @@ quern_error *diff_print(const struct diff_view *view, const struct terminal *ter
                         "%s of %s %s%s changed%s. Percentages are of the base's total.",
                         count_text((int64_t)diff->changed).text,
                         count_text((int64_t)diff->rows.count).text, noun, plural(diff->rows.count),
-                        view->shown < diff->changed ? "; --top 0 shows all" : "");
+                        view->shown < diff->changed
+                            ? hint_between("; ", terminal->hints.all_rows, "").text
+                            : "");
     else
         print_paragraph(output, terminal, COLOR_PLAIN, "No %s changed.", noun);
     print_mark_legend(diff->profiles[diff->profiles[NEW]->origin.is_estimate], has_bound, terminal,

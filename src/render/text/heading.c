@@ -47,7 +47,7 @@ static bool is_listed(struct event_list list, size_t event)
 }
 
 static quern_error *add_other_events(struct table *table, const quern_profile *profile,
-                                     struct event_list shown)
+                                     struct event_list shown, const char *hint)
 {
     SCOPED(array_free) byte_array names = {0};
     for (size_t event = 0; event < event_count(profile); event++) {
@@ -59,7 +59,8 @@ static quern_error *add_other_events(struct table *table, const quern_profile *p
     TRY(bytes_append(&names, profile_text(profile, profile->origin.unread_events)));
     if (names.count) {
         table_span(table, COLOR_DIM, SPAN("Also"));
-        table_cell(table, COLOR_DIM, "%.*s(choose with --event)", (int)names.count, names.items);
+        table_cell(table, COLOR_DIM, "%.*s%s", (int)names.count, names.items,
+                   hint_between("(", hint, ")").text);
     }
     return NULL;
 }
@@ -94,7 +95,7 @@ quern_error *print_heading(const quern_profile *profile, struct event_list shown
         table_skip(&table, 1);
         table_span(&table, COLOR_WARM, text);
     }
-    TRY(add_other_events(&table, profile, shown));
+    TRY(add_other_events(&table, profile, shown, terminal->hints.other_event));
     TRY(table_print(&table, terminal, output));
     output_char(output, '\n');
     return NULL;

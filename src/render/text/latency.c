@@ -40,8 +40,9 @@ quern_error *latency_print(const quern_profile *profile, const latency_rows *row
         output, terminal, COLOR_DIM,
         "A call's duration includes its callees, so under recursion a sum can exceed the run.");
     if (shown < rows->count)
-        print_paragraph(output, terminal, COLOR_DIM, "Left out: %s function%s. --top 0 shows all.",
+        print_paragraph(output, terminal, COLOR_DIM, "Left out: %s function%s.%s",
                         count_text((int64_t)(rows->count - shown)).text,
-                        plural(rows->count - shown));
+                        plural(rows->count - shown),
+                        hint_between(" ", terminal->hints.all_rows, ".").text);
     return NULL;
 }

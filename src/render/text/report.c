@@ -85,10 +85,10 @@ static void print_left_out(const struct report *report, const struct terminal *t
         print_paragraph(output, terminal, COLOR_DIM, "The profile holds no costs.");
     if (left_out)
         print_paragraph(
-            output, terminal, COLOR_DIM,
-            "Left out: %s of %s %s%s, with %s of the self cost. --top 0 shows all.",
+            output, terminal, COLOR_DIM, "Left out: %s of %s %s%s, with %s of the self cost.%s",
             count_text((int64_t)left_out).text, count_text((int64_t)all).text, noun, plural(all),
-            share_text(report->self_left_out, report->profile->totals.items[event]).text);
+            share_text(report->self_left_out, report->profile->totals.items[event]).text,
+            hint_between(" ", terminal->hints.all_rows, ".").text);
 }
 
 quern_error *report_print(const struct report *report, const struct terminal *terminal,

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "io/output.h"
+#include "render/hints.h"
 
 struct terminal {
     bool has_color;
     size_t width; ///< In columns; 0 for a pipe or a file, where nothing is shortened.
+    struct hints hints;
 };
 
 enum color { COLOR_PLAIN, COLOR_BOLD, COLOR_DIM, COLOR_HOT, COLOR_WARM, COLOR_NAME, COLOR_GOOD };

@@ -82,6 +82,20 @@ static quern_error *add_rows(struct table *table, const quern_profile *profile, 
     return NULL;
 }
 
+static void print_left_out(int64_t branches, const struct call_tree_settings *settings,
+                           const struct terminal *terminal, struct output *output)
+{
+    const char *threshold = terminal->hints.threshold, *depth = terminal->hints.depth;
+    print_paragraph(output, terminal, COLOR_DIM, "Left out: %s branch%s below %s%s%s%s%s.",
+                    count_text(branches).text, branches == 1 ? "" : "es",
+                    hint_between("", threshold, " ").text,
+                    numeral_exact(settings->min_share, 9).text, threshold ? "" : "%",
+                    settings->max_depth ? " or past " : "",
+                    !settings->max_depth ? ""
+                    : depth              ? depth
+                                         : "the depth limit");
+}
+
 quern_error *tree_print(const quern_profile *profile, uint32_t event,
                         const struct stack_tree *stacks, const struct call_tree_settings *settings,
                         const struct terminal *terminal, struct output *output)
@@ -108,10 +122,7 @@ quern_error *tree_print(const quern_profile *profile, uint32_t event,
                     "A row right under another, with no branch, is its only %s shown.",
                     settings->reverse ? "caller" : "callee");
     if (hidden)
-        print_paragraph(output, terminal, COLOR_DIM,
-                        "Left out: %s branch%s below --threshold %s%s.", count_text(hidden).text,
-                        hidden == 1 ? "" : "es", numeral_exact(settings->min_share, 9).text,
-                        settings->max_depth ? " or past --depth" : "");
+        print_left_out(hidden, settings, terminal, output);
     if (stacks->is_estimate)
         print_paragraph(output, terminal, COLOR_DIM, ESTIMATE_LEGEND);
     return NULL;
