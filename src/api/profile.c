@@ -47,7 +47,7 @@ static quern_error *read_with(quern_profile *profile, const char *name, const st
         .format = given.format,
         .workers = given.threads,
     };
-    if (given.format && (!format_named(given.format) || !format_named(given.format)->read))
+    if (given.format && !format_is_read(given.format))
         return error_usage("quern reads no format '%s'", given.format);
     TRY(bytes ? load_memory(profile, name, *bytes, &settings)
               : load_paths(profile, &name, 1, &settings));

@@ -33,12 +33,12 @@ quern_error *option_choices(const struct option_row *row, struct arena *arena, s
     *choices = row->kind == OPTION_CHOICE ? span_of(row->argument) : SPAN("");
     for (size_t i = 0; i < format_count; i++) {
         const struct format *format = &formats[i];
-        bool fits = row->kind == OPTION_READ_FORMAT
-                        ? format->read != NULL
-                        : row->kind == OPTION_WRITTEN_FORMAT && format->write;
-        if (fits && format_named(format->name) == format)
+        const char *name = row->kind == OPTION_READ_FORMAT ? format_read_name(format)
+                           : row->kind == OPTION_WRITTEN_FORMAT && format->write ? format->name
+                                                                                 : NULL;
+        if (name)
             TRY(arena_format(arena, choices, "%s%s%s", choices->data, choices->size ? "|" : "",
-                             format->name));
+                             name));
     }
     return NULL;
 }

@@ -1,51 +1,133 @@
+// The table of formats, and what follows from it: names, messages, hooks and detection.
 #include "formats/format.h"
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
 #include "formats/jfr/jfr.h"
-#include "formats/json_kind.h"
+#include "formats/json_family.h"
 #include "formats/perf/perf.h"
 #include "formats/pprof/pprof.h"
+#include "formats/speedscope/speedscope.h"
+#include "formats/trace_event/trace.h"
+#include "formats/v8/v8.h"
 #include "formats/xray/xray.h"
 #include "model/builder.h"
 
 // clang-format off
 const struct format formats[] = {
-    {"jfr", jfr_detect, jfr_read},
-    {"xray", xray_detect, xray_read, .has_durations = true, .merges_as = "xray-profile"},
-    {"perf", perf_data_detect, perf_data_read},
-    {"pprof", pprof_detect, pprof_read,
+    {"jfr", "JFR",
+     .layouts = {{EVIDENCE_MAGIC, jfr_detect, jfr_read}}},
+    {"xray", "XRay",
+     .layouts = {{EVIDENCE_MAGIC, xray_detect, xray_read},
+                 {EVIDENCE_HEADER, xray_yaml_detect, xray_yaml_read},
+                 {EVIDENCE_GUESS, xray_headerless_detect, xray_headerless_read}},
+     .hooks = &xray_hooks, .durations_in = "an XRay trace in basic or FDR mode",
+     .merges_as = "xray-profile"},
+    {"perf", "perf",
+     .layouts = {{EVIDENCE_MAGIC, perf_data_detect, perf_data_read},
+                 {EVIDENCE_LINES, perf_detect, perf_read}}},
+    {"pprof", "pprof",
+     .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}},
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
      .writes_labels = true, .extensions = {".pprof", ".pb"}},
-    {"json", json_detect, json_read},
-    {"callgrind", callgrind_detect, callgrind_read,
+    {"v8", "V8 profiles", .family = "json",
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &v8_json},
+    {"trace_event", "trace events", .family = "json",
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &trace_json},
+    {"callgrind", "Callgrind",
+     .layouts = {{EVIDENCE_HEADER, callgrind_detect, callgrind_read}},
      .write = callgrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_INSTRUCTIONS,
      .writes_arcs = true, .extensions = {".callgrind"}},
-    {"cachegrind", NULL, callgrind_read,
+    // It is a dialect of Callgrind, which only the reader can tell.
+    {"cachegrind", "Cachegrind",
+     .layouts = {{EVIDENCE_HEADER, NULL, callgrind_read}}, .reads_batches = true,
      .write = cachegrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_LINES,
      .writes_comparison = true, .extensions = {".cachegrind"}},
-    {"xray", xray_yaml_detect, xray_yaml_read, .has_durations = true},
-    {"perf", perf_detect, perf_read},
-    {"xray", xray_headerless_detect, xray_headerless_read},
-    {"folded", folded_detect, folded_read,
+    {"folded", "folded stacks",
+     .layouts = {{EVIDENCE_FALLBACK, folded_detect, folded_read}},
+     .holds_comparison = folded_holds_comparison,
      .write = folded_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
-     .writes_comparison = true,
-     .holds_comparison = folded_holds_comparison, .extensions = {".folded", ".collapsed"}},
-    {"speedscope",
+     .writes_comparison = true, .extensions = {".folded", ".collapsed"}},
+    {"speedscope", "speedscope files", .family = "json",
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &speedscope_json,
      .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"}},
-    {"xray-profile",
+    // It is read back as "xray".
+    {"xray-profile", "XRay profiles",
      .write = xray_profile_write, .written_shape = SHAPE_STACKS,
      .written_detail = DETAIL_INSTRUCTIONS, .writes_one_event = true, .extensions = {".xray"}},
 };
 // clang-format on
 const size_t format_count = COUNT_OF(formats);
+_Static_assert(COUNT_OF(formats) <= MAX_FORMATS, "MAX_FORMATS is too small");
+
+static const char *family_of(const struct format *format)
+{
+    return format->family ? format->family : format->name;
+}
+
+static size_t layout_count(const struct format *format)
+{
+    size_t count = 0;
+    while (count < MAX_LAYOUTS && format->layouts[count].read)
+        count++;
+    return count;
+}
 
 const struct format *format_named(const char *name)
 {
     for (size_t i = 0; i < format_count; i++)
-        if (!strcmp(formats[i].name, name))
+        if (!strcmp(formats[i].name, name) || !strcmp(family_of(&formats[i]), name))
             return &formats[i];
     return NULL;
+}
+
+const char *format_read_name(const struct format *format)
+{
+    const char *name = family_of(format);
+    return layout_count(format) && format_named(name) == format ? name : NULL;
+}
+
+bool format_is_read(const char *name)
+{
+    const struct format *format = format_named(name);
+    return format && span_is(span_of(format_read_name(format)), name);
+}
+
+quern_error *formats_begin(struct format_states *states, const struct read_settings *settings)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (formats[i].hooks)
+            TRY(formats[i].hooks->begin(settings, &states->shared[i]));
+    return NULL;
+}
+
+static bool wants_retry(const struct format_states *states, size_t row)
+{
+    return states->shared[row] && formats[row].hooks->wants_retry(states->shared[row]);
+}
+
+bool formats_want_retry(const struct format_states *states)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (wants_retry(states, i))
+            return true;
+    return false;
+}
+
+quern_error *formats_retry(struct format_states *states, bool can_read_again,
+                           struct warnings *warnings)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (wants_retry(states, i))
+            TRY(formats[i].hooks->retry(states->shared[i], can_read_again, warnings));
+    return NULL;
+}
+
+void formats_end(struct format_states *states)
+{
+    for (size_t i = 0; i < format_count; i++)
+        if (states->shared[i])
+            formats[i].hooks->end(states->shared[i]);
 }
 
 quern_error *reading_salvage(const struct reading *reading, quern_error *error)
@@ -67,46 +149,84 @@ quern_error *reading_salvage(const struct reading *reading, quern_error *error)
     return failure;
 }
 
-/// With a name, the last of its rows gets what none of them recognises.
-static const struct format *detect(struct input *input, const char *name)
+/// Appends "a, b and c" to the message, with `last_joint` in place of " and ".
+static quern_error *append_list(quern_error *error, const char *const *items, size_t count,
+                                const char *last_joint)
 {
-    const struct format *last = NULL;
-    for (const struct format *format = formats; format < formats + format_count; format++) {
-        if (name && strcmp(format->name, name) != 0)
-            continue;
-        if (format->detect && format->detect(input))
-            return format;
-        last = name ? format : NULL;
-    }
-    return last;
+    for (size_t i = 0; i < count; i++)
+        error = error_append(error, "%s%s", !i ? "" : i + 1 < count ? ", " : last_joint, items[i]);
+    return error;
 }
 
 quern_error *error_unknown_format(void)
 {
-    return error_new("the format is unknown; quern reads Callgrind, Cachegrind, perf, pprof, JFR, "
-                     "XRay, JSON profiles "
-                     "and folded stacks, plain or compressed with gzip or zstd");
+    const char *titles[MAX_FORMATS];
+    size_t count = 0;
+    for (size_t i = 0; i < format_count; i++)
+        if (layout_count(&formats[i]))
+            titles[count++] = formats[i].title;
+    quern_error *error = error_new("the format is unknown; quern reads ");
+    return error_append(append_list(error, titles, count, " and "),
+                        ", plain or compressed with gzip or zstd");
 }
 
 quern_error *error_no_durations(void)
 {
-    return error_new("it holds no single calls; latencies need an XRay trace in basic or FDR mode");
+    const char *files[MAX_FORMATS];
+    size_t count = 0;
+    for (size_t i = 0; i < format_count; i++)
+        if (formats[i].durations_in)
+            files[count++] = formats[i].durations_in;
+    return append_list(error_new("it holds no single calls; latencies need "), files, count,
+                       " or ");
 }
 
-quern_error *format_read(const struct reading *reading, const char *name)
+/// The first layout of `format` that has this evidence and recognises the input, or NULL.
+static const struct layout *detect_at(struct input *input, const struct format *format,
+                                      enum evidence evidence)
+{
+    for (size_t i = 0; i < layout_count(format); i++) {
+        const struct layout *layout = &format->layouts[i];
+        if (layout->evidence == evidence && layout->detect && layout->detect(input))
+            return layout;
+    }
+    return NULL;
+}
+
+/// `*format` is the only one to try, or NULL for all; it becomes that of the layout returned.
+static const struct layout *detect(struct input *input, const struct format **format)
+{
+    const struct format *named = *format, *first = named ? named : formats,
+                        *end = named ? named + 1 : formats + format_count;
+    for (enum evidence evidence = 0; evidence < EVIDENCE_LEVELS; evidence++) {
+        for (const struct format *row = first; row < end; row++) {
+            const struct layout *layout = detect_at(input, row, evidence);
+            if (layout) {
+                *format = row;
+                return layout;
+            }
+        }
+    }
+    return named ? &named->layouts[layout_count(named) - 1] : NULL;
+}
+
+quern_error *format_read(struct reading *reading, const char *name,
+                         const struct format_states *states)
 {
     struct input *input = reading->input;
     quern_profile *profile = reading->profile;
-    const struct format *format = detect(input, name);
-    if (!format || !format->read)
+    const struct format *format = name ? format_named(name) : NULL;
+    const struct layout *layout = !name || format_is_read(name) ? detect(input, &format) : NULL;
+    if (!layout)
         return input_explain(input, error_unknown_format());
-    if (reading->settings->keep_durations && !format->has_durations)
+    if (reading->settings->keep_durations && !format->durations_in)
         return error_no_durations();
+    reading->shared = states->shared[format - formats];
     profile->graph.detail = reading->settings->detail;
     profile->origin = (struct origin){
-        .format = format->name, .inputs = 1, .parts = 1, .modified = input->modified};
+        .format = family_of(format), .inputs = 1, .parts = 1, .modified = input->modified};
     TRY(build_text(profile, span_of(input->name), &profile->origin.first_input));
-    quern_error *error = format->read(reading);
+    quern_error *error = layout->read(reading);
     if (error)
         return input_explain(input, error);
     TRY(reading_salvage(reading, NULL));

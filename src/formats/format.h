@@ -14,7 +14,6 @@ struct read_settings {
     bool keep_durations;
     /// Paths to take the names of traced functions from: the program, or a map made of it.
     const char *binary, *instr_map;
-    const struct xray_names *xray_names; ///< May be NULL.
     bool salvage, raw_names;
     size_t piece_size; ///< 0 for the default.
     bool portable;     ///< Do without vector instructions and other fast paths.
@@ -26,11 +25,12 @@ struct reading {
     quern_profile *profile;
     const struct read_settings *settings;
     size_t workers;
-    /// Only for the format "cachegrind": more files to add in the same pass, which is much faster
+    /// Only where `reads_batches`: more files to add in the same pass, which is much faster
     /// than adding their profiles. After any error, read them one by one to learn its cause.
     const char *const *batch;
     size_t batch_count;
     struct progress *progress;
+    void *shared; ///< What the format's `begin` hook made, or NULL. Other workers use it too.
 };
 
 /// Decides about a reader's error. Under --salvage, damage becomes a warning and NULL is
@@ -51,12 +51,51 @@ struct write_settings {
     bool by_thread; ///< For xray-profile, which otherwise adds threads up.
 };
 
-struct format {
-    const char *name;
-    /// Peeks at the input.
+/// What a detector goes by, the surest first. Detection tries each level in turn, so a row need
+/// not know which other formats its files resemble.
+enum evidence {
+    EVIDENCE_MAGIC,     ///< Fixed bytes at the start.
+    EVIDENCE_STRUCTURE, ///< The syntax of an encoding, such as protobuf or JSON.
+    EVIDENCE_HEADER,    ///< Lines with known keys.
+    EVIDENCE_LINES,     ///< The shape of the first lines.
+    EVIDENCE_GUESS,     ///< Numbers that happen to fit together.
+    EVIDENCE_FALLBACK,  ///< Almost any text.
+    EVIDENCE_LEVELS
+};
+
+/// One way in which the files of a format are laid out.
+struct layout {
+    enum evidence evidence;
+    /// Peeks at the input. Without it, the layout is read only where its format is named.
     bool (*detect)(struct input *input);
     /// Sets the shape, the events and the costs, and for a graph the inclusive costs.
     quern_error *(*read)(const struct reading *reading);
+};
+
+/// For a format whose inputs share something while they are loaded.
+struct format_hooks {
+    /// Runs before any input is opened. Unless it leaves `*shared` NULL, the others run too.
+    quern_error *(*begin)(const struct read_settings *settings, void **shared);
+    /// Whether one input has shown that the others were read wrongly.
+    bool (*wants_retry)(const void *shared);
+    /// Prepares to read them all again and warns of why, or else refuses the load.
+    quern_error *(*retry)(void *shared, bool can_read_again, struct warnings *warnings);
+    void (*end)(void *shared);
+};
+
+enum { MAX_FORMATS = 32, MAX_LAYOUTS = 3 };
+
+struct format {
+    const char *name;
+    const char *title;  ///< For a sentence such as "quern reads ...".
+    const char *family; ///< The name that it is read under with others, if not its own.
+
+    /// Where the format is named, the last of them gets what none recognises.
+    struct layout layouts[MAX_LAYOUTS];
+    const struct json_format *json; ///< For the layout that json_read() reads.
+    const struct format_hooks *hooks;
+    bool reads_batches;       ///< See `batch` in struct reading.
+    const char *durations_in; ///< Which of its files hold single calls, if any do.
 
     /// Whether a profile that was read is two sides of a comparison, with the base as its second
     /// event.
@@ -70,16 +109,33 @@ struct format {
     enum shape written_shape;
     enum detail written_detail;
     bool writes_labels, writes_arcs, writes_one_event, writes_comparison;
-    bool has_durations;        ///< Its reader can keep them.
     const char *extensions[2]; ///< Of an output that asks for this format.
 };
 
-/// In the order of detection. A name may have several rows; the first one is its main row.
+/// Among layouts with the same evidence, detection follows this order.
 extern const struct format formats[];
 extern const size_t format_count;
 
-/// NULL if no format has that name.
+/// A family's name gives its first row. NULL if no format has that name.
 const struct format *format_named(const char *name);
+/// The name that asks to read this row. NULL if it is not read, or an earlier row gave that name.
+const char *format_read_name(const struct format *format);
+/// Whether `name` is one of those.
+bool format_is_read(const char *name);
+
+/// What the hooks of all formats hold during one load. It starts zeroed.
+struct format_states {
+    void *shared[MAX_FORMATS]; ///< By row.
+};
+
+// Each runs the hook of its name for every format. Call formats_end() even after an error.
+MUST_USE quern_error *formats_begin(struct format_states *states,
+                                    const struct read_settings *settings);
+bool formats_want_retry(const struct format_states *states);
+MUST_USE quern_error *formats_retry(struct format_states *states, bool can_read_again,
+                                    struct warnings *warnings);
+void formats_end(struct format_states *states);
 
 /// Reads an input that is not empty, as the format `name` or, if that is NULL, as its content says.
-MUST_USE quern_error *format_read(const struct reading *reading, const char *name);
+MUST_USE quern_error *format_read(struct reading *reading, const char *name,
+                                  const struct format_states *states);

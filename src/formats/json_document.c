@@ -2,6 +2,12 @@
 
 #include "model/events.h"
 
+void document_free(struct document *document)
+{
+    pull_free(&document->pull);
+    pool_free(&document->words);
+}
+
 uint32_t document_position(struct document *document, int first)
 {
     int64_t number = pull_number(&document->pull, 0);

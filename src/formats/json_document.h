@@ -1,10 +1,11 @@
-// What the readers of all kinds share. Members come in any order, so each kind first collects
-// its records, and builds the profile once the document has ended.
+// What the readers of the formats in JSON share.
 #pragma once
 
-#include "formats/json_kind.h"
+#include "formats/json_family.h"
 #include "io/json_reader.h"
 #include "model/builder.h"
+
+enum measure { MEASURE_SAMPLES, MEASURE_TIME, MEASURE_BYTES, MEASURES };
 
 /// Powers of ten that lead to nanoseconds.
 enum { FROM_MICROSECONDS = 3, FROM_MILLISECONDS = 6, FROM_SECONDS = 9 };
@@ -15,8 +16,17 @@ struct document {
     struct pull pull;
     struct pool words; ///< Ids and other text that the profile does not keep.
     bool has[MEASURES];
-    bool is_cut; ///< Reading stopped at damage, which was forgiven.
+    bool is_cut;   ///< Reading stopped at damage, which was forgiven.
+    bool is_array; ///< Its top level has no members.
 };
+
+void document_free(struct document *document);
+
+/// Whether the current member has this key, and its value starts with `bracket`.
+static inline bool member_opens(struct pull *pull, const char *key, char bracket)
+{
+    return pull_key_is(pull, key) && pull_peek(pull) == bracket;
+}
 
 /// Reads the next value as a string of the profile.
 MUST_USE static inline quern_error *document_text(struct document *document, uint32_t *id)

@@ -104,6 +104,29 @@ int pull_peek(struct pull *pull)
     }
 }
 
+bool json_take_token(struct span *rest, char token)
+{
+    while (rest->size && span_find(SPAN(" \t\r\n"), rest->data[0]))
+        *rest = span_from(*rest, 1);
+    return span_take(rest, (struct span){&token, 1});
+}
+
+bool pull_sees_objects(struct pull *pull)
+{
+    if (pull_peek(pull) != '[')
+        return false;
+    input_skip(pull->input, (size_t)(pull->at - pull->start));
+    for (size_t wanted = 2;; wanted *= 2) {
+        struct span bytes = input_peek(pull->input, wanted), rest = span_from(bytes, 1);
+        pull->start = pull->at = bytes.data;
+        pull->end = span_end(bytes);
+        if (json_take_token(&rest, '{'))
+            return true;
+        if (rest.size || bytes.size < wanted || wanted >= MAX_RECORD_SIZE)
+            return false;
+    }
+}
+
 struct place pull_place(struct pull *pull)
 {
     pull_peek(pull);

@@ -31,6 +31,8 @@ void pull_finish(struct pull *pull);
 
 /// The first byte of what comes next, or PULL_END.
 int pull_peek(struct pull *pull);
+/// Whether an array comes next whose first item is an object.
+bool pull_sees_objects(struct pull *pull);
 struct place pull_place(struct pull *pull);
 /// Puts "FILE:LINE: byte N" before the message. Takes over `error`.
 quern_error *pull_error_at(const struct pull *pull, struct place place, quern_error *error);
@@ -54,6 +56,9 @@ void pull_skip(struct pull *pull);
 struct span pull_text(struct pull *pull);
 /// A number, quoted or not, times 10^scale.
 int64_t pull_number(struct pull *pull, int scale);
+
+/// Takes white space from the start of `rest`, and then `token` if it is there.
+bool json_take_token(struct span *rest, char token);
 
 /// `text` times 10^scale, halves rounded away from zero. False unless it is a number that fits.
 bool scaled_number(struct span text, int scale, int64_t *value);

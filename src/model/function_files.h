@@ -2,7 +2,7 @@
 
 #include "model/profile.h"
 
-/// For each function, the file to show. Cachegrind gives a function none, and there it is the
+/// For each function, the file to show. Where the input gives a function none, it is the
 /// file that holds most of its cost.
 MUST_USE quern_error *function_files(const quern_profile *profile, struct arena *arena,
                                      uint32_t **files);

@@ -1,4 +1,4 @@
-// The graph shape, as Callgrind holds it: per node, self costs by position, arcs and jumps.
+// The graph shape: per node, self costs by position, arcs and jumps.
 #pragma once
 
 #include "model/records.h"

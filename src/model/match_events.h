@@ -3,8 +3,8 @@
 
 #include "model/profile.h"
 
-/// Gives both the union of their events, in one order, unit and scale. Refuses Callgrind and
-/// Cachegrind profiles whose sets differ, and one name with two units unless both are of time.
+/// Gives both the union of their events, in one order, unit and scale. Refuses profiles whose
+/// required events differ, and one name with two units unless both are of time.
 MUST_USE quern_error *match_events(quern_profile *into, quern_profile *from);
 
 /// Brings one event of each profile to the finer of their units and scales.

@@ -32,7 +32,7 @@ struct node {
     uint32_t level;  ///< Valgrind's recursion level: 1 for the outermost activation.
     uint32_t chain;  ///< In `chains`: the names of its callers, nearest first.
     uint32_t labels; ///< In `label_sets`.
-    uint32_t file;   ///< The function's, but in Cachegrind, where a function has none, the code's.
+    uint32_t file;   ///< The function's or, where the input gives it none, the code's.
 };
 
 enum frame_type {
@@ -86,14 +86,19 @@ struct stacks {
 
 enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
 
+/// A sampler took one sample for each `period` of an event, such as 10,000,000 nanoseconds of cpu.
+struct sampling {
+    uint32_t event_name, unit; ///< In `strings`; 0 if the input does not say.
+    int64_t period;
+};
+
 /// What was read, for headings and for writers.
 struct origin {
     const char *format; ///< The inputs' format, or NULL if they differ.
     uint32_t first_input, requiring_input, command, creator;
     uint32_t unread_events;   ///< The names, each before a blank, of those that were not asked for.
     index_array descriptions; ///< Of the first input.
-    uint32_t period_name, period_unit; ///< Of the first input: pprof merges only where they agree.
-    int64_t period;
+    struct sampling sampling; ///< Of the first input.
     size_t inputs, parts;
     int64_t modified;                        ///< When the newest input was written, or 0.
     unsigned columns_in_all, columns_in_any; ///< Sets of enum column.
@@ -101,9 +106,8 @@ struct origin {
     bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
     bool is_estimate;     ///< The stacks were estimated from a graph.
     bool is_salvaged;
-    bool
-        has_function_ids; ///< A location's address is the number that the tracer gave its function.
-    bool rejects_xray_names; ///< Some input has ids that the given names lack.
+    /// A location's address is the number that the tracer gave its function.
+    bool has_function_ids;
 };
 
 struct quern_profile {

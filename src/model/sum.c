@@ -148,7 +148,6 @@ static quern_error *add_origin(const struct translation *map)
     into->is_estimate |= from->is_estimate;
     into->is_salvaged |= from->is_salvaged;
     into->has_function_ids &= from->has_function_ids;
-    into->rejects_xray_names |= from->rejects_xray_names;
     for (size_t i = 0; i < map->from->formulas.count; i++) {
         struct formula old = map->from->formulas.items[i];
         TRY(formula_add(map->into, (struct formula){map->texts[old.name], map->texts[old.long_name],

@@ -5,13 +5,12 @@
 
 #include "analysis/transform/reshape.h"
 #include "base/workers.h"
-#include "formats/xray/names.h"
 #include "model/derived.h"
 #include "model/sum.h"
 
 enum { LONGEST_BATCH = 256 };
 
-/// A job: one file, or a batch of Cachegrind files.
+/// A job: one file, or a batch of files whose format reads batches.
 struct slot {
     const char *const *paths;
     size_t count;
@@ -22,9 +21,10 @@ struct slot {
 struct loader {
     quern_profile *sum;
     const struct load_settings *settings;
+    const struct format_states *states;
     const char *const *paths;
     size_t count, taken, workers_per_file, batch_size;
-    atomic_bool expects_cachegrind;
+    atomic_bool expects_batches;
     const char *first_empty;
     size_t empty_count;
     struct slot *slots;
@@ -36,11 +36,12 @@ static const char *display_name(const char *path)
 }
 
 /// Leaves the profile empty if the input is.
-static quern_error *read_input(const struct reading *reading, const struct load_settings *settings)
+static quern_error *read_input(struct reading *reading, const struct load_settings *settings,
+                               const struct format_states *states)
 {
     if (!input_peek(reading->input, 1).size)
         return input_take_fault(reading->input);
-    TRY(format_read(reading, settings->format));
+    TRY(format_read(reading, settings->format, states));
     return renames_apply(&settings->renames, reading->profile);
 }
 
@@ -84,7 +85,7 @@ static bool take_job(void *context, size_t worker)
     struct loader *loader = context;
     struct slot *slot = &loader->slots[worker];
     size_t left = loader->count - loader->taken;
-    size_t most = loader->expects_cachegrind ? MIN(loader->batch_size, left) : 0, count = 0;
+    size_t most = loader->expects_batches ? MIN(loader->batch_size, left) : 0, count = 0;
     slot->paths = loader->paths + loader->taken;
     // A batch may have to be read again, which a pipe does not allow.
     while (count < most && file_size(slot->paths[count]) > 0)
@@ -112,7 +113,7 @@ static void read_job(void *context, size_t worker)
     profile_clear(&slot->profile);
     slot->error = input_open(&input, slot->paths[0], settings->progress);
     if (!slot->error)
-        slot->error = read_input(&reading, settings);
+        slot->error = read_input(&reading, settings, loader->states);
     input_close(&input);
 }
 
@@ -123,7 +124,7 @@ static quern_error *add_job(struct loader *loader, struct slot *slot)
     slot->error = NULL;
     if (!error && slot->profile.shape == SHAPE_EMPTY && !loader->empty_count++)
         loader->first_empty = name;
-    loader->expects_cachegrind = format && !strcmp(format, "cachegrind");
+    loader->expects_batches = format && format_named(format)->reads_batches;
     if (!error)
         error = add_any_shape(loader->sum, &slot->profile);
     if (loader->settings->progress)
@@ -172,19 +173,9 @@ static size_t worker_count(const struct load_settings *settings)
     return settings->workers ? MIN(settings->workers, MAX_WORKERS) : workers_available();
 }
 
-static quern_error *load_xray_names(struct xray_names *names, struct load_settings *settings)
-{
-    const char *binary = settings->read.binary, *map = settings->read.instr_map;
-    if (binary && map)
-        return error_usage("choose one of --binary and --instr-map");
-    if (!binary && !map)
-        return NULL;
-    settings->read.xray_names = names;
-    return binary ? xray_names_from_binary(names, binary) : xray_names_from_map(names, map);
-}
-
 static quern_error *load_once(quern_profile *profile, const char *const *paths, size_t count,
-                              const struct load_settings *settings)
+                              const struct load_settings *settings,
+                              const struct format_states *states)
 {
     static const struct job_steps steps = {take_job, read_job, join_job};
     if (!count)
@@ -194,6 +185,7 @@ static quern_error *load_once(quern_profile *profile, const char *const *paths, 
     struct loader loader = {
         .sum = profile,
         .settings = settings,
+        .states = states,
         .paths = paths,
         .count = count,
         .workers_per_file = workers / side_by_side,
@@ -219,41 +211,34 @@ static quern_error *load_once(quern_profile *profile, const char *const *paths, 
 }
 
 quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
-                        const struct load_settings *given)
+                        const struct load_settings *settings)
 {
-    SCOPED(xray_names_free) struct xray_names names = {0};
-    struct load_settings named = *given, *settings = &named;
-    TRY(load_xray_names(&names, settings));
+    SCOPED(formats_end) struct format_states states = {0};
+    TRY(formats_begin(&states, &settings->read));
     bool was_empty = profile->shape == SHAPE_EMPTY;
-    TRY(load_once(profile, paths, count, settings));
-    if (!profile->origin.rejects_xray_names || count == 1 || !was_empty)
+    TRY(load_once(profile, paths, count, settings, &states));
+    if (count == 1 || !was_empty || !formats_want_retry(&states))
         return NULL;
-    // Names that are wrong for one input are wrong for all.
-    for (size_t i = 0; i < count; i++)
-        if (file_size(paths[i]) < 0)
-            return error_new("%s is not the program that was traced; leave it out",
-                             settings->read.xray_names->source);
-    struct load_settings nameless = *settings;
-    nameless.read.xray_names = NULL;
+    bool can_read_again = true;
+    for (size_t i = 0; i < count && can_read_again; i++)
+        can_read_again = can_load_again(paths[i]);
     profile_clear(profile);
-    TRY(warn(&profile->warnings, 1,
-             "%s lacks some of the traced functions, so its names are not used",
-             settings->read.xray_names->source));
-    return load_once(profile, paths, count, &nameless);
+    TRY(formats_retry(&states, can_read_again, &profile->warnings));
+    return load_once(profile, paths, count, settings, &states);
 }
 
 quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,
-                         const struct load_settings *given)
+                         const struct load_settings *settings)
 {
-    SCOPED(xray_names_free) struct xray_names names = {0};
-    struct load_settings named = *given, *settings = &named;
-    TRY(load_xray_names(&names, settings));
+    SCOPED(formats_end) struct format_states states = {0};
+    TRY(formats_begin(&states, &settings->read));
     SCOPED_PROFILE(fresh);
     SCOPED(input_close) struct input input = {0};
     quern_error *error = input_open_memory(&input, name, bytes);
     if (!error)
-        error = read_input(
-            &(struct reading){&input, &fresh, &settings->read, worker_count(settings)}, settings);
+        error =
+            read_input(&(struct reading){&input, &fresh, &settings->read, worker_count(settings)},
+                       settings, &states);
     if (!error)
         error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : load_profile(profile, &fresh);
     return error_at(error, "%s", name);

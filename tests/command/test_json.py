@@ -1,6 +1,7 @@
 """V8 profiles, trace events and speedscope files."""
 
 import gzip
+import itertools
 import json
 import shutil
 import unittest
@@ -94,6 +95,48 @@ class Reading(CommandTest):
         self.assertEqual(by_name(report["rows"], "calls"), {"\ufffd \U0001f600": 5000})
 
 
+class TellingApart(CommandTest):
+    def assert_any_order_gives(self, document, expected):
+        for members in itertools.permutations(document.items()):
+            text = json.dumps(dict(members))
+            with self.subTest(text):
+                self.assertEqual(totals(self.report("-", stdin=text)), expected)
+
+    def test_members_come_in_any_order(self):
+        cpu = json.loads(cpu_profile())
+        del cpu["startTime"]
+        self.assert_any_order_gives(cpu, {"samples": 3, "time": 9000})
+        head = {"callFrame": {"functionName": "f"}, "selfSize": 2}
+        self.assert_any_order_gives({"head": head, "samples": [{"size": 9}]}, {"bytes": 2})
+        hermes = {"traceEvents": [], "stackFrames": {"1": {"name": "f"}}}
+        hermes["samples"] = [{"ts": 1, "sf": 1}, {"ts": 4, "sf": 1}]
+        self.assert_any_order_gives(hermes, {"samples": 2, "time": 3000})
+
+    def test_a_stray_member_of_another_format_does_not_decide(self):
+        trace = {"traceEvents": [span("a", 0, 5)], "nodes": [node(1, "f")], "profiles": []}
+        self.assert_any_order_gives(trace, {"time": 5000})
+        sampled = json.loads(speedscope(samples=[[0]], weights=[3]))
+        self.assert_any_order_gives({**sampled, "startTime": 1}, {"samples": 3})
+        self.assert_any_order_gives({**sampled, "nodes": [node(1, "f")]}, {"samples": 3})
+        cpu = {"nodes": [node(1, "f", hitCount=4)], "shared": {}, "startTime": 2, "endTime": 10}
+        self.assert_any_order_gives(cpu, {"samples": 4, "time": 8000})
+
+    def test_long_members_and_blanks_come_first(self):
+        text = '{"about": %s, "samples": [%s{"ts": 1, "sf": 1}],' % ([[0]] * 100000, "\n" * 70000)
+        text += '"stackFrames": {"1": {"name": "f"}}, "traceEvents": []}'
+        self.assertEqual(self.stacks("--event=samples", "-", stdin=text), {"f": 1})
+        self.refuses(f":70001: byte {len(text)}: ", "report", "-", stdin=text + "x")
+
+    def test_the_family_has_one_name(self):
+        for text, name in [
+            (cpu_profile(), "json"),
+            (json.dumps([span("a", 0, 5)]), "json"),
+            (speedscope(samples=[[0]], weights=[1]), "speedscope"),
+        ]:
+            info = json.loads(self.quern("info", "--json", "--from=json", "-", stdin=text))
+            self.assertEqual(info["format"], name)
+
+
 class Damage(CommandTest):
     def test_each_fault_has_a_place(self):
         for pattern, text in [
@@ -105,6 +148,8 @@ class Damage(CommandTest):
             ("deep", '{"a":' + "[" * 2000000),
             ("no 'ts'", '[{"ph": "B"}]'),
             ("unknown node", cpu_profile(samples=[2, 9, 3])),
+            ("id of a node", cpu_profile(samples=[2, {"ts": 1}])),
+            ("an object", cpu_profile(samples=[{"ts": 1}, 2])),
             ("3 samples, but 2", cpu_profile(timeDeltas=[1, 2])),
             ("two nodes", cpu_profile(nodes=[node(2, "a"), node(2, "b")])),
             ("cycle", cpu_profile(nodes=[node(2, "a", parent=3), node(3, "b", parent=2)])),

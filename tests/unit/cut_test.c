@@ -127,7 +127,8 @@ TEST(a_file_that_shrinks_while_it_is_read_is_refused)
     assert_int_equal(truncate("shrinking", 7 * 50000), 0);
     assert_int_equal(unlink("shrinking"), 0);
     assert_fails_with(
-        format_read(&(struct reading){&input, &profile, &(struct read_settings){0}, 2}, NULL),
+        format_read(&(struct reading){&input, &profile, &(struct read_settings){0}, 2}, NULL,
+                    &(struct format_states){0}),
         "shrank");
 }
 

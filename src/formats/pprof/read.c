@@ -110,10 +110,10 @@ static quern_error *read_events(struct reader *reader)
     TRY(tables_string(tables, tables->numbers[PROFILE_DEFAULT_TYPE], tables->file.data, &name));
     profile->default_event =
         MIN(event_find(profile, profile_text(profile, name)), event_count(profile) - 1);
-    profile->origin.period = (int64_t)tables->numbers[PROFILE_PERIOD];
+    profile->origin.sampling.period = (int64_t)tables->numbers[PROFILE_PERIOD];
     if (tables->period_type.size)
-        TRY(read_type(tables, tables->period_type, &profile->origin.period_name,
-                      &profile->origin.period_unit));
+        TRY(read_type(tables, tables->period_type, &profile->origin.sampling.event_name,
+                      &profile->origin.sampling.unit));
     for (size_t i = 0; i < tables->comments.count; i++)
         TRY(read_comment(reader, (uint64_t)tables->comments.items[i]));
     return NULL;

@@ -59,12 +59,12 @@ static void write_types(struct writer *writer)
     }
     put_text(writer, writer->output, PROFILE_DEFAULT_TYPE,
              event_name(profile, profile->default_event));
-    if (profile->origin.period_name) {
-        put_string(writer, &writer->message, TYPE_NAME, profile->origin.period_name);
-        put_string(writer, &writer->message, TYPE_UNIT, profile->origin.period_unit);
+    if (profile->origin.sampling.event_name) {
+        put_string(writer, &writer->message, TYPE_NAME, profile->origin.sampling.event_name);
+        put_string(writer, &writer->message, TYPE_UNIT, profile->origin.sampling.unit);
         put_message(writer->output, PROFILE_PERIOD_TYPE, &writer->message);
     }
-    put_number(writer->output, PROFILE_PERIOD, (uint64_t)profile->origin.period);
+    put_number(writer->output, PROFILE_PERIOD, (uint64_t)profile->origin.sampling.period);
 }
 
 static quern_error *write_units(struct writer *writer)

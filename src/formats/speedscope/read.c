@@ -1,8 +1,9 @@
 // Collects the frames and profiles of a speedscope file.
 #include "formats/speedscope/speedscope.h"
 
-void speedscope_free(struct speedscope *file)
+static void release(void *records)
 {
+    struct speedscope *file = records;
     for (size_t i = 0; i < file->profiles.count; i++) {
         struct speedscope_profile *profile = &file->profiles.items[i];
         array_free(&profile->samples.entries);
@@ -33,7 +34,7 @@ static quern_error *read_frame(struct document *document, struct speedscope *fil
     return array_push(&file->frames, frame);
 }
 
-quern_error *speedscope_read_shared(struct document *document, struct speedscope *file)
+static quern_error *read_shared(struct document *document, struct speedscope *file)
 {
     struct pull *pull = &document->pull;
     file->has_shared = true;
@@ -142,7 +143,7 @@ static quern_error *read_profile_member(struct document *document, struct speeds
     return NULL;
 }
 
-quern_error *speedscope_read_profiles(struct document *document, struct speedscope *file)
+static quern_error *read_profiles(struct document *document, struct speedscope *file)
 {
     struct pull *pull = &document->pull;
     file->has_profiles = true;
@@ -155,3 +156,29 @@ quern_error *speedscope_read_profiles(struct document *document, struct speedsco
     }
     return NULL;
 }
+
+static bool claims(struct document *document)
+{
+    return member_opens(&document->pull, "shared", '{') ||
+           member_opens(&document->pull, "profiles", '[');
+}
+
+static quern_error *collect(struct document *document, void *records)
+{
+    return pull_key_is(&document->pull, "shared") ? read_shared(document, records)
+                                                  : read_profiles(document, records);
+}
+
+static enum json_match match(const void *records)
+{
+    const struct speedscope *file = records;
+    return file->has_shared && file->has_profiles ? MATCH_KEY_PAIR : MATCH_NONE;
+}
+
+static quern_error *build(struct document *document, void *records)
+{
+    return speedscope_build(document, records);
+}
+
+const struct json_format speedscope_json = {claims, collect, match,
+                                            build,  release, sizeof(struct speedscope)};

@@ -1,4 +1,4 @@
-// speedscope's own format, on the way in.
+// speedscope's own format.
 #pragma once
 
 #include "formats/json_document.h"
@@ -37,7 +37,10 @@ struct speedscope {
     bool has_profiles, has_shared, has_all_frames;
 };
 
-void speedscope_free(struct speedscope *file);
-MUST_USE quern_error *speedscope_read_shared(struct document *document, struct speedscope *file);
-MUST_USE quern_error *speedscope_read_profiles(struct document *document, struct speedscope *file);
+extern const struct json_format speedscope_json;
+
 MUST_USE quern_error *speedscope_build(struct document *document, struct speedscope *file);
+
+MUST_USE quern_error *speedscope_write(quern_profile *profile,
+                                       const struct write_settings *settings,
+                                       struct output *output);

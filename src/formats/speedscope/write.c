@@ -1,7 +1,7 @@
 // Writes evented profiles. Unlike sampled ones they grow with the tree and not with its depth,
 // and a reader finds no samples in them that were never taken.
 #include "base/number.h"
-#include "formats/json_kind.h"
+#include "formats/speedscope/speedscope.h"
 #include "io/json_writer.h"
 #include "model/events.h"
 

@@ -1,7 +1,7 @@
 // The samples and stack frames that Hermes writes beside its trace events.
 #include "formats/trace_event/trace.h"
 
-quern_error *trace_read_sample(struct document *document, struct trace *trace)
+static quern_error *read_sample(struct document *document, struct trace *trace)
 {
     struct pull *pull = &document->pull;
     struct trace_sample sample = {.time = NO_TIME, .weight = 1, .place = pull_place(pull)};
@@ -19,6 +19,14 @@ quern_error *trace_read_sample(struct document *document, struct trace *trace)
     TRY(pull_check(pull));
     TRY(trace_thread(document, trace, thread, &sample.thread));
     return array_push(&trace->samples, sample);
+}
+
+quern_error *trace_read_samples(struct document *document, struct trace *trace)
+{
+    struct pull *pull = &document->pull;
+    for (pull_open(pull, '['); pull_item(pull);)
+        TRY(read_sample(document, trace));
+    return NULL;
 }
 
 static quern_error *read_frame(struct document *document, struct node_table *frames)

@@ -17,8 +17,9 @@ static void event_free(struct trace_event *event)
     v8_free(&event->v8);
 }
 
-void trace_free(struct trace *trace)
+static void release(void *records)
 {
+    struct trace *trace = records;
     set_free(&trace->threads);
     array_free(&trace->thread_names);
     array_free(&trace->marks);
@@ -31,11 +32,6 @@ void trace_free(struct trace *trace)
 }
 
 /// Anyone may put anything in "args", so a value of another type is no damage.
-static bool member_opens(struct pull *pull, const char *key, char bracket)
-{
-    return pull_key_is(pull, key) && pull_peek(pull) == bracket;
-}
-
 static quern_error *read_data(struct document *document, struct trace_event *event)
 {
     struct pull *pull = &document->pull;
@@ -177,17 +173,20 @@ static quern_error *read_event(struct document *document, struct trace *trace)
     return pull_error_at(pull, place, keep_event(document, trace, &event));
 }
 
-quern_error *trace_read_events(struct document *document, struct trace *trace, bool may_end)
+static quern_error *read_events(struct document *document, struct trace *trace)
 {
     struct pull *pull = &document->pull;
+    // A bare array may end without its bracket, so that a tracer need only append.
+    bool may_end = document->is_array;
     trace->has_events = true;
     for (pull_open(pull, '['); !(may_end && pull_ends_early(pull)) && pull_item(pull);)
         TRY(read_event(document, trace));
     return NULL;
 }
 
-quern_error *trace_build(struct document *document, struct trace *trace)
+static quern_error *build(struct document *document, void *records)
 {
+    struct trace *trace = records;
     bool has_profiles = false;
     for (size_t i = 0; i < trace->profiles.count; i++)
         has_profiles |= trace->profiles.items[i].samples.count > 0;
@@ -204,3 +203,28 @@ quern_error *trace_build(struct document *document, struct trace *trace)
         return trace_build_spans(document, trace);
     return error_new("the trace holds no V8 profile, no samples and no spans");
 }
+
+static bool claims(struct document *document)
+{
+    struct pull *pull = &document->pull;
+    return document->is_array || pull_key_is(pull, "traceEvents") ||
+           member_opens(pull, "stackFrames", '{') ||
+           (pull_key_is(pull, "samples") && pull_sees_objects(pull));
+}
+
+static quern_error *collect(struct document *document, void *records)
+{
+    if (pull_key_is(&document->pull, "stackFrames"))
+        return trace_read_frames(document, records);
+    return pull_key_is(&document->pull, "samples") ? trace_read_samples(document, records)
+                                                   : read_events(document, records);
+}
+
+static enum json_match match(const void *records)
+{
+    const struct trace *trace = records;
+    return trace->has_events ? MATCH_OWN_KEY : MATCH_NONE;
+}
+
+const struct json_format trace_json = {claims, collect, match,
+                                       build,  release, sizeof(struct trace)};

@@ -33,11 +33,7 @@ struct trace {
     bool has_events, has_spans;
 };
 
-void trace_free(struct trace *trace);
-/// `may_end` allows the input to end in place of the closing bracket.
-MUST_USE quern_error *trace_read_events(struct document *document, struct trace *trace,
-                                        bool may_end);
-MUST_USE quern_error *trace_build(struct document *document, struct trace *trace);
+extern const struct json_format trace_json;
 
 /// Reads the current member if it is "pid" or "tid", and otherwise skips it.
 MUST_USE quern_error *trace_read_thread_member(struct document *document, struct trace_key *key);
@@ -46,8 +42,8 @@ MUST_USE quern_error *trace_thread(struct document *document, struct trace *trac
 MUST_USE quern_error *trace_labels(struct document *document, const struct trace *trace,
                                    uint32_t thread, uint32_t *labels);
 
-/// Reads one item of the top-level "samples".
-MUST_USE quern_error *trace_read_sample(struct document *document, struct trace *trace);
+/// Reads the top-level "samples".
+MUST_USE quern_error *trace_read_samples(struct document *document, struct trace *trace);
 MUST_USE quern_error *trace_read_frames(struct document *document, struct trace *trace);
 MUST_USE quern_error *trace_build_samples(struct document *document, struct trace *trace);
 

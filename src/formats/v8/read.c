@@ -76,7 +76,8 @@ static quern_error *read_nodes(struct document *document, struct v8_profile *v8)
     return NULL;
 }
 
-quern_error *v8_read_head(struct document *document, struct v8_profile *v8)
+/// The nested nodes of a heap profile or of the old layout.
+static quern_error *read_head(struct document *document, struct v8_profile *v8)
 {
     struct pull *pull = &document->pull;
     struct node_table *table = &v8->table;
@@ -105,7 +106,7 @@ quern_error *v8_read_head(struct document *document, struct v8_profile *v8)
     return NULL;
 }
 
-quern_error *v8_read_sample(struct document *document, struct v8_profile *v8)
+static quern_error *read_sample(struct document *document, struct v8_profile *v8)
 {
     if (!v8->samples.count)
         v8->samples_place = pull_place(&document->pull);
@@ -148,7 +149,7 @@ quern_error *v8_read_member(struct document *document, struct v8_profile *v8)
         return read_bound(document, &v8->end);
     if (pull_key_is(pull, "samples"))
         for (pull_open(pull, '['); pull_item(pull);)
-            TRY(v8_read_sample(document, v8));
+            TRY(read_sample(document, v8));
     else
         pull_skip(pull);
     return NULL;
@@ -164,3 +165,64 @@ quern_error *v8_append(struct v8_profile *v8, const struct v8_profile *chunk)
         TRY(array_push(&v8->deltas, chunk->deltas.items[i]));
     return nodes_append(&v8->table, &chunk->table);
 }
+
+static bool claims(struct document *document)
+{
+    struct pull *pull = &document->pull;
+    // A heap profile's samples are objects, and add nothing to the sizes of its nodes.
+    if (pull_key_is(pull, "samples"))
+        return !pull_sees_objects(pull);
+    return pull_key_is(pull, "nodes") || member_opens(pull, "head", '{') ||
+           pull_key_is(pull, "startTime") || pull_key_is(pull, "endTime") ||
+           pull_key_is(pull, "timeDeltas") || pull_key_is(pull, "timestamps");
+}
+
+/// A list that starts with an id and goes on with a trace's samples must not lose them in silence.
+static quern_error *read_top_samples(struct document *document, struct v8_profile *v8)
+{
+    struct pull *pull = &document->pull;
+    for (pull_open(pull, '['); pull_item(pull);) {
+        if (pull_peek(pull) == '{')
+            return document_damage(document, pull_place(pull), "expected the id of a node");
+        TRY(read_sample(document, v8));
+    }
+    return NULL;
+}
+
+/// Where a file has both "nodes" and "head", the nodes count.
+static quern_error *collect(struct document *document, void *records)
+{
+    struct v8_profile *v8 = records;
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "samples"))
+        return read_top_samples(document, v8);
+    if (pull_key_is(pull, "head") && !v8->has_nodes)
+        return read_head(document, v8);
+    if (pull_key_is(pull, "nodes") && v8->has_head) {
+        nodes_free(&v8->table);
+        v8->table = (struct node_table){0};
+        v8->has_head = false;
+    }
+    return v8_read_member(document, v8);
+}
+
+static enum json_match match(const void *records)
+{
+    const struct v8_profile *v8 = records;
+    return v8->has_nodes || v8->has_head ? MATCH_COMMON_KEY : MATCH_NONE;
+}
+
+static quern_error *build(struct document *document, void *records)
+{
+    struct v8_profile *v8 = records;
+    return v8->has_head && v8->has_sizes ? v8_build_heap(document, v8)
+                                         : v8_build_cpu(document, v8, 1);
+}
+
+static void release(void *records)
+{
+    v8_free(records);
+}
+
+const struct json_format v8_json = {claims, collect, match,
+                                    build,  release, sizeof(struct v8_profile)};

@@ -13,14 +13,12 @@ struct v8_profile {
     bool has_nodes, has_head, has_sizes;
 };
 
+extern const struct json_format v8_json;
+
 void v8_free(struct v8_profile *v8);
 
 /// Reads the current member, or skips it if a CPU profile has none of that name.
 MUST_USE quern_error *v8_read_member(struct document *document, struct v8_profile *v8);
-/// Reads the nested nodes of a heap profile or of the old layout.
-MUST_USE quern_error *v8_read_head(struct document *document, struct v8_profile *v8);
-/// Reads one item of "samples".
-MUST_USE quern_error *v8_read_sample(struct document *document, struct v8_profile *v8);
 MUST_USE quern_error *v8_append(struct v8_profile *v8, const struct v8_profile *chunk);
 
 /// Builds the sum of CPU profiles.

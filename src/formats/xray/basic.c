@@ -118,7 +118,7 @@ quern_error *xray_basic_read(struct replay *replay)
     bool has_process_ids = load_u16(input_peek(input, XRAY_HEADER_SIZE).data) >= 3;
     size_t workers = MIN(reading->workers, MOST_WORKERS);
     struct basic_reader reader = {replay, input, has_process_ids ? UINT64_MAX : UINT32_MAX,
-                                  xray_sound_ids(reading->settings->xray_names),
+                                  xray_sound_ids(xray_given_names(reading)),
                                   .chunks = malloc(workers * sizeof *reader.chunks)};
     if (!reader.chunks)
         return error_no_memory();

@@ -197,8 +197,7 @@ quern_error *xray_fdr_read(struct replay *replay)
     struct xray_paths *paths = replay->paths;
     const struct reading *reading = paths->reading;
     SCOPED(fdr_reader_free)
-    struct fdr_reader reader = {paths,
-                                .checked_ids = xray_sound_ids(reading->settings->xray_names)};
+    struct fdr_reader reader = {paths, .checked_ids = xray_sound_ids(xray_given_names(reading))};
     TRY(input_peek_all(reading->input, &reader.file));
     reader.version = load_u16(reader.file.data);
     TRY(reading_salvage(reading, index_buffers(&reader)));

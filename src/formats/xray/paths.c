@@ -75,7 +75,7 @@ quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
 quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id)
 {
     const struct reading *reading = paths->reading;
-    const struct xray_names *names = reading->settings->xray_names;
+    const struct xray_names *names = xray_given_names(reading);
     if (!names || paths->rejects_map || id >= XRAY_LOCAL_IDS ||
         set_find(&names->ids, &id) != NO_INDEX)
         return NULL;
@@ -84,7 +84,8 @@ quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id)
                          ", but %s has only %zu; is it the program that was traced? --salvage does "
                          "without its names",
                          id, names->source, names->ids.count);
-    paths->rejects_map = reading->profile->origin.rejects_xray_names = true;
+    paths->rejects_map = true;
+    xray_reject_given_names(reading);
     return warn(&reading->profile->warnings, 1,
                 "%s has a function with the id %" PRIu32
                 ", which %s lacks, so its names are not used",
@@ -206,7 +207,7 @@ quern_error *xray_paths_finish(struct xray_paths *paths)
     const struct reading *reading = paths->reading;
     quern_profile *profile = reading->profile;
     SCOPED(naming_free)
-    struct naming naming = {paths, paths->rejects_map ? NULL : reading->settings->xray_names};
+    struct naming naming = {paths, paths->rejects_map ? NULL : xray_given_names(reading)};
     SCOPED_ARENA(scratch);
     uint32_t event, *location_of;
     free(paths->slots);

@@ -7,6 +7,12 @@
 #define XRAY_PROFILE_MAGIC "forpyarx"
 enum { XRAY_HEADER_SIZE = 32, XRAY_PROFILE_VERSION = 0x20180424, XRAY_BLOCK_HEADER_SIZE = 16 };
 
+extern const struct format_hooks xray_hooks;
+/// The names from --binary or --instr-map, or NULL.
+const struct xray_names *xray_given_names(const struct reading *reading);
+/// Notes that this input has a function that they lack.
+void xray_reject_given_names(const struct reading *reading);
+
 /// The files that start with a header: logs, and profiles as the runtime writes them.
 bool xray_detect(struct input *input);
 MUST_USE quern_error *xray_read(const struct reading *reading);
