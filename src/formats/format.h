@@ -94,7 +94,6 @@ struct format {
     struct layout layouts[MAX_LAYOUTS];
     const struct json_format *json; ///< For the layout that json_read() reads.
     const struct format_hooks *hooks;
-    bool reads_batches;       ///< See `batch` in struct reading.
     const char *durations_in; ///< Which of its files hold single calls, if any do.
 
     /// Whether a profile that was read is two sides of a comparison, with the base as its second
@@ -106,10 +105,12 @@ struct format {
     /// Changes nothing in the profile but its warnings.
     quern_error *(*write)(quern_profile *profile, const struct write_settings *settings,
                           struct output *output);
+    const char *extensions[2]; ///< Of an output that asks for this format.
     enum shape written_shape;
     enum detail written_detail;
     bool writes_labels, writes_arcs, writes_one_event, writes_comparison;
-    const char *extensions[2]; ///< Of an output that asks for this format.
+
+    bool reads_batches; ///< See `batch` in struct reading.
 };
 
 /// Among layouts with the same evidence, detection follows this order.

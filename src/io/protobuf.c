@@ -6,7 +6,7 @@ bool take_field(struct span *rest, struct field *field)
     uint64_t tag;
     if (!take_varint(&after, &tag) || tag < 8)
         return false;
-    *field = (struct field){tag >> 3, (enum wire_type)(tag & 7)};
+    *field = (struct field){tag >> WIRE_TYPE_BITS, (enum wire_type)(tag & WIRE_TYPE_MASK)};
     if (field->type == WIRE_64_BITS || field->type == WIRE_32_BITS)
         field->value = field->type == WIRE_64_BITS ? 8 : 4;
     else if ((field->type != WIRE_NUMBER && field->type != WIRE_BYTES) ||
@@ -30,14 +30,14 @@ void put_varint(struct output *output, uint64_t value)
 void put_number(struct output *output, unsigned number, uint64_t value)
 {
     if (value) {
-        put_varint(output, number << 3 | WIRE_NUMBER);
+        put_varint(output, number << WIRE_TYPE_BITS | WIRE_NUMBER);
         put_varint(output, value);
     }
 }
 
 void put_bytes(struct output *output, unsigned number, struct span bytes)
 {
-    put_varint(output, number << 3 | WIRE_BYTES);
+    put_varint(output, number << WIRE_TYPE_BITS | WIRE_BYTES);
     put_varint(output, bytes.size);
     output_span(output, bytes);
 }

@@ -4,6 +4,8 @@
 #include "io/output.h"
 
 enum wire_type { WIRE_NUMBER = 0, WIRE_64_BITS = 1, WIRE_BYTES = 2, WIRE_32_BITS = 5 };
+/// A field starts with a tag: its number, above its wire type.
+enum { WIRE_TYPE_BITS = 3, WIRE_TYPE_MASK = 7 };
 
 struct field {
     uint64_t number;

@@ -56,6 +56,12 @@ class Recorded(CommandTest):
                 log.unlink()
         self.refuses("no section xray_instr_map", "--binary", QUERN, stdin=TWO_THREADS)
 
+    def test_a_binary_that_cannot_serve_is_refused_whatever_the_input(self):
+        self.write("text", "no program\n")
+        self.refuses("text: .*no little-endian ELF.*--binary", "--binary", "text", stdin="a 1\n")
+        self.refuses("missing", "--binary", "missing", stdin=TWO_THREADS)
+        self.refuses("choose one", "--binary=text", "--instr-map=text", stdin="a 1\n", status=2)
+
     def test_samples_of_every_layout(self):
         for case in json.loads((DATA / "xray.json").read_text()):
             with self.subTest(case["inputs"][0]):

@@ -1,3 +1,6 @@
+// Nodes are read under the names that the file gives them. Once all are known, their suffixes are
+// split off and their callees resolved, which maps each to a node of the profile. Inclusive costs
+// then come from the graph, except where a file that quern wrote states them.
 #include "formats/callgrind/reader.h"
 #include "model/builder.h"
 #include "model/events.h"

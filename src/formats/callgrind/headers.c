@@ -1,3 +1,7 @@
+// Header lines and comments, which tell the dialect and vouch for the costs. A totals: line, or
+// Cachegrind's summary:, must equal the sum of its part. Cachegrind is known only by the headers
+// that it lacks, and a later line may show that a file is not what it seemed. So a fault against
+// one dialect's rules waits, and counts only if the file is still of that dialect at its end.
 #include <inttypes.h>
 
 #include "base/number.h"

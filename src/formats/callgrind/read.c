@@ -1,3 +1,8 @@
+// Workers turn pieces of the file into tokens (scan.c), and this file takes the tokens in order.
+// The format is full of state: a name's id, the current function and the base of a relative
+// position all come from earlier lines, and a calls= line changes what the next cost line means.
+// `struct place` and `pending` hold that state. Costs gather in a block, which is stored in one
+// piece when the function changes.
 #include <inttypes.h>
 #include <stdlib.h>
 

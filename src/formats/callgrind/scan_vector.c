@@ -1,3 +1,12 @@
+// A window of 64 bytes becomes masks with a bit per byte: digits, line ends, starts of fields.
+// Arithmetic on the masks then checks all the whole lines in it at once. To tell positions from
+// costs, pext packs the starts and line ends together, so that "the next field" is a shift by one:
+//
+//     text       +3 120 7$* 45$      ($ is a line end)
+//     marks      1..1...111.1.1
+//     positions  1........1....
+//
+// The first line that breaks a rule ends the window, and is left to scan.c.
 #include "formats/callgrind/scan_vector.h"
 
 #ifdef __x86_64__

@@ -109,13 +109,14 @@ static quern_error *locate(quern_profile *profile, struct span text, uint32_t *l
     if (!text.size)
         return NULL;
     struct location found = {0};
-    struct span suffix = span_from(text, text.size - MIN(text.size, 4));
-    const char *letter = text.size > 4 && suffix.data[2] != ' '
-                             ? span_find(SPAN(FRAME_SUFFIX_LETTERS), suffix.data[2])
+    enum { LETTER_AT = 2, BRACKET_AT, SUFFIX_SIZE }; // As in "_[j]".
+    struct span suffix = span_from(text, text.size - MIN(text.size, SUFFIX_SIZE));
+    const char *letter = text.size > SUFFIX_SIZE && suffix.data[LETTER_AT] != ' '
+                             ? span_find(SPAN(FRAME_SUFFIX_LETTERS), suffix.data[LETTER_AT])
                              : NULL;
-    if (letter && span_starts_with(suffix, SPAN("_[")) && suffix.data[3] == ']') {
+    if (letter && span_starts_with(suffix, SPAN("_[")) && suffix.data[BRACKET_AT] == ']') {
         found.type = (uint32_t)strcspn(FRAME_SUFFIX_LETTERS, (char[]){*letter, 0});
-        text.size -= 4;
+        text.size -= SUFFIX_SIZE;
     }
     SCOPED(array_free) byte_array name = {0};
     for (size_t i = 0; i < text.size; i++) {

@@ -1,3 +1,6 @@
+// A line's count comes off its end, and the rest is cut at each ';' that ends a frame. Whether one
+// does may depend on later text, so each cut notes how many bytes decided it. The next line keeps
+// the cuts that were decided inside the prefix that both lines share, and is cut only from there.
 #include "formats/folded/scan.h"
 
 #include "base/utf8.h"

@@ -1,3 +1,6 @@
+// A chunk is records, each with its size and type. Events refer to pools that may come later, and
+// neither can be decoded without the metadata. So the metadata is read first, from where the header
+// points, and two passes over the records follow: one for the pools and one for the events.
 #include "formats/jfr/chunk.h"
 
 #include "formats/jfr/samples.h"

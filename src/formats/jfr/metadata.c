@@ -1,8 +1,13 @@
+// The metadata is a table of strings and then a tree of elements, as in XML, which declares each
+// class and its fields. A class that quern needs gets a kind by its name, and a field gets a role.
+// The rest of the reader asks for kinds and roles, and so depends on no id and no order of fields.
 #include "formats/jfr/metadata.h"
 
 #include "base/number.h"
 
 enum { MAX_METADATA_SIZE = 16 << 20, MAX_ELEMENT_DEPTH = 32 };
+/// Classes stand under the root and "metadata".
+enum { CLASS_DEPTH = 2, FIELD_DEPTH };
 
 static const char *const kind_names[JFR_KINDS] = {
     [JFR_LONG] = "long",
@@ -154,7 +159,6 @@ static quern_error *add_field(struct jfr_metadata *metadata, const struct elemen
     return NULL;
 }
 
-/// Classes stand at depth 2, under the root and "metadata", and their fields at depth 3.
 static quern_error *read_elements(struct parser *parser)
 {
     size_t left[MAX_ELEMENT_DEPTH] = {1}, depth = 0;
@@ -167,11 +171,11 @@ static quern_error *read_elements(struct parser *parser)
         left[depth]--;
         struct element element = take_element(parser);
         TRY(jfr_check(&parser->cursor));
-        if (depth == 2)
+        if (depth == CLASS_DEPTH)
             in_class = span_is(element.tag, "class");
-        if (in_class && depth == 2)
+        if (in_class && depth == CLASS_DEPTH)
             TRY(add_type(parser->metadata, &element));
-        else if (in_class && depth == 3 && span_is(element.tag, "field"))
+        else if (in_class && depth == FIELD_DEPTH && span_is(element.tag, "field"))
             TRY(add_field(parser->metadata, &element));
         if (++depth == MAX_ELEMENT_DEPTH)
             return error_damage("the metadata is nested too deeply");

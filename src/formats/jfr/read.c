@@ -10,6 +10,17 @@
 
 /// A chunk's tables can be many times its size, so its allowance is less than a whole file's.
 enum { UNCHECKED_CHUNK_SIZE = 16 << 20, CHUNK_STEP = 4 << 20 };
+/// Offsets in a chunk's header, whose numbers are big-endian. Its state is 0 once it is finished.
+enum {
+    MAJOR_AT = 4,
+    MINOR_AT = 6,
+    SIZE_AT = 8,
+    CHECKPOINT_AT = 16,
+    METADATA_AT = 24,
+    FREQUENCY_AT = 56,
+    STATE_AT = 64,
+    FLAGS_AT = 67
+};
 enum { HAS_VARINTS = 1 };
 
 bool jfr_detect(struct input *input)
@@ -28,18 +39,18 @@ static quern_error *read_header(struct span header, struct jfr_chunk *chunk)
         return error_damage("no JFR chunk starts here");
     if (header.size < JFR_HEADER_SIZE)
         return error_damage("the file ends inside this chunk's header");
-    unsigned major = __builtin_bswap16(load_u16(header.data + 4)),
-             minor = __builtin_bswap16(load_u16(header.data + 6));
+    unsigned major = __builtin_bswap16(load_u16(header.data + MAJOR_AT)),
+             minor = __builtin_bswap16(load_u16(header.data + MINOR_AT));
     if (major != 2)
         return error_damage("this is JFR version %u.%u; quern reads version 2", major, minor);
-    uint64_t checkpoint_at = load_big(header.data + 16);
-    *chunk = (struct jfr_chunk){.size = load_big(header.data + 8),
-                                .metadata_at = load_big(header.data + 24),
-                                .ticks_per_second = load_big(header.data + 56),
-                                .is_finished = !header.data[64]};
+    uint64_t checkpoint_at = load_big(header.data + CHECKPOINT_AT);
+    *chunk = (struct jfr_chunk){.size = load_big(header.data + SIZE_AT),
+                                .metadata_at = load_big(header.data + METADATA_AT),
+                                .ticks_per_second = load_big(header.data + FREQUENCY_AT),
+                                .is_finished = !header.data[STATE_AT]};
     if (!checkpoint_at || !chunk->metadata_at)
         return error_damage("this chunk was never closed, so its names are not in the file");
-    if (!(header.data[67] & HAS_VARINTS))
+    if (!(header.data[FLAGS_AT] & HAS_VARINTS))
         return error_damage("this chunk has integers of fixed size, which quern does not read");
     if (MIN(checkpoint_at, chunk->metadata_at) < JFR_HEADER_SIZE ||
         MAX(checkpoint_at, chunk->metadata_at) >= chunk->size)

@@ -1,3 +1,6 @@
+// Events with the same kind, stack trace, class and thread are summed by their entries in the
+// pools, with no name decoded. The sums become samples of the profile once the whole chunk has been
+// read.
 #include "formats/jfr/samples.h"
 
 #include "formats/jfr/stacks.h"

@@ -1,3 +1,6 @@
+// An event names a stack trace, whose frames name methods, which name classes and symbols: all are
+// entries of the pools. Each entry remembers in `made` what it became in the profile, so it is
+// decoded once however many events refer to it.
 #include "formats/jfr/stacks.h"
 
 #include "base/number.h"

@@ -56,6 +56,9 @@ static quern_error *take_units(struct jfr_decoder *decoder, struct jfr_cursor *c
     return append_units(decoder, decoder->units.items, count);
 }
 
+/// Half of a pair, written as UTF-8 would write a character.
+enum { SURROGATE_SIZE = 3, PAIR_SIZE = 2 * SURROGATE_SIZE };
+
 static uint16_t surrogate_at(const char *at)
 {
     return htole16((uint16_t)(0xd000 | (at[1] & 0x3f) << 6 | (at[2] & 0x3f)));
@@ -69,9 +72,11 @@ static quern_error *take_bytes(struct jfr_decoder *decoder, struct jfr_cursor *c
     jfr_skip(cursor, size);
     while (rest.size) {
         const char *at = rest.data;
-        if (rest.size >= 6 && at[0] == '\xed' && (at[1] & 0xf0) == 0xa0 && at[3] == '\xed') {
-            TRY(append_units(decoder, (uint16_t[]){surrogate_at(at), surrogate_at(at + 3)}, 2));
-            rest = span_from(rest, 6);
+        if (rest.size >= PAIR_SIZE && at[0] == '\xed' && (at[1] & 0xf0) == 0xa0 &&
+            at[SURROGATE_SIZE] == '\xed') {
+            TRY(append_units(decoder,
+                             (uint16_t[]){surrogate_at(at), surrogate_at(at + SURROGATE_SIZE)}, 2));
+            rest = span_from(rest, PAIR_SIZE);
         } else if (span_take(&rest, SPAN("\xc0\x80"))) {
             TRY(array_push(&decoder->text, '\0'));
         } else {

@@ -1,3 +1,5 @@
+// A value carries no size, so the only way past it is through all its fields, as the metadata
+// declares them. Nested classes are walked with a stack of levels that has a fixed depth.
 #include "formats/jfr/values.h"
 
 enum { MAX_VALUE_DEPTH = 16 };

@@ -1,3 +1,5 @@
+// The first line that is not blank or skipped decides: it has to be a sample's header or a frame,
+// or be followed by a frame. A line with no time that ends in a number is left to folded stacks.
 #include "base/number.h"
 #include "formats/perf/line.h"
 #include "formats/perf/perf.h"

@@ -1,8 +1,16 @@
+// A sample's header may have any of these columns, and each frame is an address, symbol and object:
+//
+//     command  process/thread  [cpu]  time:  period  event:  address  symbol+offset  (object)
+//
+// Commands and symbols hold blanks, so no column can be found by counting. The time is the anchor:
+// what precedes it is taken from the right, and what follows from the left. Without a time, the
+// anchors are the event's colon and the widths to which perf pads addresses and periods.
 #include "formats/perf/line.h"
 
 #include "base/number.h"
 
 enum { ADDRESS_COLUMNS = 16, PERIOD_COLUMNS = 10 };
+enum { MICROSECOND_DIGITS = 6, NANOSECOND_DIGITS = 9 };
 
 static bool consists_of(struct span text, const char *allowed)
 {
@@ -14,7 +22,8 @@ static bool consists_of(struct span text, const char *allowed)
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS "0123456789abcdef"
-#define MODIFIERS "ukhIGHpPSDWebR"
+#define MODIFIERS "ukhIGHpPSDWebR" ///< After an event, as in cycles:ppp.
+#define MISC_FLAGS "KUHGgMESp"     ///< The column of -F +misc.
 
 static struct span last_word(struct span text)
 {
@@ -41,8 +50,8 @@ static bool is_time(struct span word)
         return false;
     word.size--;
     struct span seconds = span_take_until(&word, '.');
-    return consists_of(seconds, DIGITS) && consists_of(word, DIGITS) && word.size >= 6 &&
-           word.size <= 9;
+    return consists_of(seconds, DIGITS) && consists_of(word, DIGITS) &&
+           word.size >= MICROSECOND_DIGITS && word.size <= NANOSECOND_DIGITS;
 }
 
 static bool is_event(struct span word)
@@ -60,9 +69,9 @@ static void peel_identity(struct span text, struct header *header)
 {
     text = span_trim_end(text);
     struct span word = last_word(text);
-    if (consists_of(word, "KUHGgMESp") && ends_in_number(before(text, word)))
+    if (consists_of(word, MISC_FLAGS) && ends_in_number(before(text, word)))
         word = last_word(text = before(text, word));
-    if (word.size >= 5 && word.data[0] == '[' && span_ends_with(word, SPAN("]")) &&
+    if (word.size >= strlen("[000]") && word.data[0] == '[' && span_ends_with(word, SPAN("]")) &&
         consists_of((struct span){word.data + 1, word.size - 2}, DIGITS)) {
         header->cpu = (struct span){word.data + 1, word.size - 2};
         while (header->cpu.size > 1 && span_take(&header->cpu, SPAN("0")))

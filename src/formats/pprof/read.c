@@ -1,3 +1,6 @@
+// The whole file is held in memory and passed over twice. The first pass finds the tables
+// (tables.c). The second reads the samples, each a list of location ids from the leaf to the root,
+// with a value for each event.
 #include "base/bytes.h"
 #include "base/number.h"
 #include "formats/pprof/tables.h"
@@ -39,17 +42,18 @@ bool pprof_detect(struct input *input)
         struct span rest = span_from(input_peek(input, wanted), offset), head = rest;
         struct field field;
         uint64_t tag, size;
-        if (!take_varint(&head, &tag) || tag < 8)
+        if (!take_varint(&head, &tag) || !(tag >> WIRE_TYPE_BITS))
             return false;
-        if (tag >> 3 == PROFILE_SAMPLE_TYPE)
-            return (tag & 7) == WIRE_BYTES && take_varint(&head, &size) && size &&
-                   span_starts_with(head, SPAN("\x08"));
+        if (tag >> WIRE_TYPE_BITS == PROFILE_SAMPLE_TYPE)
+            return (tag & WIRE_TYPE_MASK) == WIRE_BYTES && take_varint(&head, &size) && size &&
+                   span_starts_with(
+                       head, (struct span){&(char){TYPE_NAME << WIRE_TYPE_BITS | WIRE_NUMBER}, 1});
         size_t before = rest.size;
         if (take_field(&rest, &field)) {
             offset += before - rest.size;
             wanted = offset + DETECTION_WINDOW;
-        } else if ((tag & 7) == WIRE_BYTES && !input->ended && take_varint(&head, &size) &&
-                   size < MAX_RECORD_SIZE) {
+        } else if ((tag & WIRE_TYPE_MASK) == WIRE_BYTES && !input->ended &&
+                   take_varint(&head, &size) && size < MAX_RECORD_SIZE) {
             wanted = offset + size + DETECTION_WINDOW;
         } else {
             return false;
@@ -145,7 +149,8 @@ static quern_error *take_single_frames(struct reader *reader, struct span *ids)
     TRY(array_reserve(frames, frames->count + most + 1));
     uint32_t *taken = frames->items + frames->count;
     const char *at = ids->data;
-    // Whether an id has one byte, two or three cannot be predicted.
+    // Whether an id has one byte, two or three cannot be predicted. So the top bit of each
+    // byte, which says that another follows, becomes a mask for the next byte's seven bits.
     for (const char *end = span_end(*ids); count < most && end - at >= 4; count++) {
         uint32_t word = load_u32(at), second = word >> 7 & 1, third = word >> 15 & second;
         uint32_t id =

@@ -1,3 +1,6 @@
+// A sample names locations, a location names a function for each of its inlined lines, and a
+// function names strings. A location becomes a range of frames when a sample first names it. Those
+// that no sample names are only checked, at the end, and add nothing to the profile.
 #include "formats/pprof/tables.h"
 
 #include "model/builder.h"

@@ -1,3 +1,6 @@
+// A node may list its children or name its parent, and either may come later in the file. So ids
+// are kept as they are, and linked once the table is whole. A node gets its stack when it is first
+// asked for, by climbing to the nearest ancestor that has one.
 #include "formats/v8/nodes.h"
 
 void nodes_free(struct node_table *table)

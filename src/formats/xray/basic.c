@@ -15,6 +15,10 @@ enum {
     MOST_WORKERS = 2
 };
 
+/// Offsets in a record, which starts with its type. The owner is the thread and then the process.
+enum { KIND_AT = 3, ID_AT = 4, STAMP_AT = 8, OWNER_AT = 16 };
+enum { FIRST_VERSION_WITH_PROCESS = 3 };
+
 /// What the join has to look at: a change of thread, an argument, or an id that may be unknown.
 struct stop {
     uint32_t place;   ///< Among all records of the chunk.
@@ -58,9 +62,9 @@ static void decode_chunk(void *context, size_t worker)
     chunk->stop_count = 0;
     for (; place < count; place++) {
         const char *record = chunk->bytes + place * RECORD_SIZE;
-        uint32_t type = load_u16(record), kind = (unsigned char)record[3],
-                 id = load_u32(record + 4);
-        uint64_t owner = load_u64(record + 16) & reader->owner_mask;
+        uint32_t type = load_u16(record), kind = (unsigned char)record[KIND_AT],
+                 id = load_u32(record + ID_AT);
+        uint64_t owner = load_u64(record + OWNER_AT) & reader->owner_mask;
         if (type != TYPE_ARGUMENT &&
             (type != TYPE_FUNCTION || kind > RECORD_ENTRY_WITH_ARGUMENT || !id))
             break;
@@ -68,7 +72,7 @@ static void decode_chunk(void *context, size_t worker)
             chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
         if (type == TYPE_ARGUMENT)
             continue;
-        chunk->records[decoded++] = (struct record){load_u64(record + 8), id, kind};
+        chunk->records[decoded++] = (struct record){load_u64(record + STAMP_AT), id, kind};
         last_owner = owner;
     }
     chunk->stops[chunk->stop_count] = (struct stop){place, decoded};
@@ -76,13 +80,14 @@ static void decode_chunk(void *context, size_t worker)
 
 static quern_error *look_at(struct basic_reader *reader, const char *record, const char *before)
 {
-    uint32_t id = load_u32(record + 4);
+    uint32_t id = load_u32(record + ID_AT);
     if (load_u16(record) == TYPE_ARGUMENT) {
         reader->orphans += load_u16(before) != TYPE_FUNCTION ||
-                           before[3] != RECORD_ENTRY_WITH_ARGUMENT || load_u32(before + 4) != id;
+                           before[KIND_AT] != RECORD_ENTRY_WITH_ARGUMENT ||
+                           load_u32(before + ID_AT) != id;
         return NULL;
     }
-    uint64_t owner = load_u64(record + 16) & reader->owner_mask;
+    uint64_t owner = load_u64(record + OWNER_AT) & reader->owner_mask;
     TRY(xray_paths_check_id(reader->replay->paths, id));
     return replay_thread(reader->replay, (struct thread_key){owner >> 32, (uint32_t)owner});
 }
@@ -115,7 +120,8 @@ quern_error *xray_basic_read(struct replay *replay)
     static const struct job_steps steps = {take_chunk, decode_chunk, replay_chunk};
     const struct reading *reading = replay->paths->reading;
     struct input *input = reading->input;
-    bool has_process_ids = load_u16(input_peek(input, XRAY_HEADER_SIZE).data) >= 3;
+    bool has_process_ids =
+        load_u16(input_peek(input, XRAY_HEADER_SIZE).data) >= FIRST_VERSION_WITH_PROCESS;
     size_t workers = MIN(reading->workers, MOST_WORKERS);
     struct basic_reader reader = {replay, input, has_process_ids ? UINT64_MAX : UINT32_MAX,
                                   xray_sound_ids(xray_given_names(reading)),

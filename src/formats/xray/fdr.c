@@ -4,7 +4,14 @@
 #include "formats/xray/replay.h"
 #include "formats/xray/xray.h"
 
-enum { FUNCTION_SIZE = 8, METADATA_SIZE = 16 };
+/// A record's lowest bit tells metadata from a function's entry or exit. Its kind follows.
+enum { IS_METADATA = 1, KIND_SHIFT = 1 };
+/// A function record is a word with three bits of kind and then the id, and a step of the clock.
+enum { FUNCTION_SIZE = 8, KIND_MASK = 7, ID_SHIFT = 4, STEP_AT = 4 };
+/// Offsets in metadata: of the first value of any kind, and of the second in some.
+enum { METADATA_SIZE = 16, VALUE_AT = 1, CPU_STAMP_AT = 3, EVENT_STEP_AT = 5, MICROSECONDS_AT = 9 };
+/// The first version to give each buffer's size, the process, and a custom event's step.
+enum { VERSION_WITH_EXTENTS = 2, VERSION_WITH_PROCESS = 3, VERSION_WITH_EVENT_STEPS = 5 };
 
 enum metadata {
     NEW_BUFFER,
@@ -42,7 +49,7 @@ static void fdr_reader_free(struct fdr_reader *reader)
 
 static enum metadata metadata_kind(const char *record)
 {
-    return (enum metadata)((unsigned char)record[0] >> 1);
+    return (enum metadata)((unsigned char)record[0] >> KIND_SHIFT);
 }
 
 static bool is_event(const char *record)
@@ -53,10 +60,10 @@ static bool is_event(const char *record)
 /// With its payload, as far as the `left` bytes tell.
 static uint64_t record_size(const char *record, size_t left)
 {
-    if (!(record[0] & 1))
+    if (!(record[0] & IS_METADATA))
         return FUNCTION_SIZE;
     return METADATA_SIZE +
-           (is_event(record) && left >= METADATA_SIZE ? (uint64_t)load_u32(record + 1) : 0);
+           (is_event(record) && left >= METADATA_SIZE ? (uint64_t)load_u32(record + VALUE_AT) : 0);
 }
 
 static quern_error *check_metadata(const struct fdr_reader *reader, const char *record,
@@ -64,17 +71,19 @@ static quern_error *check_metadata(const struct fdr_reader *reader, const char *
 {
     switch (metadata_kind(record)) {
     case NEW_BUFFER:
-        buffer->owner.thread = load_u32(record + 1);
+        buffer->owner.thread = load_u32(record + VALUE_AT);
         return NULL;
     case PROCESS_ID:
-        buffer->owner.process = reader->version >= 3 ? load_u32(record + 1) : 0;
+        buffer->owner.process =
+            reader->version >= VERSION_WITH_PROCESS ? load_u32(record + VALUE_AT) : 0;
         return NULL;
     case WALL_TIME:
-        buffer->seconds = load_u64(record + 1);
-        buffer->microseconds = load_u32(record + 9);
+        buffer->seconds = load_u64(record + VALUE_AT);
+        buffer->microseconds = load_u32(record + MICROSECONDS_AT);
         return NULL;
     case NEW_CPU:
-        buffer->first_stamp = buffer->has_clock ? buffer->first_stamp : load_u64(record + 3);
+        buffer->first_stamp =
+            buffer->has_clock ? buffer->first_stamp : load_u64(record + CPU_STAMP_AT);
         buffer->has_clock = true;
         return NULL;
     case CLOCK_WRAP:
@@ -90,11 +99,13 @@ static quern_error *check_metadata(const struct fdr_reader *reader, const char *
 static inline quern_error *check_function(const struct fdr_reader *reader, uint32_t word,
                                           const struct buffer *buffer)
 {
-    if (word & 8 || word < 16)
+    if ((word >> KIND_SHIFT & KIND_MASK) > RECORD_ENTRY_WITH_ARGUMENT || !(word >> ID_SHIFT))
         return error_damage("this is no function record");
     if (!buffer->has_clock)
         return error_damage("a function record comes before its buffer's clock is set");
-    return word >> 4 < reader->checked_ids ? NULL : xray_paths_check_id(reader->paths, word >> 4);
+    return word >> ID_SHIFT < reader->checked_ids
+               ? NULL
+               : xray_paths_check_id(reader->paths, word >> ID_SHIFT);
 }
 
 /// Moves `buffer->end` from its start as far as the records are sound.
@@ -107,7 +118,7 @@ static quern_error *check_buffer(struct fdr_reader *reader, struct buffer *buffe
         const char *record = reader->file.data + buffer->end;
         size_t left = limit - buffer->end;
         uint64_t size = record_size(record, left);
-        bool is_metadata = record[0] & 1;
+        bool is_metadata = record[0] & IS_METADATA;
         reader->typed_events += is_metadata && metadata_kind(record) == TYPED_EVENT;
         if (size > METADATA_SIZE + (uint64_t)INT32_MAX)
             return error_damage("this event has a negative size");
@@ -130,16 +141,17 @@ static quern_error *check_buffer(struct fdr_reader *reader, struct buffer *buffe
 static quern_error *index_buffers(struct fdr_reader *reader)
 {
     const struct input *input = reader->paths->reading->input;
-    uint64_t length = load_u64(reader->file.data + 16);
+    uint64_t length = load_u64(reader->file.data + XRAY_LOG_BUFFER_SIZE_AT);
     if (reader->version == 1 && length < METADATA_SIZE)
-        return input_error_at_byte(input, 16, error_new("this is no size of a buffer"));
+        return input_error_at_byte(input, XRAY_LOG_BUFFER_SIZE_AT,
+                                   error_new("this is no size of a buffer"));
     for (size_t at = XRAY_HEADER_SIZE; at < reader->file.size; at += length) {
-        if (reader->version > 1) {
+        if (reader->version >= VERSION_WITH_EXTENTS) {
             if (reader->file.size - at < METADATA_SIZE ||
-                reader->file.data[at] != (BUFFER_EXTENTS << 1 | 1))
+                reader->file.data[at] != (BUFFER_EXTENTS << KIND_SHIFT | IS_METADATA))
                 return input_error_at_byte(input, at,
                                            error_damage("no whole record starts a buffer here"));
-            length = load_u64(reader->file.data + at + 1);
+            length = load_u64(reader->file.data + at + VALUE_AT);
             at += METADATA_SIZE;
         }
         struct buffer buffer = {.start = at, .end = at};
@@ -173,9 +185,10 @@ static quern_error *replay_buffer(const struct fdr_reader *reader, const struct 
                     *end = reader->file.data + buffer->end;
          record < end;) {
         uint32_t word = load_u32(record);
-        if (!(word & 1)) {
-            clock += load_u32(record + 4);
-            batch[count++] = (struct record){clock, word >> 4, word >> 1 & 7};
+        if (!(word & IS_METADATA)) {
+            clock += load_u32(record + STEP_AT);
+            batch[count++] =
+                (struct record){clock, word >> ID_SHIFT, word >> KIND_SHIFT & KIND_MASK};
             if (count == COUNT_OF(batch)) {
                 TRY(replay_records(replay, batch, count));
                 count = 0;
@@ -184,9 +197,10 @@ static quern_error *replay_buffer(const struct fdr_reader *reader, const struct 
             continue;
         }
         if (metadata_kind(record) == NEW_CPU || metadata_kind(record) == CLOCK_WRAP)
-            clock = load_u64(record + (metadata_kind(record) == NEW_CPU ? 3 : 1));
-        else if (is_event(record) && (reader->version >= 5 || metadata_kind(record) == TYPED_EVENT))
-            clock += load_u32(record + 5);
+            clock = load_u64(record + (metadata_kind(record) == NEW_CPU ? CPU_STAMP_AT : VALUE_AT));
+        else if (is_event(record) && (reader->version >= VERSION_WITH_EVENT_STEPS ||
+                                      metadata_kind(record) == TYPED_EVENT))
+            clock += load_u32(record + EVENT_STEP_AT);
         record += record_size(record, METADATA_SIZE);
     }
     return replay_records(replay, batch, count);

@@ -1,3 +1,5 @@
+// While a file is read, paths form a tree of function ids, with a hash table from (parent, id) to
+// path. Only at the end does each id get its name, and each path its stack and its row.
 #include "formats/xray/paths.h"
 
 #include <inttypes.h>

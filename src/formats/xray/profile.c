@@ -4,14 +4,15 @@
 #include "formats/xray/paths.h"
 #include "formats/xray/xray.h"
 
-enum { COUNTERS_SIZE = 16, LONGEST_FIRST_PATH = 1 << 20 };
+enum { EMPTY_PATH_SIZE = XRAY_ID_SIZE + XRAY_COUNTERS_SIZE, LONGEST_FIRST_PATH = 1 << 20 };
+enum { VERSION_IN_HEADER = 8, THREAD_IN_BLOCK = 8, TICKS_IN_COUNTERS = 8 };
 
 /// The size of the path record that `bytes` start with, or 0 if it is not whole.
 static size_t path_size(struct span bytes)
 {
-    for (size_t size = 0; size + 4 + COUNTERS_SIZE <= bytes.size; size += 4)
+    for (size_t size = 0; size + EMPTY_PATH_SIZE <= bytes.size; size += XRAY_ID_SIZE)
         if (!load_u32(bytes.data + size))
-            return size + 4 + COUNTERS_SIZE;
+            return size + EMPTY_PATH_SIZE;
     return 0;
 }
 
@@ -19,14 +20,14 @@ bool xray_headerless_detect(struct input *input)
 {
     struct span start = input_peek(input, XRAY_BLOCK_HEADER_SIZE + 1);
     size_t size = start.size > XRAY_BLOCK_HEADER_SIZE ? load_u32(start.data) : 0;
-    if (size < 20 || size % 4 || size > MAX_RECORD_SIZE ||
+    if (size < EMPTY_PATH_SIZE || size % XRAY_ID_SIZE || size > MAX_RECORD_SIZE ||
         !path_size(span_from(input_peek(input, LONGEST_FIRST_PATH), XRAY_BLOCK_HEADER_SIZE)))
         return false;
     struct span block = input_peek(input, size + XRAY_BLOCK_HEADER_SIZE);
     size_t end = XRAY_BLOCK_HEADER_SIZE;
     while (end < size) {
         size_t record = path_size(span_from(block, end));
-        if (record <= 4 + COUNTERS_SIZE)
+        if (record <= EMPTY_PATH_SIZE)
             return false;
         end += record;
     }
@@ -45,18 +46,18 @@ static quern_error *read_path(struct profile_reader *reader, struct path_cursor 
 {
     const char *record = reader->file.data + reader->at;
     size_t size = path_size((struct span){record, limit - reader->at});
-    if (size <= 4 + COUNTERS_SIZE)
+    if (size <= EMPTY_PATH_SIZE)
         return error_damage(size ? "this path has no function"
                                  : "this path runs past the end of its block or of the file");
-    const char *counters = record + size - COUNTERS_SIZE;
+    const char *counters = record + size - XRAY_COUNTERS_SIZE;
 
-    for (const char *id = counters - 4; id > record;) {
-        id -= 4;
+    for (const char *id = counters - XRAY_ID_SIZE; id > record;) {
+        id -= XRAY_ID_SIZE;
         TRY(xray_paths_check_id(reader->paths, load_u32(id)));
         TRY(xray_paths_descend(reader->paths, &cursor, load_u32(id), &cursor));
     }
     struct path *found = &reader->paths->paths.items[cursor.path];
-    found->ticks += load_u64(counters + 8);
+    found->ticks += load_u64(counters + TICKS_IN_COUNTERS);
     reader->unfinished += !load_u64(counters);
 
     reader->at += size;
@@ -75,7 +76,8 @@ static quern_error *read_block(struct profile_reader *reader, bool has_header)
         return error_damage("this block is smaller than its header");
     size_t end = reader->at + load_u32(header);
     uint32_t thread;
-    TRY(xray_paths_thread(reader->paths, (struct thread_key){0, load_u64(header + 8)}, &thread));
+    TRY(xray_paths_thread(reader->paths, (struct thread_key){0, load_u64(header + THREAD_IN_BLOCK)},
+                          &thread));
     reader->at += XRAY_BLOCK_HEADER_SIZE;
     for (bool needs_one = !has_header; needs_one || reader->at < end; needs_one = false)
         TRY(read_path(reader, reader->paths->roots.items[thread],
@@ -109,8 +111,8 @@ quern_error *xray_profile_read(struct xray_paths *paths, bool has_header)
     if (reading->settings->keep_durations)
         return error_no_durations();
     TRY(input_peek_all(reading->input, &reader.file));
-    if (has_header && load_u64(reader.file.data + 8) != XRAY_PROFILE_VERSION)
-        return input_error_at_byte(reading->input, 8,
+    if (has_header && load_u64(reader.file.data + VERSION_IN_HEADER) != XRAY_PROFILE_VERSION)
+        return input_error_at_byte(reading->input, VERSION_IN_HEADER,
                                    error_new("this version of XRay's profiles is unknown"));
     quern_error *error = NULL;
     while (!error && reader.at < reader.file.size)

@@ -1,3 +1,6 @@
+// Each thread has a stack of open calls, and the ticks between two records go to the innermost.
+// Records get lost, so an exit also ends the calls above its own, and one without an open call is
+// ignored. Batches without such faults take the faster path in regular.c.
 #include "formats/xray/replay.h"
 
 quern_error *replay_thread(struct replay *replay, struct thread_key key)

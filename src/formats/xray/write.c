@@ -77,7 +77,8 @@ static quern_error *sum_up(struct writer *writer)
         totals[node].depth = totals[tree_at(&writer->tree, node).parent].depth + 1;
     for (uint32_t node = (uint32_t)tree_size(&writer->tree); --node;) {
         struct totals *own = &totals[node], *parent = &totals[tree_at(&writer->tree, node).parent];
-        own->bytes += own->depth == 1 ? XRAY_BLOCK_HEADER_SIZE : 4 * (uint64_t)own->depth + 16;
+        own->bytes += own->depth == 1 ? XRAY_BLOCK_HEADER_SIZE
+                                      : XRAY_ID_SIZE * (uint64_t)own->depth + XRAY_COUNTERS_SIZE;
         if (own->bytes > UINT32_MAX)
             return error_new(
                 "a thread's paths take more than the 4 GiB that a block of xray-profile holds");
@@ -114,8 +115,8 @@ static void write_node(const struct writer *writer, uint32_t node, uint32_t *blo
     }
     for (uint32_t depth = totals->depth; depth > 1;
          depth--, node = tree_at(&writer->tree, node).parent)
-        write_integer(writer->output, tree_at(&writer->tree, node).key, 4);
-    write_integer(writer->output, 0, 4);
+        write_integer(writer->output, tree_at(&writer->tree, node).key, XRAY_ID_SIZE);
+    write_integer(writer->output, 0, XRAY_ID_SIZE);
     write_integer(writer->output, (uint64_t)totals->calls, 8);
     write_integer(writer->output, (uint64_t)totals->inclusive, 8);
 }

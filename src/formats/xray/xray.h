@@ -5,7 +5,13 @@
 
 #define XRAY_EVENT "ticks"
 #define XRAY_PROFILE_MAGIC "forpyarx"
-enum { XRAY_HEADER_SIZE = 32, XRAY_PROFILE_VERSION = 0x20180424, XRAY_BLOCK_HEADER_SIZE = 16 };
+enum { XRAY_HEADER_SIZE = 32, XRAY_PROFILE_VERSION = 0x20180424 };
+
+/// Offsets in a log's header, which starts with its version.
+enum { XRAY_LOG_TYPE_AT = 2, XRAY_LOG_FREQUENCY_AT = 8, XRAY_LOG_BUFFER_SIZE_AT = 16 };
+/// A profile's block starts with its size, its number and its thread. Each path in it is ids, an
+/// id of 0, and two counters: calls and ticks.
+enum { XRAY_BLOCK_HEADER_SIZE = 16, XRAY_ID_SIZE = 4, XRAY_COUNTERS_SIZE = 16 };
 
 extern const struct format_hooks xray_hooks;
 /// The names from --binary or --instr-map, or NULL.
