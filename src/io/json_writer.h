@@ -60,11 +60,26 @@ void json_null(struct json_writer *json, const char *key);
 /// Starts a value that the caller writes to the output itself, as valid JSON.
 void json_raw(struct json_writer *json, const char *key);
 
+/// Like json_int() without a key. A page is mostly long arrays of integers, so this is inlined.
+static inline void json_int_item(struct json_writer *json, int64_t value)
+{
+    enum { ROOM = sizeof ",9223372036854775807" };
+    byte_array *buffer = &json->output->buffer;
+    if (json->needs_comma && !json->needs_break && json->layout == JSON_COMPACT && value >= 0 &&
+        buffer->capacity - buffer->count >= ROOM) {
+        char *at = buffer->items + buffer->count;
+        *at = ',';
+        buffer->count += (size_t)(put_u64(at + 1, (uint64_t)value) - at);
+    } else {
+        json_int(json, NULL, value);
+    }
+}
+
 /// An array of the integer `value` for each `i` below `count`.
 #define JSON_INTS(json, key, i, count, value) \
     do { \
         json_array(json, key); \
         for (size_t i = 0; (i) < (count); (i)++) \
-            json_int(json, NULL, (int64_t)(value)); \
+            json_int_item(json, (int64_t)(value)); \
         json_close(json); \
     } while (0)

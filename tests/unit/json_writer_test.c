@@ -74,6 +74,20 @@ TEST(numbers_are_exact)
                             "-0.05,3,\"fffffffffffffffe\"]");
 }
 
+TEST(a_long_array_survives_the_growth_of_its_buffer)
+{
+    SCOPED_OUTPUT(output);
+    SCOPED_OUTPUT(expected);
+    struct json_writer json = {&output};
+    const int64_t values[] = {INT64_MAX, 0, -7, 42};
+    JSON_INTS(&json, NULL, i, 4000, values[i % 4]);
+    output_char(&expected, '[');
+    output_repeat(&expected, "9223372036854775807,0,-7,42,", 999);
+    output_text(&expected, "9223372036854775807,0,-7,42]");
+    output_char(&expected, '\0');
+    assert_written(&output, expected.buffer.items);
+}
+
 TEST(any_bytes_make_a_valid_string_or_key)
 {
     SCOPED_OUTPUT(output);
@@ -94,6 +108,7 @@ int main(void)
         cmocka_unit_test(commas_and_brackets_follow_the_nesting),
         cmocka_unit_test(a_second_document_starts_without_a_comma),
         cmocka_unit_test(numbers_are_exact),
+        cmocka_unit_test(a_long_array_survives_the_growth_of_its_buffer),
         cmocka_unit_test(any_bytes_make_a_valid_string_or_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
