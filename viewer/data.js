@@ -88,6 +88,7 @@
 /**
  * @typedef {object} Functions Numbered in the order of their names.
  * @property {string[]} name
+ * @property {string[]} parts Of each name, for decodeName().
  * @property {number[]} file
  * @property {number[]} object
  * @property {number[]} isBound

@@ -2,11 +2,11 @@
 
 import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
-import { shortName } from "quern/names.js";
+import { fitLabels } from "quern/labels.js";
 import { hideTooltip, showTooltip } from "quern/tooltip.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
-/** @typedef {{box: Box, x: number, width: number}} Placed */
+/** @typedef {{box: Box, x: number, width: number, label?: string}} Placed */
 
 /**
  * @typedef {object} Scene
@@ -23,6 +23,8 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
 const DEEP_ROWS_DELAY = 250;
 const SPELL = 8;
 const NARROWEST = 0.3;
+const LABEL_MARGINS = 7;
+const FEWEST_GLYPHS = 3;
 const SELECTED_COLOR = "#4338ca";
 const MATCH_COLOR = "#ee00ee";
 
@@ -65,6 +67,8 @@ export class Flame {
     /** @type {Placed[][]} */
     this.rows = [];
     this.deepRowsTimer = 0;
+    /** The rows that were in sight when the labels were made. @type {Placed[][]} */
+    this.labelled = [];
 
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
     this.spacer = wrap(".spacer", this.canvas);
@@ -237,18 +241,33 @@ export class Flame {
     pen.font = `${Math.min(11.5, rowHeight - 4)}px ${style.fontFamily}`;
     pen.textBaseline = "middle";
     pen.strokeStyle = style.color;
-    const glyphWidth = pen.measureText("m").width;
     const ends = [this.depthAt(0), this.depthAt(node.clientHeight)];
-    for (let depth = Math.max(Math.min(...ends), 0); depth <= Math.max(...ends); depth++) {
-      pen.globalAlpha = depth < this.scene.zoomed.depth ? 0.55 : 1;
-      const y = this.topOf(depth) - node.scrollTop;
-      for (const placed of this.rows[depth] ?? []) this.drawBox(pen, placed, y, glyphWidth);
+    const first = Math.max(Math.min(...ends), 0);
+    const inSight = this.rows.slice(first, Math.max(...ends, -1) + 1);
+    this.label(inSight, pen.measureText("m").width);
+    for (const [i, row] of inSight.entries()) {
+      pen.globalAlpha = first + i < this.scene.zoomed.depth ? 0.55 : 1;
+      const y = this.topOf(first + i) - node.scrollTop;
+      for (const placed of row) this.drawBox(pen, placed, y);
     }
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y @param {number} glyphWidth */
-  drawBox(pen, placed, y, glyphWidth) {
-    const { box, x } = placed;
+  /** @param {Placed[][]} rows @param {number} glyphWidth */
+  label(rows, glyphWidth) {
+    if (rows.every((row, i) => row === this.labelled[i])) return;
+    this.labelled = rows;
+    const roomOf = (/** @type {Placed} */ { width }) =>
+      Math.floor((width - LABEL_MARGINS) / glyphWidth);
+    const wide = rows.flatMap((row) => row.filter((placed) => roomOf(placed) >= FEWEST_GLYPHS));
+    const labels = fitLabels(
+      wide.map((placed) => ({ name: this.model.nameParts(placed.box.id), room: roomOf(placed) })),
+    );
+    wide.forEach((placed, i) => (placed.label = labels[i].text));
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y */
+  drawBox(pen, placed, y) {
+    const { box, x, label } = placed;
     const width = placed.width > 3 ? placed.width - 1 : placed.width;
     const isSelected = box.id === this.model.selected;
     pen.fillStyle = this.scene?.matches?.[box.id]
@@ -258,11 +277,7 @@ export class Flame {
         : colorOf(box, this.model.compares);
     pen.fillRect(x, y, width, this.rowHeight - 1);
     if (placed === this.pointed) pen.strokeRect(x + 0.5, y + 0.5, width - 1, this.rowHeight - 2);
-    const room = Math.floor((width - 6) / glyphWidth);
-    if (room < 3) return;
-    const whole = this.model.name(box.id);
-    const name = whole.length > room ? shortName(whole) : whole;
-    const label = name.length > room ? `${[...name.slice(0, room)].slice(0, -1).join("")}…` : name;
+    if (!label) return;
     pen.fillStyle = isSelected ? "#ffffff" : "#14161a";
     pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
   }

@@ -1,6 +1,7 @@
 // A list that makes elements only for the rows in sight, and is worked by mouse or keys.
 
 import { element, fill, wrap } from "quern/dom.js";
+import { fitNames } from "quern/names.js";
 
 const ROW_HEIGHT = 24;
 
@@ -80,6 +81,7 @@ export class List {
     });
     this.window.style.translate = `0 ${first * ROW_HEIGHT}px`;
     fill(this.window, ...rows);
+    fitNames(this.window);
   }
 
   /** @param {MouseEvent} event */

@@ -2,6 +2,7 @@
 
 import { buildTree } from "quern/boxes.js";
 import { costText, hasUnit, shareText } from "quern/format.js";
+import { decodeName } from "quern/labels.js";
 import { Store } from "quern/state.js";
 
 export class Model {
@@ -13,6 +14,8 @@ export class Model {
     this.store = new Store(this.data.start);
     /** @type {Map<object, import("quern/boxes.js").Tree>} */
     this.trees = new Map();
+    /** @type {Map<number, import("quern/labels.js").Name>} */
+    this.names = new Map();
   }
 
   get state() {
@@ -69,6 +72,14 @@ export class Model {
   /** @param {number} id A function, or one of the ids that boxes.js gives to other boxes. */
   name(id) {
     return this.data.functions.name[id] ?? (id === -1 ? "all" : "(left out)");
+  }
+
+  /** @param {number} id */
+  nameParts(id) {
+    const name =
+      this.names.get(id) ?? decodeName(this.name(id), this.data.functions.parts[id] ?? "");
+    this.names.set(id, name);
+    return name;
   }
 
   /** @param {number} id */

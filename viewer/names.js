@@ -1,50 +1,74 @@
-// Long names of functions. What tells them apart is near their end: the class and the method.
+// Names of functions in rows and headings. What a label leaves out stays in the text, unseen, so
+// that copying it gives the whole name.
 
-import { wrap } from "quern/dom.js";
+import { element, fill, wrap } from "quern/dom.js";
+import { coreStart, fitLabels, pieceText } from "quern/labels.js";
 
-const LONGEST_SEARCHED = 2000;
-const LONGEST_CLASS = 28;
+/** @typedef {import("quern/labels.js").Name} Name */
 
-/** With "#" for all that is inside brackets. @param {string} name */
-function masked(name) {
-  let depth = 0;
-  return name.slice(0, LONGEST_SEARCHED).replace(/[^]/g, (unit) => {
-    if ("<([".includes(unit)) return depth++ ? "#" : unit;
-    if (">)]".includes(unit) && depth) return --depth ? "#" : unit;
-    return depth ? "#" : unit;
-  });
+const FEWEST_COLUMNS = 3;
+const FEWEST_COLUMNS_OF_PLACE = 7;
+
+/** @type {WeakMap<Element, Name>} */
+const nameOfNode = new WeakMap();
+const pen = document.createElement("canvas").getContext("2d");
+
+/** It is empty until fitNames() fills it. @param {Name} name */
+export function nameNode(name) {
+  const node = wrap("span.label");
+  nameOfNode.set(node, name);
+  return node;
 }
 
-/**
- * Where the method is, with its class unless that is long. A name without either starts at 0.
- * @param {string} name
- */
-function coreOf(name) {
-  const head = masked(name).split(/(?<=[^:.\s])\(|\s[([](?!#*\)::)/, 1)[0];
-  const parts = head.split(/(::|[ /]|\.(?!\d))/);
-  const method = parts.pop() ?? "";
-  const [owner = "", separator] = parts.slice(-2);
-  const start = head.length - method.length;
-  const end = start + method.replace(/(?<=.)[<[].*/, "").length;
-  // In plain words, such as "load config.json", a dot qualifies nothing.
-  const isQualified =
-    separator === "::" || (separator === "." && (!head.includes(" ") || /^[A-Z]/.test(owner)));
-  if (!isQualified) return { start: 0, end };
-  return {
-    start: owner.length > LONGEST_CLASS ? start : start - owner.length - separator.length,
-    end,
+/** @param {Name} name @param {import("quern/labels.js").Label} label */
+function labelNodes(name, { pieces }) {
+  const core = coreStart(name);
+  /** @type {(Node | string)[]} */
+  const nodes = [];
+  let done = 0;
+  /** @param {number} end @param {string} [selector] */
+  const addUpTo = (end, selector) => {
+    if (end <= done) return;
+    const text = pieceText(name, { start: done, end });
+    nodes.push(selector ? wrap(selector, text) : text);
+    done = end;
   };
+  for (const piece of pieces) {
+    if (typeof piece === "string") {
+      nodes.push(element("span.mark", { "data-mark": piece }));
+    } else {
+      addUpTo(piece.start, "span.omitted");
+      addUpTo(Math.min(piece.end, core), "span.scope");
+      addUpTo(piece.end);
+    }
+  }
+  addUpTo(name.characters.length, "span.omitted");
+  return nodes;
 }
 
-/** The class and the method, with all that follows. @param {string} name */
-export const shortName = (name) => name.slice(coreOf(name).start);
+/** The columns from a name's start to the end of its cell. @param {Element} node @param {number} glyphWidth */
+function roomOf(node, glyphWidth) {
+  const cell = /** @type {Element} */ (node.parentElement).getBoundingClientRect();
+  if (!cell.width) return Infinity;
+  const columns = (cell.right - node.getBoundingClientRect().left) / glyphWidth;
+  return Math.max(Math.floor(columns), FEWEST_COLUMNS);
+}
 
-/** The whole name. Where room is short, what precedes the class gives way. @param {string} name */
-export function nameNodes(name) {
-  const { start, end } = coreOf(name);
-  if (!start) return [name];
-  const scope = wrap("span.scope", name.slice(0, start));
-  // One more for the ellipsis at the end, and one for rounding.
-  scope.style.setProperty("--core", `${end - start + 2}ch`);
-  return [scope, name.slice(start)];
+/** Fills all names in `view` with labels that fit their cells. @param {Element} view */
+export function fitNames(view) {
+  const nodes = [...view.querySelectorAll(".label")];
+  if (!nodes.length || !pen) return;
+  const { fontSize, fontFamily } = getComputedStyle(nodes[0]);
+  pen.font = `${fontSize} ${fontFamily}`;
+  const glyphWidth = pen.measureText("m").width;
+  const requests = nodes.map((node) => ({
+    name: /** @type {Name} */ (nameOfNode.get(node)),
+    room: roomOf(node, glyphWidth),
+  }));
+  fitLabels(requests).forEach((label, i) => {
+    fill(nodes[i], ...labelNodes(requests[i].name, label));
+    nodes[i].normalize();
+    const isCrowded = requests[i].room - label.text.length < FEWEST_COLUMNS_OF_PLACE;
+    nodes[i].nextElementSibling?.classList.toggle("omitted", isCrowded);
+  });
 }

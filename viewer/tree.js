@@ -4,7 +4,7 @@ import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
 import { barCell, changeCell, List } from "quern/list.js";
-import { nameNodes } from "quern/names.js";
+import { nameNode } from "quern/names.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
 /** @typedef {{box: Box, level: number}} Row */
@@ -127,7 +127,7 @@ export class TreeView {
       { title: model.name(box.id) },
       wrap("span.arrow", arrow),
       swatch,
-      ...nameNodes(model.name(box.id)),
+      nameNode(model.nameParts(box.id)),
     );
     name.style.paddingLeft = indentOf(level, inSight);
     return wrap(

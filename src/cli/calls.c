@@ -32,7 +32,8 @@ const struct command calls_command = {
     .operands = "NAME FILE...",
     .summary = "Show a function's callers and callees",
     .description = "Shows a function with its callers above it and its callees below it. NAME is\n"
-                   "the function's exact name, or a part of it that only one function has.\n",
+                   "the function's name, with or without its scopes and parameters, or a part\n"
+                   "of it that only one function has.\n",
     .examples = "  quern calls malloc callgrind.out.1234\n"
                 "  quern calls --json Parser::parse profile.gz\n",
     .run = run_calls,

@@ -131,10 +131,11 @@ test("a name that is too long for its column keeps its class and method in sight
     const cell = page.locator(".functions .list .name").nth(i);
     assert.equal(await cell.textContent(), parts.join(""));
     const isInSight = await cell.evaluate((node, core) => {
-      const text = [...node.childNodes].find(({ data }) => data?.startsWith(core));
+      const { childNodes } = node.querySelector(".label");
+      const text = [...childNodes].find(({ data }) => data?.includes(core));
       const range = new Range();
       range.setStart(text, 0);
-      range.setEnd(text, core.length);
+      range.setEnd(text, text.data.indexOf(core) + core.length);
       return range.getBoundingClientRect().right <= node.getBoundingClientRect().right;
     }, parts[1]);
     assert.ok(isInSight, parts[1]);

@@ -99,15 +99,15 @@ class Calls(CommandTest):
         self.refuses(
             r"part of 2 .*\n    ns::work\(int\)\n    worker\n",
             "calls",
-            "work",
+            "wor",
             stdin=text,
             status=2,
         )
         self.refuses(r"nearest are:\n    main\n", "calls", "mian", stdin=text, status=2)
 
     def test_a_name_that_ends_in_what_was_typed_is_offered_first(self):
-        text = "m::ack(int) 1\nbacks 5\nprint_backtrace 9\n"
-        offered = r"of:\n    m::ack\(int\)\n    print_backtrace\n    backs\n"
+        text = "m::ack(int) 2\nn::ack() 1\nbacks 5\nprint_backtrace 9\n"
+        offered = r"of:\n    m::ack\(int\)\n    n::ack\(\)\n    print_backtrace\n    backs\n"
         self.refuses(offered, "calls", "ack", stdin=text, status=2)
 
     def test_a_part_of_a_name_may_fit_its_namesakes(self):
@@ -191,15 +191,15 @@ class Graph(CommandTest):
         for name, label in (
             (
                 "std::vector<int, std::allocator<int> > ns::make<int>(int, char const*) const",
-                "ns::make<…>",
+                "ns::make<int>",
             ),
             (
                 "<alloc::vec::Vec<T> as core::ops::Drop>::drop::h0123456789abcdef",
-                "alloc::vec::Vec::drop",
+                "alloc::vec::Vec<T>::drop",
             ),
             (
                 "(anonymous namespace)::Set<int>::operator<<(int) [clone .isra.0]",
-                "Set<…>::operator<<",
+                "Set<int>::operator<<",
             ),
         ):
             self.assertEqual(

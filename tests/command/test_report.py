@@ -89,12 +89,12 @@ Also     Miss (choose with --event)
     def test_a_terminal_keeps_the_method_of_a_long_name_in_sight(self):
         scope = "some::long::path::" * 6
         cases = {
-            f"void {'com.example.' * 8}Types.visit(java.util.List, int)": "Types.visit(…)",
-            f"void {scope}Handle<{scope}Node>::split<{scope}Leaf>(int) const": "::split<…>(…)",
-            f"{'com.example.' * 8}List a.Types.erase(int)": " a.Types.erase(…)",
+            f"void {'com.example.' * 8}Types.visit(java.util.List, int)": "Types.visit(",
+            f"void {scope}Handle<{scope}Node>::split<{scope}Leaf>(int) const": "::split<",
+            f"{'com.example.' * 8}List a.Types.erase(int)": " a.Types.erase(int)",
             f"{scope}Lexer::next()": "Lexer::next()",
             f"parse({scope}Token, {scope}State)": " parse(",
-            f"load ({'folder/' * 20}main.py:12)": " load (folder/",
+            f"load ({'folder/' * 20}main.py:12)": " load (main.py:12)",
         }
         forks = "".join(f"{'f;' * depth}other 1\n" for depth in range(1, 30))
         for name, core in cases.items():
@@ -103,7 +103,7 @@ Also     Miss (choose with --event)
                 with self.subTest(name=core, command=command):
                     shown = without_color(self.on_terminal(*command, path, columns=80))
                     self.assertIn(core, shown)
-                    self.assertNotIn("List", shown)
+                    self.assertNotIn("List ", shown)
                     self.assertLessEqual(max(map(len, shown.splitlines())), 80)
 
     def test_a_terminal_keeps_the_end_of_a_path_with_brackets(self):

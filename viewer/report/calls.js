@@ -3,7 +3,7 @@
 import { element, fill, wrap } from "quern/dom.js";
 import { baseName, countText } from "quern/format.js";
 import { barCell, List } from "quern/list.js";
-import { nameNodes } from "quern/names.js";
+import { nameNode } from "quern/names.js";
 
 /** @typedef {import("quern/report/model.js").ReportModel} ReportModel */
 
@@ -56,7 +56,7 @@ class EdgeTable {
       element(
         "span.name",
         { title: model.name(id) },
-        ...nameNodes(model.name(id)),
+        nameNode(model.nameParts(id)),
         wrap(
           "span.place",
           id === model.selected ? "itself" : baseName(model.place(id).at(-1) ?? ""),

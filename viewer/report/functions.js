@@ -3,7 +3,7 @@
 import { element, fill, searchField, selector, wrap } from "quern/dom.js";
 import { baseName, countText, shareText } from "quern/format.js";
 import { barCell, List } from "quern/list.js";
-import { nameNodes } from "quern/names.js";
+import { nameNode } from "quern/names.js";
 
 /** @typedef {import("quern/data.js").Table} Table */
 /** A function's id, or for a file or an object its index with all bits flipped. @typedef {number} Row */
@@ -262,7 +262,7 @@ export class FunctionTable {
       `span.name.${this.group === "function" ? "" : "member"}`,
       { title: [model.name(row), ...model.place(row)].join("\n") },
       fate && wrap("b.badge", model.growth(base.inclusive[row], inclusive[row])),
-      ...nameNodes(model.name(row)),
+      nameNode(model.nameParts(row)),
       wrap("span.place", baseName(model.place(row).at(-1) ?? "")),
     );
   }

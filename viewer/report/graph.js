@@ -1,7 +1,8 @@
 // The call graph around the selected function.
 
 import { element, fill, wrap } from "quern/dom.js";
-import { shortName } from "quern/names.js";
+import { baseName } from "quern/format.js";
+import { fitLabels } from "quern/labels.js";
 import { edgeNotes } from "quern/report/calls.js";
 import { neighbourhood } from "quern/report/neighbours.js";
 import { Viewport } from "quern/report/viewport.js";
@@ -10,7 +11,7 @@ import { Graph, layout } from "quern/vendor/dagre.js";
 /** @typedef {{x: number, y: number}} Point */
 
 const GLYPH_WIDTH = 7.3;
-const LONGEST_NAME = 26;
+const LONGEST_NAME = 28;
 const ARROW_LENGTH = 8;
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {(Node | string)[]} children */
@@ -19,13 +20,6 @@ function shape(tag, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   node.append(...children);
   return node;
-}
-
-/** @param {string} name */
-function labelOf(name) {
-  const short = name.length > LONGEST_NAME ? shortName(name).replace(/(.)\(.+/, "$1") : name;
-  const glyphs = [...short.slice(0, 200)];
-  return glyphs.length > LONGEST_NAME ? `${glyphs.slice(0, LONGEST_NAME - 1).join("")}…` : short;
 }
 
 /** A smooth line along the points, and an arrowhead at its end. @param {Point[]} points @param {number} width */
@@ -70,14 +64,14 @@ export class GraphPane {
     this.viewport.node.focus();
   }
 
-  /** @param {number} id */
-  planNode(id) {
+  /** @param {number} id @param {string} label */
+  planNode(id, label) {
     const { model } = this;
     const { self, inclusive } = model.costs;
     const recurs = model
       .edgesWith(id, "caller")
       .some((edge) => model.calls.edges.callee[edge] === id);
-    const name = labelOf(model.name(id)) + (recurs ? " ↻" : "");
+    const name = label + (recurs ? " ↻" : "");
     const caption = `${model.functionMark(id)}${model.amount(inclusive[id])}  ·  self ${model.amount(self[id])}`;
     const width = Math.max(name.length * GLYPH_WIDTH, caption.length * 6.2) + 20;
     return { id, name, caption, width, height: 44, x: 0, y: 0 };
@@ -140,7 +134,13 @@ export class GraphPane {
     if (wanted === this.madeFor || Number.isNaN(model.selected)) return;
     this.madeFor = wanted;
     const chosen = neighbourhood(model);
-    const nodes = [...chosen.functions.keys()].map((id) => this.planNode(id));
+    const ids = [...chosen.functions.keys()];
+    const labels = fitLabels(ids.map((id) => ({ name: model.nameParts(id), room: LONGEST_NAME })));
+    const nodes = ids.map((id, i) => {
+      const hasNamesake = ids.some((other) => other !== id && model.name(other) === model.name(id));
+      const [place] = hasNamesake ? model.place(id) : [];
+      return this.planNode(id, labels[i].text + (place ? ` (${baseName(place)})` : ""));
+    });
     const edges = [...chosen.edges].map((edge) => this.planEdge(edge));
     const { caller, callee } = model.calls.edges;
     const graph = new Graph({ multigraph: true });

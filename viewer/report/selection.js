@@ -2,7 +2,7 @@
 
 import { element, fill, wrap } from "quern/dom.js";
 import { baseName } from "quern/format.js";
-import { nameNodes } from "quern/names.js";
+import { fitNames, nameNode } from "quern/names.js";
 
 /** @param {string} label @param {string} value @param {string} [more] */
 const fact = (label, value, more) =>
@@ -13,6 +13,7 @@ export class Selection {
   constructor(model) {
     this.model = model;
     this.node = element(".selection", { "aria-live": "polite" });
+    new ResizeObserver(() => fitNames(this.node)).observe(this.node);
   }
 
   /** @param {string} label @param {"self" | "inclusive"} key @param {string} mark */
@@ -38,7 +39,7 @@ export class Selection {
       this.node,
       wrap(
         ".line",
-        element("h2", { title: model.name(selected) }, ...nameNodes(model.name(selected))),
+        element("h2", { title: model.name(selected) }, nameNode(model.nameParts(selected))),
         element("span.muted", { title: places.join("\n") }, places.map(baseName).join("  ·  ")),
       ),
       wrap(
@@ -48,5 +49,6 @@ export class Selection {
         model.showsCalls && fact("Calls", counts.map((n) => model.callsText(n)).join(" → ")),
       ),
     );
+    fitNames(this.node);
   }
 }

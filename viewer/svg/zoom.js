@@ -1,6 +1,7 @@
-// Zoom and search for the flame graph that stands alone as SVG. It is no module, since browsers
-// differ on those in SVG.
-"use strict";
+// Zoom and search for the flame graph that stands alone as SVG. src/render/flame/svg.c joins it and
+// labels.js into one script, for which each import has to be a line of its own.
+
+import { decodeName, fitLabels } from "quern/labels.js";
 
 {
   const MARGIN = 10;
@@ -10,12 +11,14 @@
   /** @param {string} id */
   const byId = (id) => /** @type {Element} */ (document.getElementById(id));
 
+  /** Only the first box of a function has the parts of its name. @type {Map<string, string>} */
+  const partsOf = new Map();
   const boxes = [...byId("boxes").children].map((group) => {
-    const [depth, start, width, openings] = String(group.getAttribute("data-box"))
-      .split(" ")
-      .map(Number);
+    const fields = String(group.getAttribute("data-box")).split(" ");
+    const [depth, start, width, openings] = fields.map(Number);
     const tooltip = String(group.children[0].textContent);
     const name = tooltip.split(" (", openings + 1).join(" (");
+    if (fields[4]) partsOf.set(name, fields[4]);
     return { group, rect: group.children[1], depth, start, width, tooltip, name, matches: false };
   });
   /** @typedef {(typeof boxes)[number]} Box */
@@ -30,16 +33,24 @@
     box.rect.setAttribute("x", String(x));
     box.rect.setAttribute("width", String(width));
     box.group.children[2]?.remove();
-    const fitting = Math.floor((width - 2 * LABEL_INSET) / GLYPH_WIDTH);
-    const rowHeight = Number(box.rect.getAttribute("height")) + 1;
-    if (fitting < 3 || rowHeight < 11) return;
-    const label = document.createElementNS(box.rect.namespaceURI, "text");
-    const characters = [...box.name];
-    label.textContent =
-      characters.length > fitting ? characters.slice(0, fitting - 1).join("") + "…" : box.name;
-    label.setAttribute("x", String(x + LABEL_INSET));
-    label.setAttribute("y", String(Number(box.rect.getAttribute("y")) + (rowHeight >> 1) + 3));
-    box.group.append(label);
+  };
+
+  /** Labels the boxes in sight, which have been placed. @param {Box[]} shown */
+  const label = (shown) => {
+    const rowHeight = Number(boxes[0].rect.getAttribute("height")) + 1;
+    if (rowHeight < 11) return;
+    const requests = shown.flatMap(({ group, rect, name }) => {
+      const room = Math.floor((Number(rect.getAttribute("width")) - 2 * LABEL_INSET) / GLYPH_WIDTH);
+      return room < 3 ? [] : { group, rect, room, name: decodeName(name, partsOf.get(name) ?? "") };
+    });
+    fitLabels(requests).forEach(({ text }, i) => {
+      const { group, rect } = requests[i];
+      const node = document.createElementNS(rect.namespaceURI, "text");
+      node.textContent = text;
+      node.setAttribute("x", String(Number(rect.getAttribute("x")) + LABEL_INSET));
+      node.setAttribute("y", String(Number(rect.getAttribute("y")) + (rowHeight >> 1) + 3));
+      group.append(node);
+    });
   };
 
   /** @param {Box} outer @param {Box} inner */
@@ -75,6 +86,7 @@
       if (isAbove || box === target) place(box, MARGIN, room);
       else if (isBelow) place(box, MARGIN + (box.start - target.start) * scale, box.width * scale);
     }
+    label(boxes.filter((box) => contains(box, target) || contains(target, box)));
     byId("reset").textContent = target.depth ? "Reset zoom" : "";
     showMatched();
   };

@@ -1,7 +1,7 @@
 #include "analysis/compare/matching.h"
 
 #include "base/number.h"
-#include "symbols/name.h"
+#include "symbols/name_suffixes.h"
 
 enum { WHOLE = 99 };
 

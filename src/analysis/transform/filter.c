@@ -5,6 +5,7 @@
 #include "model/builder.h"
 #include "model/inclusive.h"
 #include "model/remap.h"
+#include "symbols/name.h"
 
 #define BIT(kind) (1U << (kind))
 
@@ -40,23 +41,33 @@ static bool matches_stars(struct span pattern, struct span name)
     return any_end ? span_starts_with(name, pattern) : span_equals(name, pattern);
 }
 
-/// Sets a bit for each kind of filter that the function's name, file or object matches.
+static quern_error *match_text(const struct filter *filter, struct span text, bool *is_match)
+{
+    if (filter->pattern.code)
+        return pattern_match(&filter->pattern, text, is_match);
+    *is_match =
+        matches_stars(filter->text, text) || matches_stars(filter->text, bare_thread_name(text));
+    return NULL;
+}
+
+/// Sets a bit for each kind of filter that matches the function's name, with or without its return
+/// type. A regular expression may match its file or its object too.
 static quern_error *match_function(const struct filters *filters, const quern_profile *profile,
                                    uint32_t id, uint8_t *matches)
 {
     struct function function = profile->functions.items[id];
-    const uint32_t texts[] = {function.name, function.file, function.object};
+    struct span name = function_name(profile, id), untyped = name_without_return_type(name);
+    const struct span texts[] = {name, untyped.size < name.size ? untyped : SPAN(""),
+                                 profile_text(profile, function.file),
+                                 profile_text(profile, function.object)};
+    enum { NAMES = 2 };
     for (size_t i = 0; i < filters->list.count; i++) {
         const struct filter *filter = &filters->list.items[i];
-        struct span name = function_name(profile, id);
-        bool is_match =
-            !filter->pattern.code && (matches_stars(filter->text, name) ||
-                                      matches_stars(filter->text, bare_thread_name(name)));
-        for (size_t j = 0; j < COUNT_OF(texts) && filter->pattern.code &&
-                           filter->kind != FILTER_LABEL && !is_match;
-             j++)
-            if (texts[j])
-                TRY(pattern_match(&filter->pattern, profile_text(profile, texts[j]), &is_match));
+        size_t count = filter->pattern.code ? COUNT_OF(texts) : NAMES;
+        bool is_match = false;
+        for (size_t j = 0; j < count && filter->kind != FILTER_LABEL && !is_match; j++)
+            if (texts[j].size || (!j && !filter->pattern.code))
+                TRY(match_text(filter, texts[j], &is_match));
         *matches |= (uint8_t)(is_match << filter->kind);
     }
     return NULL;

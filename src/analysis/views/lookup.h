@@ -3,7 +3,8 @@
 
 #include "analysis/views/breakdown.h"
 
-/// Appends the rows named exactly `name`, or else the one whose name contains it. Where there is
-/// no such row, or several, it fails with a usage error that lists the nearest.
+/// Appends the rows named exactly `name`. Failing that, it takes the function whose scopes and base
+/// are `name`, then the one whose base it is, then the one whose name contains it. Where there is
+/// none, or several are as good, it fails with a usage error that lists the nearest.
 MUST_USE quern_error *lookup_function(const struct breakdown *functions, struct span name,
                                       size_t event, index_array *found);

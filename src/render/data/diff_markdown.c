@@ -7,6 +7,7 @@
 #include "render/quantity.h"
 #include "render/text/diff.h"
 #include "render/text/heading.h"
+#include "symbols/name_labels.h"
 
 enum { OPEN_ROWS = 10, WIDEST_NAME = 72, SIZE_LIMIT = 9500 };
 
@@ -38,8 +39,34 @@ static void write_code(struct output *output, struct span text)
     output_text(output, shown.size < text.size ? "…</code>" : "</code>");
 }
 
-static quern_error *write_verdict(const struct diff_view *view, struct arena *arena,
-                                  struct output *output)
+static void write_label(struct output *output, const struct name_label *label)
+{
+    write_code(output, label->text);
+    if (label->place.size) {
+        output_text(output, " in ");
+        write_code(output, utf8_tail(label->place, WIDEST_NAME));
+    }
+}
+
+/// A label for each gate, and then one for each row shown.
+static quern_error *label_names(const struct diff_view *view, struct arena *arena,
+                                struct name_label **labels)
+{
+    size_t gates = view->verdict->gates.count;
+    TRY(arena_new(arena, labels, gates + view->shown));
+    for (size_t i = 0; i < gates + view->shown; i++) {
+        const struct diff_row *row =
+            i < gates ? view->verdict->gates.items[i].row : &view->diff->rows.items[i - gates];
+        struct breakdown_row named = row ? *diff_row_name(row) : (struct breakdown_row){SPAN("")};
+        (*labels)[i] = (struct name_label){named.name, WIDEST_NAME,
+                                           .place = named.file.size ? named.file : named.object};
+    }
+    TRY(name_labels_drop_places(*labels, gates + view->shown));
+    return name_labels_fit(*labels, gates + view->shown, arena);
+}
+
+static quern_error *write_verdict(const struct diff_view *view, const struct name_label *labels,
+                                  struct arena *arena, struct output *output)
 {
     const struct diff *diff = view->diff;
     for (size_t i = 0; i < view->verdict->gates.count; i++) {
@@ -53,7 +80,7 @@ static quern_error *write_verdict(const struct diff_view *view, struct arena *ar
         write_code(output, event_name(diff->profiles[NEW], diff->event));
         if (gate->row) {
             output_text(output, " of ");
-            write_code(output, diff_row_name(gate->row)->name);
+            write_label(output, &labels[i]);
         }
         output_format(output, " %s.\n\n", text.data);
     }
@@ -84,11 +111,12 @@ static void write_cell(struct output *output, struct numeral number)
     output_text(output, " |");
 }
 
-static void write_row(const struct diff *diff, const struct diff_row *row, struct output *output)
+static void write_row(const struct diff *diff, const struct diff_row *row,
+                      const struct name_label *label, struct output *output)
 {
     const char *status = diff_row_status(row);
     output_text(output, "| ");
-    write_code(output, diff_row_name(row)->name);
+    write_label(output, label);
     if (diff_row_name(row)->line)
         output_format(output, " line %" PRIu32, diff_row_name(row)->line);
     output_format(output, "%s%s%s |", *status ? " (" : "", status, *status ? ")" : "");
@@ -110,7 +138,9 @@ quern_error *diff_write_markdown(const struct diff_view *view, struct output *ou
     const char *noun = breakdown_noun(diff->breakdowns[NEW].kind);
     SCOPED_ARENA(scratch);
     SCOPED_OUTPUT(text);
-    TRY(write_verdict(view, &scratch, &text));
+    struct name_label *labels;
+    TRY(label_names(view, &scratch, &labels));
+    TRY(write_verdict(view, labels, &scratch, &text));
     size_t written = 0;
     for (; written < view->shown; written++) {
         size_t before = text.buffer.count;
@@ -118,7 +148,8 @@ quern_error *diff_write_markdown(const struct diff_view *view, struct output *ou
             output_format(&text, "\n<details><summary>More %ss</summary>\n\n", noun);
         if (!written || written == OPEN_ROWS)
             write_titles(diff, &text);
-        write_row(diff, &diff->rows.items[written], &text);
+        write_row(diff, &diff->rows.items[written], &labels[view->verdict->gates.count + written],
+                  &text);
         if (view->has_size_limit && text.buffer.count > SIZE_LIMIT) {
             text.buffer.count = before;
             break;

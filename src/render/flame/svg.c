@@ -1,12 +1,13 @@
 #include <inttypes.h>
 
-#include "base/utf8.h"
 #include "model/events.h"
 #include "render/assets.h"
 #include "render/flame/flame.h"
 #include "render/markup.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
+#include "symbols/name.h"
+#include "symbols/name_labels.h"
 
 /// In pixels. viewer/svg/zoom.js lays labels out by the same rule.
 enum {
@@ -18,6 +19,8 @@ enum {
     STATUS_HEIGHT = 28,
     LABEL_INSET = 3,
     GLYPH_HUNDREDTHS = 665,
+    LOWEST_LABELLED_ROW = 11,
+    FEWEST_GLYPHS = 3,
 };
 
 struct picture {
@@ -28,6 +31,10 @@ struct picture {
     struct stack_tree stacks;
     struct call_tree tree;
     struct arena arena;
+    ARRAY(struct name_label) labels; ///< Of the boxes that have room for one, in their order.
+    size_t labels_written;
+    bool *has_parts; ///< By function: a box with the parts of its name is written.
+    byte_array parts;
     struct coloring coloring;
     struct span notes[4];
     int64_t width, row_height, top, height;
@@ -37,6 +44,8 @@ static void picture_free(struct picture *picture)
 {
     stack_tree_free(&picture->stacks);
     call_tree_free(&picture->tree);
+    array_free(&picture->labels);
+    array_free(&picture->parts);
     arena_free(&picture->arena);
 }
 
@@ -107,18 +116,64 @@ static void write_tooltip(const struct picture *picture, const struct box *box, 
     output_text(output, ")</title>");
 }
 
-static void write_label(struct output *output, struct span name, int64_t x, int64_t y,
-                        int64_t width)
+static struct span box_name(const struct picture *picture, const struct box *box)
+{
+    return box->depth ? function_name(picture->profile, box->function) : SPAN("all");
+}
+
+/// In hundredths of a pixel.
+static int64_t scale_to_picture(const struct picture *picture, int64_t width)
+{
+    return (int64_t)scale_rounded(width, 100 * (picture->width - 2 * MARGIN),
+                                  MAX(picture->tree.boxes.items[0].total.width, 1));
+}
+
+static int64_t box_width(const struct picture *picture, const struct box *box)
+{
+    return box->depth ? scale_to_picture(picture, box->total.width)
+                      : 100 * (picture->width - 2 * MARGIN);
+}
+
+/// In glyphs, and 0 if the box gets no label.
+static size_t label_room(const struct picture *picture, int64_t width)
 {
     int64_t room = (width - 200 * LABEL_INSET) / GLYPH_HUNDREDTHS;
-    if (room < 3)
-        return;
+    return room >= FEWEST_GLYPHS && picture->row_height >= LOWEST_LABELLED_ROW ? (size_t)room : 0;
+}
+
+static quern_error *label_boxes(struct picture *picture)
+{
+    for (size_t i = 0; i < picture->tree.boxes.count; i++) {
+        const struct box *box = &picture->tree.boxes.items[i];
+        size_t room = label_room(picture, box_width(picture, box));
+        if (room)
+            TRY(array_push(&picture->labels, (struct name_label){box_name(picture, box), room}));
+    }
+    TRY(arena_new(&picture->arena, &picture->has_parts, picture->profile->functions.count));
+    return name_labels_fit(picture->labels.items, picture->labels.count, &picture->arena);
+}
+
+static void write_label(struct output *output, struct span label, int64_t x, int64_t y)
+{
     write_hundredths(output, "<text x=\"", x + 100 * LABEL_INSET);
     write_number(output, "\" y=\"", y);
     output_text(output, "\">");
-    bool fits = utf8_width(name) <= (size_t)room;
-    markup_text(output, fits ? name : utf8_head(name, (size_t)room - 1));
-    output_text(output, fits ? "</text>" : "…</text>");
+    markup_text(output, label);
+    output_text(output, "</text>");
+}
+
+/// The script shortens names from their parts. Only a function's first box carries them.
+static quern_error *write_parts(struct picture *picture, const struct box *box)
+{
+    if (!box->depth || picture->has_parts[box->function])
+        return NULL;
+    picture->has_parts[box->function] = true;
+    struct name name;
+    name_parse(&name, box_name(picture, box));
+    TRY(name_encode(&name, &picture->parts));
+    output_text(picture->output, picture->parts.count ? " " : "");
+    output_span(picture->output, bytes_span(&picture->parts));
+    return NULL;
 }
 
 /// Of " (", by which the script finds where the name ends in the tooltip.
@@ -130,14 +185,12 @@ static int64_t count_openings(struct span name)
     return count;
 }
 
-static void write_box(const struct picture *picture, const struct box *box)
+static quern_error *write_box(struct picture *picture, const struct box *box)
 {
     struct output *output = picture->output;
-    struct span name = box->depth ? function_name(picture->profile, box->function) : SPAN("all");
-    int64_t whole = MAX(picture->tree.boxes.items[0].total.width, 1),
-            room = 100 * (picture->width - 2 * MARGIN);
-    int64_t x = 100 * MARGIN + (int64_t)scale_rounded(box->start, room, whole);
-    int64_t width = box->depth ? (int64_t)scale_rounded(box->total.width, room, whole) : room;
+    struct span name = box_name(picture, box);
+    int64_t x = 100 * MARGIN + scale_to_picture(picture, box->start);
+    int64_t width = box_width(picture, box);
     bool is_icicle = picture->settings->reverse != picture->settings->inverted;
     int64_t y = picture->top +
                 picture->row_height * (is_icicle ? box->depth : picture->tree.depth - box->depth);
@@ -145,6 +198,7 @@ static void write_box(const struct picture *picture, const struct box *box)
     write_number(output, " ", box->start);
     write_number(output, " ", box->total.width);
     write_number(output, " ", count_openings(name));
+    TRY(write_parts(picture, box));
     output_text(output, "\">");
     write_tooltip(picture, box, name);
     write_hundredths(output, "<rect x=\"", x);
@@ -154,9 +208,29 @@ static void write_box(const struct picture *picture, const struct box *box)
     output_format(output, "\" fill=\"#%06" PRIx32 "\" rx=\"2\"/>",
                   picture->compares ? change_color(box->total.base, box->total.cost)
                                     : frame_color(picture->coloring, name, box->type));
-    if (picture->row_height >= 11)
-        write_label(output, name, x, y + picture->row_height / 2 + 3, width);
+    if (label_room(picture, width))
+        write_label(output, picture->labels.items[picture->labels_written++].text, x,
+                    y + picture->row_height / 2 + 3);
     output_text(output, "</g>\n");
+    return NULL;
+}
+
+/// Browsers differ on modules in SVG, so these become one script, without imports and exports.
+static void write_script(struct output *output)
+{
+    static const char *const modules[] = {"labels.js", "svg/zoom.js"};
+    output_text(output, "<script><![CDATA[\n\"use strict\";\n");
+    for (size_t i = 0; i < COUNT_OF(modules); i++) {
+        for (struct span rest = asset_named(modules[i]); rest.size;) {
+            struct span line = span_take_until(&rest, '\n'), code = span_trim_start(line);
+            if (span_starts_with(line, SPAN("import ")) || span_starts_with(code, SPAN("//")))
+                continue;
+            span_take(&line, SPAN("export "));
+            output_span(output, line);
+            output_char(output, '\n');
+        }
+    }
+    output_text(output, "]]></script>\n");
 }
 
 static void write_heading(const struct picture *picture, struct span title)
@@ -238,13 +312,14 @@ quern_error *flame_write_svg(const struct comparison *comparison,
     TRY(flame_warn(warnings, profile, &picture.stacks));
     TRY(flame_title(comparison, settings, &picture.arena, &title));
     TRY(lay_out(&picture));
+    TRY(label_boxes(&picture));
     picture.coloring = flame_coloring(settings, &picture.stacks);
     write_heading(&picture, title);
     output_text(output, "<g id=\"boxes\">\n");
     for (size_t i = 0; i < picture.tree.boxes.count && !output->fault; i++)
-        write_box(&picture, &picture.tree.boxes.items[i]);
-    output_text(output, "</g>\n<script><![CDATA[\n");
-    output_span(output, asset_named("svg/zoom.js"));
-    output_text(output, "]]></script>\n</svg>\n");
+        TRY(write_box(&picture, &picture.tree.boxes.items[i]));
+    output_text(output, "</g>\n");
+    write_script(output);
+    output_text(output, "</svg>\n");
     return NULL;
 }

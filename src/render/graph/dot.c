@@ -7,9 +7,11 @@
 #include "render/quantity.h"
 #include "render/text/heading.h"
 #include "symbols/name.h"
+#include "symbols/name_labels.h"
 
 enum {
     NAME_LINE_WIDTH = 28,
+    WIDEST_BASE = 36,
     WIDEST_OBJECT = 24,
     WIDEST_TITLE = 100,
     /// dot refuses a longer run in a string than 16 KiB.
@@ -22,13 +24,12 @@ struct drawing {
     size_t event;
     struct output *output;
     const struct hints *hints;
-    byte_array name;
+    struct name_label *labels; ///< By node.
     struct arena arena;
 };
 
 static void drawing_free(struct drawing *drawing)
 {
-    array_free(&drawing->name);
     arena_free(&drawing->arena);
 }
 
@@ -60,35 +61,36 @@ static void write_shortened(struct output *output, struct span text, size_t widt
     }
 }
 
-/// Where the last part of "a::b::c", "a.b.c" or "a/b/c" starts.
-static size_t last_part_start(struct span name)
+/// A long name has a line for its scopes, and as much of another as its base needs.
+static quern_error *label_nodes(struct drawing *drawing)
 {
-    for (size_t start = name.size - MIN(name.size, 2); start > 1; start--) {
-        char before = name.data[start - 1];
-        if ((before == ':' && name.data[start - 2] == ':') ||
-            ((before == '.' || before == '/') && !is_digit(name.data[start])))
-            return start;
+    const struct pruned_graph *graph = drawing->graph;
+    TRY(arena_new(&drawing->arena, &drawing->labels, graph->nodes.count));
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        struct name_label *label = &drawing->labels[i];
+        const struct breakdown_row *row = call_graph_row(graph->whole, graph->nodes.items[i]);
+        *label = (struct name_label){row->name, NAME_LINE_WIDTH, .place = row->file};
+        if (utf8_width(label->name) <= NAME_LINE_WIDTH)
+            continue;
+        struct name name;
+        name_parse(&name, label->name);
+        label->room += MIN(utf8_width(name_section(&name, PART_BASE)), WIDEST_BASE);
+        if (!name_section(&name, PART_OWNER).size)
+            label->room = MIN(label->room, WIDEST_BASE);
+        label->omits_parameters = true;
     }
-    return 0;
+    TRY(name_labels_drop_places(drawing->labels, graph->nodes.count));
+    return name_labels_fit(drawing->labels, graph->nodes.count, &drawing->arena);
 }
 
-/// A long name takes two lines, of which the scope gives way first.
-static quern_error *write_name(struct drawing *drawing, struct span name)
+static void write_name(struct output *output, const struct name_label *label)
 {
-    struct output *output = drawing->output;
-    if (utf8_width(name) > NAME_LINE_WIDTH) {
-        TRY(symbol_outline(name, &drawing->name));
-        name = bytes_span(&drawing->name);
-    }
-    size_t start = utf8_width(name) > NAME_LINE_WIDTH ? last_part_start(name) : 0;
-    if (start) {
-        struct span scope = span_first(name, start), shown = symbol_tail(scope, NAME_LINE_WIDTH);
-        output_text(output, shown.size < scope.size ? "…" : "");
-        write_escaped(output, shown, false);
-        output_text(output, "\\n");
-    }
-    write_shortened(output, span_from(name, start), NAME_LINE_WIDTH + 8);
-    return NULL;
+    size_t start = utf8_width(label->text) > NAME_LINE_WIDTH ? label->base_start : 0;
+    write_escaped(output, span_first(label->text, start), false);
+    output_text(output, start ? "\\n" : "");
+    write_escaped(output, span_from(label->text, start), false);
+    output_text(output, label->place.size ? "\\n" : "");
+    write_shortened(output, label->place, NAME_LINE_WIDTH);
 }
 
 /// From 0 to 1,000: the square root of a cost's share, so that small costs still differ.
@@ -137,14 +139,14 @@ static bool is_in_focus(const struct prune_settings *settings, uint32_t function
     return false;
 }
 
-static quern_error *write_node(struct drawing *drawing, uint32_t function, uint32_t number)
+static void write_node(const struct drawing *drawing, uint32_t function, uint32_t number)
 {
     struct output *output = drawing->output;
     const struct breakdown_row *row = call_graph_row(drawing->graph->whole, function);
     int64_t self = row->self[drawing->event], inclusive = row->inclusive[drawing->event];
     const char *mark = inexact_mark(drawing->profile, row->is_bound);
     output_format(output, "  n%" PRIu32 " [label=\"", number);
-    TRY(write_name(drawing, row->name));
+    write_name(output, &drawing->labels[number - 1]);
     output_format(output, "\\n%s / %s%s", share_of(drawing, self).text, mark,
                   share_of(drawing, inclusive).text);
     if (row->object.size) {
@@ -167,7 +169,6 @@ static quern_error *write_node(struct drawing *drawing, uint32_t function, uint3
                   blend(fills, heat(drawing, inclusive)), blend(strokes, heat(drawing, inclusive)),
                   12 + MIN(heat(drawing, self) / 45, 10),
                   is_in_focus(&drawing->graph->settings, function) ? ", penwidth=3" : "");
-    return NULL;
 }
 
 static void write_link(const struct drawing *drawing, const struct link *link,
@@ -254,9 +255,10 @@ static quern_error *dot_write(const struct pruned_graph *graph, const struct hin
                         "margin=\"0.1,0.05\"];\n"
                         "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.55];\n");
     TRY(write_title(&drawing));
+    TRY(label_nodes(&drawing));
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         number_of[graph->nodes.items[i]] = i + 1;
-        TRY(write_node(&drawing, graph->nodes.items[i], i + 1));
+        write_node(&drawing, graph->nodes.items[i], i + 1);
     }
     for (size_t i = 0; i < graph->links.count; i++)
         write_link(&drawing, &graph->links.items[i], number_of);

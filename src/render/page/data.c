@@ -3,6 +3,7 @@
 #include "model/events.h"
 #include "render/data/json.h"
 #include "render/text/heading.h"
+#include "symbols/name.h"
 
 /// The state that the page opens in. Its values are text, as they are in the page's address.
 static void write_start(const struct flame_settings *settings, struct json_writer *json)
@@ -60,6 +61,20 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
     return NULL;
 }
 
+static quern_error *write_name_parts(const struct page *page, struct json_writer *json)
+{
+    SCOPED(array_free) byte_array code = {0};
+    json_array(json, "parts");
+    for (size_t i = 0; i < page->functions.rows.count; i++) {
+        struct name name;
+        name_parse(&name, diff_row_name(&page->functions.rows.items[i])->name);
+        TRY(name_encode(&name, &code));
+        json_string(json, NULL, bytes_span(&code));
+    }
+    json_close(json);
+    return NULL;
+}
+
 static quern_error *write_functions(const struct page *page, struct arena *arena,
                                     struct json_writer *json)
 {
@@ -79,6 +94,7 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
         TRY(pool_intern(&paths, row->object, &objects[i]));
     }
     json_close(json);
+    TRY(write_name_parts(page, json));
     JSON_INTS(json, "file", i, count, files[i]);
     JSON_INTS(json, "object", i, count, objects[i]);
     JSON_INTS(json, "isBound", i, count, diff_row_name(&rows[i])->is_bound);

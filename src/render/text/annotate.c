@@ -12,8 +12,7 @@ void annotation_title(const struct annotation *annotation, uint32_t function)
     struct output *output = annotation->output;
     size_t event = annotation->event;
     int64_t total = profile->totals.items[event];
-    print_function_name(output, annotation->terminal, COLOR_BOLD, row->name,
-                        annotation->terminal->width);
+    print_function_name(output, annotation->terminal, COLOR_BOLD, row->name);
     output_format(output, "\nself %s%s (%s), inclusive %s%s (%s)", self_mark(profile),
                   cost_text(profile, event, row->self[event]).text,
                   share_text(row->self[event], total).text, inexact_mark(profile, row->is_bound),

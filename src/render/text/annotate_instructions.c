@@ -77,10 +77,15 @@ static void add_jump(struct code_listing *page, const struct listing_entry *entr
     const struct jump *jump = &entry->jump;
     bool leaves = entry->function != function;
     table_skip(&page->table, 3);
-    table_cell(&page->table, COLOR_NAME, "    ↳ 0x%" PRIx64 ": taken %s of %s%s%s",
-               jump->target.address, count_text(jump->taken).text, count_text(jump->executed).text,
-               leaves ? ", into " : "",
-               leaves ? function_name(page->annotation->calls->profile, entry->function).data : "");
+    struct span lead = SPAN("");
+    page->table.fault =
+        error_first(page->table.fault,
+                    arena_format(&page->table.text, &lead, "    ↳ 0x%" PRIx64 ": taken %s of %s%s",
+                                 jump->target.address, count_text(jump->taken).text,
+                                 count_text(jump->executed).text, leaves ? ", into " : ""));
+    table_function(&page->table, COLOR_NAME, lead,
+                   leaves ? function_name(page->annotation->calls->profile, entry->function)
+                          : SPAN(""));
 }
 
 quern_error *annotate_instructions(struct annotation *annotation, const struct listing *listing)

@@ -1,6 +1,7 @@
 #include "render/text/table.h"
 
 #include "base/utf8.h"
+#include "symbols/name_labels.h"
 
 enum {
     GAP = 2,
@@ -40,16 +41,22 @@ void table_cell(struct table *table, enum color color, const char *format, ...)
     table_span(table, color, text);
 }
 
+static quern_error *join(struct table *table, struct span lead, struct span name, struct span *text)
+{
+    char *joined;
+    *text = name;
+    if (!lead.size)
+        return NULL;
+    TRY(arena_new(&table->text, &joined, lead.size + name.size));
+    *text =
+        span_between(joined, mempcpy(mempcpy(joined, lead.data, lead.size), name.data, name.size));
+    return NULL;
+}
+
 void table_function(struct table *table, enum color color, struct span lead, struct span name)
 {
     struct table_cell cell = {name, color, (uint32_t)name.size};
-    char *joined = NULL;
-    if (lead.size)
-        table->fault =
-            error_first(table->fault, arena_new(&table->text, &joined, lead.size + name.size));
-    if (joined)
-        cell.text = span_between(
-            joined, mempcpy(mempcpy(joined, lead.data, lead.size), name.data, name.size));
+    table->fault = error_first(table->fault, join(table, lead, name, &cell.text));
     table->fault = error_first(table->fault, array_push(&table->cells, cell));
 }
 
@@ -126,20 +133,39 @@ static void fit(struct table *table, size_t room)
     narrow(table, room, ALIGN_CODE, NARROWEST_NAME);
 }
 
+/// Shortens the names of all cells together, so that no two look alike.
+static quern_error *fit_names(struct table *table)
+{
+    SCOPED_ARRAY(struct name_label) labels = {0};
+    for (size_t i = 0; i < table->cells.count; i++) {
+        struct table_cell cell = table->cells.items[i];
+        if (!cell.function_size)
+            continue;
+        struct span lead = span_first(cell.text, cell.text.size - cell.function_size);
+        size_t width = table->columns.items[i % table->columns.count].width;
+        size_t room = width - MIN(utf8_width(lead), width);
+        TRY(array_push(&labels, (struct name_label){span_from(cell.text, lead.size),
+                                                    MAX(room, MIN(width, NARROWEST_NAME / 2))}));
+    }
+    TRY(name_labels_fit(labels.items, labels.count, &table->text));
+    for (size_t i = 0, next = 0; next < labels.count; i++) {
+        struct table_cell *cell = &table->cells.items[i];
+        if (!cell->function_size)
+            continue;
+        struct span lead = span_first(cell->text, cell->text.size - cell->function_size);
+        struct span label = labels.items[next++].text;
+        size_t width = table->columns.items[i % table->columns.count].width;
+        TRY(join(table, utf8_head(lead, width - utf8_width(label)), label, &cell->text));
+    }
+    return NULL;
+}
+
 /// Returns the columns that it filled.
 static size_t print_cell(const struct table_column *column, struct table_cell cell,
                          const struct terminal *terminal, struct output *output)
 {
     if (!terminal->width || utf8_width(cell.text) <= column->width)
         return print_shortened(output, terminal, cell.color, cell.text, 0);
-    struct span lead = span_first(cell.text, cell.text.size - cell.function_size);
-    size_t indent = utf8_width(lead);
-    if (cell.function_size && indent + NARROWEST_NAME <= column->width) {
-        print_colored(output, terminal, cell.color, lead);
-        return indent + print_function_name(output, terminal, cell.color,
-                                            span_from(cell.text, lead.size),
-                                            column->width - indent);
-    }
     if (column->alignment != ALIGN_CODE)
         return print_shortened(output, terminal, cell.color, cell.text, column->width);
     print_colored(output, terminal, cell.color, utf8_head(cell.text, column->width - 1));
@@ -179,8 +205,10 @@ quern_error *table_print(struct table *table, const struct terminal *terminal,
     if (fault || !table->cells.count)
         return fault;
     measure(table, terminal);
-    if (terminal->width)
+    if (terminal->width) {
         fit(table, terminal->width);
+        TRY(fit_names(table));
+    }
     bool has_titles = false;
     for (size_t i = 0; i < table->columns.count; i++)
         has_titles |= table->columns.items[i].title.size > 0;

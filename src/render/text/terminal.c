@@ -5,9 +5,7 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
-#include "symbols/name.h"
-
-enum { NARROWEST_PARAMETERS = 20 };
+#include "symbols/name_labels.h"
 
 void print_safely(struct output *output, struct span text)
 {
@@ -47,11 +45,7 @@ size_t print_shortened(struct output *output, const struct terminal *terminal, e
         print_colored(output, terminal, color, text);
         return utf8_width(text);
     }
-    // Where it can, the cut spares the function's own name and takes from its parameters.
-    struct span head = utf8_head(text, (width - 1) * 3 / 5), most = utf8_head(text, width - 1);
-    const char *parameters = span_find(span_from(most, head.size), '(');
-    if (parameters)
-        head = span_between(text.data, parameters + 1);
+    struct span head = utf8_head(text, (width - 1) * 3 / 5);
     struct span tail = utf8_tail(text, width - 1 - utf8_width(head));
     print_colored(output, terminal, color, head);
     print_colored(output, terminal, COLOR_DIM, SPAN("…"));
@@ -59,47 +53,14 @@ size_t print_shortened(struct output *output, const struct terminal *terminal, e
     return utf8_width(head) + 1 + utf8_width(tail);
 }
 
-static struct span parameters_in_short(struct span name)
+void print_function_name(struct output *output, const struct terminal *terminal, enum color color,
+                         struct span name)
 {
-    name = symbol_without_suffixes(name);
-    if (span_ends_with(name, SPAN(" const")))
-        name.size -= strlen(" const");
-    return span_ends_with(name, SPAN("()"))  ? SPAN("()")
-           : span_ends_with(name, SPAN(")")) ? SPAN("(…)")
-                                             : SPAN("");
-}
-
-/// Leaves `outline` empty where taking out the middle spares the function's own name.
-static quern_error *outline_to_fit(struct span name, size_t width, byte_array *outline)
-{
-    TRY(symbol_outline(name, outline));
-    struct span text = bytes_span(outline);
-    struct span parameters = parameters_in_short(name);
-    // The brackets of "main (app.py:3)" and of "/app(old)/a.php" hold no parameters.
-    bool has_other_brackets =
-        span_ends_with(text, SPAN(")")) || (!parameters.size && span_find(name, '('));
-    bool has_room =
-        span_starts_with(name, text) && utf8_width(text) + NARROWEST_PARAMETERS <= width;
-    if (has_other_brackets || has_room) {
-        outline->count = 0;
-        return NULL;
-    }
-    return bytes_append(outline, parameters);
-}
-
-size_t print_function_name(struct output *output, const struct terminal *terminal, enum color color,
-                           struct span name, size_t width)
-{
-    SCOPED(array_free) byte_array outline = {0};
-    if (width && utf8_width(name) > width)
-        output->fault = error_first(output->fault, outline_to_fit(name, width, &outline));
-    if (!outline.count)
-        return print_shortened(output, terminal, color, name, width);
-    bool is_cut = utf8_width(bytes_span(&outline)) > width;
-    struct span shown = symbol_tail(bytes_span(&outline), width - is_cut);
-    print_colored(output, terminal, COLOR_DIM, is_cut ? SPAN("…") : SPAN(""));
-    print_colored(output, terminal, color, shown);
-    return is_cut + utf8_width(shown);
+    SCOPED_ARENA(scratch);
+    struct name_label label = {name, terminal->width, .text = name};
+    if (terminal->width)
+        output->fault = error_first(output->fault, name_labels_fit(&label, 1, &scratch));
+    print_colored(output, terminal, color, label.text);
 }
 
 void print_paragraph(struct output *output, const struct terminal *terminal, enum color color,

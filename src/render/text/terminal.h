@@ -20,9 +20,9 @@ void print_colored(struct output *output, const struct terminal *terminal, enum 
 /// that it filled.
 size_t print_shortened(struct output *output, const struct terminal *terminal, enum color color,
                        struct span text, size_t width);
-/// Likewise, but spares the function's own name: parameters go first, then what precedes it.
-size_t print_function_name(struct output *output, const struct terminal *terminal, enum color color,
-                           struct span name, size_t width);
+/// A name on a line of its own, shortened to the terminal's width.
+void print_function_name(struct output *output, const struct terminal *terminal, enum color color,
+                         struct span name);
 /// A paragraph and a line end, broken between words at the terminal's width.
 PRINTF_LIKE(4, 5)
 void print_paragraph(struct output *output, const struct terminal *terminal, enum color color,
