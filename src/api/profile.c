@@ -39,6 +39,7 @@ static quern_error *read_with(quern_profile *profile, const char *name, const st
     quern_read_options given = options ? *options : (quern_read_options){0};
     struct load_settings settings = {
         .read = {.detail = DETAIL_INSTRUCTIONS,
+                 .keep_mappings = true,
                  .keep_labels = true,
                  .binary = given.binary,
                  .instr_map = given.instr_map,

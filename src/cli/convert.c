@@ -30,7 +30,7 @@ static quern_error *run_merge(struct run *run)
     if (asked_format(run))
         return convert_to(run, asked_format(run), true);
     TRY(open_output(run));
-    TRY(run_query(run, (struct needs){DETAIL_INSTRUCTIONS, .labels = true}));
+    TRY(run_query(run, (struct needs){DETAIL_INSTRUCTIONS, .labels = true, .mappings = true}));
     const struct format *format;
     TRY(format_of_sum(&run->query.profile, &format));
     return save(run, format, true);

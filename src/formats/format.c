@@ -29,7 +29,7 @@ const struct format formats[] = {
     {"pprof", "pprof",
      .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}},
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
-     .writes_labels = true, .extensions = {".pprof", ".pb"}},
+     .writes_labels = true, .writes_mappings = true, .extensions = {".pprof", ".pb"}},
     {"v8", "V8 profiles", .family = "json",
      .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &v8_json},
     {"trace_event", "trace events", .family = "json",

@@ -12,6 +12,7 @@ struct read_settings {
     bool default_event_only;
     const char *only_event;
     bool keep_durations;
+    bool keep_mappings; ///< And each location's symbol, address and inlining. It needs lines.
     /// Paths to take the names of traced functions from: the program, or a map made of it.
     const char *binary, *instr_map;
     bool salvage, raw_names;
@@ -108,7 +109,7 @@ struct format {
     const char *extensions[2]; ///< Of an output that asks for this format.
     enum shape written_shape;
     enum detail written_detail;
-    bool writes_labels, writes_arcs, writes_one_event, writes_comparison;
+    bool writes_labels, writes_mappings, writes_arcs, writes_one_event, writes_comparison;
 
     bool reads_batches; ///< See `batch` in struct reading.
 };

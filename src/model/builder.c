@@ -53,14 +53,29 @@ quern_error *build_label_set(quern_profile *profile, struct label *labels, size_
                        (struct span){(const char *)labels, count * sizeof *labels}, id);
 }
 
+quern_error *build_mapping(quern_profile *profile, struct mapping mapping, uint32_t *id)
+{
+    TRY(profile_own_tables(profile));
+    return mappings_add(&profile->mappings, mapping, id);
+}
+
+quern_error *build_symbol(quern_profile *profile, struct symbol symbol, struct location *location)
+{
+    uint32_t id;
+    TRY(profile_own_tables(profile));
+    TRY(mappings_add_symbol(&profile->mappings, symbol, &id));
+    location->symbol = id & MAX_SYMBOLS;
+    return NULL;
+}
+
 quern_error *build_location(quern_profile *profile, struct location location, uint32_t *id)
 {
     if (location.line && !profile->origin.columns_in_any)
         profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
-    if (profile->graph.detail < DETAIL_INSTRUCTIONS)
-        location.address = 0;
     if (profile->graph.detail < DETAIL_LINES)
-        location.file = location.line = 0;
+        location = (struct location){.function = location.function, .type = location.type};
+    else if (profile->graph.detail < DETAIL_INSTRUCTIONS && !location.symbol)
+        location.address = 0;
     return set_intern(&profile->stacks.locations, &location, id);
 }
 

@@ -28,7 +28,13 @@ MUST_USE quern_error *build_text_label(quern_profile *profile, const char *key, 
 MUST_USE quern_error *build_label_set(quern_profile *profile, struct label *labels, size_t count,
                                       uint32_t *id);
 
-/// Drops the line and the address where the profile's detail leaves them out.
+MUST_USE quern_error *build_mapping(quern_profile *profile, struct mapping mapping, uint32_t *id);
+/// Gives the location this symbol. Its address then counts from the start of the symbol's mapping.
+MUST_USE quern_error *build_symbol(quern_profile *profile, struct symbol symbol,
+                                   struct location *location);
+
+/// Drops the line and the address where the profile's detail leaves them out. A symbol and its
+/// address stay as long as the line does.
 MUST_USE quern_error *build_location(quern_profile *profile, struct location location,
                                      uint32_t *id);
 /// Moves `*stack` one frame inward.

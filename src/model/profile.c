@@ -41,6 +41,7 @@ void profile_clear(quern_profile *profile)
     array_free(&profile->totals);
     array_free(&profile->unfiltered_totals);
     set_free(&profile->functions);
+    mappings_free(&profile->mappings);
     profile_clear_graph(profile);
     stacks_free(&profile->stacks);
     array_free(&profile->origin.descriptions);

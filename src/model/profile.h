@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/warnings.h"
 #include "model/graph.h"
+#include "model/mappings.h"
 #include "model/tree.h"
 
 enum { MAX_EVENTS = 1024, MAX_SCALE = 9, MAX_DESCRIPTIONS = 64 };
@@ -50,10 +51,13 @@ enum frame_type {
 };
 
 struct location {
-    uint64_t address;
+    uint64_t address; ///< With a symbol, from the start of its mapping.
     uint32_t function, file, line;
-    uint32_t type; ///< An enum frame_type.
+    uint32_t type : 4;             ///< An enum frame_type.
+    uint32_t is_inlined : 1;       ///< Into the frame before it, whose address it shares.
+    uint32_t symbol : SYMBOL_BITS; ///< In `mappings`, which gives its mapping; or 0.
 };
+_Static_assert(FRAME_TYPES <= 1 << 4 && sizeof(struct location) == 24, "a key has no padding");
 
 struct label {
     uint32_t key, text;
@@ -98,7 +102,9 @@ struct origin {
     uint32_t first_input, requiring_input, command, creator;
     uint32_t unread_events;   ///< The names, each before a blank, of those that were not asked for.
     index_array descriptions; ///< Of the first input.
-    struct sampling sampling; ///< Of the first input.
+    struct sampling sampling; ///< Of the first input that says, with the longest period of any.
+    /// In nanoseconds, or 0: when the first recording began, since 1970, and how long all took.
+    int64_t start_time, duration;
     size_t inputs, parts;
     int64_t modified;                        ///< When the newest input was written, or 0.
     unsigned columns_in_all, columns_in_any; ///< Sets of enum column.
@@ -120,6 +126,7 @@ struct quern_profile {
     cost_array totals;            ///< One per event; see profile_sum_totals().
     cost_array unfiltered_totals; ///< Empty unless a filter was applied.
     SET(struct function) functions;
+    struct mappings mappings;
     ARRAY(bool)
     is_absent; ///< By function: a selection left none of it. Later functions are present.
 

@@ -38,6 +38,11 @@ static quern_error *add_frame(struct remapper *remapper, uint32_t old_stack, uin
 {
     struct stacks *stacks = &remapper->profile->stacks;
     uint32_t old = tree_at(&remapper->old->tree, old_stack).key;
+    if (has_fate(remapper->remap, old_stack, LOSES_HOST)) {
+        struct location alone = remapper->old->locations.items[old];
+        alone.is_inlined = false;
+        return build_frame(remapper->profile, alone, stack);
+    }
     uint32_t *location = &remapper->locations[old];
     if (*location == NO_INDEX && remapper->remap->locations)
         *location = remapper->remap->locations[old];

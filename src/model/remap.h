@@ -7,6 +7,7 @@
 enum stack_fate {
     HIDES_FRAME = 1, ///< Its innermost frame goes. The caller gets the costs, but not the calls.
     DROPS_ROWS = 2,  ///< Its own rows go, though not those of longer stacks.
+    LOSES_HOST = 4,  ///< Its innermost frame is inlined into one that goes, and takes its place.
 };
 
 /// A member that is NULL changes nothing.

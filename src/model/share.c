@@ -8,6 +8,7 @@ void profile_forget_tables(quern_profile *profile)
     FORGET(profile->label_sets);
     FORGET(profile->chains);
     FORGET(profile->functions);
+    FORGET(profile->mappings);
     FORGET(profile->origin.descriptions);
     profile->borrows_tables = false;
 }
@@ -63,6 +64,7 @@ quern_error *profile_own_tables(quern_profile *profile)
     TRY(copy_pool(&profile->label_sets, &lent.label_sets));
     TRY(copy_pool(&profile->chains, &lent.chains));
     TRY(array_append(&profile->functions, &lent.functions));
+    TRY(mappings_copy(&profile->mappings, &lent.mappings));
     return array_append(&profile->origin.descriptions, &lent.origin.descriptions);
 }
 

@@ -1,8 +1,8 @@
 // Profiles that borrow from another. A selection starts as one, so it costs almost nothing and
 // keeps every id. Whatever is about to change gets copied first, which leaves the other whole.
 //
-// Three parts are borrowed apart: the tables (strings, functions, label sets and chains), the
-// graph and the stacks. The builder copies the tables by itself. Code that changes the graph or
+// Three parts are borrowed apart: the tables (strings, functions, mappings, label sets and chains),
+// the graph and the stacks. The builder copies the tables by itself. Code that changes the graph or
 // the stacks in place calls profile_own_costs() first, and code that replaces them need not.
 #pragma once
 

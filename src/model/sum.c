@@ -16,7 +16,7 @@ struct translation {
     quern_profile *into, *from;
     struct arena arena;
     uint32_t *texts, *names, *files; ///< Strings: as they are, as function names, as file names.
-    uint32_t *functions, *label_sets;
+    uint32_t *functions, *label_sets, *mappings;
 };
 
 static void translation_free(struct translation *translation)
@@ -116,18 +116,66 @@ static quern_error *add_inclusive(const struct translation *map)
     return NULL;
 }
 
+static quern_error *translate_mappings(struct translation *map)
+{
+    const struct mappings *from = &map->from->mappings;
+    TRY(arena_new(&map->arena, &map->mappings, from->list.count + 1));
+    for (uint32_t id = 1; id <= from->list.count; id++) {
+        struct mapping mapping = mapping_at(from, id);
+        mapping.path = map->files[mapping.path];
+        mapping.build_id = map->texts[mapping.build_id];
+        TRY(build_mapping(map->into, mapping, &map->mappings[id]));
+    }
+    if (!map->into->mappings.main)
+        map->into->mappings.main = map->mappings[from->main];
+    return NULL;
+}
+
+/// The location still has its old function. A new name for that takes the place of all others.
+static quern_error *translate_symbol(const struct translation *map, struct location *location)
+{
+    struct symbol symbol = symbol_at(&map->from->mappings, location->symbol);
+    uint32_t name = map->from->functions.items[location->function].name;
+    bool keeps_name = map->names[name] == map->texts[name];
+    symbol.mapping = map->mappings[symbol.mapping];
+    symbol.linker_name = keeps_name ? map->texts[symbol.linker_name] : 0;
+    symbol.is_unknown &= keeps_name;
+    return build_symbol(map->into, symbol, location);
+}
+
 static quern_error *move_stacks(struct translation *map)
 {
     struct stacks *stacks = &map->from->stacks;
     uint32_t *locations;
+    TRY(translate_mappings(map));
     TRY(arena_new(&map->arena, &locations, stacks->locations.count));
     for (size_t i = 0; i < stacks->locations.count; i++) {
         struct location location = stacks->locations.items[i];
+        if (location.symbol)
+            TRY(translate_symbol(map, &location));
         location.function = map->functions[location.function];
         location.file = map->files[location.file];
         TRY(set_intern(&map->into->stacks.locations, &location, &locations[i]));
     }
     return stacks_remap(map->into, stacks, &(struct remap){map->label_sets, locations});
+}
+
+static void add_times(const struct translation *map)
+{
+    struct origin *into = &map->into->origin;
+    const struct origin *from = &map->from->origin;
+    if (!into->start_time || (from->start_time && from->start_time < into->start_time))
+        into->start_time = from->start_time;
+    if (__builtin_add_overflow(into->duration, from->duration, &into->duration))
+        into->duration = INT64_MAX;
+
+    struct sampling *known = &into->sampling,
+                    other = {map->texts[from->sampling.event_name], map->texts[from->sampling.unit],
+                             from->sampling.period};
+    if (known->event_name == other.event_name && known->unit == other.unit)
+        known->period = MAX(known->period, other.period);
+    else if (!known->event_name && !known->period)
+        *known = other;
 }
 
 static quern_error *add_origin(const struct translation *map)
@@ -138,6 +186,7 @@ static quern_error *add_origin(const struct translation *map)
         into->format = NULL;
     if (!into->requiring_input)
         into->requiring_input = map->texts[from->requiring_input];
+    add_times(map);
     into->inputs += from->inputs;
     into->parts += from->parts;
     into->modified = MAX(into->modified, from->modified);

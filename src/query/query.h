@@ -17,7 +17,8 @@ struct needs {
     bool one_event; ///< The selected one.
     bool stacks;    ///< It will make stacks of a graph anyway.
     bool durations;
-    bool sides; ///< It compares the two sides of a file that holds both.
+    bool sides;    ///< It compares the two sides of a file that holds both.
+    bool mappings; ///< Where code lay in memory.
 };
 
 static inline struct needs needs_of_flame_graph(bool is_page)

@@ -7,7 +7,8 @@
 struct needs needs_of_format(const struct format *format)
 {
     return (struct needs){format->written_detail, format->writes_labels, format->writes_one_event,
-                          format->written_shape == SHAPE_STACKS};
+                          format->written_shape == SHAPE_STACKS,
+                          .mappings = format->writes_mappings};
 }
 
 quern_error *format_of_sum(const quern_profile *profile, const struct format **format)

@@ -79,6 +79,7 @@ const char *check_input(const char *format, struct span bytes)
     struct load_settings settings = {
         .read = {.detail = (enum detail)(bytes.size % 3),
                  .keep_labels = bytes.size & 1,
+                 .keep_mappings = bytes.size & 4,
                  .salvage = bytes.size & 2},
         .format = format,
         .workers = 1,

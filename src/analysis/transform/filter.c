@@ -108,6 +108,7 @@ static quern_error *match_label_sets(const struct filters *filters, const quern_
 struct stack_state {
     uint8_t seen;     ///< The matches of all its frames.
     bool has_started; ///< It is past the frame that --show-from asks for.
+    bool lacks_host;  ///< Its innermost frame goes, with all that this is inlined into.
 };
 
 static bool keeps_rows(const struct filters *filters, struct stack_state state)
@@ -137,9 +138,13 @@ static quern_error *judge_stacks(const struct filters *filters, const quern_prof
         uint8_t own = matches[frame->function];
         bool is_hidden = own & BIT(FILTER_HIDE);
         bool has_started = parent.has_started || (!is_hidden && own & BIT(FILTER_SHOW_FROM));
-        states[stack] = (struct stack_state){parent.seen | own, has_started};
-        if (is_hidden || (!has_started && frame->type != FRAME_LEADING))
+        bool goes = is_hidden || (!has_started && frame->type != FRAME_LEADING);
+        bool is_host = !frame->is_inlined || parent.lacks_host;
+        states[stack] = (struct stack_state){parent.seen | own, has_started, goes && is_host};
+        if (goes)
             (*fates)[stack] |= HIDES_FRAME;
+        else if (frame->is_inlined && is_host)
+            (*fates)[stack] |= LOSES_HOST;
         if (!keeps_rows(filters, states[stack]))
             (*fates)[stack] |= DROPS_ROWS;
     }

@@ -8,8 +8,9 @@ static quern_error *limit_stacks(quern_profile *profile)
     bool has_more = false;
     for (size_t i = 0; i < profile->stacks.locations.count; i++) {
         const struct location *location = &profile->stacks.locations.items[i];
-        has_more |=
-            location->address || (detail < DETAIL_LINES && (location->file || location->line));
+        has_more |= location->symbol ? detail < DETAIL_LINES
+                                     : location->address || (detail < DETAIL_LINES &&
+                                                             (location->file || location->line));
     }
     if (!has_more)
         return NULL;

@@ -35,7 +35,9 @@ static struct position row_position(const quern_profile *profile, size_t row)
         stack_location(profile, profile->stacks.rows.items[row].stack);
     uint32_t file =
         location->file ? location->file : profile->functions.items[location->function].file;
-    return (struct position){.address = location->address, .file = file, .line = location->line};
+    // A graph has no mappings, without which such an address means nothing.
+    uint64_t address = location->symbol ? 0 : location->address;
+    return (struct position){.address = address, .file = file, .line = location->line};
 }
 
 static quern_error *add_self_costs(quern_profile *profile, const bool *is_nested, uint32_t *node_of)

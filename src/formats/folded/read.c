@@ -115,7 +115,7 @@ static quern_error *locate(quern_profile *profile, struct span text, uint32_t *l
                              ? span_find(SPAN(FRAME_SUFFIX_LETTERS), suffix.data[LETTER_AT])
                              : NULL;
     if (letter && span_starts_with(suffix, SPAN("_[")) && suffix.data[BRACKET_AT] == ']') {
-        found.type = (uint32_t)strcspn(FRAME_SUFFIX_LETTERS, (char[]){*letter, 0});
+        found.type = (enum frame_type)strcspn(FRAME_SUFFIX_LETTERS, (char[]){*letter, 0});
         text.size -= SUFFIX_SIZE;
     }
     SCOPED(array_free) byte_array name = {0};

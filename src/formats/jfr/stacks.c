@@ -98,9 +98,10 @@ static quern_error *find_frame_type(struct jfr_stacks *stacks, uint32_t entry, u
 static quern_error *push_frame(struct jfr_stacks *stacks, const struct jfr_object *frame)
 {
     quern_profile *profile = stacks->profile;
-    struct location location = {.type = FRAME_PLAIN};
+    uint32_t type = FRAME_PLAIN;
     TRY(find_frame_type(stacks, jfr_follow(stacks->pools, frame, ROLE_TYPE, JFR_FRAME_TYPE),
-                        &location.type));
+                        &type));
+    struct location location = {.type = (enum frame_type)type};
     TRY(find_function(stacks, jfr_follow(stacks->pools, frame, ROLE_METHOD, JFR_METHOD),
                       location.type, &location.function));
     location.file = profile->functions.items[location.function].file;

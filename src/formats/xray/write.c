@@ -54,7 +54,7 @@ static quern_error *add_row(struct writer *writer, const quern_profile *profile,
         const struct location *location = stack_location(profile, stack);
         if (location->type == FRAME_LEADING)
             break;
-        if (!location->address || location->address > UINT32_MAX)
+        if (location->symbol || !location->address || location->address > UINT32_MAX)
             return refuse_without_ids();
         TRY(array_push(&writer->ids, (uint32_t)location->address));
     }
