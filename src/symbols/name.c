@@ -43,7 +43,7 @@ static char byte_at(struct span text, size_t at)
     return at < text.size ? text.data[at] : '\0';
 }
 
-static bool has_at(struct span text, size_t at, const char *part)
+static inline bool has_at(struct span text, size_t at, const char *part)
 {
     return byte_at(text, at) == *part && span_starts_with(span_from(text, at), span_of(part));
 }
@@ -75,14 +75,19 @@ static size_t group_end(struct span text, size_t at)
     return text.size;
 }
 
+/// Whether the word at `at` ends a file's name, as in "app.py", "app.py:3" and "libz.so.1".
 static bool is_file_extension(struct span text, size_t at)
 {
     static const char *const extensions[] = {"c",  "cc", "cpp", "h",  "hpp",  "rs",  "go", "py",
                                              "js", "ts", "so",  "rb", "java", "php", "tcc"};
+    if (!at || text.data[at - 1] != '.')
+        return false;
     size_t end = at;
     while (end - at < sizeof "java" && is_word_byte(byte_at(text, end)))
         end++;
-    if (end < text.size && text.data[end] != ':' && text.data[end] != '`' &&
+    if (end - at >= sizeof "java")
+        return false;
+    if (end < text.size && text.data[end] != ':' &&
         !(text.data[end] == '.' && is_digit(byte_at(text, end + 1))))
         return false;
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
@@ -91,7 +96,7 @@ static bool is_file_extension(struct span text, size_t at)
     return false;
 }
 
-static size_t separator_size(struct span text, size_t at)
+static inline size_t separator_size(struct span text, size_t at)
 {
     char next = byte_at(text, at + 1);
     switch (next ? text.data[at] : '\0') {
@@ -102,7 +107,7 @@ static size_t separator_size(struct span text, size_t at)
     case '.':
     case '/':
         // A number belongs to the word before it, as in "Main$$Lambda/0x7f3a" and "libz.so.1".
-        return !is_digit(next) && (text.data[at] == '/' || !is_file_extension(text, at + 1));
+        return !is_digit(next);
     case '\\':
         return 1;
     default:
@@ -142,10 +147,12 @@ static size_t word_end(struct span text, size_t start)
         char byte = text.data[at];
         if (is_word_byte(byte))
             continue;
+        if (at > start && separator_size(text, at))
+            break;
         if (has_at(text, at, "[]"))
             at++;
         else if (byte == ' ' || byte == '<' || byte == '(' || byte == '[' || byte == '`' ||
-                 (at > start && (byte == '@' || byte == '\'' || separator_size(text, at))))
+                 (at > start && (byte == '@' || byte == '\'')))
             break;
     }
     return at;
@@ -159,6 +166,10 @@ static struct segment read_segment(const struct parser *parser, size_t at)
     at = word_end(text, at);
     while (is_in_type && has_at(text, at, " ")) // As in "<&mut T as Trait>".
         at = word_end(text, at + 1);
+    // Most words are followed by a separator alone.
+    size_t separator = has_at(text, at, "::<") ? 0 : separator_size(text, at);
+    if (separator)
+        return (struct segment){segment.start, at, at, at, at, at, at + separator};
     segment.word = at;
     segment.tag = at = has_at(text, at, "[abi:") ? group_end(text, at) : at;
     size_t opener = at + (has_at(text, at, "::<") ? 2 : has_at(text, at, " <"));
@@ -196,6 +207,9 @@ static void read_segments(struct parser *parser)
     size_t at = parser->first_word = find_trait(parser);
     for (;;) {
         struct segment segment = read_segment(parser, at);
+        if (parser->count && segment.word == text.size && is_file_extension(text, at) &&
+            parser->segments[parser->count - 1].word + 1 == at)
+            segment.start = parser->segments[--parser->count].start;
         if (parser->count == MOST_SEGMENTS) {
             size_t start = parser->segments[0].start;
             memmove(parser->segments, parser->segments + 1, --parser->count * sizeof segment);
@@ -309,7 +323,10 @@ static void add_qualified(struct name *name, enum part_kind kind, size_t at, siz
         }
         // A file's name keeps its dots.
         const char *slash = span_find_last(span_from(span_first(text, last_word), start), '/');
-        last_word = slash ? (size_t)(slash + 1 - text.data) : last_word;
+        if (slash)
+            last_word = (size_t)(slash + 1 - text.data);
+        else if (is_file_extension(text, last_word))
+            last_word = start;
         if (last_word > start) {
             add_part(name, kind, false, start);
             add_part(name, PART_QUALIFIER, false, last_word);

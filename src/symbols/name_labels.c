@@ -37,6 +37,7 @@ struct range {
 struct pins {
     size_t count;
     uint32_t at[MOST_PINS]; ///< Ascending.
+    bool lack_room;
 };
 
 /// What a label shows of a name.
@@ -338,6 +339,7 @@ static quern_error *shorten(struct fitter *fitter, struct name_label *label, str
 struct clash {
     uint32_t first;
     bool has_others; ///< Of another name than the first has.
+    bool takes_pins;
     // The names first differ in a section of this kind, after so many of its bytes.
     enum part_kind kind;
     size_t shared;
@@ -371,9 +373,11 @@ static quern_error *find_clashes(struct view *view, bool *has_any)
             TRY(pool_intern(&texts, label->text, &id));
         view->clash_of[i] = id;
         if (id == view->clashes.count)
-            TRY(array_push(&view->clashes, (struct clash){i, false, PART_KINDS, SIZE_MAX}));
+            TRY(array_push(&view->clashes,
+                           (struct clash){i, .kind = PART_KINDS, .shared = SIZE_MAX}));
         struct clash *clash = &view->clashes.items[id];
         clash->has_others |= id && !span_equals(view->labels[clash->first].name, label->name);
+        clash->takes_pins |= !view->pins[i].lack_room;
         *has_any |= clash->has_others;
     }
     return NULL;
@@ -434,16 +438,17 @@ static quern_error *pin_differences(struct view *view, struct fitter *fitter, bo
 {
     for (size_t i = 0; i < view->count; i++) {
         struct clash *clash = &view->clashes.items[view->clash_of[i]];
-        if (clash->has_others &&
+        if (clash->has_others && clash->takes_pins &&
             !span_equals(view->labels[clash->first].name, view->labels[i].name))
             note_difference(clash, view->labels[clash->first].name, view->labels[i].name);
     }
     for (size_t i = 0; i < view->count; i++) {
         const struct clash *clash = clash_to_mend(view, i);
-        if (!clash)
+        if (!clash || view->pins[i].lack_room)
             continue;
         add_pin(&view->pins[i], view->labels[i].name, clash, is_loose);
         TRY(shorten(fitter, &view->labels[i], view->pins[i], SPAN(""), arena));
+        view->pins[i].lack_room = fitter->pins.count < view->pins[i].count;
     }
     return NULL;
 }

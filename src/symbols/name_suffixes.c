@@ -45,7 +45,8 @@ static struct span without_clone_suffix(struct span name)
 
 struct span symbol_without_suffixes(struct span name)
 {
-    for (size_t before = SIZE_MAX; name.size < before;) {
+    // Most long names end in their parameters, which no suffix does.
+    for (size_t before = SIZE_MAX; name.size < before && !span_ends_with(name, SPAN(")"));) {
         before = name.size;
         name = without_clone_suffix(without_hash(name));
     }

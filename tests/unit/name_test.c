@@ -41,6 +41,8 @@ TEST(each_language_has_its_parts)
         {"Main$$Lambda/0x7f3a.apply", "", "Main$$Lambda/0x7f3a.", "apply", "", ""},
         {"net/http.(*conn).serve.func1", "", "(*conn).", "serve", "", ""},
         {"main.Sum[int]", "", "main.", "Sum", "int", ""},
+        {"run (app.py:3)", "", "", "run", "", "app.py:3"},
+        {"/lib/libz.so.1.2", "", "/lib/", "libz.so.1.2", "", ""},
         {"<module> (lib/app.py:3)", "", "", "<module>", "", "app.py:3"},
         {"Cart.add /srv/cart.js:39", "", "Cart.", "add", "", "cart.js:39"},
         {"src/io/input.c", "", "io/", "input.c", "", ""},

@@ -143,9 +143,11 @@ static size_t label_room(const struct picture *picture, int64_t width)
 
 static quern_error *label_boxes(struct picture *picture)
 {
+    // Most boxes are narrower than a pixel, which needs no exact scaling to see.
+    int64_t pixel = picture->tree.boxes.items[0].total.width / picture->width;
     for (size_t i = 0; i < picture->tree.boxes.count; i++) {
         const struct box *box = &picture->tree.boxes.items[i];
-        size_t room = label_room(picture, box_width(picture, box));
+        size_t room = box->total.width < pixel ? 0 : label_room(picture, box_width(picture, box));
         if (room)
             TRY(array_push(&picture->labels, (struct name_label){box_name(picture, box), room}));
     }
