@@ -1,85 +1,141 @@
-// Every worker, the calling thread among them, repeats three steps. It takes a job under a lock,
-// which numbers the job. It does the work with no lock. Then it waits until `turn` reaches that
-// number, joins the result and passes the turn on. After a failure no job is taken or joined.
+// A job passes through three steps in the state of one worker, but any thread may do any step that
+// is due. So a thread never waits for its turn: whichever finishes the oldest job joins it, and the
+// finished jobs after it. On a busy machine, one thread that has a processor goes on alone while
+// the others have none. After a failure no job is taken or joined.
 #include "base/workers.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <time.h>
 
 #include "base/array.h"
+#include "base/processors.h"
 
-// A turn usually comes sooner than a sleeping thread would wake.
-enum { YIELDS_BEFORE_SLEEP = 400, STACK_SIZE = 512 << 10 };
+/// A step usually comes due sooner than a sleeping thread would wake. Yielding instead would give
+/// a busy neighbour the processor for a whole time slice.
+enum { SPIN_NANOSECONDS = 100000, STACK_SIZE = 512 << 10 };
 
 struct team {
     const struct job_steps *steps;
     void *context;
-    pthread_mutex_t take_lock, turn_lock;
-    pthread_cond_t turn_passed;
-    size_t taken;
-    atomic_size_t turn;
-    atomic_bool failed;
-    quern_error *error;
     cpu_set_t processors; ///< Empty if they are not known.
+
+    pthread_mutex_t lock; ///< Guards what follows. No step runs under it.
+    pthread_cond_t changed;
+    atomic_size_t changes;
+    size_t sleepers;
+    bool has_spinner;
+
+    size_t idle[MAX_WORKERS], idle_count; ///< Workers without a job.
+    size_t worker_of[MAX_WORKERS];        ///< By job, modulo MAX_WORKERS.
+    bool is_finished[MAX_WORKERS];        ///< By worker.
+    size_t taken, joined;
+    bool is_taking, is_joining, is_exhausted;
+    quern_error *error;
 };
 
-struct worker {
-    struct team *team;
-    size_t number;
-    pthread_t thread;
-};
-
-static bool take_job(struct team *team, size_t worker, size_t *job)
+static bool can_take(const struct team *team)
 {
-    int tries = 0;
-    while (tries < YIELDS_BEFORE_SLEEP && pthread_mutex_trylock(&team->take_lock)) {
-        sched_yield();
-        tries++;
-    }
-    if (tries == YIELDS_BEFORE_SLEEP)
-        pthread_mutex_lock(&team->take_lock);
-    bool took = !team->failed && team->steps->take(team->context, worker);
-    *job = team->taken;
-    team->taken += took;
-    pthread_mutex_unlock(&team->take_lock);
-    return took;
+    return !team->is_taking && !team->is_exhausted && team->idle_count;
 }
 
-static void await_turn(struct team *team, size_t job)
+static bool can_join(const struct team *team)
 {
-    for (int tries = 0; tries < YIELDS_BEFORE_SLEEP; tries++) {
-        if (team->turn == job)
-            return;
-        sched_yield();
-    }
-    pthread_mutex_lock(&team->turn_lock);
-    while (team->turn != job)
-        pthread_cond_wait(&team->turn_passed, &team->turn_lock);
-    pthread_mutex_unlock(&team->turn_lock);
+    return !team->is_joining && team->joined < team->taken &&
+           team->is_finished[team->worker_of[team->joined % MAX_WORKERS]];
 }
 
-static void pass_turn(struct team *team)
+/// The threads that still hold jobs will see to the rest.
+static bool is_over(const struct team *team)
 {
-    pthread_mutex_lock(&team->turn_lock);
-    team->turn++;
-    pthread_cond_broadcast(&team->turn_passed);
-    pthread_mutex_unlock(&team->turn_lock);
+    return team->is_exhausted && !can_join(team);
 }
 
-static void *run_worker(void *argument)
+/// Lets go of the lock for a step, and calls on other threads if they have cause to wake.
+static void leave_for_step(struct team *team)
 {
-    struct worker *worker = argument;
-    struct team *team = worker->team;
-    for (size_t job; take_job(team, worker->number, &job);) {
-        team->steps->work(team->context, worker->number);
-        await_turn(team, job);
-        if (!team->error)
-            team->error = team->steps->join(team->context, worker->number);
-        team->failed = team->error != NULL;
-        pass_turn(team);
+    bool has_work = can_take(team), wakes = has_work && !team->has_spinner && team->sleepers;
+    team->changes += has_work;
+    pthread_mutex_unlock(&team->lock);
+    if (wakes)
+        pthread_cond_signal(&team->changed);
+}
+
+static void take_and_work(struct team *team)
+{
+    size_t worker = team->idle[--team->idle_count];
+    team->is_taking = true;
+    leave_for_step(team);
+    bool took = team->steps->take(team->context, worker);
+    pthread_mutex_lock(&team->lock);
+    team->is_taking = false;
+    team->is_exhausted |= !took;
+    if (!took)
+        return;
+    team->worker_of[team->taken++ % MAX_WORKERS] = worker;
+    leave_for_step(team);
+    team->steps->work(team->context, worker);
+    pthread_mutex_lock(&team->lock);
+    team->is_finished[worker] = true;
+}
+
+static void join_oldest(struct team *team)
+{
+    size_t worker = team->worker_of[team->joined % MAX_WORKERS];
+    quern_error *error = team->error;
+    team->is_joining = true;
+    leave_for_step(team);
+    if (!error)
+        error = team->steps->join(team->context, worker);
+    pthread_mutex_lock(&team->lock);
+    team->is_joining = team->is_finished[worker] = false;
+    team->joined++;
+    team->idle[team->idle_count++] = worker;
+    team->error = error;
+    team->is_exhausted |= error != NULL;
+}
+
+static int64_t nanoseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void await_change(struct team *team)
+{
+    size_t seen = team->changes;
+    if (!team->has_spinner && CPU_COUNT(&team->processors) > 1) {
+        team->has_spinner = true;
+        pthread_mutex_unlock(&team->lock);
+        for (int64_t end = nanoseconds_now() + SPIN_NANOSECONDS;
+             team->changes == seen && nanoseconds_now() < end;)
+            continue;
+        pthread_mutex_lock(&team->lock);
+        team->has_spinner = false;
     }
-    return NULL;
+    if (team->changes != seen)
+        return;
+    team->sleepers++;
+    pthread_cond_wait(&team->changed, &team->lock);
+    team->sleepers--;
+}
+
+static void run_steps(struct team *team)
+{
+    pthread_mutex_lock(&team->lock);
+    while (!is_over(team)) {
+        if (can_join(team))
+            join_oldest(team);
+        else if (can_take(team))
+            take_and_work(team);
+        else
+            await_change(team);
+    }
+    team->changes++;
+    pthread_mutex_unlock(&team->lock);
+    pthread_cond_broadcast(&team->changed);
 }
 
 /// The scheduler may leave a new thread beside its parent for as long as a whole job takes.
@@ -96,10 +152,11 @@ static void start_elsewhere(struct team *team, pthread_attr_t *attributes)
 
 static void *run_thread(void *argument)
 {
-    const struct team *team = ((struct worker *)argument)->team;
+    struct team *team = argument;
     if (CPU_COUNT(&team->processors))
         sched_setaffinity(0, sizeof team->processors, &team->processors);
-    return run_worker(argument);
+    run_steps(team);
+    return NULL;
 }
 
 quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers)
@@ -107,26 +164,28 @@ quern_error *workers_run(const struct job_steps *steps, void *context, size_t wo
     struct team team = {
         .steps = steps,
         .context = context,
-        .take_lock = PTHREAD_MUTEX_INITIALIZER,
-        .turn_lock = PTHREAD_MUTEX_INITIALIZER,
-        .turn_passed = PTHREAD_COND_INITIALIZER,
+        .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+        .changed = PTHREAD_COND_INITIALIZER,
     };
-    struct worker crew[MAX_WORKERS] = {{.team = &team}};
+    workers = MIN(MAX(workers, 1), MAX_WORKERS);
+    for (size_t worker = workers; worker--;)
+        team.idle[team.idle_count++] = worker;
+
+    pthread_t threads[MAX_WORKERS];
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     if (workers > 1)
         start_elsewhere(&team, &attributes);
-    size_t started = 1;
-    for (; started < MIN(workers, MAX_WORKERS); started++) {
-        crew[started] = (struct worker){.team = &team, .number = started};
-        if (pthread_create(&crew[started].thread, &attributes, run_thread, &crew[started]))
-            break;
-    }
+
+    size_t started = 0;
+    while (started + 1 < workers &&
+           !pthread_create(&threads[started], &attributes, run_thread, &team))
+        started++;
     pthread_attr_destroy(&attributes);
-    run_worker(&crew[0]);
-    while (--started)
-        pthread_join(crew[started].thread, NULL);
+    run_steps(&team);
+    while (started)
+        pthread_join(threads[--started], NULL);
     return team.error;
 }
 
@@ -176,8 +235,5 @@ quern_error *workers_run_each(quern_error *(*run)(void *context, size_t job), vo
 
 size_t workers_available(void)
 {
-    cpu_set_t processors;
-    if (sched_getaffinity(0, sizeof processors, &processors))
-        return 1;
-    return MIN((size_t)CPU_COUNT(&processors), MAX_WORKERS);
+    return MIN(processors_available(), MAX_WORKERS);
 }

@@ -8,7 +8,8 @@
 
 enum { MAX_WORKERS = 64 };
 
-/// Each worker, numbered from 0, repeats take, work, join on state of its own.
+/// Each worker, numbered from 0, repeats take, work, join on state of its own. A worker is
+/// not tied to a thread.
 struct job_steps {
     /// One worker at a time. Returns false when no job is left.
     bool (*take)(void *context, size_t worker);
@@ -18,7 +19,8 @@ struct job_steps {
     quern_error *(*join)(void *context, size_t worker);
 };
 
-/// The calling thread is worker 0. Threads that cannot be started are done without.
+/// Uses as many threads as workers, the calling one among them. Threads that cannot be started are
+/// done without.
 MUST_USE quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers);
 
 /// Runs jobs 0 to `count` - 1, for those of uneven length that need no joining. The error is that
@@ -26,5 +28,5 @@ MUST_USE quern_error *workers_run(const struct job_steps *steps, void *context, 
 MUST_USE quern_error *workers_run_each(quern_error *(*run)(void *context, size_t job),
                                        void *context, size_t count, size_t workers);
 
-/// The number of processors that this process may run on, at most MAX_WORKERS.
+/// The number of processors that this process can use, at most MAX_WORKERS.
 size_t workers_available(void);
