@@ -3,7 +3,8 @@ find_program(PYTHON python3 REQUIRED)
 
 add_library(test_support STATIC fuzz/check.c)
 target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_definitions(test_support PUBLIC
+    TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" TEST_SKIPPED=77)
 target_link_libraries(test_support PUBLIC quern_commands)
 
 # The library, through cmocka: one program per file.
@@ -13,6 +14,7 @@ foreach(source ${unit_tests})
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 target_link_options(no_memory_test PRIVATE
     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
@@ -23,7 +25,8 @@ foreach(source ${command_tests})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${name} COMMAND ${PYTHON} -B -m unittest -v ${name}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/command)
-    set_tests_properties(${name} PROPERTIES
+    # unittest prints this only if nothing failed.
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK [(]skipped="
         ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>;QUERN_SANITIZE=${QUERN_SANITIZE}")
 endforeach()
 

@@ -1,6 +1,7 @@
 // Holds the sample files, what the fuzzers found, and odd lines to the rules of fuzz/check.h.
 #include <glob.h>
 
+#include "formats/callgrind/scan_vector.h"
 #include "fuzz/check.h"
 #include "io/input.h"
 #include "unit/support.h"
@@ -40,6 +41,8 @@ TEST(the_vector_path_agrees_with_its_twin_on_odd_lines)
     static const char *const costs[] = {"0",         "1",  "00",   "42", "99999999",
                                         "100000000", ".",  "0x10", "-4", "1.5",
                                         "",          "+1", "*",    "\t", "1x"};
+    if (!vectors_are_available())
+        skip();
     uint64_t seed = 7;
     for (int round = 0; round < 3000; round++) {
         char text[4096], *at = text;
@@ -69,5 +72,6 @@ int main(void)
         cmocka_unit_test(every_sample_keeps_the_rules),
         cmocka_unit_test(the_vector_path_agrees_with_its_twin_on_odd_lines),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures || vectors_are_available() ? failures : TEST_SKIPPED;
 }
