@@ -111,7 +111,10 @@ quern_error *run_query(struct run *run, struct needs needs)
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)
         request.settings.progress = progress_bar_start(&bar);
-    return query_load(&run->query, &request);
+    TRY(query_load(&run->query, &request));
+    return warn(&run->query.profile.warnings, run->options.dropped_event != NULL,
+                "--event takes one event, so '%s' is dropped and only '%s' is used",
+                run->options.dropped_event, run->options.event);
 }
 
 quern_error *source_search_of(const struct options *options, struct source_search *search)

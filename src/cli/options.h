@@ -37,6 +37,7 @@ enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 struct options {
     text_list operands;
     const char *output, *event, *from, *to;
+    const char *dropped_event; ///< One that a later --event replaced.
     bool help, version, quiet, salvage, raw_names;
     text_list function_renames, file_renames;
     const char *name_style, *binary, *instr_map;

@@ -70,6 +70,12 @@ static quern_error *run_on_sides(struct query *query, const struct request *requ
 
     if (request->selection.normalize)
         TRY(sides_normalize(base, now));
+    else
+        TRY(warn(
+            &now->warnings, base->origin.inputs != now->origin.inputs,
+            "the sides are sums of different numbers of files, %zu in the base and %zu in the new "
+            "profile, so their costs may not be comparable; give both the same number of runs",
+            base->origin.inputs, now->origin.inputs));
     if (request->needs.stacks)
         TRY(query_compare_stacks(query));
     TRY(match_sides(query));

@@ -83,7 +83,7 @@ class Diff(CommandTest):
     def test_figures_of_sums_and_of_other_formats(self):
         first, second = Run(1), Run(2)
         base, new = self.sides(first.callgrind().replace("Ir", "samples"), second.folded())
-        for row in self.json("diff", "--base", base, "--base", base, new)["rows"]:
+        for row in self.json("diff", "-q", "--base", base, "--base", base, new)["rows"]:
             for side, run, times in (row["base"], first, 2), (row["new"], second, 1):
                 self.assertEqual(
                     side and side["inclusive"]["samples"],

@@ -1,0 +1,71 @@
+"""A gate must not pass a regression in silence, nor fail for another reason."""
+
+import os
+import re
+import shutil
+import subprocess
+import textwrap
+import unittest
+from pathlib import Path
+
+from support import QUERN, ROOT, CommandTest
+
+BENCH = "int main(void) {{ for (volatile long i = 0; i < {}; i++); }}\n"
+
+
+class Warnings(CommandTest):
+    def test_sides_with_different_numbers_of_files(self):
+        self.write("a", "main 100\n")
+        self.write("b", "main 150\n")
+        uneven = "--base", "a", "--base", "a", "b"
+        for command in ["diff", "--fail-above", "2"], ["flame"], ["html"]:
+            self.warns("2 in the base and 1 in the new", *command, *uneven)
+        self.quern("diff", "--normalize", *uneven)
+        self.quern("diff", "--fail-above", "2", *uneven, "b", status=3)
+
+    def test_a_repeated_event_drops_one(self):
+        self.write("a", "events: Ir Dr\nfn=main\n1 100 10\n")
+        self.write("b", "events: Ir Dr\nfn=main\n1 150 10\n")
+        gate = "diff", "--fail-above", "2", "a", "b"
+        self.warns("'Ir' is dropped and only 'Dr' is used", *gate, "-e", "Ir", "--event", "Dr")
+        self.warns("'Ir' is dropped", "report", "-e", "Ir", "-e", "Dr", "a")
+        self.quern(*gate, "-e", "Dr", "-e", "Dr")
+
+
+@unittest.skipUnless(all(map(shutil.which, ["valgrind", "make", "git"])), "needs valgrind and make")
+class Workflow(CommandTest):
+    """The last step of the manual's workflow, on a pull request from a fork, without a cache."""
+
+    def run_step(self, turns):
+        page = (ROOT / "docs/comparing.md").read_text()
+        step = textwrap.dedent(re.search(r"run: \|\n(.*?)```", page, re.S)[1])
+        git = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+        self.write("origin/Makefile", "bench: bench.c\n")
+        self.write("origin/bench.c", BENCH.format(1_000_000))
+        for words in ["init"], ["add", "."], ["commit", "-m", "base"]:
+            self.tool(*git, "-C", "origin", *words)
+        self.tool("git", "clone", "origin", "job")
+        self.write("job/bench.c", BENCH.format(turns))
+        job = self.folder / "job"
+        self.tool("make", "bench", cwd=job)
+        self.tool("valgrind", "--tool=callgrind", "--callgrind-out-file=new.out", "./bench", cwd=job)
+        (self.folder / self.write("bin/gh", "#!/bin/sh\nexit 1\n")).chmod(0o755)
+        env = {
+            **os.environ,
+            "PATH": f"{self.folder}/bin:{Path(QUERN).parent}:{os.environ['PATH']}",
+            "BASE": self.tool("git", "rev-parse", "HEAD", cwd=job).strip(),
+            "PULL": "1",
+            "GITHUB_STEP_SUMMARY": str(self.folder / "summary.md"),
+        }
+        done = subprocess.run(["bash", "-e", "-c", step], cwd=job, env=env, capture_output=True)
+        return done.returncode, self.read("summary.md")
+
+    def test_an_unchanged_program_passes(self):
+        status, summary = self.run_step(1_000_000)
+        self.assertEqual(status, 0)
+        self.assertIn("within the limit", summary)
+
+    def test_a_regression_fails(self):
+        status, summary = self.run_step(1_500_000)
+        self.assertEqual(status, 3)
+        self.assertIn("over the limit", summary)
