@@ -8,7 +8,8 @@
  * @property {number} scale A cost stands for cost / 10^scale.
  * @property {number} nanoseconds The length of one unit, or 0 if it is no time.
  * @property {string} title Of its flame graph.
- * @property {string} filter What the filters keep, if there are any.
+ * @property {string} filter What the filters keep, and whether it has no inclusive cost.
+ * @property {false} [has_inclusive] If so, its inclusive costs only repeat the self costs.
  */
 
 /**

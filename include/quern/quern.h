@@ -135,6 +135,9 @@ QUERN_API const char *quern_event_unit(const quern_profile *profile, size_t even
 /// Returns the number of decimals in the event's costs: at a scale of 2, the cost 125 means 1.25.
 /// The scale is 0 unless an input had fractions.
 QUERN_API int quern_event_scale(const quern_profile *profile, size_t event);
+/// False for an event that is not charged to calls, such as Valgrind's AcCost1. Its inclusive
+/// costs then repeat the self costs.
+QUERN_API bool quern_event_has_inclusive(const quern_profile *profile, size_t event);
 /// Returns the sum of all self costs of the event.
 QUERN_API int64_t quern_event_total(const quern_profile *profile, size_t event);
 

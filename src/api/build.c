@@ -23,7 +23,7 @@ quern_error *quern_event_add(quern_profile *profile, const char *name, const cha
 {
     uint32_t event;
     if (!name || !*name || event_find(profile, span_of(name)) != NO_INDEX)
-        return error_usage("an event needs a name of its own");
+        return error_usage("an event needs a name that no other event has");
     TRY(prepare(profile));
     return event_intern(profile, span_of(name), unit, &event);
 }

@@ -35,6 +35,11 @@ int quern_event_scale(const quern_profile *profile, size_t event)
     return profile->events.items[event].scale;
 }
 
+bool quern_event_has_inclusive(const quern_profile *profile, size_t event)
+{
+    return event_has_inclusive(profile, event);
+}
+
 quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_function_fn *visit,
                                           void *context)
 {

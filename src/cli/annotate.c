@@ -2,6 +2,7 @@
 
 #include "analysis/transform/reshape.h"
 #include "cli/command.h"
+#include "model/events.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -79,8 +80,9 @@ static quern_error *run_annotate(struct run *run)
     TRY(print_heading(profile, (struct event_list){&event, 1}, &run->terminal, &run->output));
     TRY(print_functions(run, &annotation, &functions));
     output_char(&run->output, '\n');
-    print_paragraph(&run->output, &run->terminal, COLOR_DIM,
-                    "A line has its self cost, and a row with → the inclusive cost of a call.");
+    print_paragraph(
+        &run->output, &run->terminal, COLOR_DIM, "A line has its self cost, and a row with → %s.",
+        event_has_inclusive(profile, event) ? "the inclusive cost of a call" : "is a call");
     print_mark_legend(profile, annotation.has_bound, &run->terminal, &run->output);
     if (left_out)
         print_paragraph(&run->output, &run->terminal, COLOR_DIM,

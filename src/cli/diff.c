@@ -56,7 +56,8 @@ static quern_error *run_diff(struct run *run)
     if (format && !format->writes_comparison)
         format = NULL;
     if (!options->bases.count && options->operands.count != 2)
-        return error_usage("name two profiles, BASE and NEW; for sums, give each base with --base");
+        return error_usage("name two profiles, BASE and NEW; to add up several base files, give "
+                           "--base before each");
     if (!options->bases.count)
         TRY(array_push(&options->bases, take_operand(options)));
     bool is_json = options->json || (!options->markdown && !format && output_is(run, ".json"));

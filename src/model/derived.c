@@ -93,9 +93,10 @@ static quern_error *try_formula(const quern_profile *profile, struct derivation 
             TRY(add_product(&factors[i], cost_row(&derivation->factors, stored, derived)[i],
                             term.factor));
     }
-    return array_push(
-        &derivation->events,
-        (struct event){.name = formula.name, .long_name = formula.long_name, .is_derived = true});
+    struct event event = {.name = formula.name, .long_name = formula.long_name, .is_derived = true};
+    for (size_t i = 0; i < stored; i++)
+        event.is_self_only |= factors[i] && profile->events.items[i].is_self_only;
+    return array_push(&derivation->events, event);
 }
 
 static bool is_known(const quern_profile *profile, const struct derivation *derivation,

@@ -8,6 +8,11 @@ static inline struct span event_name(const quern_profile *profile, size_t event)
     return profile_text(profile, profile->events.items[event].name);
 }
 
+static inline bool event_has_inclusive(const quern_profile *profile, size_t event)
+{
+    return !profile->events.items[event].is_self_only;
+}
+
 /// "count" where the format names none.
 struct span event_unit(const quern_profile *profile, size_t event);
 /// The length of one unit of time, or 0 for any other unit.

@@ -227,6 +227,18 @@ quern_error *graph_compact(struct graph *graph)
     return NULL;
 }
 
+void graph_clear_arc_costs(struct graph *graph, size_t event)
+{
+    struct record_layout layout = arc_layout(graph);
+    for (size_t node = 0; node < graph_node_count(graph); node++) {
+        const struct records *arcs = &graph->records.items[node].arcs;
+        for (size_t i = 0; i < arcs->count; i++) {
+            int64_t *costs = record_at(arcs, layout, i) + layout.key_words + 1;
+            costs[event] = 0;
+        }
+    }
+}
+
 static quern_error *rewrite_records(struct records *records, size_t lead,
                                     const struct cost_rewrite *rewrite)
 {

@@ -85,5 +85,7 @@ uint32_t node_callee(const struct graph *graph, const struct node_records *recor
 MUST_USE quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *node_map,
                                  const uint32_t *file_map);
 MUST_USE quern_error *graph_compact(struct graph *graph);
+/// Sets one event's cost on every arc to 0.
+void graph_clear_arc_costs(struct graph *graph, size_t event);
 MUST_USE quern_error *graph_rewrite_costs(struct graph *graph, const struct cost_rewrite *rewrite);
 void graph_free(struct graph *graph);

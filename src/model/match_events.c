@@ -71,6 +71,7 @@ static quern_error *describe_like(quern_profile *into, size_t event, const quern
     struct event *ours = &into->events.items[event];
     const struct event *theirs = &from->events.items[source];
     ours->is_required |= theirs->is_required;
+    ours->is_self_only |= theirs->is_self_only;
     if (!ours->long_name)
         TRY(build_text(into, profile_text(from, theirs->long_name), &ours->long_name));
     if (ours->frequency == theirs->frequency)

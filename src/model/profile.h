@@ -17,6 +17,8 @@ struct event {
     uint64_t frequency;  ///< Costs per second, for ticks of a known length.
     bool is_required;    ///< Inputs that have such events must all have the same ones.
     bool is_derived;     ///< Computed by a formula. These follow the stored events.
+    bool is_self_only;   ///< Calls carry none of it, so views repeat the self cost as the inclusive
+                         ///< one.
 };
 
 struct formula {

@@ -25,8 +25,10 @@ quern_error *select_event(quern_profile *profile, const struct selection *select
         if (is_count || is_weight)
             return NULL;
     }
-    return note(&profile->warnings, "the event '%s' has no count and weight to choose between",
-                event_name(profile, *event).data);
+    return note(
+        &profile->warnings,
+        "--samples and --total change nothing: '%s' is not recorded as both a count and a weight",
+        event_name(profile, *event).data);
 }
 
 quern_error *select_costs(quern_profile *profile, const struct request *request, uint32_t *event)

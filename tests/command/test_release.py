@@ -19,6 +19,7 @@ WALKED = "f 6 6\ng 3 3\nmain 1 10\n4 exact stacks\n"
 # Programs depend on these. Add to the list, and never take from it.
 SYMBOLS = """
     quern_error_free quern_error_message quern_event_add quern_event_count quern_event_default
+    quern_event_has_inclusive
     quern_event_name quern_event_scale quern_event_total quern_event_unit quern_path_add
     quern_path_expand quern_path_intern quern_profile_draw_call_graph
     quern_profile_draw_flame_graph quern_profile_free quern_profile_merge quern_profile_new

@@ -237,7 +237,8 @@ export class FunctionTable {
   costCell(table, index, key) {
     const { model } = this;
     const { costs, calls } = model;
-    const value = this.column(table, key)(index);
+    const isUnknown = key === "inclusive" && model.event.has_inclusive === false;
+    const value = isUnknown ? 0 : this.column(table, key)(index);
     const isBound = calls[table].isBound[index] || calls.base?.[table].isBound[index];
     const mark = model.mark(key === "inclusive" ? isBound : 0);
     const share = value / (table === "function" ? this.largest[key] : costs.total);

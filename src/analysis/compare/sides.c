@@ -56,7 +56,8 @@ quern_error *sides_align(quern_profile *base, quern_profile *now, const char *na
         return refuse_unrelated(base, now);
     chosen = chosen == NO_INDEX ? 0 : chosen;
     if (of_now[chosen] != wanted[NEW] && of_base[chosen] != wanted[BASE])
-        TRY(note(&now->warnings, "neither side's default event is on both, so this compares '%s'",
+        TRY(note(&now->warnings,
+                 "the two profiles do not share a default event, so this compares '%s'",
                  event_name(now, of_now[chosen]).data));
     TRY(events_arrange(base, of_base, count));
     TRY(events_arrange(now, of_now, count));

@@ -261,7 +261,7 @@ quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_
 quern_error *warn_of_estimate(struct warnings *warnings)
 {
     return warn(warnings, 1,
-                "the stacks are an estimate, since the profile holds only a call graph; unless a "
-                "filter picks from them, totals and self costs are exact. Callgrind records stacks "
-                "with --separate-callers=100");
+                "the stacks are an estimate, since the profile holds only a call graph. Totals and "
+                "self costs are exact unless you filter by stack. Callgrind records stacks with "
+                "--separate-callers=100");
 }

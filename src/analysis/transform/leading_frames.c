@@ -112,9 +112,9 @@ quern_error *leading_frames_add(quern_profile *profile, struct leading_frames wa
         has_any |= leads[labels].count > 0;
     }
     if (!has_any)
-        return note(
-            &profile->warnings,
-            "the profile has no such labels, so --threads, --cpus and --sched change nothing");
+        return note(&profile->warnings,
+                    "the profile does not record the threads, CPUs or policies that you asked for, "
+                    "so --threads, --cpus and --sched change nothing");
     TRY((profile->shape == SHAPE_GRAPH ? lead_graph : lead_stacks)(profile, leads, &scratch));
     return profile->is_absent.count ? profile_mark_absent(profile) : NULL;
 }

@@ -11,8 +11,9 @@ quern_error *name_styles_parse(const char *list, unsigned *styles)
         while (i < COUNT_OF(names) && !span_is(word, names[i]))
             i++;
         if (i == COUNT_OF(names))
-            return error_usage("--name-style takes some of simple,dot,norm, not '%.*s'",
-                               SPAN_ARGS(word));
+            return error_usage(
+                "--name-style takes simple, dot or norm, separated by commas, not '%.*s'",
+                SPAN_ARGS(word));
         *styles |= 1U << i;
     }
     return NULL;

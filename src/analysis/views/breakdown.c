@@ -2,13 +2,19 @@
 
 #include "analysis/views/group_costs.h"
 #include "analysis/views/threads.h"
+#include "model/events.h"
 #include "model/function_files.h"
 
 static void give_costs(struct breakdown_row *row, const struct group_costs *sums, size_t group,
-                       size_t width)
+                       const quern_profile *profile)
 {
+    size_t width = event_count(profile);
+    int64_t *inclusive = sums->inclusive + group * width;
     row->self = sums->self + group * width;
-    row->inclusive = sums->inclusive + group * width;
+    for (size_t event = 0; event < width; event++)
+        if (!event_has_inclusive(profile, event))
+            inclusive[event] = row->self[event];
+    row->inclusive = inclusive;
     row->calls = sums->calls[group];
     row->is_bound = sums->is_bound[group];
 }
@@ -42,7 +48,7 @@ static quern_error *by_function(struct breakdown *breakdown, const quern_profile
     TRY(breakdown_name_functions(breakdown, profile));
     for (size_t i = 0; i < breakdown->rows.count; i++) {
         struct breakdown_row *row = &breakdown->rows.items[i];
-        give_costs(row, &sums, row->function, event_count(profile));
+        give_costs(row, &sums, row->function, profile);
     }
     return NULL;
 }
@@ -73,7 +79,7 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
             .object = by_file ? SPAN("") : place,
             .function = NO_INDEX,
         };
-        give_costs(&row, &sums, i, event_count(profile));
+        give_costs(&row, &sums, i, profile);
         TRY(array_push(&breakdown->rows, row));
     }
     return NULL;

@@ -8,6 +8,7 @@
 #include "analysis/views/group_costs.h"
 #include "analysis/views/lookup.h"
 #include "base/number.h"
+#include "model/events.h"
 #include "model/inclusive.h"
 
 static quern_error *intern_edge(struct call_graph *graph, uint32_t caller, uint32_t callee,
@@ -70,6 +71,9 @@ static quern_error *edges_of_stacks(struct call_graph *graph)
     return link_edges(graph);
 }
 
+/// The arcs of a root may exceed the total by so much in each part that Valgrind dumps.
+enum { ROOT_IMBALANCE = 2 };
+
 /// What the nodes at the ends of an edge's arcs were.
 enum { FROM_NESTED = 1, INTO_NESTED = 2, AMONG_OUTERMOST = 4 };
 
@@ -79,12 +83,15 @@ struct arc_kinds {
     /// those that enter them. Such calls never run inside each other.
     cost_array disjoint;
     bool has_nested_nodes;
+    /// By function: the costs of its outermost nodes and of all their arcs.
+    cost_array outermost;
 };
 
 static void arc_kinds_free(struct arc_kinds *kinds)
 {
     array_free(&kinds->of_edge);
     array_free(&kinds->disjoint);
+    array_free(&kinds->outermost);
 }
 
 static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
@@ -122,6 +129,39 @@ static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
     return NULL;
 }
 
+static quern_error *sum_outermost(const quern_profile *profile, cost_array *sums)
+{
+    size_t width = event_count(profile);
+    TRY(array_resize(sums, profile->functions.count * width));
+    for (size_t node = 0; node < profile->nodes.count; node++) {
+        if (node_is_nested(profile, profile->nodes.items[node]))
+            continue;
+        const struct node_records *records = &profile->graph.records.items[node];
+        int64_t *sum = cost_row(sums, width, profile->nodes.items[node].function);
+        TRY(costs_add(sum, graph_self(&profile->graph, node), width));
+        for (size_t i = 0; i < records->arcs.count; i++)
+            TRY(costs_add(sum, node_arc(&profile->graph, records, i).costs, width));
+    }
+    return NULL;
+}
+
+/// Whether a function's outermost nodes never run inside each other. They do where a rename has
+/// joined two functions of a cycle, and then they add up to more than its inclusive cost.
+static bool has_true_levels(const struct call_graph *graph, const struct arc_kinds *kinds,
+                            uint32_t function)
+{
+    const quern_profile *profile = graph->profile;
+    const struct breakdown_row *row = call_graph_row(graph, function);
+    const int64_t *outermost = cost_row(&kinds->outermost, event_count(profile), function);
+    for (size_t event = 0; event < event_count(profile); event++) {
+        bool is_root = row->inclusive[event] == profile->totals.items[event];
+        int128 slack = is_root ? (int128)ROOT_IMBALANCE * profile->origin.parts : 0;
+        if (event_has_inclusive(profile, event) && outermost[event] > row->inclusive[event] + slack)
+            return false;
+    }
+    return !row->is_bound;
+}
+
 static void limit_by_ends(struct call_graph *graph, size_t edge)
 {
     const int64_t *caller = call_graph_row(graph, graph->ends.items[edge].caller)->inclusive;
@@ -140,8 +180,8 @@ static void settle_edge_in_cycle(struct call_graph *graph, const struct arc_kind
     struct edge_ends ends = graph->ends.items[id];
     size_t width = event_count(graph->profile);
     uint8_t kind = kinds->of_edge.items[id];
-    bool knows_nesting = kinds->has_nested_nodes && !call_graph_row(graph, ends.caller)->is_bound &&
-                         !call_graph_row(graph, ends.callee)->is_bound &&
+    bool knows_nesting = kinds->has_nested_nodes && has_true_levels(graph, kinds, ends.caller) &&
+                         has_true_levels(graph, kinds, ends.callee) &&
                          !(ends.caller == ends.callee && kind & AMONG_OUTERMOST);
     edge->nests = !knows_nesting || (kind & FROM_NESTED && kind & INTO_NESTED);
     int64_t *costs = edge_costs(graph, id);
@@ -159,6 +199,8 @@ static quern_error *edges_of_graph(struct call_graph *graph)
 {
     SCOPED(arc_kinds_free) struct arc_kinds kinds = {0};
     TRY(add_arcs(graph, &kinds));
+    if (kinds.has_nested_nodes)
+        TRY(sum_outermost(graph->profile, &kinds.outermost));
     TRY(link_edges(graph));
 
     SCOPED_ARENA(scratch);
@@ -191,7 +233,12 @@ quern_error *call_graph_make(struct call_graph *graph, const quern_profile *prof
 {
     graph->profile = profile;
     TRY(breakdown_make(&graph->functions, profile, BY_FUNCTION));
-    return profile->shape == SHAPE_STACKS ? edges_of_stacks(graph) : edges_of_graph(graph);
+    TRY(profile->shape == SHAPE_STACKS ? edges_of_stacks(graph) : edges_of_graph(graph));
+    for (size_t event = 0; event < event_count(profile); event++)
+        for (size_t edge = 0; !event_has_inclusive(profile, event) && edge < graph->edges.count;
+             edge++)
+            edge_costs(graph, edge)[event] = 0;
+    return NULL;
 }
 
 void call_graph_free(struct call_graph *graph)

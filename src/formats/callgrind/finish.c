@@ -99,6 +99,20 @@ static quern_error *drop_unread_events(quern_profile *profile)
     return events_arrange(profile, (uint32_t[]){0}, 1);
 }
 
+/// Valgrind charges the use of a cache line when it is evicted, and by then the calls that led to
+/// it have returned. The little that reaches an arc is no inclusive cost.
+static void mark_cache_use(quern_profile *profile)
+{
+    static const char *const names[] = {"AcCost1", "SpLoss1", "AcCost2", "SpLoss2"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        uint32_t event = event_find(profile, span_of(names[i]));
+        if (event == NO_INDEX)
+            continue;
+        profile->events.items[event].is_self_only = true;
+        graph_clear_arc_costs(&profile->graph, event);
+    }
+}
+
 quern_error *reader_finish(struct reader *reader)
 {
     quern_profile *profile = reader->profile;
@@ -122,6 +136,7 @@ quern_error *reader_finish(struct reader *reader)
     TRY(map_nodes(reader, &scratch, &node_map));
     TRY(graph_move(&profile->graph, &reader->graph, node_map, NULL));
     TRY(graph_compact(&profile->graph));
+    mark_cache_use(profile);
     TRY(profile_sum_totals(profile));
     origin->has_full_chains = graph_has_full_chains(profile);
     return store_inclusive(reader, node_map, &scratch);

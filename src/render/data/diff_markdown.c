@@ -76,7 +76,9 @@ static quern_error *write_verdict(const struct diff_view *view, const struct nam
         output_text(output, view->verdict->limit < 0 ? ""
                             : gate->fails            ? "❌ **Failed:** "
                                                      : "✅ **Passed:** ");
-        output_text(output, gate->row ? "Inclusive " : "Total ");
+        output_text(output, !gate->row                                              ? "Total "
+                            : event_has_inclusive(diff->profiles[NEW], diff->event) ? "Inclusive "
+                                                                                    : "Self ");
         write_code(output, event_name(diff->profiles[NEW], diff->event));
         if (gate->row) {
             output_text(output, " of ");
@@ -85,7 +87,7 @@ static quern_error *write_verdict(const struct diff_view *view, const struct nam
         output_format(output, " %s.\n\n", text.data);
     }
     struct span filter;
-    TRY(filter_text(diff->profiles[NEW], diff->event, arena, &filter));
+    TRY(caveat_text(diff->profiles[NEW], diff->event, arena, &filter));
     write_escaped(output, filter);
     output_text(output, filter.size ? ".\n\n" : "");
     output_text(output,

@@ -60,6 +60,8 @@ void json_event_members(struct json_writer *json, const quern_profile *profile, 
         json_uint(json, "frequency", described->frequency);
     if (described->is_derived)
         json_bool(json, "derived", true);
+    if (!event_has_inclusive(profile, event))
+        json_bool(json, "has_inclusive", false);
 }
 
 void json_events(struct json_writer *json, const quern_profile *profile, struct event_list events)

@@ -283,7 +283,7 @@ static quern_error *lay_out(struct picture *picture)
                                        .size_hint = settings->hints.fewer_boxes};
     TRY(call_tree_make(&picture->tree, picture->profile, &picture->stacks, &shape));
     picture->notes[0] = span_of(settings->subtitle);
-    TRY(filter_text(picture->profile, settings->event, &picture->arena, &picture->notes[1]));
+    TRY(caveat_text(picture->profile, settings->event, &picture->arena, &picture->notes[1]));
     if (picture->stacks.is_estimate)
         picture->notes[2] =
             picture->notes[1].size

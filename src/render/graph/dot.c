@@ -223,7 +223,7 @@ static quern_error *write_title(struct drawing *drawing)
     write_shortened(output, title, WIDEST_TITLE);
     output_text(output, "  ·  ");
     write_shortened(output, total, WIDEST_TITLE);
-    TRY(filter_text(profile, drawing->event, &drawing->arena, &title));
+    TRY(caveat_text(profile, drawing->event, &drawing->arena, &title));
     output_text(output, title.size ? "\\l" : "");
     write_shortened(output, title, WIDEST_TITLE);
     output_text(output, "\\l \\l\";\n  legend [shape=plaintext, style=\"\", fontsize=11, "

@@ -44,7 +44,7 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
         const struct event *event = &profile->events.items[settings.event];
         struct span title, filter;
         TRY(flame_title(page->comparison, &settings, arena, &title));
-        TRY(filter_text(profile, settings.event, arena, &filter));
+        TRY(caveat_text(profile, settings.event, arena, &filter));
         int128 nanoseconds =
             (int128)unit_nanoseconds(event_unit(profile, settings.event)) * 1000000000;
         if (event->frequency)

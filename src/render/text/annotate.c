@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/events.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -13,11 +14,13 @@ void annotation_title(const struct annotation *annotation, uint32_t function)
     size_t event = annotation->event;
     int64_t total = profile->totals.items[event];
     print_function_name(output, annotation->terminal, COLOR_BOLD, row->name);
-    output_format(output, "\nself %s%s (%s), inclusive %s%s (%s)", self_mark(profile),
+    output_format(output, "\nself %s%s (%s)", self_mark(profile),
                   cost_text(profile, event, row->self[event]).text,
-                  share_text(row->self[event], total).text, inexact_mark(profile, row->is_bound),
-                  cost_text(profile, event, row->inclusive[event]).text,
-                  share_text(row->inclusive[event], total).text);
+                  share_text(row->self[event], total).text);
+    if (event_has_inclusive(profile, event))
+        output_format(output, ", inclusive %s%s (%s)", inexact_mark(profile, row->is_bound),
+                      cost_text(profile, event, row->inclusive[event]).text,
+                      share_text(row->inclusive[event], total).text);
     if (profile->origin.counts_calls)
         output_format(output, ", %s call%s", count_text(row->calls).text,
                       plural((size_t)row->calls));
@@ -40,11 +43,15 @@ void annotation_call(struct annotation *annotation, struct table *table,
     const quern_profile *profile = annotation->calls->profile;
     int64_t cost = call->costs[annotation->event];
     bool has_calls = profile->origin.counts_calls;
-    annotation->has_bound |= call->is_bound;
-    table_cell(table, COLOR_NAME, "%s%s", inexact_mark(profile, call->is_bound),
-               cost_text(profile, annotation->event, cost).text);
-    table_cell(table, COLOR_NAME, "%s",
-               share_text(cost, profile->totals.items[annotation->event]).text);
+    if (event_has_inclusive(profile, annotation->event)) {
+        annotation->has_bound |= call->is_bound;
+        table_cell(table, COLOR_NAME, "%s%s", inexact_mark(profile, call->is_bound),
+                   cost_text(profile, annotation->event, cost).text);
+        table_cell(table, COLOR_NAME, "%s",
+                   share_text(cost, profile->totals.items[annotation->event]).text);
+    } else {
+        table_skip(table, 2);
+    }
     table_skip(table, 1);
     struct span lead = SPAN("");
     table->fault =

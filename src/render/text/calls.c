@@ -1,5 +1,6 @@
 #include "render/text/calls.h"
 
+#include "model/events.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -16,8 +17,14 @@ static void add_costs(struct page *page, const char *role, int64_t cost, int64_t
     const quern_profile *profile = page->view->graph->profile;
     const char *mark = inexact_mark(profile, is_bound);
     bool has_calls = profile->origin.counts_calls && calls > 0;
-    page->has_bound |= is_bound;
     table_span(page->table, COLOR_DIM, span_of(role));
+    if (!event_has_inclusive(profile, page->view->event)) {
+        table_skip(page->table, 2);
+        table_calls(page->table, profile, calls);
+        table_skip(page->table, 1);
+        return;
+    }
+    page->has_bound |= is_bound;
     table_cost(page->table, profile, page->view->event, cost, mark);
     table_calls(page->table, profile, calls);
     table_cell(page->table, COLOR_PLAIN, "%s%s", has_calls ? mark : "",
@@ -72,7 +79,9 @@ static quern_error *print_function(struct page *page, uint32_t function, struct 
     TRY(add_neighbours(page, function, TO_CALLERS));
     if (table.cells.count)
         table_skip(&table, table.columns.count);
-    add_costs(page, "Inclusive", row->inclusive[view->event], row->calls, row->is_bound);
+    add_costs(page,
+              event_has_inclusive(view->graph->profile, view->event) ? "Inclusive" : "Function",
+              row->inclusive[view->event], row->calls, row->is_bound);
     add_name(page, COLOR_BOLD, row);
     table_span(&table, COLOR_DIM, SPAN("Self"));
     table_cost(&table, view->graph->profile, view->event, row->self[view->event],

@@ -88,7 +88,7 @@ static quern_error *print_totals(const struct diff *diff, const struct terminal 
         totals[side] = profile->totals.items[diff->event];
         TRY(total_text(profile, diff->event, &table.text, &total));
         TRY(inputs_text(profile, &table.text, &inputs));
-        TRY(filter_text(profile, diff->event, &table.text, &filter));
+        TRY((side == NEW ? caveat_text : filter_text)(profile, diff->event, &table.text, &filter));
         table_span(&table, COLOR_DIM, side ? SPAN("New") : SPAN("Base"));
         table_span(&table, COLOR_PLAIN, total);
         table_cell(&table, COLOR_PLAIN, "%s%s%s%s", inputs.data,
@@ -199,7 +199,10 @@ quern_error *diff_print(const struct diff_view *view, const struct terminal *ter
                             view->verdict->limit < 0 ? ""
                             : gate->fails            ? "Failed: "
                                                      : "Passed: ",
-                            gate->row ? "the inclusive cost of " : "the total",
+                            !gate->row ? "the total"
+                            : event_has_inclusive(diff->profiles[NEW], diff->event)
+                                ? "the inclusive cost of "
+                                : "the self cost of ",
                             gate->row ? diff_row_name(gate->row)->name.data : "", text.data);
     }
     return NULL;

@@ -38,6 +38,27 @@ quern_error *filter_text(const quern_profile *profile, size_t event, struct aren
                         event_has_unit(profile, event) ? "" : event_name(profile, event).data);
 }
 
+static quern_error *self_only_text(const quern_profile *profile, size_t event, struct arena *arena,
+                                   struct span *text)
+{
+    *text = SPAN("");
+    return event_has_inclusive(profile, event)
+               ? NULL
+               : arena_format(arena, text,
+                              "%s has no inclusive cost: the profiler does not charge it to calls",
+                              event_name(profile, event).data);
+}
+
+quern_error *caveat_text(const quern_profile *profile, size_t event, struct arena *arena,
+                         struct span *text)
+{
+    struct span self_only, filter;
+    TRY(self_only_text(profile, event, arena, &self_only));
+    TRY(filter_text(profile, event, arena, &filter));
+    return arena_format(arena, text, "%s%s%s", self_only.data,
+                        self_only.size && filter.size ? ". " : "", filter.data);
+}
+
 static bool is_listed(struct event_list list, size_t event)
 {
     for (size_t i = 0; i < list.count; i++)
@@ -65,6 +86,14 @@ static quern_error *add_other_events(struct table *table, const quern_profile *p
     return NULL;
 }
 
+static void add_remark(struct table *table, struct span text)
+{
+    if (!text.size)
+        return;
+    table_skip(table, 1);
+    table_span(table, COLOR_WARM, text);
+}
+
 quern_error *print_heading(const quern_profile *profile, struct event_list shown,
                            const struct terminal *terminal, struct output *output)
 {
@@ -90,11 +119,12 @@ quern_error *print_heading(const quern_profile *profile, struct event_list shown
         table_cell(&table, COLOR_BOLD, "%s%s%s", text.data, long_name.size ? ": " : "",
                    long_name.data);
     }
-    TRY(filter_text(profile, shown.events[0], &table.text, &text));
-    if (text.size) {
-        table_skip(&table, 1);
-        table_span(&table, COLOR_WARM, text);
+    for (size_t i = 0; i < shown.count; i++) {
+        TRY(self_only_text(profile, shown.events[i], &table.text, &text));
+        add_remark(&table, text);
     }
+    TRY(filter_text(profile, shown.events[0], &table.text, &text));
+    add_remark(&table, text);
     TRY(add_other_events(&table, profile, shown, terminal->hints.other_event));
     TRY(table_print(&table, terminal, output));
     output_char(output, '\n');

@@ -19,6 +19,11 @@ MUST_USE quern_error *total_text(const quern_profile *profile, size_t event, str
 MUST_USE quern_error *filter_text(const quern_profile *profile, size_t event, struct arena *arena,
                                   struct span *text);
 
+/// What a reader of an event's costs must know: that it has no inclusive cost, and then what the
+/// filters keep. It may be empty.
+MUST_USE quern_error *caveat_text(const quern_profile *profile, size_t event, struct arena *arena,
+                                  struct span *text);
+
 #define ESTIMATE_LEGEND "~ marks an estimate: the profile holds a call graph, not stacks."
 
 /// What goes before an inclusive cost: "≤" for a bound, "~" for an estimate, or nothing.

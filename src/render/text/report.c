@@ -20,10 +20,13 @@ static bool shows_inclusive(const struct report *report)
     return false;
 }
 
-static void add_cost_columns(struct table *table, const struct report *report, const char *title)
+static void add_cost_columns(struct table *table, const struct report *report, bool are_inclusive)
 {
     struct event_list shown = report->settings.shown;
+    const char *title = are_inclusive ? "Inclusive" : "Self";
     for (size_t i = 0; i < shown.count; i++) {
+        if (are_inclusive && !event_has_inclusive(report->profile, shown.events[i]))
+            continue;
         if (shown.count == 1)
             table_column(table, ALIGN_RIGHT, "%s", title);
         else
@@ -36,9 +39,9 @@ static void add_cost_columns(struct table *table, const struct report *report, c
 static void add_columns(struct table *table, const struct report *report, bool has_inclusive)
 {
     enum breakdown_kind by = report->settings.by;
-    add_cost_columns(table, report, "Self");
+    add_cost_columns(table, report, false);
     if (has_inclusive)
-        add_cost_columns(table, report, "Inclusive");
+        add_cost_columns(table, report, true);
     if (by != BY_LINE)
         table_column(table, ALIGN_RIGHT, "Calls");
     table_column(table, by == BY_LINE ? ALIGN_LEFT : ALIGN_NAME, "%s", breakdown_title(by));
@@ -59,8 +62,9 @@ static void add_row(struct table *table, const struct report *report,
     for (size_t i = 0; i < shown.count; i++)
         table_cost(table, profile, shown.events[i], row->self[shown.events[i]], self_mark(profile));
     for (size_t i = 0; has_inclusive && i < shown.count; i++)
-        table_cost(table, profile, shown.events[i], row->inclusive[shown.events[i]],
-                   inexact_mark(profile, row->is_bound));
+        if (event_has_inclusive(profile, shown.events[i]))
+            table_cost(table, profile, shown.events[i], row->inclusive[shown.events[i]],
+                       inexact_mark(profile, row->is_bound));
     if (report->settings.by == BY_LINE) {
         struct span file = terminal->width ? span_base_name(row->file) : row->file;
         table_cell(table, COLOR_PLAIN, "%s%s%.0" PRIu32, file.size ? file.data : "???",

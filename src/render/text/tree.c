@@ -119,7 +119,7 @@ quern_error *tree_print(const quern_profile *profile, uint32_t event,
         hidden += tree.boxes.items[i].hidden_children;
     output_char(output, '\n');
     print_paragraph(output, terminal, COLOR_DIM,
-                    "A row right under another, with no branch, is its only %s shown.",
+                    "A row that is not indented further is the only %s shown for the row above.",
                     settings->reverse ? "caller" : "callee");
     if (hidden)
         print_left_out(hidden, settings, terminal, output);
