@@ -49,7 +49,8 @@ typedef struct quern_read_options {
     unsigned threads;      ///< Worker threads, or 0 for one per processor.
     bool salvage;          ///< Read a damaged file up to the damage, and warn.
     bool raw_names;        ///< Do not demangle, and do not count Valgrind's f'2 as f.
-    void *reserved[16];    ///< Room for later options. Leave it zeroed.
+    size_t columns;        ///< The counts on a folded line: 1, 2, or 0 to go by the file.
+    void *reserved[15];    ///< Room for later options. Leave it zeroed.
 } quern_read_options;
 
 /// Adds the costs in the file at `path` ("-" is standard input) to `profile`.

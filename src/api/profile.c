@@ -44,12 +44,15 @@ static quern_error *read_with(quern_profile *profile, const char *name, const st
                  .binary = given.binary,
                  .instr_map = given.instr_map,
                  .salvage = given.salvage,
-                 .raw_names = given.raw_names},
+                 .raw_names = given.raw_names,
+                 .columns = (unsigned)given.columns},
         .format = given.format,
         .workers = given.threads,
     };
     if (given.format && !format_is_read(given.format))
         return error_usage("quern reads no format '%s'", given.format);
+    if (given.columns > 2)
+        return error_usage("a folded line has 1 or 2 columns, not %zu", given.columns);
     TRY(bytes ? load_memory(profile, name, *bytes, &settings)
               : load_paths(profile, &name, 1, &settings));
     deliver_warnings(&profile->warnings, given.on_warning, given.context);

@@ -60,6 +60,7 @@ static quern_error *fill_settings(const struct options *options, struct load_set
         .instr_map = options->instr_map,
         .salvage = options->salvage,
         .raw_names = options->raw_names,
+        .columns = options->columns == NOT_GIVEN ? 0 : (unsigned)options->columns + 1,
         .piece_size = MIN(piece_size, 1 << 24),
         .portable = getenv("QUERN_NO_VECTOR") != NULL,
     };

@@ -123,6 +123,8 @@ const struct option_row option_rows[] = {
      "use this event instead of the default one; quern info lists a profile's events"},
     {EVERY_COMMAND, 0, "from", "FORMAT", OPTION_READ_FORMAT, AT(from),
      "read the inputs as this format instead of detecting it"},
+    {EVERY_COMMAND, 0, "columns", "1|2", OPTION_CHOICE, AT(columns),
+     "how many counts end a line of folded stacks; by default 2 if every line has two"},
     {EVERY_COMMAND, 0, "salvage", NULL, OPTION_FLAG, AT(salvage),
      "read a damaged file up to the damage and warn, instead of refusing it"},
     {EVERY_COMMAND, 0, "raw-names", NULL, OPTION_FLAG, AT(raw_names),

@@ -195,6 +195,7 @@ quern_error *options_parse(struct options *options, unsigned command, int count,
     for (size_t i = 0; i < option_row_count; i++)
         if (option_rows[i].kind == OPTION_COUNT || option_rows[i].kind == OPTION_PERCENT)
             *(int64_t *)value_of(options, &option_rows[i]) = NOT_GIVEN;
+    options->columns = NOT_GIVEN;
 
     optind = 0;
     for (int at = 1, code;

@@ -40,6 +40,7 @@ struct options {
     const char *dropped_event; ///< One that a later --event replaced.
     bool help, version, quiet, salvage, raw_names;
     text_list function_renames, file_renames;
+    int columns; ///< The place in "1|2", or NOT_GIVEN.
     const char *name_style, *binary, *instr_map;
     text_list filters[FILTER_KINDS];
     bool threads, cpus, schedulers;

@@ -3,8 +3,10 @@
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
+#include "formats/foreign.h"
 #include "formats/jfr/jfr.h"
 #include "formats/json_family.h"
+#include "formats/mangled.h"
 #include "formats/perf/perf.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope/speedscope.h"
@@ -25,9 +27,10 @@ const struct format formats[] = {
      .merges_as = "xray-profile"},
     {"perf", "perf",
      .layouts = {{EVIDENCE_MAGIC, perf_data_detect, perf_data_read},
-                 {EVIDENCE_LINES, perf_detect, perf_read}}},
+                 {EVIDENCE_LINES, perf_detect, perf_read}},
+     .omits_parameters = true},
     {"pprof", "pprof",
-     .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}},
+     .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}}, .omits_parameters = true,
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
      .writes_labels = true, .writes_mappings = true, .extensions = {".pprof", ".pb"}},
     {"v8", "V8 profiles", .family = "json",
@@ -149,6 +152,16 @@ quern_error *reading_salvage(const struct reading *reading, quern_error *error)
     return failure;
 }
 
+quern_error *reading_salvage_if(const struct reading *reading, bool has_costs, quern_error *error)
+{
+    if (has_costs || reading->settings->salvage)
+        return reading_salvage(reading, error);
+    error = input_explain(reading->input, error);
+    if (error_is_damage(error))
+        error->kind = ERROR_FAILURE;
+    return error;
+}
+
 /// Appends "a, b and c" to the message, with `last_joint` in place of " and ".
 static quern_error *append_list(quern_error *error, const char *const *items, size_t count,
                                 const char *last_joint)
@@ -217,8 +230,10 @@ quern_error *format_read(struct reading *reading, const char *name,
     quern_profile *profile = reading->profile;
     const struct format *format = name ? format_named(name) : NULL;
     const struct layout *layout = !name || format_is_read(name) ? detect(input, &format) : NULL;
+    const struct foreign_kind *foreign =
+        !layout || layout->evidence == EVIDENCE_FALLBACK ? foreign_detect(input) : NULL;
     if (!layout)
-        return input_explain(input, error_unknown_format());
+        return input_explain(input, foreign ? error_foreign(foreign) : error_unknown_format());
     if (reading->settings->keep_durations && !format->durations_in)
         return error_no_durations();
     reading->shared = states->shared[format - formats];
@@ -227,8 +242,12 @@ quern_error *format_read(struct reading *reading, const char *name,
         .format = family_of(format), .inputs = 1, .parts = 1, .modified = input->modified};
     TRY(build_text(profile, span_of(input->name), &profile->origin.first_input));
     quern_error *error = layout->read(reading);
+    if (error && foreign && error != error_no_memory())
+        error = error_first(error_foreign(foreign), error);
     if (error)
         return input_explain(input, error);
     TRY(reading_salvage(reading, NULL));
-    return profile_sum_totals(profile);
+    TRY(profile_sum_totals(profile));
+    return reading->settings->raw_names ? NULL
+                                        : demangle_functions(reading, format->omits_parameters);
 }

@@ -16,6 +16,7 @@ struct read_settings {
     /// Paths to take the names of traced functions from: the program, or a map made of it.
     const char *binary, *instr_map;
     bool salvage, raw_names;
+    unsigned columns;  ///< The counts on a folded line: 1, 2, or 0 to go by the file.
     size_t piece_size; ///< 0 for the default.
     bool portable;     ///< Do without vector instructions and other fast paths.
 };
@@ -37,6 +38,9 @@ struct reading {
 /// Decides about a reader's error. Under --salvage, damage becomes a warning and NULL is
 /// returned, so the reader can finish with what it has. `error` may be NULL.
 MUST_USE quern_error *reading_salvage(const struct reading *reading, quern_error *error);
+/// Likewise, for a reader that knows whether there is anything to keep, and so to offer.
+MUST_USE quern_error *reading_salvage_if(const struct reading *reading, bool has_costs,
+                                         quern_error *error);
 
 /// Says which formats quern reads.
 MUST_USE quern_error *error_unknown_format(void);
@@ -111,7 +115,8 @@ struct format {
     enum detail written_detail;
     bool writes_labels, writes_mappings, writes_arcs, writes_one_event, writes_comparison;
 
-    bool reads_batches; ///< See `batch` in struct reading.
+    bool omits_parameters; ///< From the names that are demangled, as its own tools do.
+    bool reads_batches;    ///< See `batch` in struct reading.
 };
 
 /// Among layouts with the same evidence, detection follows this order.

@@ -168,10 +168,11 @@ static const struct encoding {
     const char *leading_bytes;
     bool (*start)(struct decoder *decoder, struct input *source);
     size_t (*produce)(struct input *input, char *bytes, size_t room);
+    char free_bits; ///< Of the first byte.
 } encodings[] = {
     {"\x1f\x8b", start_gzip, produce_from_gzip},
     {"\x28\xb5\x2f\xfd", start_zstd, produce_from_zstd},
-    {"\x50\x2a\x4d\x18", start_zstd, produce_from_zstd}, // pzstd starts with a skippable frame
+    {"\x50\x2a\x4d\x18", start_zstd, produce_from_zstd, 0x0f}, // The 16 skippable frames.
     {"\xff\xfe", start_utf16, produce_from_utf16},
     {"\xfe\xff", start_utf16, produce_from_utf16},
 };
@@ -193,10 +194,17 @@ static quern_error *stack_decoder(struct input *input, const struct encoding *en
     return input->state && encoding->start(input->state, source) ? NULL : error_no_memory();
 }
 
+static bool has_encoding(struct input *input, const struct encoding *encoding)
+{
+    struct span wanted = span_of(encoding->leading_bytes), start = input_peek(input, wanted.size);
+    return start.size && (start.data[0] & ~encoding->free_bits) == wanted.data[0] &&
+           span_starts_with(span_from(start, 1), span_from(wanted, 1));
+}
+
 quern_error *input_decode(struct input *input)
 {
     for (size_t i = 0; i < COUNT_OF(encodings); i++)
-        if (span_starts_with(input_peek(input, 4), span_of(encodings[i].leading_bytes)))
+        if (has_encoding(input, &encodings[i]))
             TRY(stack_decoder(input, &encodings[i]));
     return NULL;
 }

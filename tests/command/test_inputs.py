@@ -1,6 +1,8 @@
 """Files as people save and name them."""
 
+import bz2
 import gzip
+import lzma
 import os
 import subprocess
 import time
@@ -26,6 +28,7 @@ class Inputs(CommandTest):
             gzip.compress(TEXT[:99]) + gzip.compress(TEXT[99:]),
             gzip.compress(TEXT) + bytes(512),
             zstd,
+            *(bytes([0x50 + n]) + b"\x2a\x4d\x18\2\0\0\0hi" + zstd for n in (0, 7, 15)),
             gzip.compress(TEXT.decode().encode("utf-16")),
         ):
             self.assertEqual(self.report(self.write("any name.json", saved)), expected)
@@ -54,6 +57,42 @@ class Inputs(CommandTest):
         self.refuses("format is unknown.*Callgrind", self.write("a.txt", "Dear reader,\nhello.\n"))
         self.refuses("no event 'ir'; choose from Ir, Dr, Miss", "-e", "ir", stdin=TEXT, status=2)
         self.refuses("only once", "-", "-", stdin=TEXT, status=2)
+
+    def test_a_file_of_another_kind_is_named(self):
+        words = b"".join(n.to_bytes(8, "little") for n in (0, 3, 0, 10000, 0))
+        for content, way_on in (
+            (lzma.compress(TEXT), "xz -dc"),
+            (bz2.compress(TEXT), "bzip2 -dc"),
+            (words + b"\n00400000-00401000 r-xp 00000000 08:01 12\n", "gperftools.*pprof -proto"),
+            (self.quern("flame", stdin="a 1\n"), "SVG"),
+            (self.quern("html", stdin="a 1\n"), "web page"),
+        ):
+            self.refuses(f"format is unknown: .*{way_on}", stdin=content)
+        self.refuses("program or an object file", QUERN)
+        self.assertEqual(self.stacks(stdin="<html>;a 1\n"), {"<html>;a": 1})
+
+    def test_names_are_demangled_in_every_format(self):
+        def profiles(name):
+            yield f"{name} 1\n", True
+            yield f"events: A\nfn={name}\n1 1\n", True
+            yield f'[{{"ph":"X","name":"{name}","ts":0,"dur":0.001}}]', True
+            yield f"a 1 1.000000: \n\t1 {name}+0x4 (/a)\n", False
+            self.quern("convert", "--raw-names", "-o", "a.pprof", stdin=f"{name} 1\n")
+            yield (self.folder / "a.pprof").read_bytes(), False
+
+        for name, whole, short in (
+            ("_ZN2ns1fEi", "ns::f(int)", "ns::f"),
+            ("_ZN2ns1fEi@plt", "ns::f(int)@plt", "ns::f@plt"),
+            ("_RNvCs1234_4mill5grind", "mill::grind", "mill::grind"),
+            ("_ZN4mill5grind17h0123456789abcdefE", "mill::grind", "mill::grind"),
+            ("_Run", "_Run", "_Run"),
+        ):
+            for text, has_parameters in profiles(name):
+                with self.subTest(text):
+                    expected = whole if has_parameters else short
+                    self.assertEqual(self.stacks(stdin=text), {expected: 1})
+                    self.assertEqual(self.stacks("--raw-names", stdin=text), {name: 1})
+        self.assertEqual(self.stacks(stdin="_ZN1AC1Ev 1\n_ZN1AC2Ev 2\n"), {"A::A()": 3})
 
     def test_slow_work_shows_progress_on_a_terminal(self):
         process, screen = self.start_on_terminal("report", "-", stdin=subprocess.PIPE)

@@ -64,6 +64,67 @@ class Perf(CommandTest):
         self.assertEqual(by_name(self.report(stdin=text)["rows"], "inclusive", "e")["f(int)"], 5)
         self.assertIn("one.c:3", self.quern("--by", "line", stdin=text))
 
+    def test_fields_that_follow_the_frames(self):
+        registers = " ABI:2    AX:0x0  ABI:2    AX:0x3    SP:0x7ffe979aade0 "
+        physical, instruction = f"{0x1234f000:16x}", " insn: 48 89 e7"
+        for trailing in (
+            registers,
+            physical,
+            " 4K",
+            " N/A 2M",
+            instruction,
+            registers + physical,
+            physical + " 4K N/A",
+            registers + instruction + physical + " 4K",
+        ):
+            for header in "a 1 1.000000:          5 e: ", "a 1          5 e: ":
+                one_line = f"{header} {0x12:16x} leaf+0x3 (/a)"
+                for text, stack in (
+                    (f"{one_line}{trailing}\n", "leaf"),
+                    (f"{one_line}\n  a.c:3{trailing}\n", "leaf"),
+                    (f"{header} {0x12:16x} leaf{trailing}\n", "leaf"),
+                    (f"{header} {0x12:16x}{trailing}\n", "[unknown]"),
+                    (f"{header}\n{STACK[:-1]}{trailing}\n", "main;leaf"),
+                    (f"{header}\n{STACK[:-1]}  a.c:3\n{trailing}\n", "main;leaf"),
+                    (f"{header}\n{trailing}\n", "[unknown]"),
+                ):
+                    with self.subTest(text):
+                        words = "--from=perf", "-e"
+                        self.assertEqual(self.stacks(*words, "e", stdin=text * 2), {stack: 10})
+                        self.assertEqual(self.stacks(*words, "samples", stdin=text * 2), {stack: 2})
+            text = f"a\n{STACK[:-1]}{trailing}\n"
+            self.assertEqual(self.stacks(stdin=text * 2), {"main;leaf": 2})
+            text = f"a 1 1.000000: 5 e: {0x12:16x} leaf (/a)\n  a.c:3{trailing}\n"
+            self.assertIn("a.c:3", self.quern("--by", "line", stdin=text))
+
+    def test_an_address_alone_is_a_sample(self):
+        self.assertEqual(self.stacks("--from=perf", stdin=f" {0x7f12:16x}\n" * 3), {"[unknown]": 3})
+
+    def test_an_object_with_an_offset(self):
+        text = "a 1 1.000000: 5 e: \n" + frame(1, "[unknown] (/x.so+0x1)")
+        text += frame(2, "f+0x2 (/a+0x2)") + frame(3, "f+0x3 (/a+0x3)")
+        self.assertEqual(self.stacks("-ee", stdin=text), {"f;f;[x.so]": 5})
+        self.assertEqual(by_name(self.report(stdin=text)["rows"], "inclusive", "e")["f"], 5)
+
+    def test_a_thread_whose_name_starts_as_a_comment_does(self):
+        text = f"# sample duration : 1.000000: 5\n#2 worker 7 1.000000: 5 e: \n{STACK}"
+        self.assertEqual(self.stacks("-ee", "-t", stdin=text), {"[#2 worker tid=7];main;leaf": 5})
+
+    def test_simpleperf_sets_columns_apart_with_tabs(self):
+        text = "Oven\t4 [001] 52.000100:\t\t9 task-clock:u:\n"
+        text += "        a410\tknead(int, bool) (/o.so)\n        b100\tstart (/c.so)\n\n"
+        expected = {"[Oven tid=4];start;knead(int, bool)": 9}
+        self.assertEqual(self.stacks("-etask-clock", "-t", stdin=text), expected)
+
+    def test_a_frame_without_padding(self):
+        for header in "a 1 1.000000: e:", "a 1 e:":
+            self.assertEqual(self.stacks("-ee", stdin=f"{header} 12 leaf (/a)\n"), {"leaf": 1})
+
+    def test_salvage_is_offered_only_where_it_keeps_something(self):
+        header = "a 1 1.000000: 5 e: \n"
+        self.assertNotIn("salvage", self.run_quern(stdin=f"{header}\tzz\n", status=1)[1])
+        self.refuses("--salvage", stdin=f"{header}{STACK}{header}\tzz\n")
+
     def test_pieces_and_threads_change_nothing(self):
         text = "".join(
             f"w{i % 3} {i % 3} 1.000000: {i} e: \n{frame(i, f'f{i % 7} (/a)')}{STACK}"

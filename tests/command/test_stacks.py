@@ -57,13 +57,31 @@ class Folded(CommandTest):
     def test_two_columns(self):
         text = "a;b_[j] 1 2\na;b_[j] 1 3\na;c 8 0\na 0.5 1\n"
         self.assertEqual(self.stacks("-q", stdin=text), {"a;b": 5, "a": 1})
-        self.assertEqual(self.quern("merge", stdin=text), "a 0.5 1\na;b 2 5\na;c 8 0\n")
+        self.assertEqual(self.quern("merge", "-q", stdin=text), "a 0.5 1\na;b 2 5\na;c 8 0\n")
         self.assertEqual(
-            self.stacks("-e", "baseline", stdin=text), {"a;b": 2, "a;c": 8, "a": Decimal("0.5")}
+            self.stacks("-qe", "baseline", stdin=text), {"a;b": 2, "a;c": 8, "a": Decimal("0.5")}
         )
+
+    def test_a_number_that_may_be_a_column_or_part_of_a_name(self):
+        ids = "thread 7001 12\nthread 7002 30\n"
+        self.warns("comes twice.*--columns 1", stdin=ids)
+        self.warns("comes twice", stdin="a;b 1 2\n" * 2)
+        self.assertEqual(
+            self.stacks("--columns=1", stdin=ids), {"thread 7001": 12, "thread 7002": 30}
+        )
+        self.assertEqual(self.stacks("--columns=2", "-esamples", stdin=ids), {"thread": 42})
+        self.assertRegex(self.run_quern(stdin="a;b 1 2\na 3 4\n")[1], "note: .*--columns 1")
+        _, said = self.run_quern("merge", "--columns=1", stdin=ids)
+        self.assertRegex(said, "note: .*--columns 1")
+        self.assertEqual(self.run_quern("merge", stdin=ids + "idle 1\n")[1], "")
+        self.warns("input:2: .*two counts", "--columns=2", stdin="a;b 1 2\na;c 3\n")
+        self.refuses("leave out --columns 2", "--columns=2", stdin="a;b 1\n")
+        self.refuses("1.2", "--columns=3", stdin=ids, status=2)
+        self.assertEqual(self.stacks("-esamples", stdin="[p;a tid=4] 1 2\n"), {"[p:a tid=4]": 2})
 
     def test_bad_lines_and_limits(self):
         self.warns(r"input:2: skipped .*\(2 in all\)", stdin="a;b 1\na;b -1\nc 1e3\nd 1\n")
+        self.warns("input:2: skipped", stdin="<[u8; 4]>::f 1\nwords\n")
         self.refuses("format is unknown", stdin="total 12\nsome words\n")
         self.refuses("carriage return", stdin="a;b 1\ra;c 2\r")
         self.refuses("input:2: .*64 bits", stdin=f"a {2**63 - 1}\nb 1\n")

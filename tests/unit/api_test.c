@@ -43,6 +43,36 @@ TEST(damage_is_an_error_or_with_salvage_a_warning)
     quern_profile_free(profile);
 }
 
+static void count_column_warning(void *count, const char *message)
+{
+    *(int *)count += strstr(message, "comes twice") != NULL;
+}
+
+TEST(the_columns_of_folded_stacks_can_be_given)
+{
+    _Static_assert(sizeof(quern_read_options) ==
+                       offsetof(quern_read_options, columns) + 16 * sizeof(void *),
+                   "options must come out of the reserved room");
+    static const char text[] = "thread 7001 12\nthread 7002 30\n";
+    for (size_t columns = 0; columns <= 3; columns++) {
+        int warnings = 0;
+        quern_read_options options = {
+            .columns = columns, .on_warning = count_column_warning, .context = &warnings};
+        quern_profile *profile;
+        assert_succeeds(quern_profile_new(&profile));
+        quern_error *error =
+            quern_profile_read_memory(profile, "ids", text, strlen(text), &options);
+        if (columns == 3) {
+            assert_fails_with(error, "1 or 2 columns");
+        } else {
+            assert_succeeds(error);
+            assert_int_equal(quern_event_count(profile), columns == 1 ? 1 : 2);
+            assert_int_equal(warnings, !columns);
+        }
+        quern_profile_free(profile);
+    }
+}
+
 TEST(paths_are_interned_and_expanded)
 {
     const quern_function stack[] = {{.name = "main", .file = "a.c"}, {.xray_id = 7}};
@@ -191,6 +221,7 @@ int main(void)
         cmocka_unit_test(an_empty_profile_cannot_be_written_or_drawn),
         cmocka_unit_test(a_drawn_call_graph_names_no_option_of_the_command),
         cmocka_unit_test(threads_have_profiles_of_their_own_and_share_a_constant_one),
+        cmocka_unit_test(the_columns_of_folded_stacks_can_be_given),
         cmocka_unit_test(paths_are_interned_and_expanded),
         cmocka_unit_test(damage_is_an_error_or_with_salvage_a_warning),
     };

@@ -92,14 +92,22 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
     return NULL;
 }
 
+static bool is_mostly_folded(const struct reader *reader)
+{
+    return reader->good_lines && reader->bad_lines <= reader->good_lines &&
+           (!reader->bad_lines || reader->has_separator);
+}
+
 static quern_error *check_lines(const struct reader *reader)
 {
-    if (!reader->good_lines || reader->bad_lines > reader->good_lines ||
-        (reader->bad_lines && !reader->has_separator))
-        return error_unknown_format();
+    bool wants_two = reader->reading->settings->columns == 2;
+    if (!is_mostly_folded(reader))
+        return wants_two ? error_new("its lines do not end in two counts; leave out --columns 2")
+                         : error_unknown_format();
     return warn(&reader->reading->profile->warnings, reader->bad_lines,
-                "%s:%" PRIu64 ": skipped a line that does not end in a count of 0 or more",
-                reader->reading->input->name, reader->first_bad_line);
+                "%s:%" PRIu64 ": skipped a line that does not end in %s of 0 or more",
+                reader->reading->input->name, reader->first_bad_line,
+                wants_two ? "two counts" : "a count");
 }
 
 /// Sets `*location` to NO_INDEX for empty text.
@@ -159,6 +167,44 @@ static quern_error *sum_baseline(struct reader *reader)
             return error_overflow();
     }
     return NULL;
+}
+
+/// Whether two lines have the same text before their two counts.
+static quern_error *find_repeated_stack(const struct reader *reader, bool *is_found)
+{
+    SCOPED(pool_free) struct pool leaves = {0};
+    SCOPED_SET(struct tree_node) stacks = {0};
+    *is_found = false;
+    for (uint32_t node = 1; node < tree_size(&reader->tree) && !*is_found; node++) {
+        if (!ending_at(reader, node))
+            continue;
+        int128 baseline;
+        struct tree_node stack = tree_at(&reader->tree, node);
+        uint32_t place, known = (uint32_t)stacks.count;
+        TRY(pool_intern(&leaves, leaf_text(reader, node, &baseline), &stack.key));
+        TRY(set_intern(&stacks, &stack, &place));
+        *is_found = place < known || ending_at(reader, node)->lines > 1;
+    }
+    return NULL;
+}
+
+/// A comparison lists each stack once, whereas "thread 7001 12" and "thread 7002 30" seem to
+/// repeat.
+static quern_error *tell_of_two_columns(const struct reader *reader)
+{
+    struct warnings *warnings = &reader->reading->profile->warnings;
+    const char *name = reader->reading->input->name;
+    bool has_repeat;
+    TRY(find_repeated_stack(reader, &has_repeat));
+    if (has_repeat)
+        return warn(warnings, 1,
+                    "%s: read as two columns of counts, but a stack then comes twice; if the first "
+                    "number is part of a name, such as a thread's id, give --columns 1",
+                    name);
+    return note(warnings,
+                "%s: read as two columns of counts, " FOLDED_BASE_EVENT " and " FOLDED_EVENT
+                "; if the first number is part of a name, give --columns 1",
+                name);
 }
 
 static quern_error *add_event(struct reader *reader, const char *name, size_t column)
@@ -247,14 +293,18 @@ static quern_error *read_all(struct reader *reader)
 {
     static const struct piece_steps steps = {scan_step, join_step};
     const struct reading *reading = reader->reading;
-    TRY(reading_salvage(reading, pieces_run(reading->input, &steps, reader, reading->workers,
-                                            reading->settings->piece_size)));
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        reader->scans[i].columns = reading->settings->columns;
+    quern_error *error =
+        pieces_run(reading->input, &steps, reader, reading->workers, reading->settings->piece_size);
+    TRY(reading_salvage_if(reading, is_mostly_folded(reader), error));
     TRY(check_lines(reader));
     reading->profile->shape = SHAPE_STACKS;
     TRY(add_event(reader, FOLDED_EVENT, SAMPLES));
     if (!reader->has_one_column) {
         TRY(sum_baseline(reader));
         TRY(add_event(reader, FOLDED_BASE_EVENT, BASELINE));
+        TRY(reading->settings->columns ? NULL : tell_of_two_columns(reader));
     }
     return build_stacks(reader);
 }

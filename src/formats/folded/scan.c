@@ -42,6 +42,7 @@ static bool ends_like_thread(struct span text)
 struct splitter {
     struct span stack;
     size_t decided_by;
+    bool may_end_in_count;       ///< The first of two columns.
     size_t bracket, bracket_end; ///< The last ']' that was looked for, and the end of its piece.
     bool ends_thread;
 };
@@ -57,8 +58,11 @@ static size_t frame_end(struct splitter *splitter, size_t start)
             splitter->bracket = bracket ? (size_t)(bracket - stack.data) : stack.size;
             splitter->bracket_end = piece_end(stack, splitter->bracket);
             splitter->decided_by = MAX(splitter->decided_by, splitter->bracket_end + 2);
-            splitter->ends_thread =
-                bracket && ends_like_thread(span_first(stack, splitter->bracket_end));
+            struct span frames = span_first(stack, splitter->bracket_end);
+            int128 count;
+            if (bracket && frames.size == stack.size && splitter->may_end_in_count)
+                span_take_last_decimal(&frames, 0, &count);
+            splitter->ends_thread = bracket && ends_like_thread(frames);
         }
         if (splitter->ends_thread)
             end = splitter->bracket_end;
@@ -83,18 +87,23 @@ static quern_error *add_stack(struct folded_scan *scan, struct span stack, struc
     while (scan->ends.count && array_last(&scan->ends).decided_by > same)
         scan->ends.count--;
     struct frame_end last = scan->ends.count ? array_last(&scan->ends) : (struct frame_end){0};
-    struct splitter splitter = {stack, last.decided_by};
+    struct splitter splitter = {stack, last.decided_by, scan->columns != 1};
     line.shared = (uint32_t)scan->ends.count;
     for (size_t start = last.next; start < stack.size; line.fresh++) {
         size_t end = frame_end(&splitter, start);
         uint32_t text;
         TRY(pool_intern(&scan->texts, span_between(stack.data + start, stack.data + end), &text));
         TRY(array_push(&scan->frames, text));
-        scan->has_separator |= end < stack.size;
         start = end + 1;
         TRY(array_push(&scan->ends, (struct frame_end){start, splitter.decided_by}));
     }
     return array_push(&scan->lines, line);
+}
+
+bool ends_in_count(struct span stack)
+{
+    int128 count;
+    return span_take_last_decimal(&stack, 0, &count);
 }
 
 static quern_error *scan_lines(struct folded_scan *scan, struct span text)
@@ -109,16 +118,15 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
         bool starts_with_hash = span_take(&visible, SPAN("#"));
         if (!visible.size || (starts_with_hash && is_blank(visible.data[0])))
             continue;
-        if (!span_take_last_decimal(&stack, COUNT_DECIMALS, &line.count)) {
+        if (!span_take_last_decimal(&stack, COUNT_DECIMALS, &line.count) ||
+            (scan->columns == 2 && !ends_in_count(span_trim_start(stack)))) {
             if (!starts_with_hash && !scan->bad_lines++)
                 scan->first_bad_line = line.number;
             continue;
         }
         stack = span_trim_start(stack);
-        struct span rest = stack;
-        int128 first_count;
-        scan->has_one_column =
-            scan->has_one_column || !span_take_last_decimal(&rest, COUNT_DECIMALS, &first_count);
+        scan->has_one_column = scan->has_one_column || scan->columns == 1 || !ends_in_count(stack);
+        scan->has_separator = scan->has_separator || span_find(stack, ';');
         scan->decimals = MAX(scan->decimals, count_decimals(line.count));
         TRY(add_stack(scan, stack, previous, line));
         previous = stack;

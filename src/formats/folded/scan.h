@@ -19,6 +19,7 @@ struct frame_end {
 };
 
 struct folded_scan {
+    unsigned columns;   ///< As in the read settings.
     struct pool texts;  ///< Of frames, as written. It lasts from piece to piece.
     index_array ids;    ///< For the join: what it made of each text.
     index_array frames; ///< The fresh ones of all lines.
@@ -35,3 +36,5 @@ void folded_scan_free(struct folded_scan *scan);
 
 /// How many of its decimals a count needs.
 int count_decimals(int128 count);
+/// Whether blanks and a count end the text.
+bool ends_in_count(struct span stack);

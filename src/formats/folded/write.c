@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "formats/folded/folded.h"
+#include "formats/folded/scan.h"
 #include "model/events.h"
 
 struct entry {
@@ -166,7 +167,8 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
         TRY(merge_by_name(&writer, BASE));
     TRY(tree_walk_start(&writer.links, &writer.tree, &writer.arena));
     TRY(open_group(&writer, TREE_ROOT));
-    uint64_t negatives = 0;
+    uint64_t negatives = 0, lines = 0;
+    bool looks_like_two_columns = !settings->comparison;
     while (writer.groups.count && !output->fault) {
         struct open_group group = array_last(&writer.groups);
         if (writer.entries.count == group.first_entry) {
@@ -183,10 +185,16 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
         }
         const int64_t *costs = writer.costs.items[entry.node].sides;
         negatives += costs[BASE] < 0 || costs[NEW] < 0;
+        lines++;
+        looks_like_two_columns =
+            looks_like_two_columns && ends_in_count(span_trim_start(bytes_span(&writer.prefix)));
         output_span(output, bytes_span(&writer.prefix));
         output_text(output, entry_tail(&writer, entry).text);
         output_char(output, '\n');
     }
+    if (lines && looks_like_two_columns)
+        TRY(note(&profile->warnings, "every stack ends in a number, which looks like a second "
+                                     "count; read this file with --columns 1"));
     return warn(&profile->warnings, negatives,
                 "folded stacks cannot hold negative costs; they are written with a sign, and "
                 "readers skip those lines");

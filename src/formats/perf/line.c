@@ -5,6 +5,10 @@
 // Commands and symbols hold blanks, so no column can be found by counting. The time is the anchor:
 // what precedes it is taken from the right, and what follows from the left. Without a time, the
 // anchors are the event's colon and the widths to which perf pads addresses and periods.
+//
+// More fields may follow the frames, and come off from the right before anything else is parsed:
+//
+//     ABI:2 AX:0x0 ...  insn: 48 89 e7  physical address  data page size  code page size
 #include "formats/perf/line.h"
 
 #include "base/number.h"
@@ -115,6 +119,52 @@ static struct span find_frame(struct span line)
     return span_from(line, line.size);
 }
 
+static bool is_page_size(struct span word)
+{
+    return span_is(word, "N/A") ||
+           (span_take_digits(&word).size && word.size == 1 && consists_of(word, "BKMGT"));
+}
+
+/// "AX:0x3f", or the "ABI:2" that starts a set of them.
+static bool is_register(struct span word)
+{
+    struct span name = span_take_until(&word, ':');
+    if (span_is(name, "ABI"))
+        return consists_of(word, DIGITS);
+    return name.size && span_take(&word, SPAN("0x")) && consists_of(word, HEX_DIGITS);
+}
+
+/// perf puts no blank before it, but pads it like the address of a frame.
+static struct span without_physical_address(struct span text)
+{
+    return text.size >= ADDRESS_COLUMNS &&
+                   is_address_column(span_from(text, text.size - ADDRESS_COLUMNS))
+               ? span_trim_end(span_first(text, text.size - ADDRESS_COLUMNS))
+               : text;
+}
+
+/// With `has_frame`, the only address is that of the frame, and stays.
+static struct span without_trailing_fields(struct span text, bool has_frame)
+{
+    text = span_trim_end(without_instruction(text));
+    while (is_page_size(last_word(text)))
+        text = before(text, last_word(text));
+    struct span rest = without_physical_address(text);
+    if (rest.size < text.size && (!has_frame || find_frame(rest).size))
+        text = rest;
+    for (rest = text; is_register(last_word(rest));) {
+        bool starts_set = span_starts_with(last_word(rest), SPAN("ABI:"));
+        rest = before(rest, last_word(rest));
+        text = starts_set ? rest : text;
+    }
+    return text;
+}
+
+bool has_only_trailing_fields(struct span line)
+{
+    return !without_trailing_fields(line, false).size;
+}
+
 static struct span without_modifiers(struct span event)
 {
     const char *colon = span_find_last(event, ':');
@@ -123,9 +173,18 @@ static struct span without_modifiers(struct span event)
                : event;
 }
 
+/// Old releases do not pad the address. What follows a tracepoint is free text, though.
+static void take_unpadded_frame(struct span after_event, struct header *header)
+{
+    bool is_tracepoint =
+        span_find(without_modifiers(header->event), ':') && !span_find(header->event, '/');
+    if (!header->frame.size && !is_tracepoint)
+        header->frame = span_trim(after_event);
+}
+
 static void parse_after_time(struct span rest, struct header *header)
 {
-    rest = without_instruction(rest);
+    rest = without_trailing_fields(rest, true);
     header->frame = find_frame(rest);
     struct span fields = span_between(rest.data, header->frame.data), after = fields,
                 word = span_take_word(&after);
@@ -138,11 +197,7 @@ static void parse_after_time(struct span rest, struct header *header)
         header->event = span_first(word, word.size - 1);
         fields = after;
     }
-    // A tracepoint's payload is free text.
-    bool is_tracepoint =
-        span_find(without_modifiers(header->event), ':') && !span_find(header->event, '/');
-    if (!header->frame.size && !is_tracepoint)
-        header->frame = span_trim(fields);
+    take_unpadded_frame(fields, header);
 }
 
 static bool has_side_band_record(struct span line)
@@ -154,28 +209,37 @@ static bool has_side_band_record(struct span line)
     return false;
 }
 
-enum line_kind classify_line(struct span line, struct header *header)
+static bool parse_timed_header(struct span line, struct header *header)
 {
-    if (!span_trim(line).size)
-        return LINE_BLANK;
-    if (line.data[0] == '#' || has_side_band_record(line) ||
-        (line.data[0] == '|' && line.size > 1 && is_digit(line.data[1])) ||
-        span_starts_with(line, SPAN(" insn: ")) || span_starts_with(line, SPAN(" ilen: ")))
-        return LINE_SKIPPED;
-    if (span_starts_with(line, SPAN(" instruction trace error")))
-        return LINE_TRACE_ERROR;
-    if (line.data[0] == '\t')
-        return LINE_FRAME;
     struct span rest = line;
     for (struct span word; (word = span_take_word(&rest)).size;) {
         if (is_time(word)) {
             *header = (struct header){0};
             peel_identity(span_between(line.data, word.data), header);
             parse_after_time(rest, header);
-            return LINE_HEADER;
+            return true;
         }
     }
-    return LINE_OTHER;
+    return false;
+}
+
+enum line_kind classify_line(struct span line, struct header *header)
+{
+    if (!span_trim(line).size)
+        return LINE_BLANK;
+    if (has_side_band_record(line) ||
+        (line.data[0] == '|' && line.size > 1 && is_digit(line.data[1])))
+        return LINE_SKIPPED;
+    // A comment, unless it is a thread's name that starts so.
+    if (line.data[0] == '#')
+        return parse_timed_header(line, header) && header->event.size ? LINE_HEADER : LINE_SKIPPED;
+    if (span_starts_with(line, SPAN(" insn: ")) || span_starts_with(line, SPAN(" ilen: ")))
+        return LINE_INSTRUCTION;
+    if (span_starts_with(line, SPAN(" instruction trace error")))
+        return LINE_TRACE_ERROR;
+    if (line.data[0] == '\t')
+        return LINE_FRAME;
+    return parse_timed_header(line, header) ? LINE_HEADER : LINE_OTHER;
 }
 
 static struct span find_event(struct span fields)
@@ -189,11 +253,14 @@ static struct span find_event(struct span fields)
 
 bool parse_timeless_header(struct span line, struct header *header)
 {
-    line = without_instruction(line);
+    // Where the command stands alone, it may end as a trailing field does.
+    struct span kept = without_trailing_fields(line, true);
+    line = find_frame(kept).size || find_event(kept).size ? kept : without_instruction(line);
     *header = (struct header){.frame = find_frame(line)};
     struct span fields = before(line, header->frame), event = find_event(fields);
     if (event.size) {
         header->event = span_first(event, event.size - 1);
+        take_unpadded_frame(span_between(span_end(event), span_end(fields)), header);
         fields = before(fields, event);
     }
     // Only its width tells a period from a thread's id.
@@ -211,7 +278,7 @@ static struct span take_object(struct span *text)
         depth += text->data[at] == ')';
         if (text->data[at] != '(' || --depth)
             continue;
-        if (!at || text->data[at - 1] != ' ')
+        if (!at || !is_blank(text->data[at - 1]))
             break;
         struct span object = span_between(text->data + at + 1, span_end(*text) - 1);
         text->size = at;
@@ -220,23 +287,28 @@ static struct span take_object(struct span *text)
     return SPAN("");
 }
 
+static struct span without_offset(struct span text)
+{
+    const char *plus = span_find_last(text, '+');
+    struct span offset = plus ? span_between(plus, span_end(text)) : SPAN("");
+    return span_take(&offset, SPAN("+0x")) && consists_of(offset, HEX_DIGITS)
+               ? span_between(text.data, plus)
+               : text;
+}
+
 bool parse_frame(struct span text, struct frame_text *frame)
 {
     text = span_trim(without_instruction(text));
-    if (!span_take_hex(&text, &frame->address) || (text.size && text.data[0] != ' '))
+    if (!span_take_hex(&text, &frame->address) || (text.size && !is_blank(text.data[0])))
         return false;
-    frame->object = take_object(&text);
-    frame->symbol = span_trim(text);
-    const char *plus = span_find_last(frame->symbol, '+');
-    struct span offset = plus ? span_between(plus, span_end(frame->symbol)) : SPAN("");
-    if (span_take(&offset, SPAN("+0x")) && consists_of(offset, HEX_DIGITS))
-        frame->symbol = span_between(frame->symbol.data, plus);
+    frame->object = without_offset(take_object(&text));
+    frame->symbol = without_offset(span_trim(text));
     return true;
 }
 
 bool parse_source_line(struct span line, struct source_line *source)
 {
-    struct span text = span_trim(line);
+    struct span text = span_trim(without_trailing_fields(line, false));
     *source = (struct source_line){.is_inlined = span_ends_with(text, SPAN(" (inlined)"))};
     text.size -= source->is_inlined ? strlen(" (inlined)") : 0;
     const char *discriminator = span_search(text, SPAN(" (discriminator ")), *colon, *bracket;

@@ -8,9 +8,10 @@ enum line_kind {
     LINE_BLANK,
     LINE_SKIPPED,
     LINE_TRACE_ERROR,
-    LINE_FRAME,  ///< It starts with a tab.
-    LINE_HEADER, ///< With a time.
-    LINE_OTHER,  ///< What it is depends on the lines around it.
+    LINE_INSTRUCTION, ///< " insn: " or " ilen: ", after a sample's frames.
+    LINE_FRAME,       ///< It starts with a tab.
+    LINE_HEADER,      ///< With a time.
+    LINE_OTHER,       ///< What it is depends on the lines around it.
 };
 
 /// Members that the line lacks are empty.
@@ -33,6 +34,9 @@ bool parse_timeless_header(struct span line, struct header *header);
 bool parse_frame(struct span text, struct frame_text *frame);
 /// Whether 16 columns of blanks and then hexadecimal digits, and a blank or the end, start here.
 bool is_address_column(struct span text);
+/// Whether the line has nothing but the fields that follow a sample's frames. An address alone
+/// passes, although it may also be a sample of `-F ip`.
+bool has_only_trailing_fields(struct span line);
 
 struct source_line {
     struct span file;

@@ -144,6 +144,12 @@ static quern_error *add_source(struct reader *reader, const struct source_line *
     return build_text(profile, source->file, &frame->file);
 }
 
+/// What perf prints after a call chain takes the place of the blank line.
+static quern_error *end_call_chain(struct reader *reader)
+{
+    return reader->samples.frames.count && !reader->has_header_frame ? close_sample(reader) : NULL;
+}
+
 static quern_error *read_other(struct reader *reader, struct span line, bool follows_frame)
 {
     struct source_line source;
@@ -154,7 +160,11 @@ static quern_error *read_other(struct reader *reader, struct span line, bool fol
     if (reader->is_open && !reader->has_header_frame && parse_frame(line, &text) &&
         text.object.size)
         return add_frame_text(reader, &text);
-    if (parse_timeless_header(line, &header))
+    bool is_header = parse_timeless_header(line, &header);
+    if (reader->is_open && !(is_header && reader->has_header_frame) &&
+        has_only_trailing_fields(line))
+        return end_call_chain(reader);
+    if (is_header)
         return read_header(reader, &header);
     if (!reader->is_open || !reader->samples.frames.count)
         return bytes_append(&reader->doubtful, line);
@@ -193,6 +203,8 @@ static quern_error *read_token(struct reader *reader, struct scan *scan, const s
         return read_header(reader, &scan->headers.items[token->item]);
     case LINE_BLANK:
         return close_sample(reader);
+    case LINE_INSTRUCTION:
+        return end_call_chain(reader);
     case LINE_OTHER:
         return read_other(reader, token->line, follows_frame);
     default:
@@ -228,7 +240,7 @@ static quern_error *read_all(struct reader *reader)
         error = settle_doubt(reader, false);
     // Where the stream broke, the open sample may lack frames.
     reader->is_open &= !error && !reading->input->fault;
-    TRY(reading_salvage(reading, error));
+    TRY(reading_salvage_if(reading, reading->profile->stacks.rows.count > 0, error));
     TRY(close_sample(reader));
     samples_finish(&reader->samples);
     return warn(&reading->profile->warnings, reader->trace_errors,
