@@ -15,7 +15,8 @@ CLASSES = {
     "long": "",
     "boolean": "",
     "java.lang.String": "",
-    "java.lang.Thread": "javaName:java.lang.String osName:java.lang.String osThreadId:long",
+    "java.lang.Thread": "javaName:java.lang.String osName:java.lang.String osThreadId:long"
+    " javaThreadId:long",
     "java.lang.Class": "name:java.lang.String",
     "jdk.types.Method": "type:*java.lang.Class name:java.lang.String",
     "jdk.types.FrameType": "description:java.lang.String",
@@ -27,11 +28,13 @@ CLASSES = {
     "profiler.Malloc": SAMPLE + " size:long",
     "jdk.ObjectAllocationSample": SAMPLE + " objectClass:*java.lang.Class weight:long",
     "jdk.ObjectAllocationInNewTLAB": SAMPLE + " allocationSize:long tlabSize:long",
+    "jdk.CPUTimeSample": SAMPLE,
+    "jdk.CPUTimeSamplesLost": "lostSamples:long",
     "Endless": "inner:Endless",
 }
 IDS = {name: number for number, name in enumerate(CLASSES, 2)}
 POOLS = {
-    "java.lang.Thread": [(1, "main", "java", 7), (2, None, "GC", 8)],
+    "java.lang.Thread": [(1, "main", "java", 7, 1), (2, None, "GC", 8, 0)],
     "java.lang.Class": [(1, "a/B$$Lambda/0x12"), (2, "libc.so.6"), (3, "[[La/C;")],
     "jdk.types.Method": [(1, 1, "run"), (2, 2, "read")],
     "jdk.types.FrameType": [(0, "Inlined"), (1, "Native")],
@@ -147,6 +150,34 @@ class Reading(CommandTest):
         self.assertEqual(
             self.stacks("-e", "samples", "--frame-types", stdin=data), {f"{RUN}_[i];read": 1}
         )
+
+    def test_virtual_threads_stay_apart(self):
+        pools = {"java.lang.Thread": [(1, "", None, 0, 31), (2, "", None, 0, 32)]}
+        self.assertEqual(
+            self.stacks("--threads", stdin=chunk(sample(), sample(thread=2), pools=pools)),
+            {f"[tid=31];{RUN}": 1, f"[tid=32];{RUN}": 1},
+        )
+
+    def test_a_sleeper_shows_that_async_profiler_2_sampled_the_wall_clock(self):
+        states = {"jdk.types.ThreadState": [(1, "STATE_RUNNABLE"), (2, "STATE_SLEEPING")]}
+        pools = {**states, "jdk.types.FrameType": [(0, "Inlined"), (2, "Kernel")]}
+        running, asleep = sample(state=1), sample(state=2)
+        data = chunk(running, running, asleep, pools=pools) + chunk(running, pools=pools)
+        self.assertEqual(totals(self.report(stdin=data)), {"samples": 1, "wall": 3})
+        by_jdk = chunk(running, asleep, pools=states)
+        self.assertEqual(totals(self.report(stdin=by_jdk)), {"samples": 2})
+
+    def test_lost_samples_earn_a_warning(self):
+        data = chunk(("jdk.CPUTimeSample", 1, 1), *[("jdk.CPUTimeSamplesLost", 7)] * 2)
+        kept = self.warns("lost 14 of 15 CPU-time samples", "report", "--json", stdin=data)
+        self.assertEqual(totals(json.loads(kept)), {"cputime-samples": 1})
+        _, errors = self.run_quern(stdin=data + chunk(*[("jdk.CPUTimeSample", 1, 1)] * 126))
+        self.assertRegex(errors, "^quern: note: .*lost 14 of 141")
+
+    def test_native_names_are_demangled(self):
+        data = chunk(sample(), pools={"jdk.types.Method": [(1, 0, "_ZN2ns1fEi")]})
+        self.assertEqual(self.stacks(stdin=data), {"ns::f(int)": 1})
+        self.assertEqual(self.stacks("--raw-names", stdin=data), {"_ZN2ns1fEi": 1})
 
     def test_allocations_count_once(self):
         weighted = "jdk.ObjectAllocationSample", 1, 1, 3, 1000

@@ -70,5 +70,6 @@ quern_error *jfr_read_chunk(const struct reading *reading, struct jfr_decoder *d
     TRY(read_checkpoints(chunk, &pools));
     TRY(read_events(chunk, &samples));
     chunk->at = 0;
+    chunk->lost_samples = samples.lost;
     return jfr_samples_commit(&samples, reading->profile);
 }

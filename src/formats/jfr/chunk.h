@@ -10,6 +10,7 @@ struct jfr_chunk {
     struct span bytes;
     uint64_t size, metadata_at, ticks_per_second;
     bool is_finished;
+    int64_t lost_samples;
     size_t at; ///< The record being read, and so the place of an error.
 };
 

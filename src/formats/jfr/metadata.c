@@ -37,6 +37,7 @@ static const char *const kind_names[JFR_KINDS] = {
     [JFR_MONITOR] = "jdk.JavaMonitorEnter",
     [JFR_PARK] = "jdk.ThreadPark",
     [JFR_MALLOC] = "profiler.Malloc",
+    [JFR_LOST_SAMPLES] = "jdk.CPUTimeSamplesLost",
 };
 
 static const char *const role_names[JFR_ROLES] = {
@@ -64,6 +65,8 @@ static const char *const role_names[JFR_ROLES] = {
     [ROLE_JAVA_NAME] = "javaName",
     [ROLE_OS_NAME] = "osName",
     [ROLE_OS_THREAD_ID] = "osThreadId",
+    [ROLE_JAVA_THREAD_ID] = "javaThreadId",
+    [ROLE_LOST_SAMPLES] = "lostSamples",
 };
 
 struct parser {

@@ -35,6 +35,7 @@ enum jfr_kind {
     JFR_MONITOR,
     JFR_PARK,
     JFR_MALLOC,
+    JFR_LOST_SAMPLES,
     JFR_KINDS,
 };
 
@@ -65,6 +66,8 @@ enum jfr_role {
     ROLE_JAVA_NAME,
     ROLE_OS_NAME,
     ROLE_OS_THREAD_ID,
+    ROLE_JAVA_THREAD_ID,
+    ROLE_LOST_SAMPLES,
     JFR_ROLES,
 };
 

@@ -100,7 +100,8 @@ static quern_error *keep_earlier_chunks(const struct reading *reading, quern_err
     return failure;
 }
 
-static quern_error *read_chunks(const struct reading *reading, struct jfr_decoder *decoder)
+static quern_error *read_chunks(const struct reading *reading, struct jfr_decoder *decoder,
+                                int64_t *lost_samples)
 {
     struct input *input = reading->input;
     while (input_peek(input, 1).size) {
@@ -108,6 +109,7 @@ static quern_error *read_chunks(const struct reading *reading, struct jfr_decode
         quern_error *error = read_next(reading, decoder, &chunk);
         if (error)
             return input_error_at_byte(input, input->offset + chunk.at, error);
+        TRY(cost_add(lost_samples, chunk.lost_samples));
     }
     return NULL;
 }
@@ -115,13 +117,15 @@ static quern_error *read_chunks(const struct reading *reading, struct jfr_decode
 quern_error *jfr_read(const struct reading *reading)
 {
     struct jfr_decoder decoder;
+    int64_t lost_samples = 0;
     reading->profile->shape = SHAPE_STACKS;
     TRY(jfr_decoder_open(&decoder));
-    quern_error *error = read_chunks(reading, &decoder);
+    quern_error *error = read_chunks(reading, &decoder, &lost_samples);
     jfr_decoder_close(&decoder);
     TRY(keep_earlier_chunks(reading, error));
     if (!event_count(reading->profile))
         return error_new(
             "it has no samples of CPU, wall clock, allocation, locks or native memory");
-    return jfr_order_events(reading->profile);
+    TRY(jfr_order_events(reading->profile));
+    return lost_samples ? jfr_report_lost(reading, lost_samples) : NULL;
 }

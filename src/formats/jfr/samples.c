@@ -3,6 +3,9 @@
 // read.
 #include "formats/jfr/samples.h"
 
+#include <inttypes.h>
+
+#include "base/number.h"
 #include "formats/jfr/stacks.h"
 #include "model/builder.h"
 #include "model/events.h"
@@ -43,7 +46,7 @@ quern_error *jfr_samples_start(struct jfr_samples *samples)
     if (!samples->is_async_profiler)
         return NULL;
     return jfr_pools_have(samples->pools, JFR_THREAD_STATE, "STATE_DEFAULT",
-                          &samples->state_marks_wall);
+                          &samples->has_default_state);
 }
 
 static quern_error *to_nanoseconds(const struct jfr_samples *samples, int64_t *time)
@@ -74,7 +77,7 @@ static quern_error *weigh(const struct jfr_samples *samples, const struct jfr_ob
     return rules[kind].measure == LOCK ? to_nanoseconds(samples, &sum->weight) : NULL;
 }
 
-static quern_error *identify(const struct jfr_samples *samples, const struct jfr_object *event,
+static quern_error *identify(struct jfr_samples *samples, const struct jfr_object *event,
                              struct jfr_sample *sample)
 {
     struct jfr_pools *pools = samples->pools;
@@ -85,11 +88,12 @@ static quern_error *identify(const struct jfr_samples *samples, const struct jfr
         kind, jfr_follow(pools, event, ROLE_STACK_TRACE, JFR_STACK),
         jfr_follow(pools, event, rules[kind].leaf, JFR_CLASS),
         samples->keeps_threads ? jfr_follow(pools, event, thread, JFR_THREAD) : NO_INDEX};
-    if (kind != JFR_EXECUTION || !samples->state_marks_wall)
+    if (kind != JFR_EXECUTION || !samples->is_async_profiler)
         return NULL;
     struct span state;
     TRY(jfr_entry_name(pools, jfr_follow(pools, event, ROLE_STATE, JFR_THREAD_STATE), &state));
-    if (!span_is(state, "STATE_DEFAULT"))
+    samples->has_sleepers |= span_is(state, "STATE_SLEEPING");
+    if (samples->has_default_state && !span_is(state, "STATE_DEFAULT"))
         sample->kind = JFR_WALL_CLOCK;
     return NULL;
 }
@@ -106,6 +110,10 @@ quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id,
     struct jfr_sum sum;
     jfr_take_object(metadata, &payload, type, &event);
     TRY(jfr_check(&payload));
+    if (event.type->kind == JFR_LOST_SAMPLES) {
+        int64_t lost = amount(&event, ROLE_LOST_SAMPLES);
+        return cost_add(&samples->lost, MAX(lost, 1));
+    }
     TRY(identify(samples, &event, &sample));
     TRY(weigh(samples, &event, &sum));
     samples->has_tlab_events |= sample.kind == JFR_NEW_TLAB || sample.kind == JFR_OUTSIDE_TLAB;
@@ -149,6 +157,13 @@ static quern_error *commit_one(struct jfr_stacks *stacks, struct jfr_sample samp
     return build_sample(stacks->profile, &built, NULL);
 }
 
+static enum measure measure_of(const struct jfr_samples *samples, enum jfr_kind kind)
+{
+    // async-profiler 2 writes both sorts of sample alike, but no CPU sample finds a thread asleep.
+    bool is_wall = kind == JFR_EXECUTION && samples->has_sleepers && !samples->has_default_state;
+    return is_wall ? WALL : rules[kind].measure;
+}
+
 quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile *profile)
 {
     SCOPED(jfr_stacks_free)
@@ -157,7 +172,7 @@ quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile
     struct columns columns[MEASURES] = {0};
     for (size_t i = 0; i < samples->sums.count; i++) {
         struct jfr_sample sample = samples->keys.items[i];
-        enum measure measure = rules[sample.kind].measure;
+        enum measure measure = measure_of(samples, sample.kind);
         // The TLAB events describe the same allocations.
         if (sample.kind == JFR_ALLOCATION && samples->has_tlab_events)
             continue;
@@ -189,4 +204,20 @@ quern_error *jfr_order_events(quern_profile *profile)
     TRY(events_arrange(profile, sources, count));
     profile->default_event = 0;
     return NULL;
+}
+
+#define LOST_SAMPLES "%s: the JVM lost %" PRId64 " of %" PRId64 " CPU-time samples"
+
+quern_error *jfr_report_lost(const struct reading *reading, int64_t lost)
+{
+    // Even a sound recording loses a few, which gets only a note.
+    enum { SAMPLES_PER_HARMFUL_LOSS = 10 };
+    quern_profile *profile = reading->profile;
+    uint32_t event = event_find(profile, span_of(measures[CPU_TIME].counter));
+    TRY(profile_sum_totals(profile));
+    int64_t all = event == NO_INDEX ? 0 : profile->totals.items[event];
+    TRY(cost_add(&all, lost));
+    return (int128)lost * SAMPLES_PER_HARMFUL_LOSS >= all
+               ? warn(&profile->warnings, 1, LOST_SAMPLES, reading->input->name, lost, all)
+               : note(&profile->warnings, LOST_SAMPLES, reading->input->name, lost, all);
 }

@@ -1,8 +1,8 @@
 // A chunk's events, added up apart from the profile, so that a damaged chunk leaves no trace.
 #pragma once
 
+#include "formats/format.h"
 #include "formats/jfr/pools.h"
-#include "model/profile.h"
 
 struct jfr_sample {
     uint32_t kind;
@@ -17,7 +17,9 @@ struct jfr_samples {
     struct jfr_pools *pools;
     uint64_t ticks_per_second;
     bool keeps_threads;
-    bool is_async_profiler, state_marks_wall, has_tlab_events;
+    bool is_async_profiler, has_default_state, has_tlab_events;
+    bool has_sleepers;           ///< An execution sample is of a thread that slept.
+    int64_t lost;                ///< CPU-time samples that the JVM could not take.
     SET(struct jfr_sample) keys; ///< One per sum.
     ARRAY(struct jfr_sum) sums;
 };
@@ -32,3 +34,5 @@ void jfr_samples_free(struct jfr_samples *samples);
 
 /// Puts the events in the order to show them, and makes the first the default.
 MUST_USE quern_error *jfr_order_events(quern_profile *profile);
+/// Says how many of the CPU-time samples of a whole file were lost.
+MUST_USE quern_error *jfr_report_lost(const struct reading *reading, int64_t lost);

@@ -183,6 +183,14 @@ quern_error *jfr_build_stack(struct jfr_stacks *stacks, uint32_t trace, uint32_t
     return add_leaf(stacks, leaf, stack);
 }
 
+/// A virtual thread has no id of the system.
+static int64_t thread_id(const struct jfr_object *thread)
+{
+    int64_t system = jfr_number(thread, ROLE_OS_THREAD_ID),
+            java = jfr_number(thread, ROLE_JAVA_THREAD_ID);
+    return system <= 0 && java > 0 ? java : system;
+}
+
 static quern_error *make_labels(struct jfr_stacks *stacks, uint32_t entry, uint32_t *id)
 {
     struct jfr_object thread;
@@ -195,12 +203,12 @@ static quern_error *make_labels(struct jfr_stacks *stacks, uint32_t entry, uint3
 
     struct label labels[2];
     size_t count = 0;
-    struct numeral number = numeral_exact(jfr_number(&thread, ROLE_OS_THREAD_ID), 0);
+    int64_t number = thread_id(&thread);
     if (name.size)
         TRY(build_text_label(stacks->profile, LABEL_THREAD_NAME, name, &labels[count++]));
-    if (thread.type->by_role[ROLE_OS_THREAD_ID])
-        TRY(build_text_label(stacks->profile, LABEL_THREAD_ID, span_of(number.text),
-                             &labels[count++]));
+    if (number || thread.type->by_role[ROLE_OS_THREAD_ID])
+        TRY(build_text_label(stacks->profile, LABEL_THREAD_ID,
+                             span_of(numeral_exact(number, 0).text), &labels[count++]));
     return build_label_set(stacks->profile, labels, count, id);
 }
 
