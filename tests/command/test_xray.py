@@ -123,6 +123,19 @@ class Replay(CommandTest):
         fdr[33:41] = b"\xff" * 8
         self.refuses(f"byte {len(fdr)}: ", stdin=bytes(fdr))
 
+    def test_yaml_may_have_spare_marks_and_comments(self):
+        records = "".join(
+            f"  - {{ func-id: 4, kind: function-{kind}, tsc: {stamp} }}\n"
+            for kind, stamp in [("enter", 100), ("exit", 135)]
+        )
+        trace = "--- # a run\nheader: \n  version: 1\nrecords:\n" + records
+        for text in trace, trace + "---\n", "---\n" + trace + "...\n---\n# end\n...\n":
+            self.assertEqual(self.stacks(stdin=text), {"#4": 35})
+        self.refuses(":8: a second YAML document.*--salvage", stdin=trace * 2)
+        self.refuses(":3: 'x' is no kind of record$", stdin="header:\n  a: 1\nrecords: [{kind: x}]")
+        names = self.write("map", "---\n- { id: 4, function-name: f }\n---\n")
+        self.assertEqual(self.stacks("--instr-map", names, stdin=trace), {"f": 35})
+
     def test_names_are_demangled_and_a_wrong_map_is_set_aside_for_all(self):
         names = self.write(
             "map", "- { id: 1, function-name: _ZN2ns1fEi }\n- { id: 2, function-name: _RNvC1a1g }\n"
@@ -131,7 +144,7 @@ class Replay(CommandTest):
             "other", basic_log((ENTER, 3, 0), (EXIT, 3, 1))
         )
         self.assertEqual(
-            list(self.stacks("--instr-map", names, good)), ["ns::f(int)", "ns::f(int);a[0]::g"]
+            list(self.stacks("--instr-map", names, good)), ["ns::f(int)", "ns::f(int);a::g"]
         )
         self.assertIn("_ZN2ns1fEi", self.stacks("--raw-names", "--instr-map", names, good))
         kept = self.warns(

@@ -146,6 +146,7 @@ quern_error *replay_input(const struct reading *reading,
     SCOPED(replay_free) struct replay replay = {&paths};
     TRY(xray_paths_start(&paths, reading));
     paths.shares_root = !reading->settings->keep_labels;
-    TRY(reading_salvage(reading, read(&replay)));
+    quern_error *error = read(&replay);
+    TRY(reading_salvage_if(reading, paths.paths.count > 0, error));
     return finish(&replay);
 }

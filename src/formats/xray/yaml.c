@@ -102,9 +102,14 @@ static quern_error *read_mapping(struct walker *walker, bool is_header)
     return walker->schema->take(walker->context, is_header, values);
 }
 
+static bool is_empty(const struct walker *walker)
+{
+    return walker->event.type == YAML_SCALAR_EVENT && !scalar(walker).size;
+}
+
 static quern_error *read_list(struct walker *walker)
 {
-    if (walker->event.type == YAML_SCALAR_EVENT && !scalar(walker).size)
+    if (is_empty(walker))
         return NULL;
     TRY(require(walker, YAML_SEQUENCE_START_EVENT));
     for (;;) {
@@ -131,14 +136,27 @@ static quern_error *read_header_and_records(struct walker *walker)
     }
 }
 
+/// A spare "---", as where it closes the file in place of "...", starts an empty document.
 static quern_error *read_stream(struct walker *walker)
 {
+    bool has_content = false;
     TRY(expect(walker, YAML_STREAM_START_EVENT));
     TRY(expect(walker, YAML_DOCUMENT_START_EVENT));
-    TRY(advance(walker));
-    TRY(walker->schema->has_header ? read_header_and_records(walker) : read_list(walker));
-    TRY(expect(walker, YAML_DOCUMENT_END_EVENT));
-    return expect(walker, YAML_STREAM_END_EVENT);
+    while (walker->event.type == YAML_DOCUMENT_START_EVENT) {
+        TRY(advance(walker));
+        if (!is_empty(walker)) {
+            if (has_content)
+                return error_damage("a second YAML document starts here; if files were joined, "
+                                    "name them one by one");
+            has_content = true;
+            TRY(walker->schema->has_header ? read_header_and_records(walker) : read_list(walker));
+        }
+        TRY(expect(walker, YAML_DOCUMENT_END_EVENT));
+        TRY(advance(walker));
+    }
+    return has_content || !walker->schema->has_header
+               ? NULL
+               : error_damage("expected 'header:' or 'records:'");
 }
 
 quern_error *yaml_read_mappings(struct input *input, const struct yaml_schema *schema,

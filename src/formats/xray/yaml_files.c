@@ -4,12 +4,13 @@
 #include "formats/xray/xray.h"
 #include "formats/xray/yaml.h"
 
-/// The first line that is no comment and no "---".
+/// The first line that is more than a comment or a "---", without its comment.
 static struct span first_content(struct input *input)
 {
     struct span line;
     for (size_t offset = 0; input_peek_line(input, &offset, &line);) {
-        line = span_trim_start(line);
+        const char *comment = span_search(line, SPAN(" #"));
+        line = span_trim(comment ? span_between(line.data, comment) : line);
         if (line.size && line.data[0] != '#' && !span_is(line, "---"))
             return line;
     }
