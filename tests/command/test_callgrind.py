@@ -141,6 +141,48 @@ class Syntax(CommandTest):
         )
         self.assertEqual(by_name(self.report(stdin=text)["rows"], "self", "A"), {"f": 1, "g": 6})
 
+    def test_an_object_may_never_get_a_name(self):
+        text = "events: A\nob=(1) lib\nfn=f\ncob=(2)\ncfn=g\ncalls=1 1\n1 7\nob=(2)\nfn=g\n1 7\n"
+        self.assertEqual(self.report(stdin=text), self.report(stdin=text.replace("(2)", "???")))
+        self.assertEqual(self.stacks("-q", stdin=text), {"f;g": 7})
+
+    def test_any_number_of_headers_may_come_first(self):
+        text = "desc: x\n" * 5000 + "events: A\nfn=f\n1 5\n"
+        self.assertEqual(totals(self.report(stdin=text)), {"A": 5})
+
+    def test_fibers_earn_a_warning(self):
+        text = "creator: xdebug 3.2.0\nevents: Time\nfn=(1) php::Fiber->%s\n1 5\nsummary: 5\n"
+        self.warns("total is too high.*Fiber", "report", stdin=text % "start")
+        self.assertEqual(totals(self.report(stdin=text % "__construct")), {"Time": 5})
+
+    def test_names_and_their_callers_are_demangled(self):
+        text = "creator: callgrind-3.19.0\nevents: A\nfn=_Z1fv\n1 1\ncfn=_Z1gi'_Z1fv\n"
+        text += "calls=1 1\n1 2\nfn=_Z1gi'_Z1fv\n1 2\ntotals: 3\n"
+        exact = self.run_quern("convert", "--to=folded", stdin=text)
+        self.assertEqual(exact, ("f() 1\nf();g(int) 2\n", ""))
+        self.assertIn("_Z1fv", by_name(self.report("--raw-names", stdin=text)["rows"], "self", "A"))
+
+    def test_names_that_demangle_alike_count_a_cost_once(self):
+        # The stack is main, one constructor, g, the other constructor; r'2 gives the file levels.
+        text = "creator: callgrind-3.19.0\nevents: A\n"
+        for caller, cost, callee, inclusive in [
+            ("main", 100, "g", 8),
+            ("main", 0, "_ZN1AC1Ev", 7),
+            ("_ZN1AC1Ev", 1, "g", 6),
+            ("g", 10, "_ZN1AC2Ev", 4),
+            ("r", 1, "r'2", 1),
+        ]:
+            text += f"fn={caller}\n1 {cost}\ncfn={callee}\ncalls=1 1\n1 {inclusive}\n"
+        text += "fn=_ZN1AC2Ev\n1 4\nfn=r'2\n1 1\ntotals: 117\n"
+        rows = {row["name"]: row for row in self.report(stdin=text)["rows"]}
+        joined = rows["A::A()"]
+        self.assertEqual((joined["self"]["A"], joined["calls"], joined["exact"]), (5, 2, False))
+        self.assertGreaterEqual(joined["inclusive"]["A"], 7)
+        self.assertEqual((rows["g"]["inclusive"]["A"], rows["g"]["exact"]), (14, True))
+
+    def test_salvage_is_not_offered_before_the_first_cost(self):
+        self.refuses(":3: .*Callgrind format$", stdin="events: A\nfn=f\nwhat=1\n")
+
     def test_damage_is_refused_with_its_line_and_can_be_salvaged(self):
         head = "creator: callgrind-3.19.0\nevents: A\nfn=f\n1 5\n"
         for rest in (

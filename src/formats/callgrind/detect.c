@@ -2,7 +2,8 @@
 #include "formats/callgrind/scan.h"
 
 /// Folded stacks such as "main:12;f:3 1" look like headers, and are not searched to their end.
-enum { MOST_HEADERS = 1000 };
+/// A header with a blank after its colon is not in doubt.
+enum { MOST_DOUBTFUL_HEADERS = 1000 };
 
 static bool is_first_header(struct span line)
 {
@@ -13,9 +14,9 @@ static bool is_first_header(struct span line)
 bool callgrind_detect(struct input *input)
 {
     struct span line;
-    size_t offset = 0, headers = 0;
+    size_t offset = 0, headers = 0, doubtful = 0;
     bool starts_right = false;
-    while (headers < MOST_HEADERS && input_peek_line(input, &offset, &line)) {
+    while (doubtful < MOST_DOUBTFUL_HEADERS && input_peek_line(input, &offset, &line)) {
         if (span_is(line, FORMAT_MARK) || span_starts_with(line, SPAN("events:")))
             return true;
         line = span_trim_start(line);
@@ -24,6 +25,7 @@ bool callgrind_detect(struct input *input)
                          !span_starts_with(span_from(line, key.size), SPAN("::"));
         starts_right |= !headers && is_first_header(line);
         headers += is_header;
+        doubtful += is_header && key.size + 1 < line.size && !is_blank(line.data[key.size + 1]);
         if (line.size && line.data[0] != '#' && !is_header &&
             !span_starts_with(line, SPAN(NEW_RUN_MARK)))
             break;

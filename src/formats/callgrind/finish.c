@@ -124,6 +124,7 @@ quern_error *reader_finish(struct reader *reader)
         reader->dialect == DIALECT_GENERIC && reader->has_arcs && !reader->has_counted_call;
     origin->counts_calls =
         reader->dialect != DIALECT_CACHEGRIND && !reader->counts_no_calls && !has_only_zeros;
+    TRY(xdebug_warn_of_fibers(reader));
     if (reader->dialect == DIALECT_XDEBUG && !reader->xdebug.is_broken)
         return xdebug_build_stacks(reader);
 

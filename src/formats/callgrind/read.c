@@ -27,6 +27,9 @@ static quern_error *resolve_name(struct reader *reader, enum id_space space,
 {
     if (token->has_id && !token->text.size) {
         *name = name_ids_find(&reader->ids, space, token->number);
+        // Old releases of Valgrind never name an object whose name is empty.
+        if (name->text == NO_INDEX && space == SPACE_OBJECT)
+            name->text = 0;
         if (name->text == NO_INDEX)
             return error_damage("the id (%" PRIu64 ") was never given a name", token->number);
         return NULL;
@@ -441,6 +444,14 @@ static quern_error *read_next_in_batch(struct reader *reader, const char *path)
     return check_plain_cachegrind(reader);
 }
 
+static bool has_cost_lines(const struct reader *reader)
+{
+    for (size_t node = 0; node < reader->uses.count; node++)
+        if (reader->uses.items[node] & NODE_HAS_LINES)
+            return true;
+    return false;
+}
+
 static quern_error *read_all(struct reader *reader)
 {
     const struct reading *reading = reader->reading;
@@ -453,7 +464,7 @@ static quern_error *read_all(struct reader *reader)
     quern_error *error = read_lines(reader, reading->input);
     if (!reader->has_events)
         return error;
-    TRY(reading_salvage(reading, error));
+    TRY(reading_salvage_if(reading, has_cost_lines(reader), error));
     for (size_t i = 0; i < reading->batch_count; i++)
         TRY(read_next_in_batch(reader, reading->batch[i]));
     TRY(warn(&reader->profile->warnings, reader->fraction_lines,

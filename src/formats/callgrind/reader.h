@@ -165,6 +165,7 @@ MUST_USE quern_error *xdebug_add_self(struct reader *reader, struct position pos
 MUST_USE quern_error *xdebug_add_call(struct reader *reader, struct position site, uint32_t callee);
 MUST_USE quern_error *xdebug_close_block(struct reader *reader);
 MUST_USE quern_error *xdebug_build_stacks(struct reader *reader);
+MUST_USE quern_error *xdebug_warn_of_fibers(struct reader *reader);
 void xdebug_free(struct xdebug *xdebug);
 
 // finish.c

@@ -100,6 +100,19 @@ quern_error *xdebug_build_stacks(struct reader *reader)
     return NULL;
 }
 
+quern_error *xdebug_warn_of_fibers(struct reader *reader)
+{
+    static const char *const switches[] = {"php::Fiber->start", "php::Fiber->resume",
+                                           "php::Fiber->throw", "php::Fiber::suspend"};
+    bool has_fibers = false;
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        has_fibers |= pool_find(&reader->names, span_of(switches[i])) != NO_INDEX;
+    return warn(&reader->profile->warnings, has_fibers,
+                "%s: the total is too high, since Xdebug charges time in and around a Fiber also "
+                "to Fiber->start, ->resume or ::suspend",
+                reader->reading->input->name);
+}
+
 void xdebug_free(struct xdebug *xdebug)
 {
     array_free(&xdebug->blocks);
