@@ -64,8 +64,3 @@ quern_error *document_location(struct document *document, struct function functi
     TRY(build_function(profile, function, &location.function));
     return build_location(profile, location, id);
 }
-
-quern_error *error_nothing_to_salvage(void)
-{
-    return error_new("nothing can be salvaged: the damage comes before the end of its frames");
-}

@@ -56,9 +56,6 @@ MUST_USE quern_error *document_add_costs(struct document *document, struct row r
 MUST_USE quern_error *document_location(struct document *document, struct function function,
                                         uint32_t line, uint32_t *id);
 
-/// For a document whose damage came before a table was whole.
-MUST_USE quern_error *error_nothing_to_salvage(void);
-
 MUST_USE static inline quern_error *time_between(int64_t start, int64_t end, int64_t *time)
 {
     return __builtin_sub_overflow(end, start, time) ? error_overflow() : NULL;

@@ -65,10 +65,11 @@ static quern_error *hand_out_all(struct document *document, struct claimants *cl
     return NULL;
 }
 
-static quern_error *build_best_match(struct document *document, const struct claimants *claimants)
+/// A row, or NO_INDEX.
+static size_t best_match(const struct claimants *claimants)
 {
     enum json_match best = MATCH_NONE;
-    size_t best_row = 0;
+    size_t best_row = NO_INDEX;
     for (size_t row = 0; row < format_count; row++) {
         const void *records = claimants->records[row];
         enum json_match match = records ? formats[row].json->match(records) : MATCH_NONE;
@@ -77,11 +78,7 @@ static quern_error *build_best_match(struct document *document, const struct cla
             best_row = row;
         }
     }
-    if (best != MATCH_NONE)
-        return formats[best_row].json->build(document, claimants->records[best_row]);
-    return document->is_cut
-               ? error_nothing_to_salvage()
-               : error_new("this JSON is no V8 profile, no trace and no speedscope file");
+    return best_row;
 }
 
 quern_error *json_read(const struct reading *reading)
@@ -92,7 +89,14 @@ quern_error *json_read(const struct reading *reading)
     pull_start(&document.pull, reading->input);
     quern_error *error = hand_out_all(&document, &claimants);
     error = error_first(pull_check(&document.pull), error);
+    size_t row = best_match(&claimants);
+    if (row == NO_INDEX)
+        return error ? error
+                     : error_new("the format is unknown: this JSON is no V8 profile, no trace and "
+                                 "no speedscope file");
+    if (error && !formats[row].json->can_salvage(claimants.records[row]))
+        return error;
     document.is_cut = error != NULL;
     TRY(reading_salvage(reading, error));
-    return build_best_match(&document, &claimants);
+    return formats[row].json->build(&document, claimants.records[row]);
 }

@@ -22,6 +22,8 @@ struct json_format {
     /// Reads the value that it claimed.
     quern_error *(*collect)(struct document *document, void *records);
     enum json_match (*match)(const void *records);
+    /// Whether the records that were read before some damage are enough to build from.
+    bool (*can_salvage)(const void *records);
     quern_error *(*build)(struct document *document, void *records);
     void (*release)(void *records);
     size_t records_size;

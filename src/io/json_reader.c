@@ -104,26 +104,33 @@ int pull_peek(struct pull *pull)
     }
 }
 
+static struct span without_white_space(struct span rest)
+{
+    while (rest.size && span_find(SPAN(" \t\r\n"), rest.data[0]))
+        rest = span_from(rest, 1);
+    return rest;
+}
+
 bool json_take_token(struct span *rest, char token)
 {
-    while (rest->size && span_find(SPAN(" \t\r\n"), rest->data[0]))
-        *rest = span_from(*rest, 1);
+    *rest = without_white_space(*rest);
     return span_take(rest, (struct span){&token, 1});
 }
 
-bool pull_sees_objects(struct pull *pull)
+int pull_peek_item(struct pull *pull)
 {
     if (pull_peek(pull) != '[')
-        return false;
+        return PULL_END;
     input_skip(pull->input, (size_t)(pull->at - pull->start));
     for (size_t wanted = 2;; wanted *= 2) {
-        struct span bytes = input_peek(pull->input, wanted), rest = span_from(bytes, 1);
+        struct span bytes = input_peek(pull->input, wanted);
+        struct span rest = without_white_space(span_from(bytes, 1));
         pull->start = pull->at = bytes.data;
         pull->end = span_end(bytes);
-        if (json_take_token(&rest, '{'))
-            return true;
-        if (rest.size || bytes.size < wanted || wanted >= MAX_RECORD_SIZE)
-            return false;
+        if (rest.size)
+            return (unsigned char)rest.data[0];
+        if (bytes.size < wanted || wanted >= MAX_RECORD_SIZE)
+            return PULL_END;
     }
 }
 
@@ -201,18 +208,21 @@ static void take_escapes(struct pull *pull, byte_array *into)
         keep(pull, into, SPAN(REPLACEMENT_TEXT));
 }
 
-/// What follows the opening quote.
+/// What follows the opening quote. Raw control bytes are no JSON, but PyTorch writes them.
 static void take_string(struct pull *pull, byte_array *into)
 {
     while (!take_byte(pull, '"')) {
         const char *start = pull->at, *at = start;
-        while (at < pull->end && (unsigned char)*at >= ' ' && *at != '"' && *at != '\\')
+        while (at < pull->end && *at != '\n' && *at != '"' && *at != '\\')
             at++;
         pull->at = at;
         if (at > start) {
             keep(pull, into, span_between(start, at));
         } else if (peek_byte(pull) == '\\') {
             take_escapes(pull, into);
+        } else if (take_byte(pull, '\n')) {
+            pull->line++;
+            keep(pull, into, SPAN("\n"));
         } else {
             fail_expecting(pull, "the end of the string");
             return;

@@ -31,8 +31,8 @@ void pull_finish(struct pull *pull);
 
 /// The first byte of what comes next, or PULL_END.
 int pull_peek(struct pull *pull);
-/// Whether an array comes next whose first item is an object.
-bool pull_sees_objects(struct pull *pull);
+/// The first byte inside the array that comes next. PULL_END if there is no such byte or array.
+int pull_peek_item(struct pull *pull);
 struct place pull_place(struct pull *pull);
 /// Puts "FILE:LINE: byte N" before the message. Takes over `error`.
 quern_error *pull_error_at(const struct pull *pull, struct place place, quern_error *error);

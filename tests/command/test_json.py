@@ -26,6 +26,10 @@ def cpu_profile(**changes):
     return json.dumps({"nodes": nodes, **times, **changes})
 
 
+def profile_chunk(**data):
+    return {"ph": "P", "name": "ProfileChunk", "id": 1, "args": {"data": data}}
+
+
 def speedscope(**profile):
     frames = [{"name": "a"}, {"name": "b"}]
     return json.dumps({"shared": {"frames": frames}, "profiles": [{"unit": "none", **profile}]})
@@ -93,6 +97,114 @@ class Reading(CommandTest):
         text = "\ufeff" + json.dumps([span("\ud83d \U0001f600", 0, 1)] * 5000)
         report = self.report("-", stdin=gzip.compress(text.encode()))
         self.assertEqual(by_name(report["rows"], "calls"), {"\ufffd \U0001f600": 5000})
+
+
+class Lines(CommandTest):
+    def lines(self, text, event):
+        rows = self.report("--by=line", "-", stdin=text)["rows"]
+        return nonzero({(row["file"], row["line"]): row["self"][event] for row in rows})
+
+    def test_ticks_share_a_nodes_cost(self):
+        ticks = [{"line": 3, "ticks": 6}, {"line": 5, "ticks": 2}, {"line": 6, "ticks": 0}]
+        nodes = [node(1, "(root)", children=[2]), node(2, "a", 9, children=[3], hitCount=1)]
+        nodes.append(node(3, "b", positionTicks=ticks, hitCount=4))
+        timed = {"samples": [2, 3, 3, 3, 3], "timeDeltas": [0, 2, 1, 1, 1]}
+        whole = json.loads(cpu_profile(nodes=nodes, **timed))
+        first = {"nodes": [node(4, "c", positionTicks=[{"line": 77, "ticks": 1}])]}
+        for text in [
+            json.dumps(whole),
+            cpu_profile(nodes=nodes, samples=[], timeDeltas=[]),
+            json.dumps([profile_chunk(cpuProfile=first), profile_chunk(cpuProfile=whole)]),
+        ]:
+            self.assertEqual(
+                self.lines(text, "samples"), {("a.js", 10): 1, ("a.js", 3): 3, ("a.js", 5): 1}
+            )
+        self.assertEqual(
+            self.lines(json.dumps(whole), "time"),
+            {("a.js", 10): 2000, ("a.js", 3): 6000, ("a.js", 5): 2000},
+        )
+
+    def test_shares_keep_their_sum(self):
+        ticks = [{"line": line, "ticks": 1} for line in (1, 2, 3)]
+        text = cpu_profile(nodes=[node(2, "a"), node(3, "b", positionTicks=ticks)])
+        self.assertEqual(totals(self.report("--by=line", stdin=text)), {"samples": 3, "time": 9000})
+
+    def test_file_urls_become_paths(self):
+        for url, path in [
+            ("file:///srv/my%20app/%C3%A9.js", "/srv/my app/\u00e9.js"),
+            ("file://localhost/a.mjs?v=1#top", "/a.mjs"),
+            ("file:///C:/app/a.js", "C:/app/a.js"),
+            ("file://server/share/a.js", "//server/share/a.js"),
+            ("file:/100%/%00%4", "/100%/%00%4"),
+            ("https://example.org/a%20b.js?v=1", "https://example.org/a%20b.js?v=1"),
+        ]:
+            only = {"id": 1, "callFrame": {"functionName": "f", "url": url}, "hitCount": 1}
+            rows = self.report(stdin=json.dumps({"nodes": [only]}))["rows"]
+            self.assertEqual([row["file"] for row in rows], [path])
+
+    @unittest.skipUnless(shutil.which("node"), "needs node")
+    def test_the_source_of_a_recording_is_found(self):
+        loop = "for (const end = Date.now() + 300; Date.now() < end; ) x += Math.sqrt(x);"
+        self.write("my app/spin.js", f"function spin(x) {{\n\n{loop}\nreturn x;\n}}\nspin(1);\n")
+        self.tool("node", "--cpu-prof", "--cpu-prof-name=run", "my app/spin.js")
+        found = self.lines(self.read("run"), "samples")
+        self.assertIn((str(self.folder.resolve() / "my app/spin.js"), 3), found)
+        self.assertIn(loop, self.run_quern("annotate", "run")[0])
+
+
+class Traces(CommandTest):
+    def test_deltas_beside_a_profile_replace_its_own(self):
+        inner = json.loads(cpu_profile())
+        for data, time in [({}, 5000), ({"timeDeltas": [1, 4, 4]}, 8000)]:
+            for members in itertools.permutations({**data, "cpuProfile": inner}.items()):
+                text = json.dumps([profile_chunk(**dict(members))])
+                self.assertEqual(totals(self.report(stdin=text)), {"samples": 3, "time": time})
+
+    def test_chunks_without_a_pid_are_of_process_0(self):
+        nodes = profile_chunk(cpuProfile={"nodes": [node(1, "a")]})
+        samples = profile_chunk(cpuProfile={"samples": [1, 1]}, timeDeltas=[1, 2])
+        text = json.dumps([nodes, {**samples, "pid": 0}])
+        self.assertEqual(self.stacks("--event=time", stdin=text), {"a": 2000})
+
+    def test_an_end_may_precede_its_beginning_at_one_instant(self):
+        def trace(*marks):
+            return json.dumps([dict(zip(("ph", "ts", "name"), mark)) for mark in marks])
+
+        around = ("B", 0, "a"), ("E", 10, "a")
+        for text, calls in [
+            (trace(("E", 2, "b"), ("B", 2, "b"), *around), {"a": 1, "b": 1}),
+            (trace(*[("E", 2, "b")] * 2, *[("B", 2, "b")] * 2, *around), {"a": 1, "b": 2}),
+            (trace(("E", 0), ("B", 0, "b"), *around), {"a": 1, "b": 1}),
+            (trace(("E", 0, "b"), around[0], ("B", 0, "b"), around[1]), {"a": 1, "b": 1}),
+        ]:
+            rows = self.report(stdin=text)["rows"]
+            self.assertEqual(by_name(rows, "calls"), calls)
+            self.assertEqual(by_name(rows, "self", "time"), {"a": 10000})
+        text = trace(("E", 1, "b"), ("B", 2, "b"), ("E", 5, "b"))
+        kept = self.warns("never began", "convert", "--to=folded", stdin=text)
+        self.assertEqual(kept, "b 3000\n")
+
+    def test_async_spans_earn_a_note(self):
+        skipped = [{"ph": "b", "name": "Source", "ts": 1}, {"ph": "e", "name": "Source", "ts": 2}]
+        _, errors = self.run_quern("report", stdin=json.dumps([span("a", 0, 5), *skipped]))
+        self.assertRegex(errors, "note: .*async spans were skipped")
+        self.refuses("async", "report", stdin=json.dumps(skipped))
+
+    def test_raw_control_bytes_are_kept(self):
+        text = '[{"ph": "X", "ts": 0, "dur": 1, "name": "a\1\t\nb", "cat": "\2"}]'
+        self.assertEqual(by_name(self.report(stdin=text)["rows"], "calls"), {"a\1\t\nb": 1})
+        self.refuses(":2: byte", "report", stdin=text + "x")
+
+    def test_names_are_demangled(self):
+        frames = {"shared": {"frames": [{"name": "_ZN2ns1fEi"}]}}
+        for document in [
+            [span("_ZN2ns1fEi", 0, 5)],
+            {"nodes": [node(1, "_ZN2ns1fEi", hitCount=1)], "startTime": 0, "endTime": 5},
+            {**json.loads(speedscope(samples=[[0]], weights=[1])), **frames},
+        ]:
+            text = json.dumps(document)
+            self.assertEqual(list(self.stacks("-q", stdin=text)), ["ns::f(int)"])
+            self.assertEqual(list(self.stacks("-q", "--raw-names", stdin=text)), ["_ZN2ns1fEi"])
 
 
 class TellingApart(CommandTest):
@@ -182,6 +294,24 @@ class Damage(CommandTest):
 
     def test_other_json(self):
         self.refuses("no V8 profile", "report", "-", stdin='{"a": 1}')
+        for other in {"nodes": 3}, {"nodes": ["a"]}, {"nodes": [{"id": 1}]}, {"head": {"vars": []}}:
+            self.refuses("no V8 profile", "report", stdin=json.dumps(other))
+
+    def test_a_heap_snapshot_is_no_damage(self):
+        for nodes in [], [9, 1, 1]:
+            snapshot = {"snapshot": {"meta": {}}, "nodes": nodes, "edges": []}
+            for members in itertools.permutations(snapshot.items()):
+                self.refuses("heap snapshot.*--heap-prof[^;]*$", stdin=json.dumps(dict(members)))
+
+    @unittest.skipUnless(shutil.which("node"), "needs node")
+    def test_a_heap_snapshot_by_node(self):
+        self.tool("node", "-e", "require('v8').writeHeapSnapshot('heap')")
+        self.refuses("heap snapshot", "report", "--salvage", "heap")
+
+    def test_salvage_is_offered_only_where_it_keeps_something(self):
+        self.refuses("--salvage", stdin=cpu_profile()[:-3])
+        for text in cpu_profile()[:30], '[{"ph": "X"', '{"a": [', evented()[:30]:
+            self.refuses("ends early$", stdin=text)
 
 
 class Writing(CommandTest):

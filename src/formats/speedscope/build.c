@@ -144,8 +144,6 @@ static quern_error *choose_events(struct document *document, const struct speeds
 quern_error *speedscope_build(struct document *document, struct speedscope *file)
 {
     SCOPED(builder_free) struct builder builder = {.document = document, .file = file};
-    if (document->is_cut && !file->has_all_frames)
-        return error_nothing_to_salvage();
     document->profile->origin.format = "speedscope";
     TRY(choose_events(document, file));
     TRY(map_paths(&builder));

@@ -175,10 +175,16 @@ static enum json_match match(const void *records)
     return file->has_shared && file->has_profiles ? MATCH_KEY_PAIR : MATCH_NONE;
 }
 
+static bool can_salvage(const void *records)
+{
+    const struct speedscope *file = records;
+    return file->has_all_frames;
+}
+
 static quern_error *build(struct document *document, void *records)
 {
     return speedscope_build(document, records);
 }
 
-const struct json_format speedscope_json = {claims, collect, match,
-                                            build,  release, sizeof(struct speedscope)};
+const struct json_format speedscope_json = {
+    claims, collect, match, can_salvage, build, release, sizeof(struct speedscope)};

@@ -89,21 +89,18 @@ static quern_error *add_thread(struct document *document, struct trace *trace, s
     SCOPED_ARRAY(struct timed_sample) timed = {0};
     const struct trace_sample *samples = trace->samples.items;
     uint32_t thread = samples[*next].thread;
-    struct row row;
-    TRY(trace_labels(document, trace, thread, &row.labels));
+    uint32_t labels;
+    TRY(trace_labels(document, trace, thread, &labels));
     for (; *next < trace->samples.count && samples[*next].thread == thread; ++*next) {
         struct trace_sample sample = samples[*next];
-        TRY(nodes_stack(document, &trace->frames, nodes_find(&trace->frames, sample.frame_id),
-                        &row.stack));
-        TRY(array_push(&timed, (struct timed_sample){sample.time, sample.weight, *next, row}));
+        uint32_t node = nodes_find(&trace->frames, sample.frame_id);
+        TRY(array_push(&timed, (struct timed_sample){sample.time, sample.weight, *next, node}));
     }
-    return add_timed_samples(document, timed.items, timed.count, NO_TIME);
+    return add_timed_samples(document, &trace->frames, labels, timed.items, timed.count, NO_TIME);
 }
 
 quern_error *trace_build_samples(struct document *document, struct trace *trace)
 {
-    if (document->is_cut && !trace->frames.is_whole)
-        return error_nothing_to_salvage();
     TRY(nodes_link(document, &trace->frames));
     TRY(check_samples(document, trace));
     TRY(document_add_sampled_events(document, true));

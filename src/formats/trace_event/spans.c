@@ -17,7 +17,8 @@ struct covering {
 struct sweep {
     struct document *document;
     ARRAY(struct begun) begun;
-    ARRAY(size_t) latest; ///< By name: one more than the place in `begun` of its latest open B.
+    ARRAY(size_t) latest;     ///< By name: one more than the place in `begun` of its latest open B.
+    ARRAY(size_t) early_ends; ///< By name: the E of this instant that wait for a B.
     ARRAY(struct covering) covering;
     uint32_t labels;
     int64_t now;
@@ -28,6 +29,7 @@ static void sweep_free(struct sweep *sweep)
 {
     array_free(&sweep->begun);
     array_free(&sweep->latest);
+    array_free(&sweep->early_ends);
     array_free(&sweep->covering);
 }
 
@@ -52,7 +54,7 @@ static void end_span(struct sweep *sweep, struct mark *marks, const struct mark 
 {
     size_t place = end->name ? sweep->latest.items[end->name] : sweep->begun.count;
     if (!place) {
-        sweep->stray_ends++;
+        sweep->early_ends.items[end->name]++;
         return;
     }
     struct begun begun = sweep->begun.items[place - 1];
@@ -62,18 +64,43 @@ static void end_span(struct sweep *sweep, struct mark *marks, const struct mark 
         sweep->begun.count--;
 }
 
+/// Some tracers sort by time alone, which can put the E of a span of no length before its B.
+static quern_error *begin_span(struct sweep *sweep, struct mark *marks, size_t mark)
+{
+    uint32_t name = marks[mark].name;
+    size_t *early = &sweep->early_ends.items[sweep->early_ends.items[name] ? name : 0];
+    if (*early) {
+        --*early;
+        marks[mark].end = marks[mark].start;
+        return NULL;
+    }
+    TRY(array_push(&sweep->begun, (struct begun){mark, sweep->latest.items[name]}));
+    sweep->latest.items[name] = sweep->begun.count;
+    return NULL;
+}
+
+/// Gives up the early ends among the marks of one instant.
+static void end_instant(struct sweep *sweep, const struct mark *marks, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        sweep->stray_ends += sweep->early_ends.items[marks[i].name];
+        sweep->early_ends.items[marks[i].name] = 0;
+    }
+}
+
 /// Gives every B and X of one thread its end.
 static quern_error *pair_marks(struct sweep *sweep, struct mark *marks, size_t count)
 {
     int64_t last = NO_TIME;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, instant = 0; i < count; i++) {
         last = MAX(last, MAX(marks[i].start, marks[i].end));
-        if (marks[i].phase == 'E') {
+        if (marks[i].phase == 'E')
             end_span(sweep, marks, &marks[i]);
-        } else if (marks[i].phase == 'B') {
-            size_t *latest = &sweep->latest.items[marks[i].name];
-            TRY(array_push(&sweep->begun, (struct begun){i, *latest}));
-            *latest = sweep->begun.count;
+        else if (marks[i].phase == 'B')
+            TRY(begin_span(sweep, marks, i));
+        if (i + 1 == count || marks[i + 1].start != marks[i].start) {
+            end_instant(sweep, marks + instant, i + 1 - instant);
+            instant = i + 1;
         }
     }
     sweep->begun.count = 0;
@@ -163,6 +190,7 @@ quern_error *trace_build_spans(struct document *document, struct trace *trace)
     document->has[MEASURE_TIME] = profile->origin.counts_calls = true;
     TRY(document_add_events(document));
     TRY(array_resize(&sweep.latest, pool_count(&profile->strings)));
+    TRY(array_resize(&sweep.early_ends, pool_count(&profile->strings)));
     sort_items(marks, count, sizeof *marks, compare_times, NULL);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && marks[end].thread == marks[first].thread)
@@ -171,6 +199,9 @@ quern_error *trace_build_spans(struct document *document, struct trace *trace)
         TRY(add_thread(&sweep, marks + first, end - first));
     }
     const char *name = document->reading->input->name;
+    if (trace->has_async_spans)
+        TRY(note(&profile->warnings,
+                 "%s: its async spans were skipped, since they belong to no stack", name));
     TRY(warn(&profile->warnings, sweep.stray_ends, "%s: skipped the end of a span that never began",
              name));
     return warn(&profile->warnings, sweep.endless,

@@ -11,13 +11,16 @@ quern_error *trace_read_thread_member(struct document *document, struct trace_ke
     return NULL;
 }
 
+quern_error *trace_default_id(struct document *document, uint32_t *word)
+{
+    return *word ? NULL : pool_intern(&document->words, SPAN("0"), word);
+}
+
 quern_error *trace_thread(struct document *document, struct trace *trace, struct trace_key key,
                           uint32_t *thread)
 {
-    if (!key.process)
-        TRY(pool_intern(&document->words, SPAN("0"), &key.process));
-    if (!key.id)
-        TRY(pool_intern(&document->words, SPAN("0"), &key.id));
+    TRY(trace_default_id(document, &key.process));
+    TRY(trace_default_id(document, &key.id));
     TRY(set_intern(&trace->threads, &key, thread));
     return array_resize(&trace->thread_names, trace->threads.count);
 }

@@ -8,13 +8,15 @@ struct trace_event {
     int64_t time, duration;
     char phase;
     bool has_average;
-    uint32_t start; ///< The word of args.data.startTime.
-    struct v8_profile v8;
+    uint32_t start;       ///< The word of args.data.startTime.
+    struct v8_profile v8; ///< args.data.cpuProfile.
+    cost_array deltas;    ///< args.data.timeDeltas.
 };
 
 static void event_free(struct trace_event *event)
 {
     v8_free(&event->v8);
+    array_free(&event->deltas);
 }
 
 static void release(void *records)
@@ -39,7 +41,7 @@ static quern_error *read_data(struct document *document, struct trace_event *eve
         if (pull_key_is(pull, "startTime"))
             TRY(document_word(document, &event->start));
         else if (member_opens(pull, "timeDeltas", '['))
-            TRY(v8_read_member(document, &event->v8));
+            TRY(v8_read_times(pull, &event->deltas));
         else if (member_opens(pull, "cpuProfile", '{'))
             for (pull_open(pull, '{'); pull_member(pull);)
                 TRY(v8_read_member(document, &event->v8));
@@ -123,12 +125,13 @@ static quern_error *keep_chunk(struct document *document, struct trace *trace,
     uint32_t id;
     TRY(set_intern(&trace->profile_keys, &key, &id));
     if (id == trace->profiles.count) {
-        struct v8_profile fresh = {.table = {.is_whole = true, .may_lack_nodes = true}};
+        struct v8_profile fresh = {.table = {.may_lack_nodes = true}};
         TRY(trace_thread(document, trace, event->thread, &fresh.labels));
         TRY(array_push(&trace->profiles, fresh));
     }
     struct v8_profile *v8 = &trace->profiles.items[id];
-    if (key.process == NO_INDEX) {
+    bool is_whole_profile = key.process == NO_INDEX;
+    if (is_whole_profile) {
         v8->start = event->v8.start;
         v8->end = event->v8.end;
     } else if (span_is(profile_text(document->profile, event->name), "Profile")) {
@@ -136,7 +139,9 @@ static quern_error *keep_chunk(struct document *document, struct trace *trace,
         TRY(trace_thread(document, trace, event->thread, &v8->labels));
         v8->start = event->start;
     }
-    return v8_append(v8, &event->v8);
+    // rspack wraps a whole profile in a chunk, and repeats its deltas beside it.
+    bool has_own_deltas = is_whole_profile ? event->v8.deltas.count : !event->deltas.count;
+    return v8_append(v8, &event->v8, has_own_deltas ? &event->v8.deltas : &event->deltas);
 }
 
 static quern_error *keep_event(struct document *document, struct trace *trace,
@@ -154,11 +159,14 @@ static quern_error *keep_event(struct document *document, struct trace *trace,
         return keep_name(document, trace, event->thread, event->given_name);
     if (phase == 'M' && span_is(name, "process_name"))
         return keep_name(document, trace, (struct trace_key){process, NO_INDEX}, event->given_name);
-    if (phase == 'P' && (span_is(name, "Profile") || span_is(name, "ProfileChunk")))
+    if (phase == 'P' && (span_is(name, "Profile") || span_is(name, "ProfileChunk"))) {
+        TRY(trace_default_id(document, &process));
         return keep_chunk(document, trace, event, (struct trace_key){process, event->id});
-    if (phase == 'I' && span_is(name, "CpuProfile"))
+    }
+    if ((phase == 'I' || phase == 'i') && span_is(name, "CpuProfile"))
         return keep_chunk(document, trace, event,
                           (struct trace_key){NO_INDEX, (uint32_t)trace->profiles.count});
+    trace->has_async_spans |= phase == 'b' || phase == 'S';
     return NULL;
 }
 
@@ -184,13 +192,25 @@ static quern_error *read_events(struct document *document, struct trace *trace)
     return NULL;
 }
 
+static bool has_profiles(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->profiles.count; i++)
+        if (trace->profiles.items[i].samples.count)
+            return true;
+    return false;
+}
+
+static bool can_salvage(const void *records)
+{
+    const struct trace *trace = records;
+    return has_profiles(trace) ||
+           (trace->samples.count ? trace->frames.is_whole : trace->has_spans);
+}
+
 static quern_error *build(struct document *document, void *records)
 {
     struct trace *trace = records;
-    bool has_profiles = false;
-    for (size_t i = 0; i < trace->profiles.count; i++)
-        has_profiles |= trace->profiles.items[i].samples.count > 0;
-    if (has_profiles) {
+    if (has_profiles(trace)) {
         for (size_t i = 0; i < trace->profiles.count; i++) {
             struct v8_profile *v8 = &trace->profiles.items[i];
             TRY(trace_labels(document, trace, v8->labels, &v8->labels));
@@ -201,7 +221,8 @@ static quern_error *build(struct document *document, void *records)
         return trace_build_samples(document, trace);
     if (trace->has_spans)
         return trace_build_spans(document, trace);
-    return error_new("the trace holds no V8 profile, no samples and no spans");
+    return error_new("the trace holds no V8 profile, no samples and no spans%s",
+                     trace->has_async_spans ? " but async ones, which have no stacks" : "");
 }
 
 static bool claims(struct document *document)
@@ -209,7 +230,7 @@ static bool claims(struct document *document)
     struct pull *pull = &document->pull;
     return document->is_array || pull_key_is(pull, "traceEvents") ||
            member_opens(pull, "stackFrames", '{') ||
-           (pull_key_is(pull, "samples") && pull_sees_objects(pull));
+           (pull_key_is(pull, "samples") && pull_peek_item(pull) == '{');
 }
 
 static quern_error *collect(struct document *document, void *records)
@@ -226,5 +247,5 @@ static enum json_match match(const void *records)
     return trace->has_events ? MATCH_OWN_KEY : MATCH_NONE;
 }
 
-const struct json_format trace_json = {claims, collect, match,
-                                       build,  release, sizeof(struct trace)};
+const struct json_format trace_json = {
+    claims, collect, match, can_salvage, build, release, sizeof(struct trace)};

@@ -30,13 +30,15 @@ struct trace {
     ARRAY(struct v8_profile) profiles; ///< Until they are built, `labels` holds their thread.
     ARRAY(struct trace_sample) samples;
     struct node_table frames;
-    bool has_events, has_spans;
+    bool has_events, has_spans, has_async_spans;
 };
 
 extern const struct json_format trace_json;
 
 /// Reads the current member if it is "pid" or "tid", and otherwise skips it.
 MUST_USE quern_error *trace_read_thread_member(struct document *document, struct trace_key *key);
+/// Turns the word of an absent "pid" or "tid" into that of 0.
+MUST_USE quern_error *trace_default_id(struct document *document, uint32_t *word);
 MUST_USE quern_error *trace_thread(struct document *document, struct trace *trace,
                                    struct trace_key key, uint32_t *thread);
 MUST_USE quern_error *trace_labels(struct document *document, const struct trace *trace,

@@ -1,5 +1,6 @@
 // Turns V8's nodes and samples into stacks and costs.
 #include "base/number.h"
+#include "formats/v8/file_url.h"
 #include "formats/v8/v8.h"
 
 static quern_error *name_node(quern_profile *profile, struct call_node *node, byte_array *text)
@@ -18,6 +19,16 @@ static quern_error *name_node(quern_profile *profile, struct call_node *node, by
     }
     TRY(array_push(text, ')'));
     return build_text(profile, bytes_span(text), &node->function.name);
+}
+
+/// A path, unlike a URL, leads to the source.
+static quern_error *find_file(quern_profile *profile, struct call_node *node, byte_array *text)
+{
+    struct span url = profile_text(profile, node->function.file);
+    if (!is_file_url(url))
+        return NULL;
+    TRY(file_url_path(url, text));
+    return build_text(profile, bytes_span(text), &node->function.file);
 }
 
 struct first_seen {
@@ -66,11 +77,10 @@ static quern_error *prepare_nodes(struct document *document, struct v8_profile *
     SCOPED(array_free) byte_array text = {0};
     for (size_t i = 0; i < count; i++) {
         struct node_table *table = &profiles[i].table;
-        if (!table->is_whole)
-            return error_nothing_to_salvage();
         TRY(nodes_link(document, table));
         for (size_t node = 0; node < table->nodes.count; node++) {
             TRY(name_node(document->profile, &table->nodes.items[node], &text));
+            TRY(find_file(document->profile, &table->nodes.items[node], &text));
             TRY(note_function(&namesakes, &table->nodes.items[node]));
         }
     }
@@ -136,12 +146,11 @@ static quern_error *add_samples(struct document *document, struct v8_profile *v8
             time = v8->timestamps.items[i];
         else
             TRY(cost_add(&time, v8->deltas.items[i]));
-        samples[i] = (struct timed_sample){time, 1, i, {.labels = v8->labels}};
         uint32_t node = nodes_find(&v8->table, v8->samples.items[i]);
         v8->table.lost += node == NO_INDEX;
-        TRY(nodes_stack(document, &v8->table, node, &samples[i].row.stack));
+        samples[i] = (struct timed_sample){time, 1, i, node};
     }
-    return add_timed_samples(document, samples, v8->samples.count, end);
+    return add_timed_samples(document, &v8->table, v8->labels, samples, v8->samples.count, end);
 }
 
 /// Returns how many samples have no node.
@@ -158,16 +167,6 @@ static int64_t count_hits(struct v8_profile *v8)
     return unknown;
 }
 
-static quern_error *add_to_node(struct document *document, struct v8_profile *v8, uint32_t node,
-                                const int64_t *costs)
-{
-    struct row row = {.labels = v8->labels};
-    if (costs_are_zero(costs, MEASURES))
-        return NULL;
-    TRY(nodes_stack(document, &v8->table, node, &row.stack));
-    return document_add_costs(document, row, costs, 0);
-}
-
 /// Without times, every hit gets an equal share of the whole duration.
 static quern_error *add_hits(struct document *document, struct v8_profile *v8, int64_t unknown,
                              int64_t duration)
@@ -179,7 +178,7 @@ static quern_error *add_hits(struct document *document, struct v8_profile *v8, i
     for (uint32_t i = 0; i <= count && all; i++) {
         int64_t hits = i < count ? v8->table.nodes.items[i].hits : unknown;
         int64_t costs[MEASURES] = {hits, (int64_t)((int128)hits * duration / all)};
-        TRY(add_to_node(document, v8, i < count ? i : NO_INDEX, costs));
+        TRY(nodes_add_costs(document, &v8->table, i < count ? i : NO_INDEX, v8->labels, costs));
     }
     return NULL;
 }
@@ -209,6 +208,7 @@ quern_error *v8_build_cpu(struct document *document, struct v8_profile *profiles
     uint64_t lost = 0;
     for (size_t i = 0; i < count; i++) {
         TRY(add_profile(document, &profiles[i]));
+        TRY(nodes_share_costs(document, &profiles[i].table, profiles[i].labels));
         lost += profiles[i].table.lost;
     }
     return warn(
@@ -224,7 +224,7 @@ quern_error *v8_build_heap(struct document *document, struct v8_profile *v8)
     TRY(document_add_events(document));
     for (uint32_t i = 0; i < v8->table.nodes.count; i++) {
         int64_t costs[MEASURES] = {[MEASURE_BYTES] = v8->table.nodes.items[i].bytes};
-        TRY(add_to_node(document, v8, i, costs));
+        TRY(nodes_add_costs(document, &v8->table, i, v8->labels, costs));
     }
-    return NULL;
+    return nodes_share_costs(document, &v8->table, v8->labels);
 }

@@ -3,10 +3,13 @@
 // asked for, by climbing to the nearest ancestor that has one.
 #include "formats/v8/nodes.h"
 
+#include "base/number.h"
+
 void nodes_free(struct node_table *table)
 {
     array_free(&table->nodes);
     array_free(&table->children);
+    array_free(&table->ticks);
     set_free(&table->ids);
     array_free(&table->node_of_id);
     array_free(&table->path);
@@ -21,15 +24,20 @@ quern_error *nodes_open(struct document *document, struct node_table *table, uin
 
 quern_error *nodes_append(struct node_table *table, const struct node_table *from)
 {
-    if (table->nodes.count + from->nodes.count >= NO_INDEX)
+    if (table->nodes.count + from->nodes.count >= NO_INDEX ||
+        table->ticks.count + from->ticks.count >= NO_INDEX)
         return error_no_memory();
     for (size_t i = 0; i < from->children.count; i++) {
         struct child_link link = from->children.items[i];
         link.parent += (uint32_t)table->nodes.count;
         TRY(array_push(&table->children, link));
     }
-    for (size_t i = 0; i < from->nodes.count; i++)
+    for (size_t i = 0; i < from->nodes.count; i++) {
         TRY(array_push(&table->nodes, from->nodes.items[i]));
+        array_last(&table->nodes).first_ticks += (uint32_t)table->ticks.count;
+    }
+    for (size_t i = 0; i < from->ticks.count; i++)
+        TRY(array_push(&table->ticks, from->ticks.items[i]));
     return NULL;
 }
 
@@ -122,8 +130,9 @@ static bool is_hidden(const struct call_node *node)
     return node->is_root && node->parent == NO_INDEX && !node->is_orphan;
 }
 
-quern_error *nodes_stack(struct document *document, struct node_table *table, uint32_t node,
-                         uint32_t *stack)
+/// The stack that ends in a node; "[unknown]" for NO_INDEX.
+static quern_error *nodes_stack(struct document *document, struct node_table *table, uint32_t node,
+                                uint32_t *stack)
 {
     if (node == NO_INDEX)
         return unknown_stack(document, stack);
@@ -145,6 +154,52 @@ quern_error *nodes_stack(struct document *document, struct node_table *table, ui
     return NULL;
 }
 
+quern_error *nodes_add_costs(struct document *document, struct node_table *table, uint32_t node,
+                             uint32_t labels, const int64_t costs[MEASURES])
+{
+    struct row row = {.labels = labels};
+    if (costs_are_zero(costs, MEASURES))
+        return NULL;
+    TRY(nodes_stack(document, table, node, &row.stack));
+    if (node != NO_INDEX && table->nodes.items[node].ticks_count)
+        return costs_add(table->nodes.items[node].held, costs, MEASURES);
+    return document_add_costs(document, row, costs, 0);
+}
+
+/// Rounds the running sum, not each share, so that the shares add up.
+static quern_error *share_among_lines(struct document *document, const struct call_node *node,
+                                      const struct line_ticks *lines, uint32_t labels)
+{
+    uint32_t caller = tree_at(&document->profile->stacks.tree, node->stack).parent;
+    int64_t all_ticks = 0, ticks_so_far = 0, given[MEASURES] = {0};
+    for (size_t i = 0; i < node->ticks_count; i++)
+        TRY(cost_add(&all_ticks, lines[i].ticks));
+    for (size_t i = 0; i < node->ticks_count; i++) {
+        int64_t share[MEASURES];
+        ticks_so_far += lines[i].ticks;
+        for (int measure = 0; measure < MEASURES; measure++) {
+            share[measure] = (int64_t)scale_rounded(node->held[measure], ticks_so_far, all_ticks) -
+                             given[measure];
+            given[measure] += share[measure];
+        }
+        struct row row = {caller, labels};
+        TRY(descend(document, node->function, lines[i].line ? lines[i].line : node->line,
+                    &row.stack));
+        TRY(document_add_costs(document, row, share, 0));
+    }
+    return NULL;
+}
+
+quern_error *nodes_share_costs(struct document *document, struct node_table *table, uint32_t labels)
+{
+    for (size_t i = 0; i < table->nodes.count; i++) {
+        const struct call_node *node = &table->nodes.items[i];
+        if (!costs_are_zero(node->held, MEASURES))
+            TRY(share_among_lines(document, node, table->ticks.items + node->first_ticks, labels));
+    }
+    return NULL;
+}
+
 static int compare_samples(const void *a, const void *b, void *context)
 {
     (void)context;
@@ -153,15 +208,15 @@ static int compare_samples(const void *a, const void *b, void *context)
                                      : ORDER(left->order, right->order);
 }
 
-quern_error *add_timed_samples(struct document *document, struct timed_sample *samples,
-                               size_t count, int64_t end)
+quern_error *add_timed_samples(struct document *document, struct node_table *table, uint32_t labels,
+                               struct timed_sample *samples, size_t count, int64_t end)
 {
     sort_items(samples, count, sizeof *samples, compare_samples, NULL);
     for (size_t i = 0; i < count; i++) {
         int64_t costs[MEASURES] = {[MEASURE_SAMPLES] = samples[i].weight};
         int64_t next = i + 1 < count ? samples[i + 1].time : MAX(end, samples[i].time);
         TRY(time_between(samples[i].time, next, &costs[MEASURE_TIME]));
-        TRY(document_add_costs(document, samples[i].row, costs, 0));
+        TRY(nodes_add_costs(document, table, samples[i].node, labels, costs));
     }
     return NULL;
 }

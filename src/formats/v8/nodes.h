@@ -7,12 +7,20 @@ struct call_node {
     uint32_t id, parent_id; ///< Words; 0 if absent.
     uint32_t parent;        ///< An index, or NO_INDEX.
     uint32_t line, column;
-    uint32_t stack; ///< TREE_ROOT until it is asked for.
+    uint32_t stack;                    ///< TREE_ROOT until it is asked for.
+    uint32_t first_ticks, ticks_count; ///< Its part of the table's `ticks`.
     struct function function;
     bool is_root;   ///< V8's "(root)", which is no frame of its children's stacks.
     bool is_orphan; ///< Its parent was lost.
     int64_t hits, bytes;
+    int64_t held[MEASURES]; ///< Self costs that wait to be shared among its lines.
     struct place place;
+};
+
+/// How often a node was found on a line, which counts from 1.
+struct line_ticks {
+    uint32_t line;
+    int64_t ticks;
 };
 
 struct child_link {
@@ -22,6 +30,7 @@ struct child_link {
 struct node_table {
     ARRAY(struct call_node) nodes;
     ARRAY(struct child_link) children;
+    ARRAY(struct line_ticks) ticks;
     SET(uint32_t) ids;
     index_array node_of_id; ///< Parallel to `ids`.
     index_array path;
@@ -40,17 +49,23 @@ MUST_USE quern_error *nodes_append(struct node_table *table, const struct node_t
 MUST_USE quern_error *nodes_link(struct document *document, struct node_table *table);
 /// NO_INDEX for an unknown id.
 uint32_t nodes_find(const struct node_table *table, uint32_t id);
-/// The stack that ends in a node; "[unknown]" for NO_INDEX.
-MUST_USE quern_error *nodes_stack(struct document *document, struct node_table *table,
-                                  uint32_t node, uint32_t *stack);
+
+/// Adds self costs to a node, which may be NO_INDEX. Call nodes_share_costs() after the last.
+MUST_USE quern_error *nodes_add_costs(struct document *document, struct node_table *table,
+                                      uint32_t node, uint32_t labels,
+                                      const int64_t costs[MEASURES]);
+/// Divides the self costs of each node that has ticks among its lines, keeping their sums.
+MUST_USE quern_error *nodes_share_costs(struct document *document, struct node_table *table,
+                                        uint32_t labels);
 
 struct timed_sample {
     int64_t time, weight;
     size_t order;
-    struct row row;
+    uint32_t node; ///< Or NO_INDEX.
 };
 
 /// Sorts the samples. Each lasts until the next, and the last until `end`, if that is later.
-MUST_USE quern_error *add_timed_samples(struct document *document, struct timed_sample *samples,
-                                        size_t count, int64_t end);
+MUST_USE quern_error *add_timed_samples(struct document *document, struct node_table *table,
+                                        uint32_t labels, struct timed_sample *samples, size_t count,
+                                        int64_t end);
 #define NO_TIME INT64_MIN

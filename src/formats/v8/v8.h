@@ -11,6 +11,8 @@ struct v8_profile {
     uint32_t labels;
     struct place samples_place;
     bool has_nodes, has_head, has_sizes;
+    bool has_snapshot, has_edges; ///< Members of a heap snapshot.
+    bool has_other_nodes;         ///< They are no objects.
 };
 
 extern const struct json_format v8_json;
@@ -19,7 +21,11 @@ void v8_free(struct v8_profile *v8);
 
 /// Reads the current member, or skips it if a CPU profile has none of that name.
 MUST_USE quern_error *v8_read_member(struct document *document, struct v8_profile *v8);
-MUST_USE quern_error *v8_append(struct v8_profile *v8, const struct v8_profile *chunk);
+/// Reads a list of microseconds.
+MUST_USE quern_error *v8_read_times(struct pull *pull, cost_array *times);
+/// Adds the nodes and samples of `chunk`, with `deltas` for their times.
+MUST_USE quern_error *v8_append(struct v8_profile *v8, const struct v8_profile *chunk,
+                                const cost_array *deltas);
 
 /// Builds the sum of CPU profiles.
 MUST_USE quern_error *v8_build_cpu(struct document *document, struct v8_profile *profiles,
