@@ -28,6 +28,11 @@ def pprof(sample: bytes, strings: int = 0) -> bytes:
     return tables + field(2, sample + b"\x10\x01") + field(6, b"") * strings
 
 
+def inlined(lines: int, depth: int) -> bytes:
+    location = field(4, b"\x08\x02" + field(4, b"\x08\x01") * lines)
+    return pprof(field(1, b"\x02" * depth)) + location + field(5, b"\x08\x01\x10\x01")
+
+
 def fdr_header() -> bytes:
     return b"\x05\x00\x01\x00\x03\x00\x00\x00" + (10**9).to_bytes(8, "little") + bytes(16)
 
@@ -53,7 +58,8 @@ CASES: dict[str, tuple[str, Callable[[], bytes]]] = {
     ),
     "a JSON name": ("16 MiB", lambda: b'[{"ph":"X","name":"' + b"x" * 17 * MIB),
     "JSON nesting": ("nest", lambda: b'{"a":' + b"[" * 2 * MIB),
-    "pprof frames": ("frames", lambda: pprof(field(1, b"\x01" * 5 * MIB))),
-    "pprof labels": ("4096 labels", lambda: pprof(field(3, b"\x08\x01") * 5000)),
-    "pprof strings": ("2.24 strings", lambda: pprof(b"", 17 * MIB)),
+    "pprof frames": ("2.22 distinct frames.*noinlines", lambda: inlined(1000, 10**4)),
+    "pprof lines": ("1024 inlined lines.*noinlines", lambda: inlined(1025, 1)),
+    "pprof labels": ("4096 labels.*taghide", lambda: pprof(field(3, b"\x08\x01") * 5000)),
+    "pprof strings": ("2.24 strings.*pprof -proto", lambda: pprof(b"", 17 * MIB)),
 }

@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import random
 
+from oversized import field, pprof
+from pprof_files import Line, Location, encode
 from programs import Run
 from support import DATA, CommandTest, by_name, totals
 
@@ -40,6 +43,61 @@ class Pprof(CommandTest):
             sum(totals(self.report("-q", "--salvage", stdin=whole + b"\x12\x7f")).values()), 31
         )
         self.refuses("one by one", stdin=whole + whole)
+
+    def test_damage_names_its_byte_after_long_stacks(self):
+        stack = tuple(Location((Line(f"f{i}"),)) for i in range(300))
+        whole = encode({stack[i:]: 1 for i in range(200)})
+        self.refuses(f"byte {len(whole)}: ", stdin=whole + b"\x12\x7f")
+
+    def test_long_stacks_that_share_their_roots(self):
+        chance = random.Random(1)
+        names, expected = [], {}
+        for value in range(1, 300):
+            kept = chance.choice([0, len(names), chance.randint(0, len(names))])
+            added = [f"f{chance.randrange(200)}" for _ in range(chance.randint(1, 150))]
+            names = names[:kept] + added
+            expected[";".join(names)] = value
+        samples = {
+            tuple(Location((Line(name),)) for name in reversed(stack.split(";"))): value
+            for stack, value in expected.items()
+        }
+        self.assertEqual(self.stacks(stdin=encode(samples)), expected)
+
+    def test_it_reads_the_deep_stacks_that_it_wrote(self):
+        depth = 12000
+        text = "".join(
+            f"fn=f{i}\n1 1\ncfn=f{i + 1}\ncalls=1 1\n1 {depth - 1 - i}\n" for i in range(depth - 1)
+        )
+        text = f"events: A\n{text}fn=f{depth - 1}\n1 1\n"
+        self.quern("convert", "-q", "-o", "deep.pb", stdin=text)
+        found = by_name(self.report("deep.pb")["rows"], "inclusive", "A")
+        self.assertEqual(found, {f"f{i}": depth - i for i in range(depth)})
+
+    def test_one_stack_has_no_limit(self):
+        self.assertEqual(totals(self.report(stdin=pprof(field(1, b"\x01" * 5_000_000)))), {"n": 1})
+
+    def test_the_unit_may_precede_the_type(self):
+        file = encode({(Location((Line("f"),)),): 9})
+        swapped = file.replace(b"\x08\x01\x10\x02", b"\x10\x02\x08\x01", 1)
+        self.assertEqual(swapped[2], 0x10)
+        self.assertEqual(totals(self.report(stdin=swapped)), {"samples": 9})
+
+    def test_mangled_names(self):
+        lines = [
+            Line("_ZN4kiln4heatEi"),
+            Line("", system_name="_ZN4kiln4cool17h0123456789abcdefE"),
+            Line("f(int)", system_name="f(int)"),
+            Line("_Zebra"),
+        ]
+        file = encode({tuple(Location((line,)) for line in lines): 1})
+        self.assertEqual(self.stacks(stdin=file), {"_Zebra;f(int);kiln::cool;kiln::heat": 1})
+        raw = f"_Zebra;f(int);{lines[1].system_name};{lines[0].name}"
+        self.assertEqual(self.stacks("--raw-names", stdin=file), {raw: 1})
+
+    def test_sample_types_may_share_a_name(self):
+        file = encode({(Location((Line("f"),)),): 9}, types=["n", "n"])
+        self.warns("called 'n_2'", "report", stdin=file)
+        self.assertEqual(totals(self.report("-q", stdin=file)), {"n": 9, "n_2": 9})
 
     def test_a_weight_keeps_its_count(self):
         def sample(event):

@@ -25,7 +25,10 @@ enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
 enum { FIELD_ID = 1 };
 enum {
-    MAPPING_FILE = 5,
+    MAPPING_START = 2,
+    MAPPING_LIMIT,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
     MAPPING_BUILD_ID,
     MAPPING_HAS_FUNCTIONS,
     MAPPING_HAS_FILES,
@@ -39,6 +42,9 @@ enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START };
 /// A comment of quern's, followed by "COLUMN SCALE FREQUENCY COUNTER". The last is the column
 /// that counts this one's samples, or 0.
 #define UNIT_COMMENT "quern unit: "
+
+/// The file of the mapping that quern writes where there is none, since pprof asks for one.
+#define PLACEHOLDER_MAPPING "profile"
 
 /// The name of the event that counts a weight's samples, or 0. Go puts it right before the weight.
 uint32_t pprof_usual_counter(const quern_profile *profile, size_t event);

@@ -1,4 +1,4 @@
-// The whole file is held in memory and passed over twice. The first pass finds the tables
+// The file is held in memory (held.c) and passed over twice. The first pass finds the tables
 // (tables.c). The second reads the samples, each a list of location ids from the leaf to the root,
 // with a value for each event.
 #include "base/bytes.h"
@@ -7,14 +7,9 @@
 #include "model/builder.h"
 #include "model/events.h"
 
-/// Inlined lines let a few bytes stand for many frames.
-enum {
-    FRAMES_PER_BYTE = 8,
-    FRAMES_IN_ANY_FILE = 1 << 22,
-    DEEPEST_STACK = 1 << 22,
-    MOST_LABELS = 4096,
-    DETECTION_WINDOW = 1 << 16
-};
+/// Inlined lines let a few bytes stand for many distinct frames, each of which takes memory.
+enum { FRAMES_PER_BYTE = 16, FRAMES_IN_ANY_FILE = 1 << 22 };
+enum { MOST_LABELS = 4096, DETECTION_WINDOW = 1 << 16 };
 
 struct reader {
     struct tables tables;
@@ -23,7 +18,8 @@ struct reader {
     cost_array values;
     ARRAY(struct label) labels;
     tree_trail trail;
-    uint64_t frames_left;
+    struct gap_filler filler;
+    uint64_t most_frames; ///< In one sample, and in the tree of all.
 };
 
 static void reader_free(struct reader *reader)
@@ -33,6 +29,13 @@ static void reader_free(struct reader *reader)
     array_free(&reader->values);
     array_free(&reader->labels);
     array_free(&reader->trail);
+    array_free(&reader->filler.room);
+}
+
+static bool starts_value_type(struct span body)
+{
+    return body.size && (body.data[0] == (TYPE_NAME << WIRE_TYPE_BITS | WIRE_NUMBER) ||
+                         body.data[0] == (TYPE_UNIT << WIRE_TYPE_BITS | WIRE_NUMBER));
 }
 
 bool pprof_detect(struct input *input)
@@ -46,8 +49,7 @@ bool pprof_detect(struct input *input)
             return false;
         if (tag >> WIRE_TYPE_BITS == PROFILE_SAMPLE_TYPE)
             return (tag & WIRE_TYPE_MASK) == WIRE_BYTES && take_varint(&head, &size) && size &&
-                   span_starts_with(
-                       head, (struct span){&(char){TYPE_NAME << WIRE_TYPE_BITS | WIRE_NUMBER}, 1});
+                   starts_value_type(head);
         size_t before = rest.size;
         if (take_field(&rest, &field)) {
             offset += before - rest.size;
@@ -96,31 +98,52 @@ uint32_t pprof_usual_counter(const quern_profile *profile, size_t event)
     return follows_count ? profile->events.items[event - 1].name : 0;
 }
 
+/// Sample types may share a name, and events may not. A later one gets its column added.
+static quern_error *add_event(struct reader *reader, struct span type, uint32_t unit)
+{
+    quern_profile *profile = reader->profile;
+    SCOPED_ARENA(scratch);
+    struct span name = type;
+    uint32_t event;
+    while (event_find(profile, name) != NO_INDEX)
+        TRY(arena_format(&scratch, &name, "%s_%zu", name.data, event_count(profile) + 1));
+    TRY(warn(&profile->warnings, name.data != type.data,
+             "%s: two sample types are named '%s', so the later one is called '%s'",
+             reader->tables.reading->input->name, type.data, name.data));
+    return event_intern(profile, name, profile_text(profile, unit).data, &event);
+}
+
 static quern_error *read_events(struct reader *reader)
 {
     struct tables *tables = &reader->tables;
     quern_profile *profile = reader->profile;
-    uint32_t name, unit, event;
+    uint32_t name, unit;
     if (!tables->types.count)
         return error_new("it has no sample type, so it is no pprof profile");
     for (size_t i = 0; i < tables->types.count; i++) {
         TRY(read_type(tables, tables->types.items[i], &name, &unit));
-        TRY(event_intern(profile, name ? profile_text(profile, name) : SPAN("value"),
-                         profile_text(profile, unit).data, &event));
-        if (event != i)
-            return error_new("it has two sample types named '%s'", event_name(profile, event).data);
+        TRY(add_event(reader, name ? profile_text(profile, name) : SPAN("value"), unit));
         profile->events.items[i].counted_by = pprof_usual_counter(profile, i);
     }
     TRY(tables_string(tables, tables->numbers[PROFILE_DEFAULT_TYPE], tables->file.data, &name));
     profile->default_event =
         MIN(event_find(profile, profile_text(profile, name)), event_count(profile) - 1);
     profile->origin.sampling.period = (int64_t)tables->numbers[PROFILE_PERIOD];
+    profile->origin.start_time = (int64_t)tables->numbers[PROFILE_TIME];
+    profile->origin.duration = (int64_t)tables->numbers[PROFILE_DURATION];
     if (tables->period_type.size)
         TRY(read_type(tables, tables->period_type, &profile->origin.sampling.event_name,
                       &profile->origin.sampling.unit));
     for (size_t i = 0; i < tables->comments.count; i++)
         TRY(read_comment(reader, (uint64_t)tables->comments.items[i]));
     return NULL;
+}
+
+static quern_error *refuse_frames(void)
+{
+    return error_new("its inlined lines make more than 2^22 distinct frames, plus %d for each of "
+                     "its bytes; 'pprof -proto -noinlines' leaves them out",
+                     FRAMES_PER_BYTE);
 }
 
 static quern_error *add_number(struct reader *reader, uint64_t field, uint64_t value,
@@ -131,9 +154,8 @@ static quern_error *add_number(struct reader *reader, uint64_t field, uint64_t v
                                                  : array_push(&reader->values, (int64_t)value);
     struct frame_range range = {0};
     TRY(tables_location(&reader->tables, value, at, &range));
-    if (range.count > reader->frames_left || reader->frames.count + range.count > DEEPEST_STACK)
-        return error_new("its stacks have more frames than a file of its size can hold");
-    reader->frames_left -= range.count;
+    if (reader->frames.count + range.count > reader->most_frames)
+        return refuse_frames();
     for (uint32_t i = 0; i < range.count; i++)
         TRY(array_push(&reader->frames, reader->tables.frames.items[range.first + i]));
     return NULL;
@@ -144,14 +166,13 @@ static quern_error *take_single_frames(struct reader *reader, struct span *ids)
 {
     const index_array known = reader->tables.single_frames;
     index_array *frames = &reader->frames;
-    size_t most = MIN(MIN(ids->size, reader->frames_left), DEEPEST_STACK - frames->count),
-           count = 0;
-    TRY(array_reserve(frames, frames->count + most + 1));
+    size_t count = 0;
+    TRY(array_reserve(frames, frames->count + ids->size + 1));
     uint32_t *taken = frames->items + frames->count;
     const char *at = ids->data;
     // Whether an id has one byte, two or three cannot be predicted. So the top bit of each
     // byte, which says that another follows, becomes a mask for the next byte's seven bits.
-    for (const char *end = span_end(*ids); count < most && end - at >= 4; count++) {
+    for (const char *end = span_end(*ids); end - at >= 4; count++) {
         uint32_t word = load_u32(at), second = word >> 7 & 1, third = word >> 15 & second;
         uint32_t id =
             (word & 0x7f) | (word >> 1 & 0x3f80 & -second) | (word >> 2 & 0x1fc000 & -third);
@@ -162,7 +183,20 @@ static quern_error *take_single_frames(struct reader *reader, struct span *ids)
     }
     *ids = span_between(at, span_end(*ids));
     frames->count += count;
-    reader->frames_left -= count;
+    return NULL;
+}
+
+/// A packed list. `at` is where its field starts.
+static quern_error *add_numbers(struct reader *reader, uint64_t field, struct span list,
+                                const char *at)
+{
+    for (uint64_t value; list.size;) {
+        if (field == SAMPLE_LOCATION)
+            TRY(take_single_frames(reader, &list));
+        if (!take_varint(&list, &value))
+            return tables_damage(&reader->tables, at, "a number runs past the end of this field");
+        TRY(add_number(reader, field, value, at));
+    }
     return NULL;
 }
 
@@ -177,12 +211,18 @@ static quern_error *read_label(struct reader *reader, struct span message)
     TRY(tables_string(tables, numbers[LABEL_TEXT], message.data, &label.text));
     TRY(tables_string(tables, numbers[LABEL_UNIT], message.data, &label.unit));
     if (reader->labels.count == MOST_LABELS)
-        return error_new("a sample has more than %d labels", MOST_LABELS);
+        return error_new(
+            "a sample has more than %d labels; 'pprof -proto -taghide=RE' leaves some out",
+            MOST_LABELS);
     return array_push(&reader->labels, label);
 }
 
 static quern_error *read_sample_fields(struct reader *reader, struct span rest)
 {
+    const char *start = rest.data;
+    struct span ids;
+    TRY(held_take_ids(&reader->tables.held, &reader->filler, &rest, &ids));
+    TRY(add_numbers(reader, SAMPLE_LOCATION, ids, start));
     for (struct field field; rest.size;) {
         const char *at = rest.data;
         if (!take_field(&rest, &field))
@@ -196,14 +236,8 @@ static quern_error *read_sample_fields(struct reader *reader, struct span rest)
             TRY(read_label(reader, field.bytes));
         else if (field.type == WIRE_NUMBER)
             TRY(add_number(reader, field.number, field.value, at));
-        for (uint64_t value; field.number != SAMPLE_LABEL && field.bytes.size;) {
-            if (field.number == SAMPLE_LOCATION)
-                TRY(take_single_frames(reader, &field.bytes));
-            if (!take_varint(&field.bytes, &value))
-                return tables_damage(&reader->tables, field.bytes.data,
-                                     "this number runs past the end of its field");
-            TRY(add_number(reader, field.number, value, at));
-        }
+        else
+            TRY(add_numbers(reader, field.number, field.bytes, at));
     }
     return NULL;
 }
@@ -235,6 +269,8 @@ static quern_error *read_sample(struct reader *reader, struct span message)
     struct row row = {0};
     TRY(tree_follow(&profile->stacks.tree, &reader->trail, frames, kept_frames(reader),
                     &row.stack));
+    if (tree_size(&profile->stacks.tree) > reader->most_frames)
+        return refuse_frames();
     if (row.stack == TREE_ROOT) {
         struct location unknown = {0};
         TRY(build_named_function(profile, SPAN("[unknown]"), &unknown.function));
@@ -251,8 +287,9 @@ quern_error *pprof_read(const struct reading *reading)
     SCOPED(reader_free) struct reader reader = {{reading}, reading->profile};
     struct tables *tables = &reader.tables;
     reading->profile->shape = SHAPE_STACKS;
-    TRY(input_peek_all(reading->input, &tables->file));
-    reader.frames_left = FRAMES_PER_BYTE * (uint64_t)tables->file.size + FRAMES_IN_ANY_FILE;
+    TRY(held_read(&tables->held, reading->input));
+    tables->file = bytes_span(&tables->held.bytes);
+    reader.most_frames = FRAMES_PER_BYTE * (uint64_t)tables->file.size + FRAMES_IN_ANY_FILE;
     quern_error *error = input_explain(reading->input, tables_find(tables));
     // Go writes its strings last, so a cut file has nothing to salvage.
     if (error && !tables->strings.count)
@@ -264,5 +301,7 @@ quern_error *pprof_read(const struct reading *reading)
     for (struct span rest = tables->file; take_field(&rest, &field);)
         if (field.number == PROFILE_SAMPLE && (error = read_sample(&reader, field.bytes)))
             TRY(reading_salvage(reading, error));
-    return reading_salvage(reading, tables_check(tables));
+    if ((error = tables_check(tables)))
+        return reading_salvage(reading, error);
+    return reading->settings->keep_mappings ? tables_finish_mappings(tables) : NULL;
 }

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "base/pattern.h"
-#include "formats/pprof/pprof.h"
-#include "io/protobuf.h"
+#include "formats/pprof/held.h"
+
+#define BIT(number) (1U << (number))
 
 enum { MOST_FIELDS = 16 };
 
@@ -27,13 +28,17 @@ struct frame_range {
 
 struct tables {
     const struct reading *reading;
-    struct span file; ///< As far as its fields are whole.
+    struct held_file held;
+    struct span file; ///< The held bytes, as far as its fields are whole.
     uint64_t numbers[MOST_FIELDS];
     struct span period_type;
     ARRAY(struct span) strings, types;
     cost_array comments;
     struct id_table mappings, functions, locations;
-    index_array string_ids; ///< By string: its id in the profile, or 0 until it is needed.
+    index_array string_ids;  ///< By string: its id in the profile, or 0 until it is needed.
+    index_array name_ids;    ///< Likewise, as the name of a function.
+    index_array mapping_ids; ///< Likewise, by mapping.
+    byte_array demangled;
     ARRAY(struct frame_range) ranges;
     index_array frames; ///< Locations of the profile.
     /// By id, for a location that is resolved and has one frame: that frame plus one. Else 0.
@@ -58,5 +63,12 @@ MUST_USE quern_error *read_numbers(const struct tables *tables, struct span mess
 /// `at` is where the index stands, for the message.
 MUST_USE quern_error *tables_string(struct tables *tables, uint64_t index, const char *at,
                                     uint32_t *id);
+MUST_USE quern_error *tables_check_string(const struct tables *tables, uint64_t index,
+                                          const char *at);
+
+// In locations.c.
+MUST_USE quern_error *tables_check_locations(struct tables *tables);
+/// Adds the mappings that no sample has led to, and says which is the program's.
+MUST_USE quern_error *tables_finish_mappings(struct tables *tables);
 MUST_USE quern_error *tables_location(struct tables *tables, uint64_t id, const char *at,
                                       struct frame_range *range);

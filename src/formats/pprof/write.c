@@ -3,13 +3,14 @@
 
 #include "base/digraph.h"
 #include "base/number.h"
+#include "formats/pprof/places.h"
 #include "formats/pprof/pprof.h"
 #include "io/protobuf.h"
 #include "model/events.h"
 
-/// A location as pprof has it: a function has one file, so lines of others are dropped.
-struct place {
-    uint32_t function, line;
+/// pprof keeps apart the builds of a function, so that a line keeps its distance from the start.
+struct written_function {
+    uint32_t function, linker_name, start_line;
 };
 
 struct writer {
@@ -17,12 +18,10 @@ struct writer {
     struct output *output, message, inner;
     struct arena arena;
     struct pool strings;
-    uint32_t *files; ///< By function.
-
-    SET(uint32_t) objects;
-    SET(struct place) places;
-    struct tree tree; ///< Keyed by place.
-    uint32_t *node_of_stack;
+    struct places places;
+    SET(struct written_function) functions;
+    SET(uint32_t) objects; ///< Of functions without a mapping. Each gets one.
+    bool has_bare_address; ///< With neither a function nor a mapping.
 };
 
 static void writer_free(struct writer *writer)
@@ -32,8 +31,8 @@ static void writer_free(struct writer *writer)
     arena_free(&writer->arena);
     pool_free(&writer->strings);
     set_free(&writer->objects);
-    set_free(&writer->places);
-    tree_free(&writer->tree);
+    set_free(&writer->functions);
+    places_free(&writer->places);
 }
 
 static void put_text(struct writer *writer, struct output *output, unsigned number,
@@ -67,6 +66,16 @@ static void write_types(struct writer *writer)
     put_number(writer->output, PROFILE_PERIOD, (uint64_t)profile->origin.sampling.period);
 }
 
+static void write_origin(struct writer *writer)
+{
+    const struct origin *origin = &writer->profile->origin;
+    put_number(writer->output, PROFILE_TIME, (uint64_t)origin->start_time);
+    put_number(writer->output, PROFILE_DURATION, (uint64_t)origin->duration);
+    if (origin->format && !strcmp(origin->format, "pprof"))
+        for (size_t i = 0; i < origin->descriptions.count; i++)
+            put_string(writer, writer->output, PROFILE_COMMENT, origin->descriptions.items[i]);
+}
+
 static quern_error *write_units(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
@@ -84,77 +93,87 @@ static quern_error *write_units(struct writer *writer)
     return NULL;
 }
 
-static int compare_locations(const void *a, const void *b, void *context)
-{
-    const quern_profile *profile = context;
-    const struct location *left = &profile->stacks.locations.items[*(const uint32_t *)a],
-                          *right = &profile->stacks.locations.items[*(const uint32_t *)b];
-    int order = left->function == right->function
-                    ? profile_compare_text(profile, left->file, right->file)
-                    : function_compare(profile, left->function, right->function);
-    return order ? order : ORDER(left->line, right->line);
-}
-
-/// Numbers the places in order, and merges the stacks by them.
-static quern_error *find_places(struct writer *writer)
-{
-    const quern_profile *profile = writer->profile;
-    size_t count = profile->stacks.locations.count;
-    uint32_t *order, *place_of;
-    TRY(arena_new(&writer->arena, &order, count));
-    TRY(arena_new(&writer->arena, &place_of, count));
-    TRY(arena_new(&writer->arena, &writer->files, profile->functions.count));
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    sort_items(order, count, sizeof *order, compare_locations, profile);
-    for (size_t i = 0; i < count; i++) {
-        struct location location = profile->stacks.locations.items[order[i]];
-        uint32_t *file = &writer->files[location.function],
-                 own = profile->functions.items[location.function].file;
-        *file = own ? own : *file ? *file : location.file;
-        struct place place = {location.function, location.file == *file ? location.line : 0};
-        TRY(set_intern(&writer->places, &place, &place_of[order[i]]));
-    }
-    return tree_graft(&writer->tree, &profile->stacks.tree, place_of, &writer->arena,
-                      &writer->node_of_stack);
-}
-
-static void write_mapping(struct writer *writer, uint32_t id, struct span file)
-{
-    put_number(&writer->message, FIELD_ID, id);
-    put_text(writer, &writer->message, MAPPING_FILE, file);
-    // Otherwise pprof looks for the binary, to symbolize it.
-    for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINED; flag++)
-        put_number(&writer->message, flag, 1);
-    put_message(writer->output, PROFILE_MAPPING, &writer->message);
-}
-
-static quern_error *write_places(struct writer *writer)
+static void write_mapping(struct writer *writer, size_t id, struct mapping mapping,
+                          struct span file)
 {
     struct output *message = &writer->message;
-    for (uint32_t i = 0, functions = 0, mapping = NO_INDEX; i < writer->places.count; i++) {
-        struct place place = writer->places.items[i];
-        struct function function = writer->profile->functions.items[place.function];
-        if (!i || place.function != writer->places.items[i - 1].function) {
-            // With a system name too, pprof would cut the parameters off the name.
-            put_number(message, FIELD_ID, ++functions);
-            put_string(writer, message, FUNCTION_NAME, function.name);
-            put_string(writer, message, FUNCTION_FILE, writer->files[place.function]);
-            put_message(writer->output, PROFILE_FUNCTION, message);
-        }
-        if (function.object)
-            TRY(set_intern(&writer->objects, &function.object, &mapping));
-        put_number(message, FIELD_ID, i + 1);
-        put_number(message, LOCATION_MAPPING, function.object ? mapping + 1 : 0);
-        put_number(&writer->inner, LINE_FUNCTION, functions);
-        put_number(&writer->inner, LINE_NUMBER, place.line);
-        put_message(message, LOCATION_LINE, &writer->inner);
-        put_message(writer->output, PROFILE_LOCATION, message);
+    put_number(message, FIELD_ID, id);
+    put_number(message, MAPPING_START, mapping.start);
+    put_number(message, MAPPING_LIMIT, mapping.start + mapping.size);
+    put_number(message, MAPPING_OFFSET, mapping.file_offset);
+    put_text(writer, message, MAPPING_FILE, file);
+    put_string(writer, message, MAPPING_BUILD_ID, mapping.build_id);
+    for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINED; flag++)
+        put_number(message, flag, mapping.resolved >> (flag - MAPPING_HAS_FUNCTIONS) & 1);
+    put_message(writer->output, PROFILE_MAPPING, message);
+}
+
+static void write_mappings(struct writer *writer)
+{
+    const quern_profile *profile = writer->profile;
+    size_t count = 0;
+    while (count < profile->mappings.list.count) {
+        struct mapping mapping = mapping_at(&profile->mappings, writer->places.mappings[count]);
+        write_mapping(writer, ++count, mapping, profile_text(profile, mapping.path));
     }
-    for (uint32_t i = 0; i < writer->objects.count; i++)
-        write_mapping(writer, i + 1, profile_text(writer->profile, writer->objects.items[i]));
-    if (!writer->objects.count)
-        write_mapping(writer, 1, SPAN("profile"));
+    // Otherwise pprof looks for the binary, to symbolize it.
+    const struct mapping resolved = {.resolved = RESOLVED_ALL};
+    for (size_t i = 0; i < writer->objects.count; i++)
+        write_mapping(writer, ++count, resolved, profile_text(profile, writer->objects.items[i]));
+    // Only in a file without mappings does pprof look up such an address.
+    if (!count && !writer->has_bare_address)
+        write_mapping(writer, 1, resolved, SPAN(PLACEHOLDER_MAPPING));
+}
+
+/// Writes the function if it is new.
+static quern_error *find_function(struct writer *writer, const struct location *frame, uint32_t *id)
+{
+    struct symbol symbol = symbol_at(&writer->profile->mappings, frame->symbol);
+    struct written_function function = {frame->function, symbol.linker_name, symbol.start_line};
+    struct output *message = &writer->inner;
+    size_t known = writer->functions.count;
+    TRY(set_intern(&writer->functions, &function, id));
+    if (++*id <= known)
+        return NULL;
+    put_number(message, FIELD_ID, *id);
+    put_text(writer, message, FUNCTION_NAME, function_name(writer->profile, frame->function));
+    // If this were the name once more, pprof would cut the parameters off the name.
+    put_string(writer, message, FUNCTION_SYSTEM_NAME, symbol.linker_name);
+    put_string(writer, message, FUNCTION_FILE, writer->places.files[frame->function]);
+    put_number(message, FUNCTION_START, symbol.start_line);
+    put_message(writer->output, PROFILE_FUNCTION, message);
+    return NULL;
+}
+
+static quern_error *write_location(struct writer *writer, uint32_t id, uint32_t chain)
+{
+    const struct places *places = &writer->places;
+    const struct mappings *mappings = &writer->profile->mappings;
+    const struct location *frame = &places->frames.items[tree_at(&places->chains, chain).key];
+    struct output *message = &writer->message;
+    struct symbol symbol = symbol_at(mappings, frame->symbol);
+    uint64_t address = mapping_at(mappings, symbol.mapping).start + frame->address;
+    uint32_t mapping = places->mapping_numbers[symbol.mapping],
+             object = writer->profile->functions.items[frame->function].object;
+    if (!mapping && object) {
+        TRY(set_intern(&writer->objects, &object, &mapping));
+        mapping += (uint32_t)mappings->list.count + 1;
+    }
+    put_number(message, FIELD_ID, id);
+    put_number(message, LOCATION_MAPPING, mapping);
+    put_number(message, LOCATION_ADDRESS, address);
+    // Without lines, it can still be symbolized.
+    bool has_lines = !symbol.is_unknown || !address;
+    writer->has_bare_address |= !has_lines && !mapping;
+    for (uint32_t function; has_lines && chain != TREE_ROOT;
+         chain = tree_at(&places->chains, chain).parent) {
+        frame = &places->frames.items[tree_at(&places->chains, chain).key];
+        TRY(find_function(writer, frame, &function));
+        put_number(&writer->inner, LINE_FUNCTION, function);
+        put_number(&writer->inner, LINE_NUMBER, frame->line);
+        put_message(message, LOCATION_LINE, &writer->inner);
+    }
+    put_message(writer->output, PROFILE_LOCATION, message);
     return NULL;
 }
 
@@ -162,8 +181,8 @@ static void write_sample(struct writer *writer, uint32_t node, uint32_t labels,
                          const int64_t *costs)
 {
     struct output *message = &writer->message, *inner = &writer->inner;
-    for (; node != TREE_ROOT; node = tree_at(&writer->tree, node).parent)
-        put_varint(inner, tree_at(&writer->tree, node).key + 1);
+    for (; node != TREE_ROOT; node = tree_at(&writer->places.tree, node).parent)
+        put_varint(inner, tree_at(&writer->places.tree, node).key + 1);
     put_message(message, SAMPLE_LOCATION, inner);
     for (size_t event = 0; event < event_count(writer->profile); event++)
         put_varint(inner, (uint64_t)costs[event]);
@@ -209,11 +228,11 @@ static quern_error *write_samples(struct writer *writer)
     struct tree_walk walk;
     TRY(arena_new(&writer->arena, &node_of_row, stacks->rows.count));
     for (size_t row = 0; row < stacks->rows.count; row++)
-        node_of_row[row] = writer->node_of_stack[stacks->rows.items[row].stack];
-    TRY(buckets_fill(&rows, &writer->arena, tree_size(&writer->tree), node_of_row,
+        node_of_row[row] = writer->places.node_of_stack[stacks->rows.items[row].stack];
+    TRY(buckets_fill(&rows, &writer->arena, tree_size(&writer->places.tree), node_of_row,
                      stacks->rows.count));
-    TRY(tree_walk_start(&walk, &writer->tree, &writer->arena));
-    TRY(tree_walk_sort(&walk, tree_compare_keys, &writer->tree));
+    TRY(tree_walk_start(&walk, &writer->places.tree, &writer->arena));
+    TRY(tree_walk_sort(&walk, tree_compare_keys, &writer->places.tree));
     while (tree_walk_next(&walk))
         if (walk.is_entering)
             TRY(write_rows(writer, walk.node, rows.members + rows.starts[walk.node],
@@ -228,10 +247,13 @@ quern_error *pprof_write(quern_profile *profile, const struct write_settings *se
     SCOPED(writer_free) struct writer writer = {profile, output};
     TRY(output_compress(output));
     TRY(warn_of_scales(profile));
-    TRY(find_places(&writer));
+    TRY(places_find(&writer.places, profile, &writer.arena));
     write_types(&writer);
+    write_origin(&writer);
     TRY(write_units(&writer));
-    TRY(write_places(&writer));
+    for (uint32_t i = 0; i < writer.places.locations.count; i++)
+        TRY(write_location(&writer, i + 1, writer.places.locations.items[i]));
+    write_mappings(&writer);
     TRY(write_samples(&writer));
     for (uint32_t i = 0; i < pool_count(&writer.strings); i++)
         put_bytes(output, PROFILE_STRING, pool_get(&writer.strings, i));

@@ -1,0 +1,226 @@
+// A sample names locations, a location names a function for each of its inlined lines, and a
+// function names strings. A location becomes a range of frames when a sample first names it. Those
+// that no sample names are only checked, at the end, and add no function to the profile.
+#include "formats/pprof/tables.h"
+#include "model/builder.h"
+#include "symbols/demangle.h"
+
+/// One byte of a sample stands for so many frames at most.
+enum { MOST_LINES = 1024 };
+
+/// What a location's lines are made into, one after the other.
+struct frame {
+    struct function function;
+    struct location location;
+    struct symbol symbol;
+};
+
+static uint32_t line_number(uint64_t number)
+{
+    return number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+static quern_error *find_message(const struct tables *tables, const struct id_table *table,
+                                 uint64_t id, const char *at, uint32_t *place)
+{
+    *place = set_find(&table->ids, &id);
+    return *place != NO_INDEX
+               ? NULL
+               : tables_damage(tables, at,
+                               table == &tables->functions
+                                   ? "this refers to a function that the file lacks"
+                                   : "this refers to a location that the file lacks");
+}
+
+/// The name as pprof's drop_frames sees it: without a leading dot and without parameters.
+static struct span short_name(struct span name)
+{
+    span_take(&name, SPAN("."));
+    for (struct span rest = name; rest.size;) {
+        if (span_take(&rest, SPAN("(anonymous namespace)")) || span_take(&rest, SPAN("operator()")))
+            continue;
+        if (rest.data[0] == '(')
+            return span_between(name.data, rest.data);
+        rest = span_from(rest, 1);
+    }
+    return name;
+}
+
+static quern_error *add_frame(struct tables *tables, struct frame frame)
+{
+    quern_profile *profile = tables->reading->profile;
+    struct function function = frame.function;
+    struct location location = frame.location;
+    uint32_t id;
+    if (!function.name)
+        TRY(build_nameless(profile, profile_text(profile, function.object), &function.name));
+    TRY(build_function(profile, function, &location.function));
+    if (tables->reading->settings->keep_mappings)
+        TRY(build_symbol(profile, frame.symbol, &location));
+    TRY(build_location(profile, location, &id));
+    if (tables->drop.code && id >= tables->is_dropped.count) {
+        bool drops, keeps = false;
+        TRY(pattern_match(&tables->drop, short_name(profile_text(profile, function.name)), &drops));
+        if (tables->keep.code)
+            TRY(pattern_match(&tables->keep, short_name(profile_text(profile, function.name)),
+                              &keeps));
+        TRY(array_resize(&tables->is_dropped, (size_t)id + 1));
+        tables->is_dropped.items[id] = drops && !keeps;
+    }
+    return array_push(&tables->frames, id);
+}
+
+static quern_error *read_name(struct tables *tables, uint64_t index, const char *at, uint32_t *name)
+{
+    quern_profile *profile = tables->reading->profile;
+    TRY(tables_string(tables, index, at, name));
+    if (tables->reading->settings->raw_names || !looks_mangled(profile_text(profile, *name)))
+        return NULL;
+    uint32_t *known = &tables->name_ids.items[index];
+    if (!*known) {
+        TRY(demangle_without_parameters(profile_text(profile, *name), &tables->demangled));
+        TRY(build_text(profile, bytes_span(&tables->demangled), known));
+    }
+    *name = *known;
+    return NULL;
+}
+
+static quern_error *read_line(struct tables *tables, struct span message, struct frame *frame)
+{
+    uint64_t line[MOST_FIELDS];
+    uint32_t place;
+    TRY(read_numbers(tables, message, LINE_COLUMN, 0, line));
+    TRY(find_message(tables, &tables->functions, line[LINE_FUNCTION], message.data, &place));
+    const uint64_t *numbers = tables->functions.messages.items[place].numbers;
+    const char *at = tables->functions.messages.items[place].bytes.data;
+    uint64_t name = numbers[FUNCTION_NAME], system_name = numbers[FUNCTION_SYSTEM_NAME];
+    TRY(tables_check_string(tables, MAX(name, system_name), at));
+    name = tables->strings.items[name].size ? name : system_name;
+    TRY(read_name(tables, name, at, &frame->function.name));
+    TRY(tables_string(tables, numbers[FUNCTION_FILE], at, &frame->function.file));
+    frame->location.file = frame->function.file;
+    frame->location.line = line_number(line[LINE_NUMBER]);
+    if (!tables->reading->settings->keep_mappings)
+        return NULL;
+
+    struct symbol *symbol = &frame->symbol;
+    symbol->start_line = line_number(numbers[FUNCTION_START]);
+    TRY(tables_string(tables, tables->strings.items[system_name].size ? system_name : name, at,
+                      &symbol->linker_name));
+    if (symbol->linker_name == frame->function.name)
+        symbol->linker_name = 0;
+    return NULL;
+}
+
+static quern_error *read_mapping(struct tables *tables, uint32_t place, uint32_t *id)
+{
+    uint32_t *known = &tables->mapping_ids.items[place];
+    if (!*known) {
+        struct span message = tables->mappings.messages.items[place].bytes;
+        uint64_t numbers[MOST_FIELDS];
+        TRY(read_numbers(tables, message, MAPPING_HAS_INLINED, 0, numbers));
+        struct mapping mapping = {.file_offset = numbers[MAPPING_OFFSET],
+                                  .size = numbers[MAPPING_LIMIT] - numbers[MAPPING_START],
+                                  .start = numbers[MAPPING_START]};
+        // The fields are in the order of enum resolved.
+        for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINED; flag++)
+            mapping.resolved |= numbers[flag] ? BIT(flag - MAPPING_HAS_FUNCTIONS) : 0;
+        TRY(tables_string(tables, numbers[MAPPING_FILE], message.data, &mapping.path));
+        TRY(tables_string(tables, numbers[MAPPING_BUILD_ID], message.data, &mapping.build_id));
+        TRY(build_mapping(tables->reading->profile, mapping, known));
+    }
+    *id = *known;
+    return NULL;
+}
+
+/// Fills in what all lines of a location share.
+static quern_error *place_frame(struct tables *tables, const uint64_t *numbers, struct frame *frame)
+{
+    bool keeps = tables->reading->settings->keep_mappings;
+    uint32_t place = set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
+    frame->location.address = keeps ? numbers[LOCATION_ADDRESS] : 0;
+    if (place == NO_INDEX)
+        return NULL;
+    const struct message *mapping = &tables->mappings.messages.items[place];
+    TRY(tables_string(tables, mapping->numbers[MAPPING_FILE], mapping->bytes.data,
+                      &frame->function.object));
+    if (!keeps)
+        return tables_check_string(tables, mapping->numbers[MAPPING_BUILD_ID], mapping->bytes.data);
+    frame->location.address -= mapping->numbers[MAPPING_START];
+    return read_mapping(tables, place, &frame->symbol.mapping);
+}
+
+static bool take_line(struct span *rest, struct span *line)
+{
+    for (struct field field; take_field(rest, &field);) {
+        *line = field.bytes;
+        if (field.number == LOCATION_LINE)
+            return true;
+    }
+    return false;
+}
+
+/// Checks a location, and with `builds` appends its frames, innermost first.
+static quern_error *read_location(struct tables *tables, struct span message, bool builds)
+{
+    uint64_t numbers[MOST_FIELDS];
+    struct frame frame = {0};
+    struct span line;
+    TRY(read_numbers(tables, message, LOCATION_IS_FOLDED, BIT(LOCATION_LINE), numbers));
+    TRY(place_frame(tables, numbers, &frame));
+    bool has_line = take_line(&message, &line);
+    frame.symbol.is_unknown = !has_line;
+    if (!has_line)
+        return builds ? add_frame(tables, frame) : NULL;
+    for (size_t count = 1; has_line; count++) {
+        if (builds && count > MOST_LINES)
+            return error_new("a location has more than %d inlined lines; 'pprof -proto -noinlines' "
+                             "leaves them out",
+                             MOST_LINES);
+        TRY(read_line(tables, line, &frame));
+        has_line = take_line(&message, &line);
+        frame.location.is_inlined = has_line && tables->reading->settings->keep_mappings;
+        if (builds)
+            TRY(add_frame(tables, frame));
+    }
+    return NULL;
+}
+
+quern_error *tables_location(struct tables *tables, uint64_t id, const char *at,
+                             struct frame_range *range)
+{
+    uint32_t place;
+    TRY(find_message(tables, &tables->locations, id, at, &place));
+    struct frame_range *known = &tables->ranges.items[place];
+    if (!known->count) {
+        known->first = (uint32_t)tables->frames.count;
+        TRY(read_location(tables, tables->locations.messages.items[place].bytes, true));
+        known->count = (uint32_t)tables->frames.count - known->first;
+    }
+    if (known->count == 1 && id < tables->single_frames.count)
+        tables->single_frames.items[id] = tables->frames.items[known->first] + 1;
+    *range = *known;
+    return NULL;
+}
+
+quern_error *tables_check_locations(struct tables *tables)
+{
+    for (size_t i = 0; i < tables->ranges.count; i++)
+        if (!tables->ranges.items[i].count)
+            TRY(read_location(tables, tables->locations.messages.items[i].bytes, false));
+    return NULL;
+}
+
+quern_error *tables_finish_mappings(struct tables *tables)
+{
+    for (uint32_t place = 0, id; place < tables->mapping_ids.count; place++) {
+        const uint64_t *numbers = tables->mappings.messages.items[place].numbers;
+        if (!numbers[MAPPING_LIMIT] &&
+            span_is(tables->strings.items[numbers[MAPPING_FILE]], PLACEHOLDER_MAPPING))
+            continue;
+        TRY(read_mapping(tables, place, &id));
+        if (!place)
+            tables->reading->profile->mappings.main = id;
+    }
+    return NULL;
+}
