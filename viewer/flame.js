@@ -2,6 +2,7 @@
 
 import { childrenOf, colorOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
+import { countText, shareText } from "quern/format.js";
 import { fitLabels } from "quern/labels.js";
 import { hideTooltip, showTooltip } from "quern/tooltip.js";
 
@@ -15,7 +16,7 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
  * @property {boolean} rootOnTop
  * @property {boolean} byWidth
  * @property {boolean} showsSelf
- * @property {boolean} [isDear] To lay out. The rows out of sight then wait until the rest is drawn.
+ * @property {boolean} [isCostly] To lay out. The rows out of sight then wait until the rest is drawn.
  * @property {Uint8Array} [matches] By function.
  */
 
@@ -50,6 +51,19 @@ function addRows(rows, { zoomed, byWidth }, goesOn) {
   return false;
 }
 
+/**
+ * Says how much of a box is children that are too narrow to draw, if that is most of it.
+ * @param {Placed} placed
+ */
+function narrowText({ box, width }) {
+  const least = (NARROWEST * box.total.width) / width;
+  const narrow = childrenOf(box, false).filter((child) => child.total.width < least);
+  const sum = narrow.reduce((total, child) => total + child.total.width, 0);
+  return sum * 2 > box.total.width
+    ? `${countText(narrow.length)} boxes are too narrow to draw, with ${shareText(sum, box.total.width)} of the width. The tree view lists them.`
+    : "";
+}
+
 export class Flame {
   /**
    * @param {import("quern/model.js").Model} model
@@ -67,6 +81,8 @@ export class Flame {
     /** @type {Placed[][]} */
     this.rows = [];
     this.deepRowsTimer = 0;
+    /** Drawn after the last row. */
+    this.narrowNote = "";
     /** The rows that were in sight when the labels were made. @type {Placed[][]} */
     this.labelled = [];
 
@@ -135,7 +151,9 @@ export class Flame {
     let box = scene.zoomed;
     for (; box; box = box.parent) this.rows.push([{ box, x: 0, width }]);
     this.rows.reverse();
-    const mostRows = scene.isDear ? node.clientHeight / this.rowHeight + 1 : Infinity;
+    this.narrowNote = narrowText(this.rows[scene.zoomed.depth][0]);
+    node.setAttribute("aria-description", this.narrowNote);
+    const mostRows = scene.isCostly ? node.clientHeight / this.rowHeight + 1 : Infinity;
     if (!addRows(this.rows, scene, () => this.rows.length < mostRows))
       this.deepRowsTimer = setTimeout(
         () => this.addDeepRows([...this.rows], scene),
@@ -245,6 +263,9 @@ export class Flame {
     const first = Math.max(Math.min(...ends), 0);
     const inSight = this.rows.slice(first, Math.max(...ends, -1) + 1);
     this.label(inSight, pen.measureText("m").width);
+    pen.fillStyle = style.color;
+    const noteY = this.topOf(this.rows.length) - node.scrollTop + rowHeight / 2;
+    pen.fillText(this.narrowNote, 4, noteY, node.clientWidth - 8);
     for (const [i, row] of inSight.entries()) {
       pen.globalAlpha = first + i < this.scene.zoomed.depth ? 0.55 : 1;
       const y = this.topOf(first + i) - node.scrollTop;

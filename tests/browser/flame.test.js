@@ -148,6 +148,13 @@ test("names stay text", async (t) => {
   }
 });
 
+test("boxes that are too narrow to draw are counted", async (t) => {
+  const threads = Array.from({ length: 15000 }, (_, id) => `[worker tid=${id}];work 1\n`);
+  quern(["flame", "-o", "a.html"], threads.join(""));
+  const page = await open(t, "a.html");
+  await page.waitForSelector('.flame[aria-description^="15,000 boxes are too narrow"]');
+});
+
 test("a stack 300,000 deep", async (t) => {
   quern(["flame", "-o", "a.html"], `${"f;".repeat(299999)}leaf 7\n`);
   const page = await open(t, "a.html");

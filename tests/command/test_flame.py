@@ -154,3 +154,15 @@ class Tree(CommandTest):
             ],
             ["c", "├ z", "└ a"],
         )
+
+
+class NarrowBoxes(CommandTest):
+    def test_they_are_counted_where_they_leave_much_room(self):
+        threads = "".join(f"[worker tid={number}];work 1\n" for number in range(15000))
+        picture, notes = self.run_quern("flame", "--threads", stdin=threads)
+        for text in picture, notes:
+            self.assertIn("15,000 boxes are too narrow to draw, with 100.00% of the width", text)
+        picture, notes = self.run_quern("flame", stdin=threads + "main 45000\n")
+        self.assertIn("with 25.00% of the width", picture)
+        self.assertNotIn("narrow", notes)
+        self.assertNotIn("too narrow", self.quern("flame", stdin=threads + "main 4500000\n"))

@@ -40,7 +40,7 @@ export class SandwichPane {
           rootOnTop: isBelow,
           byWidth: true,
           showsSelf: isBelow,
-          isDear: true,
+          isCostly: true,
         });
     });
   }

@@ -159,6 +159,9 @@ static quern_error *place_groups(struct builder *builder, size_t first, const st
             cursors += group.cursor_count;
             group.cursor_count = 0;
             groups[kept++] = group;
+        } else {
+            builder->tree->hidden_boxes++;
+            builder->tree->hidden_width += group.box.total.width;
         }
     }
     builder->waiting.count = kept;

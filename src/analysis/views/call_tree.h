@@ -27,6 +27,8 @@ struct box {
 struct call_tree {
     ARRAY(struct box) boxes; ///< Depth first.
     uint32_t depth;          ///< The greatest.
+    size_t hidden_boxes;     ///< Left out right under a box that is shown.
+    int64_t hidden_width;    ///< Theirs.
 };
 
 /// Leaves out boxes without width. One that is below `min_share` leaves its room empty.

@@ -36,7 +36,7 @@ struct picture {
     bool *has_parts; ///< By function: a box with the parts of its name is written.
     byte_array parts;
     struct coloring coloring;
-    struct span notes[4];
+    struct span notes[5];
     int64_t width, row_height, top, height;
 };
 
@@ -269,7 +269,27 @@ static void write_heading(const struct picture *picture, struct span title)
                   MARGIN, right, MARGIN, bottom, right, bottom);
 }
 
-static quern_error *lay_out(struct picture *picture)
+/// Empty room looks like self cost, so much of it needs a word, and most of it a note as well.
+static quern_error *tell_of_narrow_boxes(struct picture *picture, struct warnings *warnings,
+                                         struct span *text)
+{
+    const struct call_tree *tree = &picture->tree;
+    int64_t whole = tree->boxes.items[0].total.width;
+    if (!tree->hidden_width || !reaches_share(tree->hidden_width, whole, 10 * (percentage)PERCENT))
+        return NULL;
+    TRY(arena_format(&picture->arena, text, "%s box%s too narrow to draw, with %s of the width",
+                     count_text((int64_t)tree->hidden_boxes).text,
+                     tree->hidden_boxes == 1 ? " is" : "es are",
+                     share_text(tree->hidden_width, whole).text));
+    if (!reaches_share(tree->hidden_width, whole, 50 * (percentage)PERCENT))
+        return NULL;
+    return note(warnings,
+                "%s; add them up by leaving out threads or by hiding frames, or filter for the "
+                "ones that you want",
+                text->data);
+}
+
+static quern_error *lay_out(struct picture *picture, struct warnings *warnings)
 {
     const struct flame_settings *settings = picture->settings;
     picture->width = (int64_t)MAX(settings->width ? settings->width : DEFAULT_WIDTH, 3 * MARGIN);
@@ -293,6 +313,7 @@ static quern_error *lay_out(struct picture *picture)
     if (picture->compares)
         picture->notes[3] =
             SPAN("Red grew and blue shrank. A stack is as wide as the larger of its two costs");
+    TRY(tell_of_narrow_boxes(picture, warnings, &picture->notes[4]));
     picture->top = TITLE_HEIGHT + 4;
     for (size_t i = 0; i < COUNT_OF(picture->notes); i++)
         picture->top += picture->notes[i].size ? NOTE_HEIGHT : 0;
@@ -313,7 +334,7 @@ quern_error *flame_write_svg(const struct comparison *comparison,
                         &(struct stack_selection){settings->event, .drops_negative = true}));
     TRY(flame_warn(warnings, profile, &picture.stacks));
     TRY(flame_title(comparison, settings, &picture.arena, &title));
-    TRY(lay_out(&picture));
+    TRY(lay_out(&picture, warnings));
     TRY(label_boxes(&picture));
     picture.coloring = flame_coloring(settings, &picture.stacks);
     write_heading(&picture, title);
