@@ -87,7 +87,7 @@ typedef struct quern_write_options {
 
 /// Writes `profile` to `path` ("-" is standard output). `format` is a name that the command's --to
 /// takes, such as "pprof". An existing file is replaced only once the new one is complete. The
-/// output is compressed if `path` ends in .gz or .zst.
+/// output is compressed if `path` ends in .gz or .zst. Binary output to a terminal is an error.
 QUERN_API quern_error *quern_profile_write(const quern_profile *profile, const char *path,
                                            const char *format, const quern_write_options *options);
 

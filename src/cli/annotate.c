@@ -50,8 +50,8 @@ static quern_error *run_annotate(struct run *run)
     const struct options *options = &run->options;
     quern_profile *profile = &run->query.profile;
     SCOPED(sources_free) struct sources sources = {0};
-    TRY(source_search_of(options, &sources.search));
     TRY(open_output(run));
+    TRY(source_search_of(run, &sources.search));
     TRY(run_query(run, (struct needs){options->instructions ? DETAIL_INSTRUCTIONS : DETAIL_LINES,
                                       .one_event = true}));
     if (options->instructions && !(profile->origin.columns_in_any & COLUMN_ADDRESS))
@@ -79,6 +79,7 @@ static quern_error *run_annotate(struct run *run)
                                     &run->output};
     TRY(print_heading(profile, (struct event_list){&event, 1}, &run->terminal, &run->output));
     TRY(print_functions(run, &annotation, &functions));
+    TRY(note_withheld(annotation.finder));
     output_char(&run->output, '\n');
     print_paragraph(
         &run->output, &run->terminal, COLOR_DIM, "A line has its self cost, and a row with → %s.",

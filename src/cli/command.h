@@ -17,6 +17,7 @@ struct run {
     struct query query;
     struct arena arena;
 
+    bool may_replace_profile; ///< The output is a profile too, so it may be one of the inputs.
     enum exit_status status;
 };
 
@@ -46,7 +47,7 @@ MUST_USE quern_error *run_words(struct run *run, int count, char **words);
 /// input.
 MUST_USE quern_error *run_query(struct run *run, struct needs needs);
 
-MUST_USE quern_error *source_search_of(const struct options *options, struct source_search *search);
+MUST_USE quern_error *source_search_of(const struct run *run, struct source_search *search);
 
 // events.c
 
@@ -76,6 +77,11 @@ MUST_USE quern_error *note_filters(struct run *run, size_t event);
 /// Prints "quern: KIND MESSAGE" on standard error.
 void tell(const char *kind, const char *message, uint64_t times);
 void run_free(struct run *run);
+
+// browser.c
+
+/// Shows the page with what BROWSER names, or with xdg-open. Failing to is only a warning.
+MUST_USE quern_error *open_in_browser(const char *path, struct warnings *warnings);
 
 // help.c
 MUST_USE quern_error *print_help(struct output *output);

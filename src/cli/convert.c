@@ -13,12 +13,14 @@ static quern_error *save(struct run *run, const struct format *format, bool is_m
 static quern_error *convert_to(struct run *run, const struct format *format, bool is_merge)
 {
     TRY(open_output(run));
+    TRY(prepare_output(&run->output, format));
     TRY(run_query(run, needs_of_format(format)));
     return save(run, format, is_merge);
 }
 
 static quern_error *run_convert(struct run *run)
 {
+    run->may_replace_profile = true;
     const struct format *format = asked_format(run);
     return format ? convert_to(run, format, false)
                   : error_usage(
@@ -27,6 +29,7 @@ static quern_error *run_convert(struct run *run)
 
 static quern_error *run_merge(struct run *run)
 {
+    run->may_replace_profile = true;
     if (asked_format(run))
         return convert_to(run, asked_format(run), true);
     TRY(open_output(run));

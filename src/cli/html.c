@@ -1,26 +1,7 @@
-#include <errno.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "render/page/report.h"
-
-/// The browser is not waited for, since it may stay open for days.
-static quern_error *open_in_browser(struct run *run)
-{
-    const char *browser = getenv("BROWSER");
-    browser = browser && *browser ? browser : "xdg-open";
-    char *path = realpath(run->options.output, NULL);
-    pid_t process;
-    int code = path ? posix_spawnp(&process, browser, NULL, NULL,
-                                   (char *const[]){(char *)browser, path, NULL}, environ)
-                    : errno;
-    free(path);
-    return warn(&run->query.profile.warnings, code != 0,
-                "cannot run %s to open the page: %s; BROWSER may name another program", browser,
-                strerror(code));
-}
 
 static quern_error *run_html(struct run *run)
 {
@@ -33,8 +14,8 @@ static quern_error *run_html(struct run *run)
         return error_usage("--open needs a file; name one, as in -o report.html");
     if (!options->output && isatty(STDOUT_FILENO))
         return error_usage("name the page, as in -o report.html");
-    TRY(source_search_of(options, &sources.search));
     TRY(open_output(run));
+    TRY(source_search_of(run, &sources.search));
     TRY(run_query(run, (struct needs){compares ? DETAIL_LINES : DETAIL_INSTRUCTIONS,
                                       .labels = !compares, .sides = true}));
     struct report_page_settings settings = {
@@ -49,7 +30,8 @@ static quern_error *run_html(struct run *run)
                           &run->output));
     TRY(output_commit(&run->output));
     output_discard(&run->output);
-    return options->opens_browser ? open_in_browser(run) : NULL;
+    return options->opens_browser ? open_in_browser(options->output, &run->query.profile.warnings)
+                                  : NULL;
 }
 
 const struct command html_command = {

@@ -25,12 +25,17 @@ static quern_error *read_list(const char *path, struct arena *arena, text_list *
                                  : error_at(error_new("the list names no file"), "%s", input.name);
 }
 
+static bool names_list(const char *operand)
+{
+    return operand[0] == '@' && operand[1];
+}
+
 static quern_error *expand_lists(const text_list *operands, struct arena *arena, text_list *paths)
 {
     for (size_t i = 0; i < operands->count; i++) {
         const char *operand = operands->items[i];
-        TRY(operand[0] == '@' && operand[1] ? read_list(operand + 1, arena, paths)
-                                            : array_push(paths, operand));
+        TRY(names_list(operand) ? read_list(operand + 1, arena, paths)
+                                : array_push(paths, operand));
     }
     return NULL;
 }
@@ -48,6 +53,42 @@ static quern_error *list_inputs(struct run *run, text_list *bases, text_list *pa
         reads_of_stdin +=
             !strcmp(i < bases->count ? bases->items[i] : paths->items[i - bases->count], "-");
     return reads_of_stdin > 1 ? error_usage("standard input can be read only once") : NULL;
+}
+
+static quern_error *check_not_output(const struct target *output, const char *path)
+{
+    struct stat status;
+    bool is_stdin = !strcmp(path, "-");
+    if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(path, &status)) ||
+        !is_same_file(identity_of(&status), output->file))
+        return NULL;
+    return error_at(error_output_is_input(), "%s", is_stdin ? "standard input" : path);
+}
+
+/// `operands` are as they were typed, and `paths` have the lists expanded.
+static quern_error *check_side_not_output(const struct run *run, const text_list *operands,
+                                          const text_list *paths)
+{
+    for (size_t i = 0; i < operands->count; i++)
+        if (names_list(operands->items[i]))
+            TRY(check_not_output(&run->output.target, operands->items[i] + 1));
+    for (size_t i = 0; i < paths->count && !run->may_replace_profile; i++)
+        TRY(check_not_output(&run->output.target, paths->items[i]));
+    return NULL;
+}
+
+static quern_error *protect_inputs(const struct run *run, const text_list *bases,
+                                   const text_list *paths)
+{
+    const struct options *options = &run->options;
+    if (is_same_file(run->output.target.file, (struct file_identity){0}))
+        return NULL;
+    if (options->binary)
+        TRY(check_not_output(&run->output.target, options->binary));
+    if (options->instr_map)
+        TRY(check_not_output(&run->output.target, options->instr_map));
+    TRY(check_side_not_output(run, &options->bases, bases));
+    return check_side_not_output(run, &options->operands, paths);
 }
 
 static quern_error *fill_settings(const struct options *options, struct load_settings *settings)
@@ -104,6 +145,7 @@ quern_error *run_query(struct run *run, struct needs needs)
     SCOPED(array_free) text_list paths = {0};
     SCOPED(request_free) struct request request = {needs};
     TRY(list_inputs(run, &bases, &paths));
+    TRY(protect_inputs(run, &bases, &paths));
     TRY(fill_settings(&run->options, &request.settings));
     TRY(fill_selection(&run->options, &request.selection));
     request.inputs[BASE] = (struct path_list){bases.items, bases.count};
@@ -118,10 +160,12 @@ quern_error *run_query(struct run *run, struct needs needs)
                 run->options.dropped_event, run->options.event);
 }
 
-quern_error *source_search_of(const struct options *options, struct source_search *search)
+quern_error *source_search_of(const struct run *run, struct source_search *search)
 {
+    const struct options *options = &run->options;
     *search = (struct source_search){options->source_maps.items, options->source_maps.count,
-                                     options->source_folders.items, options->source_folders.count};
+                                     options->source_folders.items, options->source_folders.count,
+                                     run->output.target.file};
     for (size_t i = 0; i < search->map_count; i++)
         if (!strchr(search->maps[i], '='))
             return error_usage("--source-map takes OLD=NEW, not '%s'", search->maps[i]);

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "cli/command.h"
 #include "render/quantity.h"
@@ -15,19 +14,21 @@ const struct hints option_hints = {
     .no_source = "--no-source leaves them out",
     .find_source = "--source-dir and --source-map say where they are",
     .find_object = "--source-dir and --source-map find objects too",
+    .allow_file = "--source-dir allows any file under a folder",
     .threshold = "--threshold",
     .depth = "--depth",
     .max_nodes = "--max-nodes",
 };
 
-static struct terminal describe_terminal(int descriptor, enum color_choice choice)
+static struct terminal describe_terminal(const struct target *target, enum color_choice choice)
 {
     const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
     struct winsize size;
     struct terminal terminal = {.has_color = choice == COLOR_ALWAYS, .hints = option_hints};
-    if (!isatty(descriptor))
+    if (!target->is_terminal)
         return terminal;
-    terminal.width = !ioctl(descriptor, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
+    terminal.width =
+        !ioctl(target->descriptor, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
     terminal.has_color |=
         choice == COLOR_AUTO && !(no_color && *no_color) && !(kind && !strcmp(kind, "dumb"));
     return terminal;
@@ -36,8 +37,7 @@ static struct terminal describe_terminal(int descriptor, enum color_choice choic
 quern_error *open_output(struct run *run)
 {
     TRY(output_open(&run->output, run->options.output));
-    run->terminal =
-        describe_terminal(run->output.target.descriptor, (enum color_choice)run->options.color);
+    run->terminal = describe_terminal(&run->output.target, (enum color_choice)run->options.color);
     return NULL;
 }
 

@@ -32,7 +32,7 @@ const struct format formats[] = {
     {"pprof", "pprof",
      .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}}, .omits_parameters = true,
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
-     .writes_labels = true, .writes_mappings = true, .extensions = {".pprof", ".pb"}},
+     .writes_labels = true, .writes_mappings = true, .writes_binary = true, .extensions = {".pprof", ".pb"}},
     {"v8", "V8 profiles", .family = "json",
      .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &v8_json},
     {"trace_event", "trace events", .family = "json",
@@ -57,7 +57,8 @@ const struct format formats[] = {
     // It is read back as "xray".
     {"xray-profile", "XRay profiles",
      .write = xray_profile_write, .written_shape = SHAPE_STACKS,
-     .written_detail = DETAIL_INSTRUCTIONS, .writes_one_event = true, .extensions = {".xray"}},
+     .written_detail = DETAIL_INSTRUCTIONS, .writes_one_event = true, .writes_binary = true,
+     .extensions = {".xray"}},
 };
 // clang-format on
 const size_t format_count = COUNT_OF(formats);

@@ -113,7 +113,8 @@ struct format {
     const char *extensions[2]; ///< Of an output that asks for this format.
     enum shape written_shape;
     enum detail written_detail;
-    bool writes_labels, writes_mappings, writes_arcs, writes_one_event, writes_comparison;
+    bool writes_labels, writes_mappings, writes_arcs, writes_one_event, writes_comparison,
+        writes_binary;
 
     bool omits_parameters; ///< From the names that are demangled, as its own tools do.
     bool reads_batches;    ///< See `batch` in struct reading.

@@ -30,19 +30,44 @@ static int wait_for(struct child *child)
     return status;
 }
 
+static quern_error *read_errors(const struct child *child, byte_array *text)
+{
+    char part[4096];
+    for (ssize_t size; (size = pread(child->descriptors[STDERR_FILENO], part, sizeof part,
+                                     (off_t)text->count)) > 0;) {
+        for (ssize_t i = 0; i < size; i++)
+            part[i] = part[i] ? part[i] : ' ';
+        TRY(bytes_append(text, (struct span){part, (size_t)size}));
+    }
+    return NULL;
+}
+
+/// The first line follows a colon, and the others are indented below it. A NUL ends `quote`.
+static quern_error *quote_errors(const struct child *child, byte_array *quote)
+{
+    SCOPED(array_free) byte_array text = {0};
+    TRY(read_errors(child, &text));
+    for (struct span rest = span_trim_start(bytes_span(&text)); rest.size;) {
+        struct span line = span_trim_end(span_take_until(&rest, '\n'));
+        if (!line.size)
+            continue;
+        TRY(bytes_append(quote, quote->count ? SPAN(ERROR_LIST_ITEM) : SPAN(": ")));
+        TRY(bytes_append(quote, line));
+    }
+    return array_push(quote, '\0');
+}
+
 static quern_error *explain_failure(const struct child *child, int status)
 {
-    char text[400];
-    ssize_t size = pread(child->descriptors[STDERR_FILENO], text, sizeof text, 0);
-    struct span said = {text, (size_t)MAX(size, 0)};
-    said = span_trim(span_take_until(&said, '\n'));
+    SCOPED(array_free) byte_array said = {0};
+    TRY(quote_errors(child, &said));
     if (status == STATUS_UNKNOWN)
-        return error_new("cannot tell whether %s succeeded, since SIGCHLD is ignored",
-                         child->program);
+        return error_new("cannot tell whether %s succeeded, since SIGCHLD is ignored%s",
+                         child->program, said.items);
     if (WIFSIGNALED(status))
-        return error_new("%s was ended by signal %d", child->program, WTERMSIG(status));
-    return error_new("%s failed%s%.*s", child->program, said.size ? ": " : "", (int)said.size,
-                     said.data);
+        return error_new("%s was ended by signal %d%s", child->program, WTERMSIG(status),
+                         said.items);
+    return error_new("%s failed%s", child->program, said.items);
 }
 
 static size_t produce_from_child(struct input *input, char *bytes, size_t room)

@@ -9,7 +9,7 @@ struct child_command {
     const char *package; ///< What to install if the program is missing.
 };
 
-/// If the program fails, the input's fault has the start of what it said. Close `input` even
+/// If the program fails, the input's fault has all that it said. Close `input` even
 /// after an error.
 MUST_USE quern_error *input_open_child(struct input *input, const char *name,
                                        const struct child_command *command);

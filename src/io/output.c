@@ -8,6 +8,7 @@
 #include <zstd.h>
 
 #include "base/number.h"
+#include "base/utf8.h"
 
 enum { BUFFER_SIZE = 128 << 10 };
 
@@ -39,8 +40,23 @@ bool output_has_extension(const char *path, const char *extension)
            !strncasecmp(dot, extension, strlen(extension));
 }
 
+quern_error *output_expect_binary(const struct output *output, const char *kind)
+{
+    return output->target.is_terminal
+               ? error_usage("%s output is binary, and would garble the terminal; write it to a "
+                             "file or a pipe",
+                             kind)
+               : NULL;
+}
+
+void output_expect_raw_text(struct output *output)
+{
+    output->replaces_controls = output->target.is_terminal;
+}
+
 static quern_error *start_compressor(struct output *output, enum compression compression)
 {
+    TRY(output_expect_binary(output, "compressed"));
     struct compressor *compressor = output->compressor = calloc(1, sizeof *compressor);
     if (!compressor)
         return error_no_memory();
@@ -104,13 +120,33 @@ static quern_error *send_zstd(struct output *output, struct span bytes, bool is_
     return NULL;
 }
 
+/// The last bytes may be the start of a character, so they go back into the buffer.
+static quern_error *send_printable(struct output *output, struct span rest, bool is_last)
+{
+    const char *clean = rest.data;
+    while (rest.size >= (is_last ? 1 : LONGEST_CHARACTER)) {
+        const char *start = rest.data;
+        if (!is_unprintable(utf8_take(&rest)) || *start == '\n' || *start == '\t')
+            continue;
+        TRY(target_write(&output->target, span_between(clean, start)));
+        TRY(target_write(&output->target, SPAN(REPLACEMENT_TEXT)));
+        clean = rest.data;
+    }
+    TRY(target_write(&output->target, span_between(clean, rest.data)));
+    memmove(output->buffer.items, rest.data, rest.size);
+    output->buffer.count = rest.size;
+    return NULL;
+}
+
 static void flush(struct output *output, bool is_last)
 {
     struct span bytes = bytes_span(&output->buffer);
     output->buffer.count = 0;
     if (output->fault)
         return;
-    if (!output->compressor)
+    if (output->replaces_controls)
+        output->fault = send_printable(output, bytes, is_last);
+    else if (!output->compressor)
         output->fault = target_write(&output->target, bytes);
     else if (output->compressor->zstd)
         output->fault = send_zstd(output, bytes, is_last);

@@ -12,6 +12,7 @@ struct output {
     byte_array buffer;
     quern_error *fault;
     bool has_target;
+    bool replaces_controls;
     struct target target;
     struct compressor *compressor;
 };
@@ -22,6 +23,10 @@ struct output {
 MUST_USE quern_error *output_open(struct output *output, const char *path);
 /// For a format that is always compressed: gzip, unless the name has asked already.
 MUST_USE quern_error *output_compress(struct output *output);
+/// For bytes that are not text: an error if they would go to a terminal. `kind` names them.
+MUST_USE quern_error *output_expect_binary(const struct output *output, const char *kind);
+/// For text that holds names byte for byte. A terminal gets U+FFFD for what would act on it.
+void output_expect_raw_text(struct output *output);
 /// Finishes the stream and puts the file in place.
 MUST_USE quern_error *output_commit(struct output *output);
 /// Frees everything. A file that was not committed leaves no trace.

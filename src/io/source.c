@@ -1,48 +1,86 @@
 #include "io/source.h"
 
 #include <limits.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 
 #include "base/utf8.h"
 #include "io/input.h"
+#include "io/showable.h"
 
 enum { LARGEST_SOURCE = 64 << 20, TAB_WIDTH = 4 };
 
-static quern_error *try_path(struct span head, struct span tail, struct arena *arena,
-                             const char **found)
+struct lookup {
+    struct sources *sources;
+    bool (*looks_right)(const char *path);
+    struct found_file *found;
+};
+
+static bool may_show(struct lookup lookup, const char *resolved)
+{
+    const struct source_search *search = &lookup.sources->search;
+    if (lookup.looks_right(resolved))
+        return true;
+    for (size_t i = 0; i < search->folder_count; i++)
+        if (lies_under(resolved, search->folders[i]))
+            return true;
+    return false;
+}
+
+/// A file that is withheld does not end the search.
+static quern_error *try_path(struct lookup lookup, struct span head, struct span tail)
 {
     SCOPED_ARENA(scratch);
-    struct span path, first = head.size ? head : tail;
+    struct span path, first = head.size ? head : tail, resolved;
     bool needs_dot = first.size && (first.data[0] == '-' || first.data[0] == '@');
     bool needs_slash =
         head.size && tail.size && !span_ends_with(head, SPAN("/")) && tail.data[0] != '/';
     TRY(arena_format(&scratch, &path, "%s%.*s%s%.*s", needs_dot ? "./" : "", (int)head.size,
                      head.data, needs_slash ? "/" : "", (int)tail.size, tail.data));
+    // The kernel's own files have no size, and some of them never end.
     struct stat status;
-    if (*found || stat(path.data, &status) || !S_ISREG(status.st_mode))
+    char real[PATH_MAX];
+    if (lookup.found->path || stat(path.data, &status) || !S_ISREG(status.st_mode) ||
+        !status.st_size || !realpath(path.data, real))
         return NULL;
-    TRY(arena_copy(arena, path, &path));
-    *found = path.data;
+    TRY(arena_copy(&lookup.sources->arena, span_of(real), &resolved));
+    if (!may_show(lookup, real)) {
+        *lookup.found = (struct found_file){.resolved = resolved.data, .is_withheld = true};
+        return NULL;
+    }
+    if (is_same_file(identity_of(&status), lookup.sources->search.output))
+        return error_at(error_output_is_input(), "%s", path.data);
+    TRY(arena_copy(&lookup.sources->arena, path, &path));
+    *lookup.found = (struct found_file){path.data, resolved.data, .identity = identity_of(&status),
+                                        .modified = status.st_mtime};
     return NULL;
 }
 
-quern_error *source_locate(const struct source_search *search, struct span path,
-                           struct arena *arena, const char **found)
+static quern_error *locate(struct lookup lookup, struct span path)
 {
-    *found = NULL;
+    const struct source_search *search = &lookup.sources->search;
+    *lookup.found = (struct found_file){0};
     if (!path.size || path.size > PATH_MAX || span_find(path, '\0'))
         return NULL;
     for (size_t i = 0; i < search->map_count; i++) {
         struct span new_start = span_of(search->maps[i]),
                     old_start = span_take_until(&new_start, '='), rest = path;
         if (span_take(&rest, old_start))
-            TRY(try_path(new_start, rest, arena, found));
+            TRY(try_path(lookup, new_start, rest));
     }
-    TRY(try_path(SPAN(""), path, arena, found));
-    for (struct span rest = path; rest.size && !*found; span_take_until(&rest, '/'))
+    TRY(try_path(lookup, SPAN(""), path));
+    for (struct span rest = path; rest.size && !lookup.found->path; span_take_until(&rest, '/'))
         for (size_t i = 0; i < search->folder_count; i++)
-            TRY(try_path(span_of(search->folders[i]), rest, arena, found));
-    return NULL;
+            TRY(try_path(lookup, span_of(search->folders[i]), rest));
+    uint32_t id;
+    return lookup.found->is_withheld
+               ? pool_intern(&lookup.sources->withheld, span_of(lookup.found->resolved), &id)
+               : NULL;
+}
+
+quern_error *sources_find_object(struct sources *sources, struct span name,
+                                 struct found_file *object)
+{
+    return locate((struct lookup){sources, looks_like_object, object}, name);
 }
 
 static quern_error *expand_tabs(struct span line, struct arena *arena, struct span *expanded)
@@ -72,14 +110,9 @@ static quern_error *split_lines(struct span text, struct arena *arena, struct so
     return NULL;
 }
 
-static quern_error *read_source(struct sources *sources, struct span name, struct source *source)
+/// Leaves `source` without lines if the file cannot be read.
+static quern_error *read_lines(const char *path, struct arena *arena, struct source *source)
 {
-    const char *path;
-    TRY(source_locate(&sources->search, name, &sources->arena, &path));
-    // The kernel's own files have no size, and some of them never end.
-    struct stat status;
-    if (!path || stat(path, &status) || !status.st_size)
-        return NULL;
     SCOPED(input_close) struct input input = {0};
     quern_error *error = input_open(&input, path, NULL);
     struct span text = error ? SPAN("") : input_peek(&input, LARGEST_SOURCE + 1);
@@ -88,10 +121,28 @@ static quern_error *read_source(struct sources *sources, struct span name, struc
         return error;
     bool is_readable = !error && text.size <= LARGEST_SOURCE;
     quern_error_free(error);
-    if (!is_readable)
+    return is_readable ? split_lines(text, arena, source) : NULL;
+}
+
+static quern_error *load_source(struct sources *sources, struct span name, struct source *source,
+                                bool *is_new)
+{
+    struct found_file file;
+    TRY(locate((struct lookup){sources, looks_like_source, &file}, name));
+    if (!file.path) {
+        source->file = file;
         return NULL;
-    *source = (struct source){.path = path, .modified = status.st_mtime};
-    return split_lines(text, &sources->arena, source);
+    }
+    uint32_t id;
+    TRY(set_intern(&sources->identities, &file.identity, &id));
+    *is_new = id >= sources->by_identity.count;
+    TRY(array_resize(&sources->by_identity, sources->identities.count));
+    if (*is_new)
+        TRY(read_lines(file.resolved, &sources->arena, &sources->by_identity.items[id]));
+    *source = sources->by_identity.items[id];
+    if (source->lines)
+        source->file = file;
+    return NULL;
 }
 
 quern_error *sources_get(struct sources *sources, struct span name, struct source *source,
@@ -99,19 +150,21 @@ quern_error *sources_get(struct sources *sources, struct span name, struct sourc
 {
     uint32_t id;
     TRY(pool_intern(&sources->names, name, &id));
-    bool is_unread = id && id >= sources->files.count;
-    TRY(array_resize(&sources->files, pool_count(&sources->names)));
-    if (is_unread)
-        TRY(read_source(sources, name, &sources->files.items[id]));
-    if (is_new)
-        *is_new = is_unread;
-    *source = sources->files.items[id];
+    bool is_new_name = id && id >= sources->by_name.count;
+    TRY(array_resize(&sources->by_name, pool_count(&sources->names)));
+    *is_new = false;
+    if (is_new_name)
+        TRY(load_source(sources, name, &sources->by_name.items[id], is_new));
+    *source = sources->by_name.items[id];
     return NULL;
 }
 
 void sources_free(struct sources *sources)
 {
     pool_free(&sources->names);
-    array_free(&sources->files);
+    array_free(&sources->by_name);
+    set_free(&sources->identities);
+    array_free(&sources->by_identity);
+    pool_free(&sources->withheld);
     arena_free(&sources->arena);
 }

@@ -62,10 +62,19 @@ static quern_error *reshape(quern_profile *profile, const struct format *format)
     return profile_to_graph(profile);
 }
 
+quern_error *prepare_output(struct output *output, const struct format *format)
+{
+    if (format->writes_binary)
+        return output_expect_binary(output, format->name);
+    output_expect_raw_text(output);
+    return NULL;
+}
+
 quern_error *query_save(struct query *query, const struct save_settings *settings,
                         struct output *output)
 {
     const struct format *format = settings->format;
+    TRY(prepare_output(output, format));
     if (settings->keeps_sides && format->holds_comparison)
         TRY(query_split_sides(query));
     if (!query_compares(query))

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "render/quantity.h"
+
 /// Files that were checked out or unpacked together differ by so much.
 enum { CHECKOUT_SECONDS = 1 };
 
@@ -11,18 +13,19 @@ quern_error *find_source(struct code_finder finder, uint32_t file, uint32_t last
     const quern_profile *profile = finder.profile;
     bool is_new;
     TRY(sources_get(finder.sources, profile_text(profile, file), source, &is_new));
-    if (!source->path)
-        return file ? note(finder.warnings, "some sources were not found%s",
-                           hint_between("; ", finder.hints->find_source, "").text)
-                    : NULL;
+    if (!source->file.path)
+        return file && !source->file.is_withheld
+                   ? note(finder.warnings, "some sources were not found%s",
+                          hint_between("; ", finder.hints->find_source, "").text)
+                   : NULL;
     TRY(warn(finder.warnings,
              is_new && profile->origin.modified &&
-                 source->modified > profile->origin.modified + CHECKOUT_SECONDS,
-             "%s is newer than the profile, so its lines may have moved", source->path));
+                 source->file.modified > profile->origin.modified + CHECKOUT_SECONDS,
+             "%s is newer than the profile, so its lines may have moved", source->file.path));
     return warn(finder.warnings, last_line > source->line_count,
                 "%s has %zu lines, but the profile has costs on line %" PRIu32
                 "; is it the same version?",
-                source->path, source->line_count, last_line);
+                source->file.path, source->line_count, last_line);
 }
 
 /// Code that is further apart, such as a function's cold part, is disassembled on its own.
@@ -67,17 +70,19 @@ static bool fits(const struct disassembly *code, const struct listing *listing)
 }
 
 quern_error *find_code(struct code_finder finder, const struct listing *listing,
-                       struct disassembly *code)
+                       struct found_file *object, struct disassembly *code)
 {
-    struct span object =
+    struct span name =
         profile_text(finder.profile, finder.profile->functions.items[listing->function].object);
-    const char *path;
-    TRY(source_locate(&finder.sources->search, object, &code->text, &path));
+    TRY(sources_find_object(finder.sources, name, object));
+    if (object->is_withheld)
+        return NULL;
+    const char *path = object->path;
     if (!path)
         return note(finder.warnings, "%s was not found, so there is no disassembly%s",
-                    object.size ? object.data : "the object",
+                    name.size ? name.data : "the object",
                     hint_between("; ", finder.hints->find_object, "").text);
-    quern_error *failure = disassemble_ranges(code, path, listing), *error = NULL;
+    quern_error *failure = disassemble_ranges(code, object->resolved, listing), *error = NULL;
     if (failure)
         error = warn(finder.warnings, 1, "no disassembly of %s", failure->message);
     else if (fits(code, listing))
@@ -90,4 +95,25 @@ quern_error *find_code(struct code_finder finder, const struct listing *listing,
     quern_error_free(failure);
     code->instructions.count = 0;
     return error;
+}
+
+quern_error *list_paths(const struct pool *paths, byte_array *list)
+{
+    for (uint32_t id = 1; id < pool_count(paths); id++) {
+        TRY(bytes_append(list, SPAN(ERROR_LIST_ITEM)));
+        TRY(bytes_append(list, pool_get(paths, id)));
+    }
+    return array_push(list, '\0');
+}
+
+quern_error *note_withheld(struct code_finder finder)
+{
+    SCOPED(array_free) byte_array list = {0};
+    size_t count = pool_count(&finder.sources->withheld) - 1;
+    if (!count)
+        return NULL;
+    TRY(list_paths(&finder.sources->withheld, &list));
+    return note(finder.warnings, "left out %zu file%s that may be private rather than code%s:%s",
+                count, plural(count), hint_between("; ", finder.hints->allow_file, "").text,
+                list.items);
 }

@@ -18,4 +18,8 @@ MUST_USE quern_error *find_source(struct code_finder finder, uint32_t file, uint
                                   struct source *source);
 /// Takes a listing by instruction. Leaves `code` empty where there is no disassembly to trust.
 MUST_USE quern_error *find_code(struct code_finder finder, const struct listing *listing,
-                                struct disassembly *code);
+                                struct found_file *object, struct disassembly *code);
+/// Notes the files that the two above found, but may not show.
+MUST_USE quern_error *note_withheld(struct code_finder finder);
+/// For the end of a message: each path on a line of its own, and a NUL.
+MUST_USE quern_error *list_paths(const struct pool *paths, byte_array *list);

@@ -16,7 +16,7 @@ struct disassembly {
     struct arena text;
 };
 
-/// Appends the instructions that start from `first` to `last`. `path` comes from source_locate().
+/// Appends the instructions that start from `first` to `last`. `path` is a found file's.
 MUST_USE quern_error *disassemble(struct disassembly *disassembly, const char *path, uint64_t first,
                                   uint64_t last);
 void disassembly_free(struct disassembly *disassembly);

@@ -22,7 +22,7 @@ class Html(CommandTest):
     def test_only_the_lines_near_a_cost_are_embedded(self):
         self.write("app.c", "".join(f"line {i}\n" for i in range(1, 201)))
         page, notes = self.run_quern("html", stdin=PROFILE)
-        self.assertRegex(notes, r"1 source file.*\n +app.c")
+        self.assertRegex(notes, r"1 source file.*\n +/.*/app.c")
         ((_, lines),) = parts_of(page)["code"]["sources"]
         self.assertEqual(lines, {str(i): f"line {i}" for i in [*range(6, 25), *range(96, 105)]})
         self.assertNotIn("code", parts_of(self.quern("html", "--no-source", stdin=PROFILE)))

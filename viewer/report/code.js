@@ -68,10 +68,10 @@ export class CodePane {
     if (kind === "lines")
       return !file || model.code?.sources.some(([name]) => name === file)
         ? ""
-        : `${baseName(file)} was not found, so there are costs by line alone. Try --source-dir.`;
+        : `${baseName(file)} was not found or may be private, so there are costs by line alone. Try --source-dir.`;
     if (model.code?.disassembly[model.selected]?.length) return "";
     return model.code
-      ? "Its object was not found, or does not fit the profile, so there are addresses alone."
+      ? "Its object was not found, may be private or does not fit the profile, so there are addresses alone."
       : "The page was written without source, so it has addresses alone.";
   }
 

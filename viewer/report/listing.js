@@ -34,7 +34,7 @@ function rowsOfFile(model, listing, first, end) {
   const { name, lines } = fileOf(model, listing, first);
   const { context = 0, widestGap = 0 } = model.code ?? {};
   const isInlined = first > 0 && name && model.place(model.selected).length > 0;
-  const lack = !name || lines || !model.code ? "" : "  (not found)";
+  const lack = !name || lines || !model.code ? "" : "  (not embedded)";
   /** @type {Row[]} */
   const rows = [
     { kind: "title", text: `${isInlined ? "Inlined from " : ""}${name || "No file"}${lack}` },

@@ -269,6 +269,8 @@ static quern_error *dot_write(const struct pruned_graph *graph, const struct hin
 static quern_error *dot_draw(const struct pruned_graph *graph, const char *type, const char *name,
                              const struct hints *hints, struct output *output)
 {
+    if (strcmp(type, "svg") != 0)
+        TRY(output_expect_binary(output, type));
     SCOPED_OUTPUT(text);
     TRY(dot_write(graph, hints, &text));
     TRY(output_take_fault(&text));

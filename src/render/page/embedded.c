@@ -11,24 +11,18 @@ enum {
     LONGEST_LINE = 400,
 };
 
-static quern_error *find_file(struct embedded *embedded, struct position last,
-                              struct embedded_file *file)
+static quern_error *find_file(struct embedded *embedded, struct position last, uint32_t *file)
 {
-    uint32_t id;
-    TRY(find_source(embedded->finder, last.file, last.line, &file->source));
-    TRY(set_intern(&embedded->names, &last.file, &id));
-    if (id == embedded->files.count) {
-        TRY(arena_new(&embedded->arena, &file->has_line, file->source.line_count + 1));
-        TRY(array_push(&embedded->files, *file));
-    }
-    *file = embedded->files.items[id];
-    return NULL;
+    struct source source;
+    TRY(find_source(embedded->finder, last.file, last.line, &source));
+    TRY(set_intern(&embedded->names, &last.file, file));
+    return *file == embedded->files.count ? array_push(&embedded->files, source) : NULL;
 }
 
 quern_error *embed_lines(struct embedded *embedded, const struct listing *listing)
 {
     const struct listing_entry *entries = listing->entries.items;
-    struct embedded_file file = {0};
+    uint32_t file = 0;
     uint64_t above = 0;
     for (size_t i = listing->entries.count; i--;) {
         struct position site = entries[i].site;
@@ -37,9 +31,10 @@ quern_error *embed_lines(struct embedded *embedded, const struct listing *listin
             above = UINT64_MAX;
         }
         uint64_t last = above - site.line <= WIDEST_GAP ? above : (uint64_t)site.line + CONTEXT;
-        for (uint64_t line = MAX(site.line, CONTEXT + 1) - CONTEXT;
-             site.line && line <= MIN(last, file.source.line_count); line++)
-            file.has_line[line] = true;
+        struct line_range range = {file, MAX(site.line, CONTEXT + 1) - CONTEXT,
+                                   (uint32_t)MIN(last, embedded->files.items[file].line_count)};
+        if (site.line && range.first <= range.last)
+            TRY(array_push(&embedded->ranges, range));
         above = site.line;
     }
     return NULL;
@@ -49,7 +44,13 @@ quern_error *embed_instructions(struct embedded *embedded, const struct listing 
                                 uint32_t page_id)
 {
     TRY(array_push(&embedded->codes, (struct embedded_code){page_id, {.skips_symbols = true}}));
-    return find_code(embedded->finder, listing, &array_last(&embedded->codes).code);
+    struct disassembly *code = &array_last(&embedded->codes).code;
+    struct found_file object;
+    uint32_t id;
+    TRY(find_code(embedded->finder, listing, &object, code));
+    return code->instructions.count
+               ? pool_intern(&embedded->object_paths, span_of(object.resolved), &id)
+               : NULL;
 }
 
 static void write_disassembly(struct json_writer *json, const struct embedded *embedded)
@@ -70,63 +71,89 @@ static void write_disassembly(struct json_writer *json, const struct embedded *e
     json_close(json);
 }
 
-static size_t write_lines(struct json_writer *json, const struct embedded_file *file)
+static void write_line(struct json_writer *json, const struct source *source, uint32_t line)
 {
-    size_t written = 0;
-    json_object(json, NULL);
-    for (size_t line = 1; line <= file->source.line_count; line++) {
-        if (!file->has_line[line])
+    struct span text = source->lines[line - 1];
+    struct span head = utf8_head(span_first(text, LONGEST_CHARACTER * LONGEST_LINE), LONGEST_LINE);
+    char shown[LONGEST_CHARACTER * LONGEST_LINE + sizeof "…"];
+    char *end = stpcpy(mempcpy(shown, head.data, head.size), head.size < text.size ? "…" : "");
+    json_number_key(json, line);
+    json_string(json, NULL, span_between(shown, end));
+}
+
+static int compare_ranges(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    const struct line_range *left = a, *right = b;
+    return left->file != right->file ? ORDER(left->file, right->file)
+                                     : ORDER(left->first, right->first);
+}
+
+static quern_error *write_sources(struct json_writer *json, struct embedded *embedded)
+{
+    struct line_range *ranges = embedded->ranges.items;
+    size_t count = embedded->ranges.count, at = 0;
+    if (count)
+        sort_items(ranges, count, sizeof *ranges, compare_ranges, NULL);
+    json_array(json, "sources");
+    for (uint32_t file = 0, id; file < embedded->files.count; file++) {
+        const struct source *source = &embedded->files.items[file];
+        if (!source->file.path)
             continue;
-        struct span text = file->source.lines[line - 1];
-        struct span head = utf8_head(span_first(text, 4 * LONGEST_LINE), LONGEST_LINE);
-        char shown[4 * LONGEST_LINE + sizeof "…"];
-        char *end = stpcpy(mempcpy(shown, head.data, head.size), head.size < text.size ? "…" : "");
-        json_number_key(json, line);
-        json_string(json, NULL, span_between(shown, end));
-        written++;
+        json_array(json, NULL);
+        json_string(json, NULL,
+                    profile_text(embedded->finder.profile, embedded->names.items[file]));
+        json_object(json, NULL);
+        uint32_t line = 0;
+        for (; at < count && ranges[at].file == file; at++)
+            for (line = MAX(line, ranges[at].first); line <= ranges[at].last; line++)
+                write_line(json, source, line);
+        json_close(json);
+        json_close(json);
+        if (line)
+            TRY(pool_intern(&embedded->source_paths, span_of(source->file.resolved), &id));
     }
     json_close(json);
-    return written;
+    return NULL;
+}
+
+static quern_error *note_contents(const struct embedded *embedded)
+{
+    SCOPED(array_free) byte_array sources = {0};
+    SCOPED(array_free) byte_array objects = {0};
+    TRY(list_paths(&embedded->source_paths, &sources));
+    TRY(list_paths(&embedded->object_paths, &objects));
+    size_t source_count = pool_count(&embedded->source_paths) - 1,
+           object_count = pool_count(&embedded->object_paths) - 1;
+    struct hint_text hint = hint_between("; ", embedded->finder.hints->no_source, "");
+    if (source_count)
+        TRY(note(embedded->finder.warnings, "the page holds lines of %zu source file%s%s:%s",
+                 source_count, plural(source_count), hint.text, sources.items));
+    if (object_count)
+        TRY(note(embedded->finder.warnings, "the page holds instructions of %zu object%s%s:%s",
+                 object_count, plural(object_count), hint.text, objects.items));
+    return note_withheld(embedded->finder);
 }
 
 quern_error *embedded_write(struct embedded *embedded, struct json_writer *json)
 {
-    SCOPED_OUTPUT(paths);
-    size_t taken = 0;
     json_object(json, NULL);
     json_int(json, "context", CONTEXT);
     json_int(json, "widestGap", WIDEST_GAP);
-    json_array(json, "sources");
-    for (size_t i = 0; i < embedded->files.count; i++) {
-        const struct embedded_file *file = &embedded->files.items[i];
-        if (!file->source.path)
-            continue;
-        json_array(json, NULL);
-        json_string(json, NULL, profile_text(embedded->finder.profile, embedded->names.items[i]));
-        if (write_lines(json, file)) {
-            output_format(&paths, ERROR_LIST_ITEM "%s", file->source.path);
-            taken++;
-        }
-        json_close(json);
-    }
-    json_close(json);
+    TRY(write_sources(json, embedded));
     write_disassembly(json, embedded);
     json_close(json);
-    output_char(&paths, '\0');
-    TRY(output_take_fault(&paths));
-    return taken ? note(embedded->finder.warnings, "the page holds lines of %zu source file%s%s:%s",
-                        taken, plural(taken),
-                        hint_between("; ", embedded->finder.hints->no_source, "").text,
-                        paths.buffer.items)
-                 : NULL;
+    return note_contents(embedded);
 }
 
 void embedded_free(struct embedded *embedded)
 {
     set_free(&embedded->names);
     array_free(&embedded->files);
+    array_free(&embedded->ranges);
     for (size_t i = 0; i < embedded->codes.count; i++)
         disassembly_free(&embedded->codes.items[i].code);
     array_free(&embedded->codes);
-    arena_free(&embedded->arena);
+    pool_free(&embedded->source_paths);
+    pool_free(&embedded->object_paths);
 }

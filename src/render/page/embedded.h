@@ -4,9 +4,9 @@
 #include "io/json_writer.h"
 #include "render/code.h"
 
-struct embedded_file {
-    struct source source;
-    bool *has_line; ///< From line 1.
+/// Of the file with that place in `names`. Ranges may overlap.
+struct line_range {
+    uint32_t file, first, last;
 };
 
 struct embedded_code {
@@ -17,15 +17,16 @@ struct embedded_code {
 struct embedded {
     struct code_finder finder;
     SET(uint32_t) names;
-    ARRAY(struct embedded_file) files;
+    ARRAY(struct source) files;
+    ARRAY(struct line_range) ranges;
     ARRAY(struct embedded_code) codes;
-    struct arena arena;
+    struct pool source_paths, object_paths; ///< Resolved, of what the page holds.
 };
 
 /// Takes the lines that have a cost, and those around them. The rest of a file stays private.
 MUST_USE quern_error *embed_lines(struct embedded *embedded, const struct listing *listing);
 MUST_USE quern_error *embed_instructions(struct embedded *embedded, const struct listing *listing,
                                          uint32_t page_id);
-/// Writes the part Code, and notes which files went into it.
+/// Writes the part Code, and notes which files went into it and which were withheld.
 MUST_USE quern_error *embedded_write(struct embedded *embedded, struct json_writer *json);
 void embedded_free(struct embedded *embedded);

@@ -3,6 +3,8 @@
 // viewer's modules are data: URLs in an import map.
 #include "render/page/file.h"
 
+#include "base/number.h"
+#include "base/utf8.h"
 #include "io/deflate.h"
 #include "render/assets.h"
 #include "render/markup.h"
@@ -49,6 +51,23 @@ static quern_error *write_import_map(struct output *output, enum page_kind kind)
     return NULL;
 }
 
+/// The JSON writer has escaped them, but the viewer would unescape them and show the text around
+/// them in another order.
+static void replace_bidi_controls(byte_array *json)
+{
+    enum { ESCAPE_SIZE = sizeof "\\ufffd" - 1 };
+    struct span rest = bytes_span(json);
+    for (const char *escape; (escape = span_find(rest, '\\'));) {
+        rest = span_between(escape, span_end(rest));
+        struct span digits = span_first(rest, ESCAPE_SIZE);
+        uint64_t character;
+        if (span_take(&digits, SPAN("\\u")) && span_take_hex(&digits, &character) &&
+            is_bidi_control((uint32_t)character))
+            memcpy(json->items + (escape - json->items), "\\ufffd", ESCAPE_SIZE);
+        rest = span_from(rest, 2);
+    }
+}
+
 quern_error *page_add_part(struct output *parts, struct json_writer *json, const char *name_format,
                            ...)
 {
@@ -60,6 +79,7 @@ quern_error *page_add_part(struct output *parts, struct json_writer *json, const
     quern_error *error = arena_format_list(&scratch, &name, name_format, arguments);
     va_end(arguments);
     TRY(error_first(error, output_take_fault(json->output)));
+    replace_bidi_controls(&json->output->buffer);
     TRY(deflate_bytes(bytes_span(&json->output->buffer), &packed));
     json->output->buffer.count = 0;
     output_format(parts, "<script id=\"%s\" type=\"application/octet-stream\">", name.data);

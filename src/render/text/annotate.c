@@ -106,7 +106,7 @@ static void add_line(struct file_listing *file, uint32_t line, int64_t cost)
     uint64_t start = line - MIN(annotation->context, line ? line - 1 : 0);
     if (file->next_line)
         add_context(file, 0, MIN(file->next_line + annotation->context, line));
-    if (file->next_line && file->next_line < start && file->source.path)
+    if (file->next_line && file->next_line < start && file->source.file.path)
         annotation_gap(&file->table);
     add_context(file, start, line);
     table_cost(&file->table, annotation->calls->profile, annotation->event, cost,
@@ -122,10 +122,12 @@ static void print_file_title(const struct file_listing *file, struct span name, 
     const struct annotation *annotation = file->annotation;
     output_text(annotation->output, is_inlined ? "\ninlined from " : "\n");
     print_colored(annotation->output, annotation->terminal, COLOR_BOLD,
-                  file->source.path ? span_of(file->source.path)
-                  : name.size       ? name
-                                    : SPAN("???"));
-    output_text(annotation->output, file->source.path || !name.size ? "\n" : " (not found)\n");
+                  file->source.file.path ? span_of(file->source.file.path)
+                  : name.size            ? name
+                                         : SPAN("???"));
+    output_text(annotation->output, file->source.file.path || !name.size ? "\n"
+                                    : file->source.file.is_withheld      ? " (left out)\n"
+                                                                         : " (not found)\n");
 }
 
 static quern_error *print_file(struct annotation *annotation, uint32_t function,

@@ -93,7 +93,8 @@ quern_error *annotate_instructions(struct annotation *annotation, const struct l
     SCOPED(code_listing_free) struct code_listing page = {annotation};
     int64_t function_cost =
         call_graph_row(annotation->calls, listing->function)->self[annotation->event];
-    TRY(find_code(annotation->finder, listing, &page.code));
+    struct found_file object;
+    TRY(find_code(annotation->finder, listing, &object, &page.code));
     annotation_columns(&page.table, "Address");
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct listing_entry *entry = &listing->entries.items[i];
