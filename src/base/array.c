@@ -5,11 +5,15 @@
 // Every ARRAY has this layout. It is copied in and out, since the types differ.
 typedef byte_array any_array;
 
+enum { HUGE_SIZE = 256 << 20 };
+
 bool array_grow(void *array, size_t needed, size_t item_size)
 {
     any_array any;
     memcpy(&any, array, sizeof any);
-    size_t capacity = MAX(MAX(needed, any.capacity * 2), 8), size;
+    // Doubling a huge array would ask for far more than a limit on memory allows.
+    size_t growth = any.capacity * item_size < HUGE_SIZE ? any.capacity : any.capacity / 4;
+    size_t capacity = MAX(MAX(needed, any.capacity + growth), 8), size;
     if (__builtin_mul_overflow(capacity, item_size, &size))
         return false;
     char *items = realloc(any.items, size);

@@ -49,6 +49,9 @@ typedef ARRAY(int64_t) cost_array;
     array_append_sized((array), 1 ? (from)->items : (array)->items, (from)->count, \
                        sizeof *(array)->items)
 
+/// What the items take in memory.
+#define array_bytes(array) ((array)->count * sizeof *(array)->items)
+
 #define array_last(array) ((array)->items[(array)->count - 1])
 
 bool array_grow(void *array, size_t needed, size_t item_size);

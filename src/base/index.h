@@ -39,6 +39,11 @@ static inline uint32_t index_next(const struct index *index, struct probe *probe
 MUST_USE quern_error *index_insert(struct index *index, uint32_t hash, size_t item);
 void index_free(struct index *index);
 
+static inline size_t index_bytes(const struct index *index)
+{
+    return index->mask * sizeof *index->slots;
+}
+
 uint64_t hash_bytes(struct span bytes);
 
 /// For keys made of 32-bit words. The size is a constant at each use, so the loop unrolls.
@@ -95,6 +100,8 @@ void set_free(void *set);
 #define set_reserve(set, count) \
     error_first(array_reserve(set, count), index_reserve(&(set)->index, count))
 MUST_USE quern_error *index_reserve(struct index *index, size_t count);
+
+#define set_bytes(set) (array_bytes(set) + index_bytes(&(set)->index))
 
 /// Frees the index, until the next set_intern().
 #define set_drop_index(set) index_free(&(set)->index)

@@ -23,6 +23,7 @@ quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
     struct span copy;
     TRY(arena_copy(&pool->bytes, text, &copy));
     TRY(array_push(&pool->entries, copy));
+    pool->text_size += text.size;
     *id = (uint32_t)pool->entries.count;
     return index_insert(&pool->index, hash, pool->entries.count - 1);
 }
@@ -32,6 +33,7 @@ void pool_free(struct pool *pool)
     arena_free(&pool->bytes);
     array_free(&pool->entries);
     index_free(&pool->index);
+    pool->text_size = 0;
 }
 
 static int compare_ids(const void *a, const void *b, void *pool)

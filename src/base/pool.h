@@ -8,6 +8,7 @@ struct pool {
     struct arena bytes;
     ARRAY(struct span) entries; ///< Entry i has id i + 1.
     struct index index;
+    size_t text_size; ///< Of all entries together.
 };
 
 MUST_USE quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id);
@@ -25,6 +26,12 @@ static inline struct span pool_get(const struct pool *pool, uint32_t id)
 static inline size_t pool_count(const struct pool *pool)
 {
     return pool->entries.count + 1;
+}
+
+/// About what it takes in memory.
+static inline size_t pool_bytes(const struct pool *pool)
+{
+    return pool->text_size + array_bytes(&pool->entries) + index_bytes(&pool->index);
 }
 
 /// For each id, its place in bytewise order. `*ids` is the inverse; it may be NULL.

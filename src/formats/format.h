@@ -42,6 +42,14 @@ MUST_USE quern_error *reading_salvage(const struct reading *reading, quern_error
 MUST_USE quern_error *reading_salvage_if(const struct reading *reading, bool has_costs,
                                          quern_error *error);
 
+/// input_check_held() for the profile so far, and `own` bytes that the reader holds beside it.
+MUST_USE static inline quern_error *reading_check_held(const struct reading *reading, size_t own)
+{
+    return input_is_packed(reading->input)
+               ? input_check_held(reading->input, profile_bytes(reading->profile) + own)
+               : NULL;
+}
+
 /// Says which formats quern reads.
 MUST_USE quern_error *error_unknown_format(void);
 

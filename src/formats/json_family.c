@@ -81,12 +81,20 @@ static size_t best_match(const struct claimants *claimants)
     return best_row;
 }
 
+static size_t held_in_tables(const void *owner)
+{
+    const struct document *document = owner;
+    return pool_bytes(&document->words) + profile_bytes(document->profile);
+}
+
 quern_error *json_read(const struct reading *reading)
 {
     SCOPED(document_free) struct document document = {reading, reading->profile};
     SCOPED(claimants_free) struct claimants claimants = {0};
     reading->profile->shape = SHAPE_STACKS;
     pull_start(&document.pull, reading->input);
+    document.pull.other_held = held_in_tables;
+    document.pull.owner = &document;
     quern_error *error = hand_out_all(&document, &claimants);
     error = error_first(pull_check(&document.pull), error);
     size_t row = best_match(&claimants);

@@ -6,6 +6,7 @@
 struct demangler {
     bool omits_parameters;
     byte_array text;
+    int64_t growth; ///< Of all names so far. A short one can stand for a very long one.
 };
 
 static void demangler_free(struct demangler *demangler)
@@ -19,7 +20,11 @@ static quern_error *rewrite(void *context, struct span name, struct span *rename
     TRY(demangler->omits_parameters ? demangle_without_parameters(name, &demangler->text)
                                     : demangle(name, &demangler->text));
     *renamed = bytes_span(&demangler->text);
-    return NULL;
+    demangler->growth += (int64_t)renamed->size - (int64_t)name.size;
+    return demangler->growth > HELD_AT_MOST
+               ? error_new("demangling makes its names more than %d MiB longer; give --raw-names",
+                           HELD_AT_MOST >> 20)
+               : NULL;
 }
 
 quern_error *demangle_functions(const struct reading *reading, bool omits_parameters)

@@ -123,6 +123,9 @@ static size_t produce(struct input *input, char *bytes, size_t room)
 {
     size_t size = input->ended || input->fault ? 0 : input->produce(input, bytes, room);
     input->ended = !size;
+    if (input->source)
+        input->packed_size =
+            input->source->source ? input->source->packed_size : input->source->offset;
     return size;
 }
 
@@ -150,24 +153,21 @@ struct span input_peek(struct input *input, size_t wanted)
     return unconsumed(input);
 }
 
-quern_error *input_check_expansion(const struct input *input)
+quern_error *input_check_held(const struct input *input, uint64_t held)
 {
-    const struct input *stored = input;
-    while (stored->source)
-        stored = stored->source;
-    if (stored == input ||
-        (input->offset + unconsumed(input).size) / MAX_EXPANSION <= stored->offset)
+    uint64_t limit = HELD_AT_MOST + HELD_PER_PACKED_BYTE * input->packed_size;
+    if (held <= limit || !input_is_packed(input))
         return NULL;
-    return error_new("it unpacks to more than %d times its size; if it is sound, unpack it first",
-                     MAX_EXPANSION);
+    return error_new("reading it takes more than %" PRIu64 " MiB of memory, the limit for a "
+                     "compressed file of this size; if it is sound, unpack it first",
+                     limit >> 20);
 }
 
 quern_error *input_peek_all(struct input *input, struct span *bytes)
 {
     for (*bytes = unconsumed(input); !input->ended;) {
         *bytes = input_peek(input, bytes->size + (4 << 20));
-        if (bytes->size > UNCHECKED_SIZE)
-            TRY(input_check_expansion(input));
+        TRY(input_check_held(input, bytes->size));
     }
     return input->fault && !error_is_damage(input->fault) ? input_take_fault(input) : NULL;
 }

@@ -5,9 +5,13 @@
 
 #include "base/array.h"
 
-/// The longest line or record that quern holds in memory.
+/// How far quern looks ahead to recognise something, and the longest record of XRay's YAML.
 enum { MAX_RECORD_SIZE = 64 << 20 };
-enum { MAX_EXPANSION = 100, UNCHECKED_SIZE = 64 << 20 };
+/// The longest line or name.
+enum { MAX_TEXT_SIZE = 1 << 30 };
+/// What reading a compressed input may hold in memory: so much, and more for each of its bytes, so
+/// that a large file is no worse off than a small one.
+enum { HELD_AT_MOST = 512 << 20, HELD_PER_PACKED_BYTE = 100 };
 
 /// Counters that another thread may watch while inputs are read.
 struct progress {
@@ -29,6 +33,7 @@ struct input {
     void (*release)(void *state);
     void *state;
     struct input *source; ///< What a decoder reads.
+    atomic_uint_fast64_t packed_size; ///< Stored bytes that were decoded so far.
     byte_array ahead;     ///< Produced for input_peek(); consumed up to `ahead_start`.
     size_t ahead_start;
     bool ended;
@@ -41,9 +46,14 @@ void input_close(struct input *input);
 
 /// The next bytes, without consuming them: `wanted` or more, unless the input ends first.
 struct span input_peek(struct input *input, size_t wanted);
-/// Refuses a compressed input that has so far unpacked to more than MAX_EXPANSION times its size.
-MUST_USE quern_error *input_check_expansion(const struct input *input);
-/// Peeks at all the rest. Past UNCHECKED_SIZE it checks the expansion.
+static inline bool input_is_packed(const struct input *input)
+{
+    return input->source != NULL;
+}
+/// Refuses a compressed input for which a reader holds too many bytes. A plain one has no limit,
+/// since its size shows what it will take. Any thread may call this.
+MUST_USE quern_error *input_check_held(const struct input *input, uint64_t held);
+/// Peeks at all the rest, within that limit.
 MUST_USE quern_error *input_peek_all(struct input *input, struct span *bytes);
 /// Consumes bytes that were peeked.
 void input_skip(struct input *input, size_t size);

@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
-enum { MAX_TEXT_SIZE = 16 << 20, MAX_SKIPPED_DEPTH = 1 << 20 };
+enum { MAX_SKIPPED_DEPTH = 1 << 20 };
 
 static struct place here(const struct pull *pull)
 {
@@ -36,6 +36,28 @@ static void fail(struct pull *pull, quern_error *error)
     pull->end = pull->at;
 }
 
+static bool is_white_space(struct span bytes)
+{
+    size_t size = 0;
+    while (size < bytes.size && (unsigned char)bytes.data[size] <= ' ')
+        size++;
+    return size == bytes.size;
+}
+
+/// `bytes` are those of a refill.
+static quern_error *check_limits(struct pull *pull, struct span bytes)
+{
+    if (!input_is_packed(pull->input))
+        return NULL;
+    pull->white_space = is_white_space(bytes) ? pull->white_space + bytes.size : 0;
+    if (pull->white_space > MAX_RECORD_SIZE)
+        return error_new("it has more than %d MiB of white space in one place; if it is sound, "
+                         "unpack it first",
+                         MAX_RECORD_SIZE >> 20);
+    size_t others = pull->other_held ? pull->other_held(pull->owner) : 0;
+    return input_check_held(pull->input, pull->held + others + pull->key.count + pull->text.count);
+}
+
 static bool refill(struct pull *pull)
 {
     if (pull->has_failed)
@@ -44,11 +66,7 @@ static bool refill(struct pull *pull)
     struct span bytes = input_peek(pull->input, 1);
     pull->start = pull->at = bytes.size ? bytes.data : "";
     pull->end = pull->start + bytes.size;
-    // Records are held until the end.
-    quern_error *error =
-        pull->input->offset > UNCHECKED_SIZE ? input_check_expansion(pull->input) : NULL;
-    if (error)
-        fail(pull, error);
+    fail(pull, check_limits(pull, bytes));
     return pull->at < pull->end;
 }
 
@@ -155,9 +173,11 @@ static bool take_token(struct pull *pull, char token)
 static void keep(struct pull *pull, byte_array *into, struct span text)
 {
     if (into)
-        fail(pull, into->count + text.size > MAX_TEXT_SIZE
-                       ? error_damage("a name or number is longer than %d MiB", MAX_TEXT_SIZE >> 20)
-                       : bytes_append(into, text));
+        fail(pull,
+             into->count + text.size > MAX_TEXT_SIZE
+                 ? error_damage("a name or number is longer than %d GiB; look for a missing quote",
+                                MAX_TEXT_SIZE >> 30)
+                 : bytes_append(into, text));
 }
 
 static void keep_character(struct pull *pull, byte_array *into, uint32_t character)
@@ -332,7 +352,10 @@ void pull_skip(struct pull *pull)
         if (!opens_container(pull)) {
             take_scalar(pull, false);
         } else if (closers->count == MAX_SKIPPED_DEPTH) {
-            fail(pull, error_damage("this nests more than %d deep", MAX_SKIPPED_DEPTH));
+            fail(pull,
+                 error_damage(
+                     "this nests more than %d deep; remove the member, which quern does not need",
+                     MAX_SKIPPED_DEPTH));
         } else {
             char bracket = *pull->at;
             pull_open(pull, bracket);
@@ -350,7 +373,9 @@ struct span pull_text(struct pull *pull)
         return SPAN("");
     }
     take_scalar(pull, true);
-    return bytes_span(&pull->text);
+    // Text that passed a limit must not be copied.
+    return pull->has_failed && pull->text.count > MAX_RECORD_SIZE ? SPAN("")
+                                                                  : bytes_span(&pull->text);
 }
 
 bool scaled_number(struct span text, int scale, int64_t *value)

@@ -16,6 +16,11 @@ struct pull {
     enum { AFTER_OPENING, AFTER_VALUE, AFTER_COMMA } position;
     byte_array key, text;
     byte_array closers; ///< Of the containers that are being skipped.
+    /// What the caller keeps of the text, which counts towards the input's limit on memory: the
+    /// bytes of its records, and a function for any others. That may be NULL.
+    size_t held, (*other_held)(const void *owner);
+    const void *owner;
+    size_t white_space; ///< In the last refills, where they had nothing else.
     quern_error *fault;
     bool has_failed;
 };
@@ -50,6 +55,10 @@ static inline bool pull_key_is(const struct pull *pull, const char *key)
 {
     return span_is(bytes_span(&pull->key), key);
 }
+
+/// array_push() for a record that is kept until the text has ended.
+#define pull_push(pull, array, ...) \
+    ((pull)->held += sizeof *(array)->items, array_push(array, __VA_ARGS__))
 
 void pull_skip(struct pull *pull);
 /// A string's content or a number as written, valid until the next value. Empty for a container.

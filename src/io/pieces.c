@@ -1,11 +1,12 @@
 // One worker at a time reads a block into its own slot and cuts it after the last line end. What
 // follows the cut is carried over to the start of the next piece. The first piece is scanned and
-// joined before any thread starts, so a small file needs none.
+// joined before any thread starts, so a small file needs none. After a huge line one worker does
+// the rest, or each of them might come to hold such a line.
 #include "io/pieces.h"
 
 #include "base/workers.h"
 
-enum { DEFAULT_PIECE_SIZE = 128 << 10 };
+enum { DEFAULT_PIECE_SIZE = 128 << 10, HUGE_LINE_SIZE = 16 << 20 };
 
 struct slot {
     byte_array bytes;
@@ -19,7 +20,7 @@ struct cutter {
     void *context;
     size_t piece_size;
     byte_array carried; ///< What followed the last cut.
-    bool at_end;
+    bool at_end, has_huge_line, is_alone;
     struct slot slots[MAX_WORKERS];
 };
 
@@ -36,8 +37,12 @@ static void cutter_free(struct cutter *cutter)
 static quern_error *read_lines(struct cutter *cutter, byte_array *bytes, size_t *cut)
 {
     for (*cut = 0; !*cut && !cutter->at_end;) {
-        if (bytes->count > MAX_RECORD_SIZE)
-            return error_new("a line is longer than %d MiB", MAX_RECORD_SIZE >> 20);
+        if (bytes->count > MAX_TEXT_SIZE)
+            return error_new("a line is longer than %d GiB; check that this is a profile, and that "
+                             "its lines end in a line feed",
+                             MAX_TEXT_SIZE >> 30);
+        TRY(input_check_held(cutter->input, bytes->count));
+        cutter->has_huge_line |= bytes->count > HUGE_LINE_SIZE;
         size_t start = bytes->count;
         TRY(array_reserve(bytes, start + cutter->piece_size + 1 + PIECE_PADDING));
         struct span fresh = {bytes->items + start,
@@ -82,7 +87,7 @@ static bool take(void *context, size_t worker)
 {
     struct cutter *cutter = context;
     struct slot *slot = &cutter->slots[worker];
-    if (is_exhausted(cutter))
+    if (is_exhausted(cutter) || (cutter->has_huge_line && !cutter->is_alone))
         return false;
     slot->error = cut_piece(cutter, slot);
     if (slot->error) {
@@ -123,5 +128,7 @@ quern_error *pieces_run(struct input *input, const struct piece_steps *steps, vo
         return NULL;
     scan(&cutter, 0);
     TRY(join(&cutter, 0));
-    return workers_run(&job_steps, &cutter, cutter.at_end ? 1 : workers);
+    TRY(workers_run(&job_steps, &cutter, cutter.at_end || cutter.has_huge_line ? 1 : workers));
+    cutter.is_alone = true;
+    return is_exhausted(&cutter) ? NULL : workers_run(&job_steps, &cutter, 1);
 }

@@ -39,7 +39,7 @@ quern_error *formula_add(quern_profile *profile, struct formula formula)
         if (profile->formulas.items[i].name == formula.name)
             return NULL;
     if (profile->formulas.count == MAX_EVENTS)
-        return error_new("there are more than %d events", MAX_EVENTS);
+        return error_too_many_events();
     return array_push(&profile->formulas, formula);
 }
 
@@ -138,7 +138,7 @@ quern_error *derived_events_compute(quern_profile *profile)
     }
     size_t width = derivation.stored + derivation.events.count;
     if (width > MAX_EVENTS)
-        return error_new("there are more than %d events", MAX_EVENTS);
+        return error_too_many_events();
     if (width > derivation.stored)
         TRY(profile_rewrite_costs(
             profile, &(struct cost_rewrite){derivation.stored, width, derive_row, &derivation}));

@@ -115,7 +115,7 @@ static quern_error *arrange_row(const void *context, const int64_t *old, int64_t
 quern_error *events_arrange(quern_profile *profile, const uint32_t *sources, size_t count)
 {
     if (count > MAX_EVENTS)
-        return error_new("there are more than %d events", MAX_EVENTS);
+        return error_too_many_events();
     size_t width = event_count(profile), in_place = 0;
     while (in_place < count && sources[in_place] == in_place)
         in_place++;
@@ -197,4 +197,10 @@ quern_error *warn_of_scales(quern_profile *profile)
             event_name(profile, event).data, power_of_ten(scale)));
     }
     return NULL;
+}
+
+quern_error *error_too_many_events(void)
+{
+    return error_new("there are more than %d events; record fewer, or read fewer inputs at once",
+                     MAX_EVENTS);
 }

@@ -47,3 +47,5 @@ struct event *event_take_measure(quern_profile *profile, struct span *rest);
 
 /// For a writer of whole numbers: warns if costs have decimals.
 MUST_USE quern_error *warn_of_scales(quern_profile *profile);
+
+MUST_USE quern_error *error_too_many_events(void);

@@ -268,3 +268,23 @@ void graph_free(struct graph *graph)
     array_free(&graph->records);
     array_free(&graph->self);
 }
+
+static size_t records_bytes(const struct records *records, struct record_layout layout)
+{
+    return records->count * (layout.key_words + layout.value_words) * sizeof *records->words;
+}
+
+size_t node_records_bytes(const struct graph *graph, const struct node_records *records)
+{
+    return records_bytes(&records->self, self_layout(graph)) +
+           records_bytes(&records->arcs, arc_layout(graph)) +
+           records_bytes(&records->jumps, jump_layout(graph));
+}
+
+size_t graph_bytes(const struct graph *graph)
+{
+    size_t bytes = array_bytes(&graph->records) + array_bytes(&graph->self);
+    for (size_t node = 0; node < graph->records.count; node++)
+        bytes += node_records_bytes(graph, &graph->records.items[node]);
+    return bytes;
+}

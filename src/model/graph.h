@@ -72,6 +72,9 @@ MUST_USE quern_error *node_records_drain(const struct graph *graph, struct node_
                                          struct node_records *from);
 MUST_USE quern_error *node_records_compact(const struct graph *graph, struct node_records *records);
 void node_records_free(struct node_records *records);
+size_t node_records_bytes(const struct graph *graph, const struct node_records *records);
+/// About what it takes in memory. This visits every node.
+size_t graph_bytes(const struct graph *graph);
 
 struct self_cost node_self(const struct graph *graph, const struct node_records *records,
                            size_t index);

@@ -105,3 +105,12 @@ int label_set_compare(const quern_profile *profile, uint32_t a, uint32_t b)
     }
     return ORDER(left.count, right.count);
 }
+
+size_t profile_bytes(const quern_profile *profile)
+{
+    const struct stacks *stacks = &profile->stacks;
+    return pool_bytes(&profile->strings) + pool_bytes(&profile->label_sets) +
+           set_bytes(&profile->functions) + set_bytes(&stacks->locations) +
+           set_bytes(&stacks->tree.branches) + set_bytes(&stacks->rows) +
+           array_bytes(&stacks->costs) + array_bytes(&stacks->calls);
+}

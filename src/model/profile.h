@@ -153,6 +153,8 @@ struct quern_profile {
 
 /// Frees everything and leaves an empty profile. A zeroed profile is empty too.
 void profile_clear(quern_profile *profile);
+/// About what its tables and stacks take in memory, which is known at once. See graph_bytes().
+size_t profile_bytes(const quern_profile *profile);
 void profile_clear_graph(quern_profile *profile);
 void stacks_free(struct stacks *stacks);
 

@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Callable
 
 MIB = 1 << 20
+HELD = r"more than 5\d\d MiB of memory.*unpack it first"
 
 
 def packed(head: bytes, filler: bytes, size: int) -> bytes:
@@ -37,6 +38,13 @@ def fdr_header() -> bytes:
     return b"\x05\x00\x01\x00\x03\x00\x00\x00" + (10**9).to_bytes(8, "little") + bytes(16)
 
 
+def basic_header() -> bytes:
+    return b"\x03\x00\x00\x00" + fdr_header()[4:]
+
+
+BASIC_ENTRY = bytes(4) + (1).to_bytes(4, "little") + bytes(24)
+
+
 def jfr_header() -> bytes:
     numbers = (1 << 32, 68, 68, 0, 0, 0, 10**9)
     return b"FLR\0\0\2\0\1" + b"".join(n.to_bytes(8, "big") for n in numbers) + b"\0\0\0\1"
@@ -45,18 +53,27 @@ def jfr_header() -> bytes:
 CASES: dict[str, tuple[str, Callable[[], bytes]]] = {
     "a cost": ("64 bits", lambda: b"a 9223372036854775807\na 1\n"),
     "events": ("1,?024", lambda: b"events:" + b"".join(b" e%d" % i for i in range(10**6))),
-    "a first line": ("64 MiB", lambda: packed(b"a", b"x", 1 << 34)),
-    "a Callgrind line": ("64 MiB", lambda: packed(b"events: A\nfn=", b"x", 1 << 34)),
-    "a perf line": ("64 MiB", lambda: packed(b"a 1 1.000000: c:\n\t1 ", b"x", 1 << 34)),
-    "packed pprof": ("100 times", lambda: packed(pprof(b""), b"\x32\x00", 1 << 34)),
-    "packed FDR": ("100 times", lambda: packed(fdr_header(), b"\x0f" + bytes(15), 1 << 34)),
-    "packed JFR": ("100 times", lambda: packed(jfr_header(), b"\0", 1 << 34)),
-    "packed JSON": ("100 times", lambda: packed(b'{"traceEvents":[', b" ", 1 << 34)),
+    "a first line": (HELD, lambda: packed(b"a", b"x", 1 << 34)),
+    "a Callgrind line": (HELD, lambda: packed(b"events: A\nfn=", b"x", 1 << 34)),
+    "a perf line": (HELD, lambda: packed(b"a 1 1.000000: c:\n\t1 ", b"x", 1 << 34)),
+    "packed pprof": (HELD, lambda: packed(pprof(b""), field(6, b"x" * 126), 1 << 34)),
+    "packed FDR": (HELD, lambda: packed(fdr_header(), b"\x0f" + bytes(15), 1 << 34)),
+    "packed JFR": (HELD, lambda: packed(jfr_header(), b"\0", 1 << 34)),
+    "packed JSON": ("64 MiB of white space", lambda: packed(b'{"traceEvents":[', b" ", 1 << 34)),
     "packed spans": (
-        "100 times",
+        HELD,
         lambda: packed(b'{"traceEvents":[', b'{"ph":"B","ts":1,"name":"abcd"},', 1 << 34),
     ),
-    "a JSON name": ("16 MiB", lambda: b'[{"ph":"X","name":"' + b"x" * 17 * MIB),
+    "a JSON name": (HELD, lambda: packed(b'[{"ph":"X","name":"', b"x", 1 << 34)),
+    "packed samples": (HELD, lambda: packed(b'{"profiles":[{"samples":[', b"[],", 1 << 34)),
+    "packed V8 nodes": (HELD, lambda: packed(b'{"nodes":[', b"{},", 1 << 34)),
+    "a folded stack": (HELD, lambda: packed(b"", b"a;" * 8 * (MIB - 1) + b"b 1\n", 1 << 30)),
+    "a perf sample": (HELD, lambda: packed(b"a 1 1.000000: c:\n", b"\t1 f\n", 1 << 34)),
+    "Xdebug's calls": (
+        HELD,
+        lambda: packed(b"creator: xdebug 3\nevents: A B C\nfl=a\n", b"fn=f\n1 1 1 1\n", 1 << 34),
+    ),
+    "open XRay calls": (HELD, lambda: packed(basic_header(), BASIC_ENTRY, 1 << 34)),
     "JSON nesting": ("nest", lambda: b'{"a":' + b"[" * 2 * MIB),
     "pprof frames": ("2.22 distinct frames.*noinlines", lambda: inlined(1000, 10**4)),
     "pprof lines": ("1024 inlined lines.*noinlines", lambda: inlined(1025, 1)),

@@ -244,8 +244,6 @@ class Damage(CommandTest):
 
     def test_limits(self):
         self.refuses("", "report", stdin=chunk(*[("profiler.Malloc", 1, 1, 2**62)] * 2))
-        packed = gzip.compress(patched(8, b"\x7f") + bytes(24 << 20))
-        self.refuses("100 times", "report", stdin=packed)
         pools = {
             "java.lang.Class": [(1, "a" * 50000)],
             "jdk.types.Method": [(key, 1, f"m{key}") for key in range(200)],

@@ -1,9 +1,10 @@
 """Input past a limit is refused in bounded memory. bench/scale times that."""
 
+import gzip
 import resource
 
-from oversized import CASES
-from support import IS_SANITIZED, CommandTest
+from oversized import CASES, MIB
+from support import IS_SANITIZED, CommandTest, totals
 
 
 def cap_memory():
@@ -17,6 +18,34 @@ class Limits(CommandTest):
             with self.subTest(name):
                 path = self.write("in", make())
                 self.refuses(f"in.*{message}", "report", "-j2", path, preexec_fn=cap_memory)
+
+    def test_how_well_a_file_compresses_is_no_limit(self):
+        count = 1000000
+        text = b'{"shared":{"frames":[{"name":"idle"}]},"profiles":[{"type":"sampled","samples":['
+        text += b",".join([b" " * 70 + b"[0]"] * count)
+        text += b'],"weights":[' + b",".join([b"1"] * count) + b"]}]}"
+        packed = gzip.compress(text)
+        self.assertGreater(len(text), max(64 * MIB, 200 * len(packed)))
+        self.assertEqual(totals(self.report(stdin=packed)), {"samples": count})
+
+    def test_what_quern_writes_it_reads(self):
+        deep = ";".join(f"f{i}" for i in range(100000))
+        for name, stacks in (
+            ("deep", {deep: 3, "f0": 4}),
+            ("a long name", {"a": 1, "main;" + "x" * 65 * MIB: 2, "z": 4}),
+        ):
+            source = self.write("in", "".join(f"{stack} {n}\n" for stack, n in stacks.items()))
+            for target in "a.folded", "a.folded.zst", "a.json.zst", "a.callgrind.zst":
+                with self.subTest(name, target=target):
+                    self.quern("convert", "-q", "-j3", "-o", target, source)
+                    self.assertTrue(self.stacks("-q", "-j3", target) == stacks)
+
+    def test_the_most_events_are_written_and_read(self):
+        costs = {f"e{i}": 2**62 + i for i in range(1024)}
+        text = f"events: {' '.join(costs)}\nfn=f\n1 {' '.join(map(str, costs.values()))}\n"
+        for target in "a.callgrind", "a.cachegrind":
+            self.quern("convert", "-q", "-o", target, stdin=text)
+            self.assertEqual(totals(self.report(target)), costs)
 
     def test_reversed_stacks(self):
         text = "".join(

@@ -381,6 +381,25 @@ static void scan_step(void *context, size_t worker, const struct piece *piece)
     scan_piece(scan, piece->text);
 }
 
+static quern_error *check_held(struct reader *reader)
+{
+    const struct xdebug *xdebug = &reader->xdebug;
+    if (!input_is_packed(reader->input))
+        return NULL;
+    // This visits each node, so it is done the more rarely the more there are.
+    if (reader->line >= reader->next_measured_line) {
+        reader->graph_size = graph_bytes(&reader->graph);
+        reader->next_measured_line = reader->line + reader->nodes.count;
+    }
+    size_t names = profile_bytes(reader->profile) + pool_bytes(&reader->names) +
+                   pool_bytes(&reader->long_name_events) + array_bytes(&reader->splits);
+    size_t costs = reader->graph_size + node_records_bytes(&reader->graph, &reader->block) +
+                   array_bytes(&reader->stated) + array_bytes(&reader->stated_costs);
+    size_t calls = array_bytes(&xdebug->blocks) + array_bytes(&xdebug->entries) +
+                   array_bytes(&xdebug->costs) + array_bytes(&xdebug->unclaimed);
+    return input_check_held(reader->input, names + costs + calls);
+}
+
 static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
 {
     struct reader *reader = context;
@@ -401,13 +420,14 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
             return input_error_at_line(reader->reading->input, reader->line, error);
     }
     reader->line = reader->lines_before += scan->line_count;
-    return NULL;
+    return check_held(reader);
 }
 
 static quern_error *read_lines(struct reader *reader, struct input *input)
 {
     static const struct piece_steps steps = {scan_step, join_step};
     const struct reading *reading = reader->reading;
+    reader->input = input;
     quern_error *error =
         pieces_run(input, &steps, reader, reading->workers, reading->settings->piece_size);
     if (!error)

@@ -85,12 +85,15 @@ struct part {
 
 struct reader {
     const struct reading *reading;
+    const struct input *input; ///< The reading's, or a later one of its batch.
     quern_profile *profile;
     struct scan scans[MAX_WORKERS];
     _Atomic struct scan_layout shared_layout; ///< The workers' best guess.
     struct scan_layout layout;
     unsigned columns[MAX_POSITIONS]; ///< An enum column for each position.
     uint64_t lines_before, line;
+    size_t graph_size; ///< In bytes, when it was last measured.
+    uint64_t next_measured_line;
 
     enum dialect dialect;
     bool has_events, has_command, has_callgrind_header;

@@ -7,7 +7,7 @@ static quern_error *add_entry(struct reader *reader, struct xdebug_entry entry)
 {
     struct xdebug *xdebug = &reader->xdebug;
     if (xdebug->entries.count >= INT32_MAX)
-        return error_new("there are more than 2^31 calls");
+        return error_new("there are more than 2^31 calls; profile a shorter run");
     if (!xdebug->has_open_block)
         TRY(array_push(&xdebug->blocks,
                        (struct xdebug_block){reader->place.node, (uint32_t)xdebug->entries.count}));

@@ -49,7 +49,7 @@ static quern_error *add_line(struct reader *reader, const struct folded_line *li
         TRY(array_push(&reader->path, node));
     }
     if (line->count > LARGEST_COUNT)
-        return error_new("the count does not fit in 64 bits");
+        return error_new("the count does not fit in 64 bits; write the counts in a coarser unit");
     if ((reader->sums[SAMPLES] += line->count) > LARGEST_COUNT)
         return error_overflow();
     TRY(array_resize(&reader->ending_of, tree_size(&reader->tree)));
@@ -68,8 +68,9 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
     (void)piece;
     struct reader *reader = context;
     struct folded_scan *scan = &reader->scans[worker];
-    if (scan->error)
-        return error_no_memory();
+    quern_error *failure = scan->error;
+    scan->error = NULL;
+    TRY(failure);
     for (uint32_t text = (uint32_t)scan->ids.count, id; text < pool_count(&scan->texts); text++) {
         TRY(pool_intern(&reader->texts, pool_get(&scan->texts, text), &id));
         TRY(array_push(&scan->ids, id));
@@ -89,7 +90,10 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
     reader->has_one_column |= scan->has_one_column;
     reader->has_separator |= scan->has_separator;
     reader->decimals[SAMPLES] = MAX(reader->decimals[SAMPLES], scan->decimals);
-    return NULL;
+    // The workers have the texts too, and the profile will have both them and the tree.
+    return reading_check_held(reader->reading,
+                              2 * (pool_bytes(&reader->texts) + set_bytes(&reader->tree.branches)) +
+                                  array_bytes(&reader->ending_of) + array_bytes(&reader->endings));
 }
 
 static bool is_mostly_folded(const struct reader *reader)
@@ -294,7 +298,7 @@ static quern_error *read_all(struct reader *reader)
     static const struct piece_steps steps = {scan_step, join_step};
     const struct reading *reading = reader->reading;
     for (size_t i = 0; i < MAX_WORKERS; i++)
-        reader->scans[i].columns = reading->settings->columns;
+        reader->scans[i] = (struct folded_scan){reading->input, reading->settings->columns};
     quern_error *error =
         pieces_run(reading->input, &steps, reader, reading->workers, reading->settings->piece_size);
     TRY(reading_salvage_if(reading, is_mostly_folded(reader), error));

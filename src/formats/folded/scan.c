@@ -79,6 +79,18 @@ static size_t frame_end(struct splitter *splitter, size_t start)
     return end;
 }
 
+/// One line can have more frames than there is memory for.
+static quern_error *check_depth(const struct folded_scan *scan, struct span stack)
+{
+    enum { HARMLESS_SIZE = 1 << 20, BYTES_PER_FRAME = 64 };
+    if (stack.size < HARMLESS_SIZE)
+        return NULL;
+    size_t frames = 0;
+    for (size_t i = 0; i < stack.size; i++)
+        frames += stack.data[i] == ';';
+    return input_check_held(scan->input, stack.size + frames * BYTES_PER_FRAME);
+}
+
 /// Sorted files repeat most of each line in the next, which then need not be cut up again.
 static quern_error *add_stack(struct folded_scan *scan, struct span stack, struct span previous,
                               struct folded_line line)
@@ -128,6 +140,7 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
         scan->has_one_column = scan->has_one_column || scan->columns == 1 || !ends_in_count(stack);
         scan->has_separator = scan->has_separator || span_find(stack, ';');
         scan->decimals = MAX(scan->decimals, count_decimals(line.count));
+        TRY(check_depth(scan, stack));
         TRY(add_stack(scan, stack, previous, line));
         previous = stack;
     }

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/pool.h"
+#include "io/input.h"
 
 /// Counts are kept with this many decimals until the file has shown how many it needs.
 enum { COUNT_DECIMALS = 9 };
@@ -19,6 +20,7 @@ struct frame_end {
 };
 
 struct folded_scan {
+    const struct input *input;
     unsigned columns;   ///< As in the read settings.
     struct pool texts;  ///< Of frames, as written. It lasts from piece to piece.
     index_array ids;    ///< For the join: what it made of each text.

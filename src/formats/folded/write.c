@@ -185,6 +185,10 @@ quern_error *folded_write(quern_profile *profile, const struct write_settings *s
         }
         const int64_t *costs = writer.costs.items[entry.node].sides;
         negatives += costs[BASE] < 0 || costs[NEW] < 0;
+        if (writer.prefix.count > MAX_TEXT_SIZE - sizeof(struct numeral))
+            return error_new("a stack takes more than the %d GiB that quern reads on one line; "
+                             "choose another format",
+                             MAX_TEXT_SIZE >> 30);
         lines++;
         looks_like_two_columns =
             looks_like_two_columns && ends_in_count(span_trim_start(bytes_span(&writer.prefix)));

@@ -61,7 +61,8 @@ static quern_error *read_events(struct jfr_chunk *chunk, struct jfr_samples *sam
 quern_error *jfr_read_chunk(const struct reading *reading, struct jfr_decoder *decoder,
                             struct jfr_chunk *chunk)
 {
-    SCOPED(jfr_pools_free) struct jfr_pools pools = {.chunk = chunk->bytes, .decoder = decoder};
+    SCOPED(jfr_pools_free)
+    struct jfr_pools pools = {reading, .chunk = chunk->bytes, .decoder = decoder};
     SCOPED(jfr_samples_free)
     struct jfr_samples samples = {.pools = &pools,
                                   .ticks_per_second = chunk->ticks_per_second,

@@ -181,7 +181,9 @@ static quern_error *read_elements(struct parser *parser)
         else if (in_class && depth == FIELD_DEPTH && span_is(element.tag, "field"))
             TRY(add_field(parser->metadata, &element));
         if (++depth == MAX_ELEMENT_DEPTH)
-            return error_damage("the metadata is nested too deeply");
+            return error_damage("the metadata is nested too deeply, to %d levels; check the file "
+                                "with 'jfr summary'",
+                                MAX_ELEMENT_DEPTH);
         left[depth] = element.children;
     }
     return NULL;
@@ -212,7 +214,8 @@ quern_error *jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_decoder
                                struct jfr_cursor payload)
 {
     if (jfr_left(&payload) > MAX_METADATA_SIZE)
-        return error_damage("the metadata is larger than %d MiB", MAX_METADATA_SIZE >> 20);
+        return error_damage("the metadata is larger than %d MiB; check the file with 'jfr summary'",
+                            MAX_METADATA_SIZE >> 20);
     SCOPED(parser_free) struct parser parser = {.metadata = metadata, .cursor = payload};
     for (int i = 0; i < 3; i++) // Its start, duration and id.
         jfr_varint(&parser.cursor);

@@ -1,6 +1,7 @@
 // A chunk's constant pools. An entry is decoded when it is first needed.
 #pragma once
 
+#include "formats/format.h"
 #include "formats/jfr/values.h"
 
 struct jfr_key {
@@ -14,6 +15,7 @@ struct jfr_entry {
 };
 
 struct jfr_pools {
+    const struct reading *reading;
     struct span chunk;
     struct jfr_decoder *decoder;
     struct jfr_metadata metadata;

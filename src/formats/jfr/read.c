@@ -8,8 +8,7 @@
 
 #define MAGIC SPAN("FLR\0")
 
-/// A chunk's tables can be many times its size, so its allowance is less than a whole file's.
-enum { UNCHECKED_CHUNK_SIZE = 16 << 20, CHUNK_STEP = 4 << 20 };
+enum { CHUNK_STEP = 4 << 20 };
 /// Offsets in a chunk's header, whose numbers are big-endian. Its state is 0 once it is finished.
 enum {
     MAJOR_AT = 4,
@@ -66,8 +65,7 @@ static quern_error *peek_chunk(struct input *input, struct jfr_chunk *chunk)
         chunk->bytes = span_first(input_peek(input, wanted), chunk->size);
         if (chunk->bytes.size < wanted)
             return error_damage("the file ends inside this chunk");
-        if (chunk->bytes.size > UNCHECKED_CHUNK_SIZE || input->offset > UNCHECKED_SIZE)
-            TRY(input_check_expansion(input));
+        TRY(input_check_held(input, chunk->bytes.size));
     }
     return NULL;
 }

@@ -18,9 +18,10 @@ static quern_error *count_name(struct jfr_stacks *stacks, size_t size)
 {
     stacks->name_bytes += size;
     if (stacks->name_bytes / JFR_NAME_BYTES_PER_BYTE <= stacks->pools->chunk.size)
-        return NULL;
-    return error_new("the names in this chunk come to more than %d times its size",
-                     JFR_NAME_BYTES_PER_BYTE);
+        return reading_check_held(stacks->pools->reading, stacks->pools->chunk.size);
+    return error_new(
+        "the names in this chunk come to more than %d times its size; check it with 'jfr summary'",
+        JFR_NAME_BYTES_PER_BYTE);
 }
 
 /// Interns the text that was put together, and starts the next.
@@ -171,6 +172,7 @@ static quern_error *add_leaf(struct jfr_stacks *stacks, uint32_t entry, uint32_t
 quern_error *jfr_build_stack(struct jfr_stacks *stacks, uint32_t trace, uint32_t leaf,
                              uint32_t *stack)
 {
+    TRY(reading_check_held(stacks->pools->reading, stacks->pools->chunk.size));
     if (trace == NO_INDEX) {
         *stack = TREE_ROOT;
         TRY(named_frame(stacks->profile, UNKNOWN, stack));

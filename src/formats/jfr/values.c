@@ -63,7 +63,8 @@ static void skip_fields(const struct jfr_metadata *metadata, struct jfr_cursor *
                 while (count--)
                     take_flat(cursor, field);
             else if (count && level == &levels[MAX_VALUE_DEPTH - 1])
-                jfr_fail(cursor, "a value in this record is nested too deeply");
+                jfr_fail(cursor, "a value in this record is nested too deeply, past 16 levels; "
+                                 "drop its event type with 'jfr scrub'");
             else if (count && enter(metadata, cursor, field->type, count, level + 1))
                 level++;
         } else if (level->repeats) {

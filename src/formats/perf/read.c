@@ -10,7 +10,7 @@
 #include "model/builder.h"
 
 /// A worker forgets its frame lines past so many, since each process may have other addresses.
-enum { MOST_KNOWN_FRAMES = 200000, PIECE_SIZE = 256 << 10 };
+enum { MOST_KNOWN_FRAMES = 200000, MOST_KNOWN_BYTES = 64 << 20, PIECE_SIZE = 256 << 10 };
 
 struct token {
     struct span line;
@@ -69,7 +69,7 @@ static quern_error *scan_lines(struct scan *scan, struct span text)
 static void scan_step(void *context, size_t worker, const struct piece *piece)
 {
     struct scan *scan = &((struct reader *)context)->scans[worker];
-    if (scan->frames.count > MOST_KNOWN_FRAMES) {
+    if (scan->frames.count > MOST_KNOWN_FRAMES || scan->frame_lines.text_size > MOST_KNOWN_BYTES) {
         pool_free(&scan->frame_lines);
         scan->frames.count = 0;
     }
@@ -225,7 +225,8 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
         if (error)
             return input_error_at_line(reader->reading->input, reader->line, error);
     }
-    return NULL;
+    return reading_check_held(reader->reading, array_bytes(&reader->samples.frames) +
+                                                   pool_bytes(&reader->samples.events));
 }
 
 static quern_error *read_all(struct reader *reader)

@@ -88,8 +88,7 @@ quern_error *held_read(struct held_file *held, struct input *input)
         for (const char *at = rest.data; take_field(&rest, &field); at = rest.data)
             TRY(hold_field(&holder, span_between(at, rest.data), &field));
         input_skip(input, ahead.size - rest.size);
-        if (held->bytes.count + rest.size + held->gaps.count * sizeof(struct gap) > UNCHECKED_SIZE)
-            TRY(input_check_expansion(input));
+        TRY(input_check_held(input, held->bytes.count + rest.size + array_bytes(&held->gaps)));
     } while (!input->ended);
     TRY(bytes_append(&held->bytes, rest));
     input_drop_peeked(input);

@@ -146,6 +146,13 @@ static quern_error *refuse_frames(void)
                      FRAMES_PER_BYTE);
 }
 
+static quern_error *check_held(const struct reader *reader)
+{
+    enum { BYTES_PER_FRAME = 32 }; // Once the sample's frames are in the tree.
+    return reading_check_held(reader->tables.reading,
+                              reader->tables.file.size + reader->frames.count * BYTES_PER_FRAME);
+}
+
 static quern_error *add_number(struct reader *reader, uint64_t field, uint64_t value,
                                const char *at)
 {
@@ -156,6 +163,8 @@ static quern_error *add_number(struct reader *reader, uint64_t field, uint64_t v
     TRY(tables_location(&reader->tables, value, at, &range));
     if (reader->frames.count + range.count > reader->most_frames)
         return refuse_frames();
+    if (range.count > 1)
+        TRY(check_held(reader));
     for (uint32_t i = 0; i < range.count; i++)
         TRY(array_push(&reader->frames, reader->tables.frames.items[range.first + i]));
     return NULL;
@@ -267,6 +276,7 @@ static quern_error *read_sample(struct reader *reader, struct span message)
         frames[last - i] = inner;
     }
     struct row row = {0};
+    TRY(check_held(reader));
     TRY(tree_follow(&profile->stacks.tree, &reader->trail, frames, kept_frames(reader),
                     &row.stack));
     if (tree_size(&profile->stacks.tree) > reader->most_frames)

@@ -31,7 +31,7 @@ static quern_error *read_frame(struct document *document, struct speedscope *fil
             pull_skip(pull);
     }
     TRY(pull_check(pull));
-    return array_push(&file->frames, frame);
+    return pull_push(pull, &file->frames, frame);
 }
 
 static quern_error *read_shared(struct document *document, struct speedscope *file)
@@ -60,6 +60,7 @@ static quern_error *read_number(struct pull *pull, byte_array *numbers)
 {
     struct span text = pull_text(pull);
     TRY(pull_check(pull));
+    pull->held += text.size;
     // What holds a comma is no number, and an empty one is refused later.
     return span_find(text, ',') ? NULL : bytes_append(numbers, text);
 }
@@ -67,10 +68,14 @@ static quern_error *read_number(struct pull *pull, byte_array *numbers)
 static quern_error *read_sample(struct pull *pull, struct tree *paths, struct speedscope_list *list)
 {
     struct speedscope_entry entry = {.target = TREE_ROOT, .place = pull_place(pull)};
-    for (pull_open(pull, '['); pull_item(pull);)
+    for (pull_open(pull, '['); pull_item(pull);) {
+        size_t known = tree_size(paths);
         TRY(tree_descend(paths, &entry.target, read_index(pull)));
+        if (tree_size(paths) > known)
+            pull->held += sizeof(struct tree_node) + 2 * sizeof(struct index_slot);
+    }
     TRY(pull_check(pull));
-    return array_push(&list->entries, entry);
+    return pull_push(pull, &list->entries, entry);
 }
 
 static quern_error *read_event(struct pull *pull, struct speedscope_list *list)
@@ -91,8 +96,8 @@ static quern_error *read_event(struct pull *pull, struct speedscope_list *list)
         }
     }
     TRY(pull_check(pull));
-    TRY(array_push(&list->numbers, ','));
-    return array_push(&list->entries, entry);
+    TRY(pull_push(pull, &list->numbers, ','));
+    return pull_push(pull, &list->entries, entry);
 }
 
 static void read_unit(struct pull *pull, struct speedscope_profile *profile)
@@ -132,7 +137,7 @@ static quern_error *read_profile_member(struct document *document, struct speeds
     } else if (pull_key_is(pull, "weights")) {
         for (pull_open(pull, '['); pull_item(pull);) {
             TRY(read_number(pull, &profile->samples.numbers));
-            TRY(array_push(&profile->samples.numbers, ','));
+            TRY(pull_push(pull, &profile->samples.numbers, ','));
         }
     } else if (pull_key_is(pull, "events")) {
         for (pull_open(pull, '['); pull_item(pull);)
@@ -148,7 +153,8 @@ static quern_error *read_profiles(struct document *document, struct speedscope *
     struct pull *pull = &document->pull;
     file->has_profiles = true;
     for (pull_open(pull, '['); pull_item(pull);) {
-        TRY(array_push(&file->profiles, (struct speedscope_profile){.place = pull_place(pull)}));
+        TRY(pull_push(pull, &file->profiles,
+                      (struct speedscope_profile){.place = pull_place(pull)}));
         struct speedscope_profile *profile = &array_last(&file->profiles);
         for (pull_open(pull, '{'); pull_member(pull);)
             TRY(read_profile_member(document, file, profile));

@@ -18,7 +18,7 @@ static quern_error *read_sample(struct document *document, struct trace *trace)
     }
     TRY(pull_check(pull));
     TRY(trace_thread(document, trace, thread, &sample.thread));
-    return array_push(&trace->samples, sample);
+    return pull_push(&document->pull, &trace->samples, sample);
 }
 
 quern_error *trace_read_samples(struct document *document, struct trace *trace)

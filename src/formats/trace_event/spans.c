@@ -148,7 +148,9 @@ static quern_error *uncover(struct sweep *sweep)
         if (span.end == sweep->now)
             continue;
         if (!sweep->moves_left--)
-            return error_new("too many spans of one thread overlap without nesting");
+            return error_new("spans that overlap without nesting change level more than %d times, "
+                             "plus %d for each event; give such spans threads of their own",
+                             FREE_MOVES, MOVES_PER_EVENT);
         TRY(cover(sweep, span.location, span.end));
     }
     return NULL;

@@ -106,7 +106,7 @@ static quern_error *keep_mark(struct document *document, struct trace *trace,
         return error_overflow();
     TRY(trace_thread(document, trace, event->thread, &mark.thread));
     trace->has_spans |= event->phase != 'E';
-    return array_push(&trace->marks, mark);
+    return pull_push(&document->pull, &trace->marks, mark);
 }
 
 static quern_error *keep_name(struct document *document, struct trace *trace, struct trace_key key,
@@ -127,7 +127,7 @@ static quern_error *keep_chunk(struct document *document, struct trace *trace,
     if (id == trace->profiles.count) {
         struct v8_profile fresh = {.table = {.may_lack_nodes = true}};
         TRY(trace_thread(document, trace, event->thread, &fresh.labels));
-        TRY(array_push(&trace->profiles, fresh));
+        TRY(pull_push(&document->pull, &trace->profiles, fresh));
     }
     struct v8_profile *v8 = &trace->profiles.items[id];
     bool is_whole_profile = key.process == NO_INDEX;

@@ -19,7 +19,8 @@ quern_error *nodes_open(struct document *document, struct node_table *table, uin
 {
     struct call_node node = {.parent = parent, .place = pull_place(&document->pull)};
     pull_open(&document->pull, '{');
-    return table->nodes.count < NO_INDEX ? array_push(&table->nodes, node) : error_no_memory();
+    return table->nodes.count < NO_INDEX ? pull_push(&document->pull, &table->nodes, node)
+                                         : error_no_memory();
 }
 
 quern_error *nodes_append(struct node_table *table, const struct node_table *from)

@@ -51,7 +51,7 @@ static quern_error *read_position_ticks(struct document *document, struct node_t
         if (line.ticks < 0)
             return document_damage(document, node->place, "this node has negative ticks");
         if (line.ticks && keeps_lines)
-            TRY(table->ticks.count < NO_INDEX ? array_push(&table->ticks, line)
+            TRY(table->ticks.count < NO_INDEX ? pull_push(&document->pull, &table->ticks, line)
                                               : error_no_memory());
     }
     node->ticks_count = (uint32_t)table->ticks.count - node->first_ticks;
@@ -95,7 +95,7 @@ static quern_error *read_flat_node(struct document *document, struct node_table 
         }
         for (pull_open(pull, '['); pull_item(pull);) {
             TRY(document_word(document, &link.child_id));
-            TRY(array_push(&table->children, link));
+            TRY(pull_push(pull, &table->children, link));
         }
     }
     return NULL;
@@ -147,7 +147,7 @@ static quern_error *read_sample(struct document *document, struct v8_profile *v8
         v8->samples_place = pull_place(&document->pull);
     uint32_t id;
     TRY(document_word(document, &id));
-    return document->pull.has_failed ? NULL : array_push(&v8->samples, id);
+    return document->pull.has_failed ? NULL : pull_push(&document->pull, &v8->samples, id);
 }
 
 quern_error *v8_read_times(struct pull *pull, cost_array *times)
@@ -155,7 +155,7 @@ quern_error *v8_read_times(struct pull *pull, cost_array *times)
     for (pull_open(pull, '['); pull_item(pull);) {
         int64_t time = pull_number(pull, FROM_MICROSECONDS);
         TRY(pull_check(pull));
-        TRY(array_push(times, time));
+        TRY(pull_push(pull, times, time));
     }
     return NULL;
 }

@@ -65,7 +65,9 @@ quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
                             struct path_cursor *cursor, uint32_t id)
 {
     if (paths->paths.count >= INT32_MAX)
-        return error_new("there are more than 2^31 call paths");
+        return error_new("there are more than 2^31 call paths; trace fewer functions");
+    // Each has slots too, and may be an open call.
+    TRY(reading_check_held(paths->reading, 4 * array_bytes(&paths->paths)));
     TRY(array_push(&paths->paths, (struct path){.parent = cursor->path, .id = id}));
     *slot = (struct path_slot){cursor->path, id, (uint32_t)paths->paths.count - 1};
     cursor->path = slot->path;

@@ -47,7 +47,8 @@ struct xray_paths {
     ARRAY(struct path_cursor) roots; ///< By thread.
     bool shares_root;                ///< Threads are not told apart.
     ARRAY(cost_array) durations;     ///< By path, if they are wanted.
-    struct xray_names own_names;     ///< From the trace itself.
+    size_t duration_count;
+    struct xray_names own_names; ///< From the trace itself.
     bool rejects_map;
     uint64_t frequency;
 };

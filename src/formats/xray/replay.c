@@ -39,6 +39,7 @@ quern_error *replay_pop(struct replay *replay, struct thread *thread)
 static quern_error *keep_duration(struct xray_paths *paths, const struct open_call *call,
                                   uint64_t stamp)
 {
+    TRY(input_check_held(paths->reading->input, ++paths->duration_count * sizeof(int64_t)));
     if (call->cursor.path >= paths->durations.count)
         TRY(array_resize(&paths->durations, paths->paths.count));
     return array_push(&paths->durations.items[call->cursor.path],

@@ -80,8 +80,8 @@ static quern_error *sum_up(struct writer *writer)
         own->bytes += own->depth == 1 ? XRAY_BLOCK_HEADER_SIZE
                                       : XRAY_ID_SIZE * (uint64_t)own->depth + XRAY_COUNTERS_SIZE;
         if (own->bytes > UINT32_MAX)
-            return error_new(
-                "a thread's paths take more than the 4 GiB that a block of xray-profile holds");
+            return error_new("a thread's paths take more than the 4 GiB that a block of "
+                             "xray-profile holds; choose another format");
         parent->bytes += own->bytes;
         TRY(cost_add(&parent->inclusive, own->inclusive));
     }

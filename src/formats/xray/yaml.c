@@ -41,6 +41,9 @@ static quern_error *advance(struct walker *walker)
         return error_no_memory();
     // The context is where the unfinished record or text began.
     walker->line = (parser->context ? parser->context_mark : parser->mark).line + 1;
+    if (parser->mark.index - walker->event.end_mark.index >= MAX_RECORD_SIZE)
+        return error_damage("a record is longer than %d MiB; look for a missing quote",
+                            MAX_RECORD_SIZE >> 20);
     return error_damage("this is no valid YAML: %s",
                         parser->problem ? parser->problem : "it cannot be read");
 }

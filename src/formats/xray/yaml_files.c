@@ -71,6 +71,7 @@ static quern_error *take_record(void *context, bool is_header, const struct span
     TRY(xray_paths_check_id(paths, id));
     if (!span_equals(values[FUNCTION_NAME], values[FUNCTION_ID]))
         TRY(xray_names_add(&paths->own_names, id, values[FUNCTION_NAME]));
+    TRY(input_check_held(paths->reading->input, pool_bytes(&paths->own_names.texts)));
     TRY(replay_thread(replay, key));
     return replay_records(replay, &(struct record){stamp, id, (uint32_t)kind}, 1);
 }
