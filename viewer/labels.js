@@ -47,7 +47,7 @@ export const coreStart = ({ parts }) =>
 const partAt = ({ parts }, at) => parts.find(({ end }) => end > at) ?? parts[0];
 
 /** @param {string} character */
-const isInWord = (character) => character > "\x7f" || /\w/.test(character);
+const isInWord = (character) => character > "\x7f" || /[\w$]/.test(character);
 
 /** @param {Form} form @param {number} kind @param {number} budget @returns {Form} */
 const withBudget = (form, kind, budget) => ({

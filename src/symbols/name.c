@@ -33,11 +33,6 @@ struct parser {
     size_t trait_start, trait_end; ///< Of " as Trait>" in Rust's "<Type as Trait>::method".
 };
 
-static bool is_word_byte(char byte)
-{
-    return is_letter(byte) || is_digit(byte) || byte == '_' || byte == '$' || byte & 0x80;
-}
-
 static char byte_at(struct span text, size_t at)
 {
     return at < text.size ? text.data[at] : '\0';
@@ -61,11 +56,12 @@ static size_t group_end(struct span text, size_t at)
     while (++at < text.size) {
         char byte = text.data[at];
         if (opener == '<') {
-            // These are no brackets: "<(1>2)>", "<fn() -> u8>" and "<&operator< >".
+            // These are no brackets: "<(1>2)>", "<(1)<(2)>", "<fn() -> u8>" and "<&operator< >".
             parentheses += byte == '(';
             parentheses -= parentheses && byte == ')';
             if (parentheses || (byte == '>' && text.data[at - 1] == '-') ||
-                (byte == '<' && span_ends_with(span_first(text, at), SPAN("operator"))))
+                (byte == '<' && (text.data[at - 1] == ')' ||
+                                 span_ends_with(span_first(text, at), SPAN("operator")))))
                 continue;
         }
         depth += byte == opener;
@@ -436,6 +432,51 @@ static size_t address_padding(struct span word)
     return size;
 }
 
+/// Objective-C's "-[Class selector:with:]".
+static bool add_message(struct name *name)
+{
+    struct span text = name->text;
+    const char *blank = span_find(text, ' ');
+    if (!(has_at(text, 0, "-[") || has_at(text, 0, "+[")) || !blank ||
+        !span_ends_with(text, SPAN("]")) || blank + 2 >= span_end(text))
+        return false;
+    add_part(name, PART_OWNER, false, (size_t)(blank + 1 - text.data));
+    add_part(name, PART_BASE, false, text.size - 1);
+    add_part(name, PART_OWNER, true, text.size);
+    return true;
+}
+
+/// Python's names for perf: "py::run:/srv/app.py".
+static bool add_python_trampoline(struct name *name)
+{
+    struct span rest = name->text;
+    if (!span_take(&rest, SPAN("py::")) || !rest.size || rest.data[0] == ':')
+        return false;
+    const char *colon = span_find(rest, ':');
+    if (!colon || has_at(rest, (size_t)(colon - rest.data), "::"))
+        return false;
+    size_t place = (size_t)(colon - name->text.data);
+    add_part(name, PART_ASIDE, false, strlen("py::"));
+    add_part(name, PART_BASE, false, place);
+    add_part(name, PART_PARAMETERS, true, place + 1);
+    add_qualified(name, PART_PARAMETERS, place + 1, name->text.size);
+    return true;
+}
+
+/// Where a compiler's suffix starts that is not the name's end, as in "f.isra.0@plt", or that stays
+/// the same between builds, as in "f._omp_fn.0". Else the size.
+static size_t inner_suffix_start(struct span text)
+{
+    static const char *const suffixes[] = {".isra.",     ".constprop.", ".part.", ".__part.",
+                                           ".lto_priv.", "._omp_fn.",   ".llvm."};
+    for (size_t at = 1;
+         at < text.size && (is_word_byte(text.data[at - 1]) || text.data[at - 1] == ':'); at++)
+        for (size_t i = 0; text.data[at] == '.' && i < COUNT_OF(suffixes); i++)
+            if (has_at(text, at, suffixes[i]) && is_digit(byte_at(text, at + strlen(suffixes[i]))))
+                return at;
+    return text.size;
+}
+
 void name_parse(struct name *name, struct span text)
 {
     name->text = text = span_first(text, UINT32_MAX);
@@ -445,8 +486,11 @@ void name_parse(struct name *name, struct span text)
         add_part(name, PART_BASE, false, text.size);
         return;
     }
+    if (add_message(name) || add_python_trampoline(name))
+        return;
     size_t place = place_start(text);
-    struct parser parser = {symbol_without_suffixes(span_first(text, place))};
+    struct span symbol = symbol_without_suffixes(span_first(text, place));
+    struct parser parser = {span_first(symbol, inner_suffix_start(symbol))};
     read_segments(&parser);
     if (is_just_text(&parser) || !word_of(&parser, &parser.segments[find_base(&parser)]).size)
         add_part(name, PART_BASE, false, parser.text.size);

@@ -34,6 +34,11 @@ struct name {
     struct name_part parts[MOST_PARTS];
 };
 
+static inline bool is_word_byte(char byte)
+{
+    return is_letter(byte) || is_digit(byte) || byte == '_' || byte == '$' || byte & 0x80;
+}
+
 /// Takes any bytes, in time linear in their number.
 void name_parse(struct name *name, struct span text);
 

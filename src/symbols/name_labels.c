@@ -64,11 +64,6 @@ static void fitter_free(struct fitter *fitter)
     array_free(&fitter->text);
 }
 
-static bool is_word_byte(char byte)
-{
-    return is_letter(byte) || is_digit(byte) || byte == '_' || byte & 0x80;
-}
-
 static bool is_continuation(char byte)
 {
     return (byte & 0xc0) == 0x80;

@@ -15,6 +15,12 @@ TEST(each_language_has_its_parts)
         const char *name, *type, *owner, *base, *arguments, *parameters;
     } cases[] = {
         {"eval.lto_priv.0", "", "", "eval", "", ""},
+        {"eval.lto_priv.0+0x12", "", "", "eval", "", ""},
+        {"eval.isra.0@plt", "", "", "eval", "", ""},
+        {"forces._omp_fn.0", "", "", "forces", "", ""},
+        {"-[NSView draw:in:]", "", "-[NSView ", "draw:in:", "", ""},
+        {"py::load:/usr/lib/json.py", "", "", "load", "", "json.py"},
+        {"If<(3)<(4), int>::type A::f<3>()", "If<(3)<(4), int>::type ", "A::", "f", "3", ""},
         {"memcpy@@GLIBC_2.14", "", "", "memcpy", "", ""},
         {"0x00000000004011d0", "", "", "4011d0", "", ""},
         {"run'2", "", "", "run", "", ""},
