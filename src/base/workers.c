@@ -1,7 +1,7 @@
 // A job passes through three steps in the state of one worker, but any thread may do any step that
 // is due. So a thread never waits for its turn: whichever finishes the oldest job joins it, and the
-// finished jobs after it. On a busy machine, one thread that has a processor goes on alone while
-// the others have none. After a failure no job is taken or joined.
+// finished jobs after it. On a busy machine, a thread that has a processor goes on alone, unless
+// another lost its own in the middle of a job. After a failure no job is taken or joined.
 #include "base/workers.h"
 
 #include <pthread.h>
@@ -178,8 +178,9 @@ quern_error *workers_run(const struct job_steps *steps, void *context, size_t wo
     if (workers > 1)
         start_elsewhere(&team, &attributes);
 
-    size_t started = 0;
-    while (started + 1 < workers &&
+    // More threads than processors would only keep each other waiting.
+    size_t started = 0, wanted = workers > 1 ? workers_available() : 1;
+    while (started + 1 < MIN(workers, wanted) &&
            !pthread_create(&threads[started], &attributes, run_thread, &team))
         started++;
     pthread_attr_destroy(&attributes);

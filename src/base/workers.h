@@ -19,8 +19,8 @@ struct job_steps {
     quern_error *(*join)(void *context, size_t worker);
 };
 
-/// Uses as many threads as workers, the calling one among them. Threads that cannot be started are
-/// done without.
+/// Uses a thread for each worker, the calling one among them, but no more than there are
+/// processors. Threads that cannot be started are done without.
 MUST_USE quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers);
 
 /// Runs jobs 0 to `count` - 1, for those of uneven length that need no joining. The error is that

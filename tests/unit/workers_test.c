@@ -86,6 +86,8 @@ TEST(a_thread_that_runs_joins_the_jobs_of_those_that_sleep)
 {
     // On a busy machine the second thread may not have finished in time, so one success will do.
     bool has_joined_both = false;
+    if (workers_available() < 2)
+        skip();
     for (int round = 0; round < 200 && !has_joined_both; round++) {
         struct relay relay = {0};
         assert_int_equal(sem_init(&relay.second_is_done, 0, 0), 0);
@@ -118,5 +120,6 @@ int main(void)
         cmocka_unit_test(a_thread_that_runs_joins_the_jobs_of_those_that_sleep),
         cmocka_unit_test(the_tightest_quota_holds),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures || workers_available() > 1 ? failures : TEST_SKIPPED;
 }
