@@ -1,4 +1,4 @@
-// The data that src/render/page/ writes, in parts. All figures are computed there.
+// The data that src/render/page/ writes, in parts. All costs are computed there.
 // View 0 is the whole profile, and view i + 1 its thread i.
 
 /**

@@ -65,16 +65,13 @@ static quern_error *run_command(struct run *run, const struct command *command, 
     return print_command_help(command, &run->output);
 }
 
-/// The place of the command's name, or 0. Options may precede it, but then a file of that name
-/// wins.
-static int find_command(int count, char **words)
+/// The place of the first word that is no option, or `count`.
+static int skip_options(int count, char **words)
 {
     int place = 1;
     for (int taken; place < count && (taken = words_of_option(words[place]));)
         place += taken;
-    return place < count && command_named(words[place]) && (place == 1 || !is_file(words[place]))
-               ? place
-               : 0;
+    return MIN(place, count);
 }
 
 static quern_error *dispatch(struct run *run, int count, char **words)
@@ -86,15 +83,16 @@ static quern_error *dispatch(struct run *run, int count, char **words)
         TRY(output_open(&run->output, NULL));
         return topic ? print_command_help(topic, &run->output) : print_help(&run->output);
     }
-    int place = find_command(count, words);
-    if (place) {
+    // After an option, a file goes before the command of the same name.
+    int place = skip_options(count, words);
+    if (place < count && command_named(words[place]) && (place == 1 || !is_file(words[place]))) {
         char *name = words[place];
         memmove(words + 2, words + 1, (size_t)(place - 1) * sizeof *words);
         words[1] = name;
         return run_command(run, command_named(name), count - 1, words + 1);
     }
-    if (count > 1)
-        TRY(check_not_misspelt(words[1]));
+    if (place < count)
+        TRY(check_not_misspelt(words[place]));
     words[0] = (char *)report_command.name;
     return run_command(run, &report_command, MAX(count, 1), words);
 }

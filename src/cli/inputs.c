@@ -155,7 +155,7 @@ quern_error *run_query(struct run *run, struct needs needs)
     if (!run->options.quiet)
         request.settings.progress = progress_bar_start(&bar);
     TRY(query_load(&run->query, &request));
-    return warn(&run->query.profile.warnings, run->options.dropped_event != NULL,
+    return warn(&run->query.profile.warnings, run->options.dropped_events,
                 "--event takes one event, so '%s' is dropped and only '%s' is used",
                 run->options.dropped_event, run->options.event);
 }

@@ -108,7 +108,8 @@ static quern_error *set_option(struct options *options, const struct option_row 
 {
     void *value = value_of(options, row);
     int place;
-    if (value == &options->event && options->event && strcmp(options->event, text) != 0)
+    if (value == &options->event && options->event && strcmp(options->event, text) != 0 &&
+        !options->dropped_events++)
         options->dropped_event = options->event;
     switch (row->kind) {
     case OPTION_FLAG:

@@ -37,7 +37,8 @@ enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 struct options {
     text_list operands;
     const char *output, *event, *from, *to;
-    const char *dropped_event; ///< One that a later --event replaced.
+    const char *dropped_event; ///< The first that a later --event replaced.
+    size_t dropped_events;
     bool help, version, quiet, salvage, raw_names;
     text_list function_renames, file_renames;
     int columns; ///< The place in "1|2", or NOT_GIVEN.

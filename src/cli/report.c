@@ -2,6 +2,7 @@
 #include "render/text/report.h"
 
 #include "cli/command.h"
+#include "model/events.h"
 
 enum { DEFAULT_ROWS = 30 };
 
@@ -57,8 +58,10 @@ static quern_error *run_report(struct run *run)
     if (is_table)
         return report_print(&report, &run->terminal, &run->output);
     TRY(note_filters(run, settings.sort.events[0]));
-    if (format == AS_CSV)
+    if (format == AS_CSV) {
+        TRY(note_self_only_events(&run->query.profile));
         return report_write_csv(&report, &run->output);
+    }
     report_write_json(&report, &run->output);
     return NULL;
 }

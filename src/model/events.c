@@ -204,3 +204,14 @@ quern_error *error_too_many_events(void)
     return error_new("there are more than %d events; record fewer, or read fewer inputs at once",
                      MAX_EVENTS);
 }
+
+quern_error *note_self_only_events(quern_profile *profile)
+{
+    for (size_t event = 0; event < event_count(profile); event++)
+        if (!event_has_inclusive(profile, event))
+            TRY(note(&profile->warnings,
+                     "the event '%s' has no inclusive cost, which this output cannot say: use only "
+                     "its self costs",
+                     event_name(profile, event).data));
+    return NULL;
+}

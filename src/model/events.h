@@ -45,6 +45,9 @@ MUST_USE quern_error *event_multiply(quern_profile *profile, size_t event, int64
 /// and frequency. Returns NULL if the text is not that.
 struct event *event_take_measure(quern_profile *profile, struct span *rest);
 
+/// For an output that cannot say which events have no inclusive cost.
+MUST_USE quern_error *note_self_only_events(quern_profile *profile);
+
 /// For a writer of whole numbers: warns if costs have decimals.
 MUST_USE quern_error *warn_of_scales(quern_profile *profile);
 

@@ -1,4 +1,4 @@
-// Where code lay in memory, for tools that look up or rebuild the program. quern's own figures
+// Where code lay in memory, for tools that look up or rebuild the program. quern's own costs
 // need none of it, so readers keep it only on request.
 #pragma once
 

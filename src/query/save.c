@@ -52,6 +52,7 @@ static quern_error *keep_written_events(struct query *query, const struct format
 static quern_error *reshape(quern_profile *profile, const struct format *format)
 {
     if (format->written_shape == SHAPE_STACKS) {
+        TRY(note_self_only_events(profile));
         TRY(profile_limit_detail(profile, format->written_detail));
         return profile_to_stacks(profile);
     }

@@ -112,7 +112,7 @@ class Run:
             writer.name("fl", "fl", function.file)
             writer.name("fn", "fn", function.name)
             for call in calls:
-                writer.body(call, node)
+                writer.costs(call, node)
         return writer.text(whole_cost(self.calls[0]))
 
 
@@ -139,7 +139,7 @@ class Writer:
         address = hex(0x1000 + 4 * line) if not self.base or line % 3 == 0 else f"{4 * step:+}"
         return (address + " " if self.instructions else "") + (f"{step:+}" if step else "*")
 
-    def body(self, call, node):
+    def costs(self, call, node):
         for (file, line), costs in call.lines.items():
             self.name("fi", "fl", file)
             self.lines.append(words(self.position(line), *costs))

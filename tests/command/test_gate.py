@@ -20,15 +20,24 @@ class Warnings(CommandTest):
         uneven = "--base", "a", "--base", "a", "b"
         for command in ["diff", "--fail-above", "2"], ["flame"], ["html"]:
             self.warns("2 in the base and 1 in the new", *command, *uneven)
+        self.assertIn("2 in the base and 1", self.quern("diff", "-q", "--markdown", *uneven))
         self.quern("diff", "--normalize", *uneven)
         self.quern("diff", "--fail-above", "2", *uneven, "b", status=3)
+
+    def test_a_gate_does_not_choose_between_namesakes(self):
+        for other in "Json::parse(char)", "parse(int) [clone .constprop.0]":
+            self.write("a", f"parse(int) 10\nreparse 1\n{other} 100\n")
+            self.write("b", f"parse(int) 10\nreparse 1\n{other} 200\n")
+            gate = "diff", "--fail-above", "2", "a", "b", "--function"
+            self.refuses("name one of", *gate, "parse", status=2)
+            self.quern(*gate, other, status=3)
 
     def test_a_repeated_event_drops_one(self):
         self.write("a", "events: Ir Dr\nfn=main\n1 100 10\n")
         self.write("b", "events: Ir Dr\nfn=main\n1 150 10\n")
         gate = "diff", "--fail-above", "2", "a", "b"
         self.warns("'Ir' is dropped and only 'Dr' is used", *gate, "-e", "Ir", "--event", "Dr")
-        self.warns("'Ir' is dropped", "report", "-e", "Ir", "-e", "Dr", "a")
+        self.warns(r"'Ir' is dropped.*\(2 in all", "report", "-eIr", "-eX", "-eDr", "a")
         self.quern(*gate, "-e", "Dr", "-e", "Dr")
 
 
@@ -48,7 +57,8 @@ class Workflow(CommandTest):
         self.write("job/bench.c", BENCH.format(turns))
         job = self.folder / "job"
         self.tool("make", "bench", cwd=job)
-        self.tool("valgrind", "--tool=callgrind", "--callgrind-out-file=new.out", "./bench", cwd=job)
+        callgrind = "valgrind", "--tool=callgrind", "--callgrind-out-file=new.out"
+        self.tool(*callgrind, "./bench", cwd=job)
         (self.folder / self.write("bin/gh", "#!/bin/sh\nexit 1\n")).chmod(0o755)
         env = {
             **os.environ,

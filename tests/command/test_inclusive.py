@@ -38,6 +38,9 @@ class SelfOnlyEvents(CommandTest):
         for view in (*views, "diff --markdown use.out"):
             output = self.run_quern(*view.split(), "-e", "AcCost1", "use.out")[0]
             self.assertIn("AcCost1 has no inclusive cost", output, view)
+        for view in "report --csv", "convert --to folded":
+            notes = self.run_quern(*view.split(), "-e", "AcCost1", "use.out")[1]
+            self.assertIn("'AcCost1' has no inclusive cost", notes)
         table = self.quern("report", "--show", "Ir,AcCost1", "use.out")
         self.assertIn("Inclusive Ir", table)
         self.assertNotIn("Inclusive AcCost1", table)

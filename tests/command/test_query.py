@@ -58,3 +58,6 @@ class QueryTest(CommandTest):
         self.assertEqual(self.quern("-e", "Dr", "tree"), self.quern("report", "-e", "Dr", "tree"))
         self.quern("-o", "calls", "tree")
         self.assertIn("100 Ir", self.read("calls"))
+
+    def test_a_slip_after_an_option_is_named(self):
+        self.refuses("did you mean 'quern calls'", "-e", "Dr", "cals", "main", status=2)

@@ -70,7 +70,7 @@ class EdgeTable {
 export function edgeNotes({ calls, compares }) {
   const { leftOut } = calls.edges;
   return [
-    compares && wrap("span", "These are the figures of the new side."),
+    compares && wrap("span", "These are the costs of the new side."),
     leftOut > 0 &&
       wrap("span", `The ${countText(leftOut)} cheapest caller-callee pairs are left out.`),
   ];

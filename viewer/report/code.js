@@ -101,7 +101,7 @@ export class CodePane {
     fill(
       this.notes,
       explanation ? wrap("span", explanation) : undefined,
-      model.compares && wrap("span", "These are the figures of the new side."),
+      model.compares && wrap("span", "These are the costs of the new side."),
     );
     this.table.hidden = !this.rows.length;
     const longest = this.rows.reduce((most, { place }) => Math.max(most, place?.length ?? 0), 0);

@@ -114,7 +114,7 @@ export class FunctionTable {
     store.set({ sort, ascending: sort === state.sort ? !state.ascending : sort === "name" });
   }
 
-  /** A column's figures, which in a comparison are changes. @param {Table} table @param {string} key */
+  /** A column's values, which in a comparison are changes. @param {Table} table @param {string} key */
   column(table, key) {
     const { costs, calls } = this.model;
     /** @param {import("quern/data.js").Sums} [sums] @param {import("quern/data.js").CallCounts} [counts] */

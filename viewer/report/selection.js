@@ -1,4 +1,4 @@
-// The selected function's name and figures, above the panes.
+// The selected function's name and costs, above the panes.
 
 import { element, fill, wrap } from "quern/dom.js";
 import { baseName } from "quern/format.js";

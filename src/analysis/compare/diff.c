@@ -142,7 +142,7 @@ quern_error *diff_judge(const struct diff *diff, const char *const *names, size_
     for (size_t i = 0; i < diff->rows.count; i++)
         TRY(array_push(&both.rows, *diff_row_name(&diff->rows.items[i])));
     for (size_t i = 0; i < count; i++)
-        TRY(lookup_function(&both, span_of(names[i]), diff->event, &found));
+        TRY(lookup_sole_function(&both, span_of(names[i]), diff->event, &found));
     for (size_t i = 0; i < found.count; i++) {
         const struct diff_row *row = &diff->rows.items[found.items[i]];
         TRY(add_gate(verdict,

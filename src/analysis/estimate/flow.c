@@ -8,6 +8,7 @@
 
 #include "base/heap.h"
 #include "base/number.h"
+#include "model/events.h"
 #include "model/inclusive.h"
 
 /// While the flow is made, a node's outlets lie side by side in this order.
@@ -32,7 +33,8 @@ static quern_error *add_outlets(struct flow *flow, size_t event, struct balance 
         balances[node].leaving += self;
         TRY(array_push(&flow->outlets, (struct outlet){self, OUTLET_SELF}));
         TRY(array_push(&flow->outlets, (struct outlet){0, OUTLET_LOSS}));
-        for (size_t i = 0; i < records->arcs.count; i++) {
+        for (size_t i = 0; event_has_inclusive(flow->profile, event) && i < records->arcs.count;
+             i++) {
             struct arc arc = node_arc(graph, records, i);
             if (arc.callee == node)
                 continue;

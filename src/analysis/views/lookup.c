@@ -127,8 +127,9 @@ static quern_error *find_named(const struct breakdown *functions, struct span na
     return NULL;
 }
 
-quern_error *lookup_function(const struct breakdown *functions, struct span name, size_t event,
-                             index_array *found)
+/// With `is_strict`, all names whose base fits are as good.
+static quern_error *lookup(const struct breakdown *functions, struct span name, size_t event,
+                           bool is_strict, index_array *found)
 {
     size_t before = found->count;
     TRY(find_named(functions, name, found));
@@ -147,6 +148,8 @@ quern_error *lookup_function(const struct breakdown *functions, struct span name
         if (match.distance == (size_t)2 * MATCH_NONE)
             continue;
         TRY(array_push(&matches, match));
+        if (is_strict && match.distance < (size_t)2 * MATCH_PART)
+            match.distance = 0;
         if (!best.row || match.distance < best.distance) {
             best = match;
             has_rival = false;
@@ -161,4 +164,16 @@ quern_error *lookup_function(const struct breakdown *functions, struct span name
         error_usage("'%.*s' is part of %zu functions' names; name one%s:", SPAN_ARGS(name),
                     matches.count, matches.count > MOST_LISTED ? ", such as" : " of"),
         &matches, MOST_LISTED);
+}
+
+quern_error *lookup_function(const struct breakdown *functions, struct span name, size_t event,
+                             index_array *found)
+{
+    return lookup(functions, name, event, false, found);
+}
+
+quern_error *lookup_sole_function(const struct breakdown *functions, struct span name, size_t event,
+                                  index_array *found)
+{
+    return lookup(functions, name, event, true, found);
 }

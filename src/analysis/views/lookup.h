@@ -8,3 +8,8 @@
 /// none, or several are as good, it fails with a usage error that lists the nearest.
 MUST_USE quern_error *lookup_function(const struct breakdown *functions, struct span name,
                                       size_t event, index_array *found);
+
+/// Likewise, but it also fails if another function has the same base, in another scope or as a
+/// compiler's clone. A gate that watched the wrong one would pass a regression.
+MUST_USE quern_error *lookup_sole_function(const struct breakdown *functions, struct span name,
+                                           size_t event, index_array *found);

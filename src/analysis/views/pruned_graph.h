@@ -31,7 +31,7 @@ struct link {
     uint32_t caller, callee; ///< Functions.
     uint32_t edge;           ///< NO_INDEX if it leads across functions that are left out.
     int64_t cost;            ///< Then an estimate.
-    bool is_essential;       ///< Without it the callee would float.
+    bool is_essential;       ///< Without it, no edge would lead from a root to its callee.
 };
 
 struct pruned_graph {

@@ -137,7 +137,7 @@ static quern_error *charge(struct sweep *sweep, int64_t time, int64_t calls)
     return document_add_costs(sweep->document, row, costs, calls);
 }
 
-/// Removes the spans that end now. Those inside them that go on move outward.
+/// Removes the spans that end now. An inner span that goes on gets a shorter stack.
 static quern_error *uncover(struct sweep *sweep)
 {
     size_t count = sweep->covering.count;

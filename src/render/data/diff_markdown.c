@@ -92,6 +92,14 @@ static quern_error *write_verdict(const struct diff_view *view, const struct nam
     output_text(output, filter.size ? ".\n\n" : "");
     output_text(output,
                 diff->is_normalized ? "The new side is scaled to the base's total.\n\n" : "");
+    size_t base_files = diff->profiles[BASE]->origin.inputs,
+           new_files = diff->profiles[NEW]->origin.inputs;
+    if (base_files != new_files && !diff->is_normalized)
+        output_format(
+            output,
+            "⚠️ The sides are sums of different numbers of files: %zu in the base and "
+            "%zu in the new profile.\n\n",
+            base_files, new_files);
     return NULL;
 }
 
