@@ -62,7 +62,7 @@ CASES: dict[str, tuple[str, Callable[[], bytes]]] = {
     "packed JSON": ("64 MiB of white space", lambda: packed(b'{"traceEvents":[', b" ", 1 << 34)),
     "packed spans": (
         HELD,
-        lambda: packed(b'{"traceEvents":[', b'{"ph":"B","ts":1,"name":"abcd"},', 1 << 34),
+        lambda: packed(b'{"traceEvents":[', b'{"ph":"B","ts":1},', 1 << 34),
     ),
     "a JSON name": (HELD, lambda: packed(b'[{"ph":"X","name":"', b"x", 1 << 34)),
     "packed samples": (HELD, lambda: packed(b'{"profiles":[{"samples":[', b"[],", 1 << 34)),

@@ -3,7 +3,7 @@
 import gzip
 import resource
 
-from oversized import CASES, MIB
+from oversized import CASES, HELD, MIB, packed
 from support import IS_SANITIZED, CommandTest, totals
 
 
@@ -19,14 +19,19 @@ class Limits(CommandTest):
                 path = self.write("in", make())
                 self.refuses(f"in.*{message}", "report", "-j2", path, preexec_fn=cap_memory)
 
+    def test_the_lines_of_a_call_graph_count_as_held(self):
+        head = b"events:" + b"".join(b" e%d" % i for i in range(100)) + b"\nfn=f\n1 1\n"
+        path = self.write("in", packed(head, b"+1 1\n", 1 << 30))
+        self.refuses(HELD, "report", "--by=line", "-j2", path)
+
     def test_how_well_a_file_compresses_is_no_limit(self):
         count = 1000000
         text = b'{"shared":{"frames":[{"name":"idle"}]},"profiles":[{"type":"sampled","samples":['
         text += b",".join([b" " * 70 + b"[0]"] * count)
         text += b'],"weights":[' + b",".join([b"1"] * count) + b"]}]}"
-        packed = gzip.compress(text)
-        self.assertGreater(len(text), max(64 * MIB, 200 * len(packed)))
-        self.assertEqual(totals(self.report(stdin=packed)), {"samples": count})
+        small = gzip.compress(text)
+        self.assertGreater(len(text), max(64 * MIB, 200 * len(small)))
+        self.assertEqual(totals(self.report(stdin=small)), {"samples": count})
 
     def test_what_quern_writes_it_reads(self):
         deep = ";".join(f"f{i}" for i in range(100000))

@@ -97,6 +97,13 @@ class Perf(CommandTest):
             text = f"a 1 1.000000: 5 e: {0x12:16x} leaf (/a)\n  a.c:3{trailing}\n"
             self.assertIn("a.c:3", self.quern("--by", "line", stdin=text))
 
+    def test_trailing_fields_need_no_final_newline(self):
+        header, registers = "a 1 1.000000: 5 e: ", " ABI:2    AX:0x0 "
+        for text in f"{header} {0x12:16x} f (/a)", f"{header}\n{STACK[:-1]}":
+            whole = f"{text}{registers}\n"
+            self.assertEqual(totals(self.report(stdin=whole + whole[:-1]))["e"], 10)
+            self.refuses("cut short", stdin=f"{whole}{header} {0x12:16x}")
+
     def test_an_address_alone_is_a_sample(self):
         self.assertEqual(self.stacks("--from=perf", stdin=f" {0x7f12:16x}\n" * 3), {"[unknown]": 3})
 

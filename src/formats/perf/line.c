@@ -165,6 +165,16 @@ bool has_only_trailing_fields(struct span line)
     return !without_trailing_fields(line, false).size;
 }
 
+bool has_whole_frames(struct span line)
+{
+    line = span_trim_end(line);
+    // An address at the end may be the start of a frame.
+    if (without_physical_address(line).size < line.size)
+        return false;
+    line = without_trailing_fields(line, true);
+    return !line.size || span_ends_with(line, SPAN(")"));
+}
+
 static struct span without_modifiers(struct span event)
 {
     const char *colon = span_find_last(event, ':');

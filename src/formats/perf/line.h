@@ -37,6 +37,8 @@ bool is_address_column(struct span text);
 /// Whether the line has nothing but the fields that follow a sample's frames. An address alone
 /// passes, although it may also be a sample of `-F ip`.
 bool has_only_trailing_fields(struct span line);
+/// Whether the line ends in an object, if not for trailing fields, or has nothing else.
+bool has_whole_frames(struct span line);
 
 struct source_line {
     struct span file;

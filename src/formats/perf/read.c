@@ -194,7 +194,7 @@ static quern_error *read_token(struct reader *reader, struct scan *scan, const s
     reader->line++;
     reader->follows_frame = false;
     if (is_unterminated && token->kind >= LINE_FRAME && reader->has_had_object &&
-        !span_ends_with(span_trim_end(token->line), SPAN(")")))
+        !has_whole_frames(token->line))
         return error_damage("the file ends in the middle of this line, so it was cut short");
     switch (token->kind) {
     case LINE_FRAME:
