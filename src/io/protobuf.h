@@ -16,6 +16,11 @@ struct field {
 
 static inline bool take_varint(struct span *rest, uint64_t *value)
 {
+    if (rest->size && !(rest->data[0] & 0x80)) {
+        *value = (uint64_t)rest->data[0];
+        *rest = (struct span){rest->data + 1, rest->size - 1};
+        return true;
+    }
     *value = 0;
     for (size_t i = 0; i < MIN(rest->size, 10); i++) {
         *value |= (uint64_t)(rest->data[i] & 0x7f) << 7 * i;
@@ -28,7 +33,25 @@ static inline bool take_varint(struct span *rest, uint64_t *value)
 }
 
 /// Leaves `rest` alone if no whole field starts there.
-bool take_field(struct span *rest, struct field *field);
+static inline bool take_field(struct span *rest, struct field *field)
+{
+    struct span after = *rest;
+    uint64_t tag;
+    if (!take_varint(&after, &tag) || tag < 8)
+        return false;
+    *field = (struct field){tag >> WIRE_TYPE_BITS, (enum wire_type)(tag & WIRE_TYPE_MASK)};
+    if (field->type == WIRE_64_BITS || field->type == WIRE_32_BITS)
+        field->value = field->type == WIRE_64_BITS ? 8 : 4;
+    else if ((field->type != WIRE_NUMBER && field->type != WIRE_BYTES) ||
+             !take_varint(&after, &field->value))
+        return false;
+    size_t size = field->type == WIRE_NUMBER ? 0 : field->value;
+    if (size > after.size)
+        return false;
+    field->bytes = span_first(after, size);
+    *rest = span_from(after, size);
+    return true;
+}
 
 void put_varint(struct output *output, uint64_t value);
 /// Writes nothing for 0, which is what an absent field means.

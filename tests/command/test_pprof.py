@@ -52,9 +52,9 @@ class Pprof(CommandTest):
     def test_long_stacks_that_share_their_roots(self):
         chance = random.Random(1)
         names, expected = [], {}
-        for value in range(1, 300):
+        for value in range(1, 150):
             kept = chance.choice([0, len(names), chance.randint(0, len(names))])
-            added = [f"f{chance.randrange(200)}" for _ in range(chance.randint(1, 150))]
+            added = [f"f{chance.randrange(200)}" for _ in range(chance.randint(1, 300))]
             names = names[:kept] + added
             expected[";".join(names)] = value
         samples = {

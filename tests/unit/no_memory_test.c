@@ -91,6 +91,7 @@ TEST(every_command_and_every_format)
         "merge /xray/basic-v1.xray /xray/prof-throws.xray /xray/small.trace.yaml",
         "convert --to pprof /json/mixed-units.speedscope.json /json/cpu-profile-events.trace.json",
         "convert --to speedscope /pprof/mutex-a.pb.gz",
+        "merge --hide runtime /pprof/mutex-a.pb.gz /pprof/inlined-lines.pb",
         "convert --to folded /callgrind/go-pprof-call-tree.out",
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++)

@@ -4,7 +4,7 @@
 // valid file whose size follows the number of distinct frames.
 #include "formats/pprof/held.h"
 
-enum { LONG_LIST = 64, READ_STEP = 1 << 18 };
+enum { LONG_LIST = 256, READ_STEP = 1 << 18 };
 
 struct holder {
     struct held_file *held;
@@ -120,7 +120,7 @@ quern_error *held_take_ids(const struct held_file *held, struct gap_filler *fill
     struct span after = *sample, own;
     size_t shared = 0;
     *ids = (struct span){0};
-    if (!take_ids(&after, &own))
+    if (filler->next_gap == held->gaps.count || !take_ids(&after, &own))
         return NULL;
     if (filler->next_gap < held->gaps.count &&
         held->bytes.items + held->gaps.items[filler->next_gap].at == after.data)
