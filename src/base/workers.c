@@ -12,9 +12,9 @@
 #include "base/array.h"
 #include "base/processors.h"
 
-/// A step usually comes due sooner than a sleeping thread would wake. Yielding instead would give
-/// a busy neighbour the processor for a whole time slice.
-enum { SPIN_NANOSECONDS = 100000, STACK_SIZE = 512 << 10 };
+/// Waking a thread takes about as long as a whole step, so one thread spins for a few steps first.
+/// Yielding instead would give a busy neighbour the processor for a whole time slice.
+enum { SPIN_NANOSECONDS = 2000000, STACK_SIZE = 512 << 10 };
 
 struct team {
     const struct job_steps *steps;
