@@ -104,6 +104,13 @@ class Perf(CommandTest):
             self.assertEqual(totals(self.report(stdin=whole + whole[:-1]))["e"], 10)
             self.refuses("cut short", stdin=f"{whole}{header} {0x12:16x}")
 
+    def test_sixteen_digits_at_the_end_are_no_physical_address(self):
+        header, registers = "a 1 1.000000: 5 e: ", " ABI:2    BX:0xffffffffffffff80 "
+        text = f"{header}\n{STACK[:-1]}{registers}\n" * 2
+        self.assertEqual(self.stacks("-ee", stdin=text), {"main;leaf": 10})
+        text = f"{header} {0x12:16x} f (/a){registers} 4K\n{header} {0x12:16x} g_{2**63:x}\n"
+        self.assertEqual(self.stacks("-ee", stdin=text), {"f": 5, "g_8000000000000000": 5})
+
     def test_an_address_alone_is_a_sample(self):
         self.assertEqual(self.stacks("--from=perf", stdin=f" {0x7f12:16x}\n" * 3), {"[unknown]": 3})
 

@@ -134,13 +134,14 @@ static bool is_register(struct span word)
     return name.size && span_take(&word, SPAN("0x")) && consists_of(word, HEX_DIGITS);
 }
 
-/// perf puts no blank before it, but pads it like the address of a frame.
+/// perf pads it like the address of a frame, but puts no blank before the column. It has at most
+/// 52 bits, so 16 digits in a row are the end of a register or of a name.
 static struct span without_physical_address(struct span text)
 {
-    return text.size >= ADDRESS_COLUMNS &&
-                   is_address_column(span_from(text, text.size - ADDRESS_COLUMNS))
-               ? span_trim_end(span_first(text, text.size - ADDRESS_COLUMNS))
-               : text;
+    if (text.size < ADDRESS_COLUMNS)
+        return text;
+    struct span column = span_from(text, text.size - ADDRESS_COLUMNS);
+    return column.data[0] == ' ' && is_address_column(column) ? before(text, column) : text;
 }
 
 /// With `has_frame`, the only address is that of the frame, and stays.
