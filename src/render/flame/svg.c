@@ -64,6 +64,13 @@ static void write_number(struct output *output, const char *before, int64_t valu
     output_i64(output, value);
 }
 
+static void write_color(struct output *output, const char *before, uint32_t color)
+{
+    output_text(output, before);
+    for (int shift = 20; shift >= 0; shift -= 4)
+        output_char(output, "0123456789abcdef"[color >> shift & 0xf]);
+}
+
 static void write_cost(const struct picture *picture, int64_t cost)
 {
     const quern_profile *profile = picture->profile;
@@ -207,9 +214,10 @@ static quern_error *write_box(struct picture *picture, const struct box *box)
     write_number(output, "\" y=\"", y);
     write_hundredths(output, "\" width=\"", width);
     write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
-    output_format(output, "\" fill=\"#%06" PRIx32 "\" rx=\"2\"/>",
-                  picture->compares ? change_color(box->total.base, box->total.cost)
-                                    : frame_color(picture->coloring, name, box->type));
+    write_color(output, "\" fill=\"#",
+                picture->compares ? change_color(box->total.base, box->total.cost)
+                                  : frame_color(picture->coloring, name, box->type));
+    output_text(output, "\" rx=\"2\"/>");
     if (label_room(picture, width))
         write_label(output, picture->labels.items[picture->labels_written++].text, x,
                     y + picture->row_height / 2 + 3);
