@@ -63,7 +63,7 @@ quern_error *error_damage(const char *format, ...)
 quern_error *error_overflow(void)
 {
     return error_new("a sum of costs does not fit in 64 bits; read fewer inputs at once, or record "
- "in a coarser unit");
+                     "in a coarser unit");
 }
 
 quern_error *error_system(const char *path, const char *action, int code)

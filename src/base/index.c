@@ -51,7 +51,8 @@ quern_error *index_reserve(struct index *index, size_t count)
 quern_error *index_insert(struct index *index, uint32_t hash, size_t item)
 {
     if (item >= INT32_MAX)
-        return error_new("the profile has more than 2^31 distinct items of one kind; read a part of it at a time");
+        return error_new("the profile has more than 2^31 distinct items of one kind; read a part "
+                         "of it at a time");
     if (index->count >= index->mask / 8 * 5)
         TRY(index_reserve(index, index->count + 1));
     place(index, (struct index_slot){hash, (uint32_t)item + 1});

@@ -32,9 +32,9 @@ struct input {
     size_t (*produce)(struct input *input, char *bytes, size_t room);
     void (*release)(void *state);
     void *state;
-    struct input *source; ///< What a decoder reads.
+    struct input *source;             ///< What a decoder reads.
     atomic_uint_fast64_t packed_size; ///< Stored bytes that were decoded so far.
-    byte_array ahead;     ///< Produced for input_peek(); consumed up to `ahead_start`.
+    byte_array ahead;                 ///< Produced for input_peek(); consumed up to `ahead_start`.
     size_t ahead_start;
     bool ended;
 };

@@ -65,7 +65,8 @@ static quern_error *sprout(struct estimator *estimator, uint32_t parent, uint32_
 {
     uint32_t branch = (uint32_t)estimator->branches->count;
     if (branch >= INT32_MAX)
-        return error_new("the estimate of the stacks has more than 2^31 frames; use a view of the call graph, such as report or graph");
+        return error_new("the estimate of the stacks has more than 2^31 frames; use a view of the "
+                         "call graph, such as report or graph");
     TRY(array_push(estimator->branches, (struct branch){parent, node, 0}));
     TRY(array_push(&estimator->growth, (struct growth){weight, depth_of(estimator, parent) + 1}));
     if (!weight)
