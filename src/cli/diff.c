@@ -65,7 +65,8 @@ static quern_error *run_diff(struct run *run)
     bool wants_lines = options->by == BY_LINE || (format && format->written_detail >= DETAIL_LINES);
     TRY(open_output(run));
     TRY(run_query(run, (struct needs){wants_lines ? DETAIL_LINES : DETAIL_FUNCTIONS,
-                                      options->by == BY_THREAD, !is_json && !format}));
+                                      options->by == BY_THREAD, !is_json && !format,
+                                      .files = options->by == BY_FILE}));
 
     SCOPED(diff_free) struct diff diff = {0};
     SCOPED(verdict_free) struct verdict verdict = {.limit = options->fail_above};

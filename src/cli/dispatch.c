@@ -78,7 +78,7 @@ static quern_error *dispatch(struct run *run, int count, char **words)
 {
     struct span first = span_of(count > 1 ? words[1] : NULL);
     if (span_is(first, "help") || span_is(first, "--help") || span_is(first, "-h") ||
-        (count < 2 && isatty(STDIN_FILENO))) {
+        (count < 2 && !unnamed_input())) {
         const struct command *topic = count > 2 ? command_named(words[2]) : NULL;
         TRY(output_open(&run->output, NULL));
         return topic ? print_command_help(topic, &run->output) : print_help(&run->output);

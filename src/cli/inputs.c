@@ -40,14 +40,24 @@ static quern_error *expand_lists(const text_list *operands, struct arena *arena,
     return NULL;
 }
 
+const char *unnamed_input(void)
+{
+    // A terminal and /dev/null are devices, and neither pipes anything in.
+    struct stat status;
+    if (!fstat(STDIN_FILENO, &status) && !S_ISCHR(status.st_mode))
+        return "-";
+    return !access("perf.data", F_OK) ? "perf.data" : isatty(STDIN_FILENO) ? NULL : "-";
+}
+
 static quern_error *list_inputs(struct run *run, text_list *bases, text_list *paths)
 {
     const struct options *options = &run->options;
-    if (!options->operands.count && isatty(STDIN_FILENO))
+    const char *unnamed = options->operands.count ? NULL : unnamed_input();
+    if (!options->operands.count && !unnamed)
         return error_usage("name a profile, or pipe one in");
     TRY(expand_lists(&options->bases, &run->arena, bases));
-    TRY(options->operands.count ? expand_lists(&options->operands, &run->arena, paths)
-                                : array_push(paths, "-"));
+    TRY(unnamed ? array_push(paths, unnamed)
+                : expand_lists(&options->operands, &run->arena, paths));
     size_t reads_of_stdin = 0;
     for (size_t i = 0; i < bases->count + paths->count; i++)
         reads_of_stdin +=
@@ -91,14 +101,28 @@ static quern_error *protect_inputs(const struct run *run, const text_list *bases
     return check_side_not_output(run, &options->operands, paths);
 }
 
+struct symbol_paths symbol_paths_of(const struct options *options)
+{
+    return (struct symbol_paths){options->symfs, getenv("HOME")};
+}
+
 static quern_error *fill_settings(const struct options *options, struct load_settings *settings)
 {
+    struct stat status;
+    if (options->shows_inlined && options->hides_inlined)
+        return error_usage("--inline and --no-inline exclude each other");
+    if (options->symfs && (stat(options->symfs, &status) || !S_ISDIR(status.st_mode)))
+        return error_usage("--symfs takes a folder, and '%s' is none", options->symfs);
     // The tests use these two to show that neither changes a result.
     uint64_t piece_size = 0;
     span_to_u64(span_of(getenv("QUERN_PIECE_SIZE")), &piece_size);
     settings->read = (struct read_settings){
         .binary = options->binary,
         .instr_map = options->instr_map,
+        .symbol_paths = symbol_paths_of(options),
+        .inlining = options->shows_inlined   ? INLINING_SHOWN
+                    : options->hides_inlined ? INLINING_HIDDEN
+                                             : INLINING_AS_USUAL,
         .salvage = options->salvage,
         .raw_names = options->raw_names,
         .columns = options->columns == NOT_GIVEN ? 0 : (unsigned)options->columns + 1,

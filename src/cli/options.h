@@ -42,7 +42,8 @@ struct options {
     bool help, version, quiet, salvage, raw_names;
     text_list function_renames, file_renames;
     int columns; ///< The place in "1|2", or NOT_GIVEN.
-    const char *name_style, *binary, *instr_map;
+    const char *name_style, *binary, *instr_map, *symfs;
+    bool shows_inlined, hides_inlined;
     text_list filters[FILTER_KINDS];
     bool threads, cpus, schedulers;
     int64_t jobs;

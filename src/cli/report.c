@@ -44,6 +44,7 @@ static quern_error *run_report(struct run *run)
     TRY(open_output(run));
     struct needs needs = {
         .detail = settings.by == BY_LINE ? DETAIL_LINES : DETAIL_FUNCTIONS,
+        .files = settings.by == BY_FILE,
         .labels = settings.by == BY_THREAD,
         .one_event = is_table && !options->show && !options->sort,
     };

@@ -1,6 +1,8 @@
 // The table of formats, and what follows from it: names, messages, hooks and detection.
 #include "formats/format.h"
 
+#include <sys/stat.h>
+
 #include "formats/callgrind/callgrind.h"
 #include "formats/folded/folded.h"
 #include "formats/foreign.h"
@@ -8,6 +10,7 @@
 #include "formats/json_family.h"
 #include "formats/mangled.h"
 #include "formats/perf/perf.h"
+#include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope/speedscope.h"
 #include "formats/trace_event/trace.h"
@@ -28,7 +31,7 @@ const struct format formats[] = {
     {"perf", "perf",
      .layouts = {{EVIDENCE_MAGIC, perf_data_detect, perf_data_read},
                  {EVIDENCE_LINES, perf_detect, perf_read}},
-     .omits_parameters = true},
+     .omits_parameters = true, .file_in_folder = "data"},
     {"pprof", "pprof",
      .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}}, .omits_parameters = true,
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
@@ -222,6 +225,26 @@ static const struct layout *detect(struct input *input, const struct format **fo
         }
     }
     return named ? &named->layouts[layout_count(named) - 1] : NULL;
+}
+
+quern_error *format_open(struct input *input, const char *path, struct progress *progress,
+                         struct arena *arena)
+{
+    struct stat status;
+    bool is_folder = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode);
+    for (size_t i = 0; i < format_count && is_folder; i++) {
+        struct span inner;
+        if (!formats[i].file_in_folder)
+            continue;
+        TRY(arena_format(arena, &inner, "%s/%s", path, formats[i].file_in_folder));
+        if (stat(inner.data, &status) || !S_ISREG(status.st_mode))
+            continue;
+        TRY(input_open(input, inner.data, progress));
+        if (detect_at(input, &formats[i], EVIDENCE_MAGIC))
+            return NULL;
+        input_close(input);
+    }
+    return input_open(input, path, progress);
 }
 
 quern_error *format_read(struct reading *reading, const char *name,

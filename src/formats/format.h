@@ -4,6 +4,10 @@
 #include "io/input.h"
 #include "io/output.h"
 #include "model/comparison.h"
+#include "symbols/binary.h"
+
+/// Whether inlined functions are frames of their own. Each format has its usual way.
+enum inlining { INLINING_AS_USUAL, INLINING_SHOWN, INLINING_HIDDEN };
 
 struct read_settings {
     enum detail detail;
@@ -12,9 +16,12 @@ struct read_settings {
     bool default_event_only;
     const char *only_event;
     bool keep_durations;
+    bool keep_files;    ///< Of functions, even where they have to be looked up in binaries.
     bool keep_mappings; ///< And each location's symbol, address and inlining. It needs lines.
     /// Paths to take the names of traced functions from: the program, or a map made of it.
     const char *binary, *instr_map;
+    struct symbol_paths symbol_paths;
+    enum inlining inlining;
     bool salvage, raw_names;
     unsigned columns;  ///< The counts on a folded line: 1, 2, or 0 to go by the file.
     size_t piece_size; ///< 0 for the default.
@@ -107,7 +114,8 @@ struct format {
     struct layout layouts[MAX_LAYOUTS];
     const struct json_format *json; ///< For the layout that json_read() reads.
     const struct format_hooks *hooks;
-    const char *durations_in; ///< Which of its files hold single calls, if any do.
+    const char *durations_in;   ///< Which of its files hold single calls, if any do.
+    const char *file_in_folder; ///< The one to open, where a profile may be a folder.
 
     /// Whether a profile that was read is two sides of a comparison, with the base as its second
     /// event.
@@ -152,6 +160,9 @@ MUST_USE quern_error *formats_retry(struct format_states *states, bool can_read_
                                     struct warnings *warnings);
 void formats_end(struct format_states *states);
 
+/// input_open(), but a folder that is a profile opens as its main file. `input` starts zeroed.
+MUST_USE quern_error *format_open(struct input *input, const char *path, struct progress *progress,
+                                  struct arena *arena);
 /// Reads an input that is not empty, as the format `name` or, if that is NULL, as its content says.
 MUST_USE quern_error *format_read(struct reading *reading, const char *name,
                                   const struct format_states *states);

@@ -57,6 +57,11 @@ static quern_error *quote_errors(const struct child *child, byte_array *quote)
     return array_push(quote, '\0');
 }
 
+quern_error *child_quote_errors(const struct input *input, byte_array *quote)
+{
+    return quote_errors(input->state, quote);
+}
+
 static quern_error *explain_failure(const struct child *child, int status)
 {
     SCOPED(array_free) byte_array said = {0};

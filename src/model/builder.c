@@ -16,6 +16,8 @@ quern_error *build_named_function(quern_profile *profile, struct span name, uint
 quern_error *build_nameless(quern_profile *profile, struct span object, uint32_t *name)
 {
     SCOPED_ARENA(scratch);
+    // Linux adds this to the path of a file that was removed while it was mapped.
+    object.size -= span_ends_with(object, SPAN(" (deleted)")) ? strlen(" (deleted)") : 0;
     struct span text = object.size ? span_base_name(object) : SPAN("unknown");
     if (!span_starts_with(text, SPAN("[")) || !span_ends_with(text, SPAN("]")))
         TRY(arena_format(&scratch, &text, "[%.*s]", (int)text.size, text.data));

@@ -31,5 +31,11 @@ quern_error *function_files(const quern_profile *profile, struct arena *arena, u
             *record = weight;
         }
     }
+    for (size_t i = 0; i < profile->stacks.locations.count; i++) {
+        const struct location *location = &profile->stacks.locations.items[i];
+        uint32_t *file = &(*files)[location->function], own = location_own_file(profile, location);
+        if (!*file || (own && profile_compare_text(profile, own, *file) < 0))
+            *file = own;
+    }
     return NULL;
 }

@@ -18,6 +18,8 @@ quern_error *mappings_add(struct mappings *mappings, struct mapping mapping, uin
             continue;
         known->start = MIN(known->start, mapping.start);
         known->resolved &= mapping.resolved;
+        known->linker_start = known->is_linked ? known->linker_start : mapping.linker_start;
+        known->is_linked |= mapping.is_linked;
         *id = found + 1;
         return NULL;
     }

@@ -18,7 +18,9 @@ enum resolved {
 struct mapping {
     uint32_t path, build_id; ///< Strings. The path is the object of the functions in it.
     uint64_t file_offset, size;
-    uint64_t start;    ///< The lowest that was seen.
+    uint64_t start;        ///< The lowest that was seen.
+    uint64_t linker_start; ///< What the object's own symbols call `start`, if `is_linked`.
+    bool is_linked;
     unsigned resolved; ///< A set of enum resolved.
 };
 
@@ -26,6 +28,7 @@ struct mapping {
 struct symbol {
     uint32_t mapping;     ///< Or 0.
     uint32_t linker_name; ///< A string; 0 if it is the function's name.
+    uint32_t file;        ///< A string: where it is defined, if its function names no file.
     uint32_t start_line;  ///< Or 0.
     uint32_t is_unknown;  ///< No function was found, and its name only stands in for one.
 };

@@ -32,10 +32,11 @@ struct function {
 /// What makes two nodes of the graph the same.
 struct node {
     uint32_t function;
-    uint32_t level;  ///< Valgrind's recursion level: 1 for the outermost activation.
-    uint32_t chain;  ///< In `chains`: the names of its callers, nearest first.
-    uint32_t labels; ///< In `label_sets`.
-    uint32_t file;   ///< The function's or, where the input gives it none, the code's.
+    uint32_t level;      ///< Valgrind's recursion level: 1 for the outermost activation.
+    uint32_t chain;      ///< In `chains`: the names of its callers, nearest first.
+    uint32_t labels;     ///< In `label_sets`.
+    uint32_t file;       ///< The function's or, where the input gives it none, the code's.
+    uint32_t is_inlined; ///< Into its callers.
 };
 
 enum frame_type {
@@ -230,6 +231,20 @@ int label_set_compare(const quern_profile *profile, uint32_t a, uint32_t b);
 static inline const struct location *stack_location(const quern_profile *profile, uint32_t stack)
 {
     return &profile->stacks.locations.items[tree_at(&profile->stacks.tree, stack).key];
+}
+
+static inline struct mapping location_mapping(const quern_profile *profile,
+                                              const struct location *location)
+{
+    return mapping_at(&profile->mappings, symbol_at(&profile->mappings, location->symbol).mapping);
+}
+
+/// Where its function is defined, or 0. Its line may lie in a file that was inlined there.
+static inline uint32_t location_own_file(const quern_profile *profile,
+                                         const struct location *location)
+{
+    uint32_t file = profile->functions.items[location->function].file;
+    return file ? file : symbol_at(&profile->mappings, location->symbol).file;
 }
 
 static inline int64_t *row_costs(const quern_profile *profile, size_t row)

@@ -139,6 +139,7 @@ static quern_error *translate_symbol(const struct translation *map, struct locat
     bool keeps_name = map->names[name] == map->texts[name];
     symbol.mapping = map->mappings[symbol.mapping];
     symbol.linker_name = keeps_name ? map->texts[symbol.linker_name] : 0;
+    symbol.file = map->files[symbol.file];
     symbol.is_unknown &= keeps_name;
     return build_symbol(map->into, symbol, location);
 }

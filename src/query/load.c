@@ -100,7 +100,8 @@ static void read_job(void *context, size_t worker)
     struct loader *loader = context;
     struct slot *slot = &loader->slots[worker];
     const struct load_settings *settings = loader->settings;
-    struct input input;
+    SCOPED_ARENA(scratch);
+    struct input input = {0};
     struct reading reading = {
         .input = &input,
         .profile = &slot->profile,
@@ -111,7 +112,7 @@ static void read_job(void *context, size_t worker)
         .progress = settings->progress,
     };
     profile_clear(&slot->profile);
-    slot->error = input_open(&input, slot->paths[0], settings->progress);
+    slot->error = format_open(&input, slot->paths[0], settings->progress, &scratch);
     if (!slot->error)
         slot->error = read_input(&reading, settings, loader->states);
     input_close(&input);

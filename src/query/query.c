@@ -109,6 +109,7 @@ static quern_error *load_side(quern_profile *profile, const struct request *requ
     settings.read.keep_labels =
         request->needs.labels || selection_needs_labels(&request->selection);
     settings.read.keep_mappings = request->needs.mappings;
+    settings.read.keep_files = request->needs.files;
     settings.read.keep_durations = request->needs.durations;
     settings.read.default_event_only = request->needs.one_event && inputs.count == 1;
     settings.read.only_event = event;

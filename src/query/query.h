@@ -19,6 +19,7 @@ struct needs {
     bool durations;
     bool sides;    ///< It compares the two sides of a file that holds both.
     bool mappings; ///< Where code lay in memory.
+    bool files;    ///< Of functions.
 };
 
 static inline struct needs needs_of_flame_graph(bool is_page)

@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "symbols/sections.h"
 
 quern_error *elf_file_open(struct elf_file *file, const char *path)
 {
@@ -20,39 +21,48 @@ quern_error *elf_file_open(struct elf_file *file, const char *path)
     return NULL;
 }
 
-quern_error *elf_file_check(const struct elf_file *file)
+static bool is_readable(const struct elf_file *file)
 {
     GElf_Ehdr header;
     size_t section_names;
     return gelf_getehdr(file->elf, &header) && header.e_ident[EI_DATA] == ELFDATA2LSB &&
-                   !elf_getshdrstrndx(file->elf, &section_names)
-               ? NULL
-               : error_new("this is no little-endian ELF file");
+           !elf_getshdrstrndx(file->elf, &section_names);
+}
+
+quern_error *elf_file_check(const struct elf_file *file)
+{
+    return is_readable(file) ? NULL : error_new("this is no little-endian ELF file");
+}
+
+bool elf_file_map(struct elf_file *file, const char *path)
+{
+    // Merely opening a device can have effects.
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return false;
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    file->is_open = file->descriptor >= 0;
+    elf_version(EV_CURRENT);
+    file->elf = file->is_open ? elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+    if (!is_readable(file))
+        elf_file_close(file);
+    return file->elf != NULL;
+}
+
+void elf_file_drop_descriptor(struct elf_file *file)
+{
+    if (!file->is_open)
+        return;
+    elf_cntl(file->elf, ELF_C_FDDONE);
+    close(file->descriptor);
+    file->is_open = false;
 }
 
 void elf_file_close(struct elf_file *file)
 {
+    elf_file_drop_descriptor(file);
     elf_end(file->elf);
-    if (file->is_open)
-        close(file->descriptor);
-}
-
-/// Visits the sections of one type that have data.
-struct section_walk {
-    Elf *elf;
-    GElf_Word type;
-    Elf_Scn *section;
-    GElf_Shdr header;
-    Elf_Data *data;
-};
-
-static bool next_section(struct section_walk *walk)
-{
-    while ((walk->section = elf_nextscn(walk->elf, walk->section)))
-        if (gelf_getshdr(walk->section, &walk->header) && walk->header.sh_type == walk->type &&
-            (walk->data = elf_getdata(walk->section, NULL)) && walk->data->d_buf)
-            return true;
-    return false;
+    file->elf = NULL;
 }
 
 /// In a position-independent program a pointer may be 0, with its target in a relocation.
@@ -80,11 +90,8 @@ static quern_error *read_relocations(const struct elf_file *file, struct elf_sec
 quern_error *elf_section_find(const struct elf_file *file, const char *name,
                               struct elf_section *section)
 {
-    size_t section_names;
-    if (elf_getshdrstrndx(file->elf, &section_names))
-        return NULL;
     for (struct section_walk walk = {file->elf, SHT_PROGBITS}; next_section(&walk);) {
-        if (!span_is(span_of(elf_strptr(file->elf, section_names, walk.header.sh_name)), name))
+        if (!section_is_named(walk.elf, &walk.header, name))
             continue;
         section->bytes = (struct span){walk.data->d_buf, walk.data->d_size};
         section->address = walk.header.sh_addr;

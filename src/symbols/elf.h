@@ -24,6 +24,11 @@ struct elf_file {
 MUST_USE quern_error *elf_file_open(struct elf_file *file, const char *path);
 /// Refuses all but little-endian ELF. The message does not name the file.
 MUST_USE quern_error *elf_file_check(const struct elf_file *file);
+/// For large files of which little is read. Fails, leaving `file` closed, unless the path names a
+/// regular file that passes the check.
+bool elf_file_map(struct elf_file *file, const char *path);
+/// A mapped file needs its descriptor only to find files beside it.
+void elf_file_drop_descriptor(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
 struct elf_section {

@@ -35,8 +35,11 @@ static struct position row_position(const quern_profile *profile, size_t row)
         stack_location(profile, profile->stacks.rows.items[row].stack);
     uint32_t file =
         location->file ? location->file : profile->functions.items[location->function].file;
-    // A graph has no mappings, without which such an address means nothing.
-    uint64_t address = location->symbol ? 0 : location->address;
+    // A graph has no mappings, so its addresses are the linker's.
+    struct mapping mapping = location_mapping(profile, location);
+    uint64_t address = !location->symbol   ? location->address
+                       : mapping.is_linked ? mapping.linker_start + location->address
+                                           : 0;
     return (struct position){.address = address, .file = file, .line = location->line};
 }
 
@@ -45,11 +48,12 @@ static quern_error *add_self_costs(quern_profile *profile, const bool *is_nested
     struct graph *graph = &profile->graph;
     for (size_t i = 0; i < profile->stacks.rows.count; i++) {
         struct row row = profile->stacks.rows.items[i];
-        uint32_t function = stack_location(profile, row.stack)->function;
-        struct node node = {.function = function,
+        const struct location *location = stack_location(profile, row.stack);
+        struct node node = {.function = location->function,
                             .level = 1 + is_nested[row.stack],
                             .labels = row.labels,
-                            .file = profile->functions.items[function].file};
+                            .file = location_own_file(profile, location),
+                            .is_inlined = location->type == FRAME_INLINED};
         TRY(build_node(profile, node, &node_of[i]));
         struct self_cost self = {row_position(profile, i), row_costs(profile, i)};
         if (costs_are_zero(self.costs, graph->width))

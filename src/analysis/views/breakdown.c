@@ -58,12 +58,13 @@ static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_p
     bool is_graph = profile->shape == SHAPE_GRAPH, by_file = breakdown->kind == BY_FILE;
     size_t count = is_graph ? profile->nodes.count : profile->functions.count;
     SCOPED_SET(uint32_t) places = {0};
-    uint32_t *group_of;
+    uint32_t *group_of, *files;
+    TRY(function_files(profile, &breakdown->arena, &files));
     TRY(arena_new(&breakdown->arena, &group_of, count));
     for (size_t i = 0; i < count; i++) {
         struct function function =
             profile->functions.items[is_graph ? profile->nodes.items[i].function : i];
-        uint32_t file = is_graph ? profile->nodes.items[i].file : function.file;
+        uint32_t file = is_graph ? profile->nodes.items[i].file : files[i];
         uint32_t place = by_file ? file : function.object;
         if (is_graph || function_is_present(profile, i))
             TRY(set_intern(&places, &place, &group_of[i]));

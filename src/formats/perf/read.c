@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "base/workers.h"
+#include "formats/perf/meaning.h"
 #include "formats/perf/perf.h"
 #include "formats/perf/sample.h"
 #include "io/pieces.h"
@@ -243,7 +244,7 @@ static quern_error *read_all(struct reader *reader)
     reader->is_open &= !error && !reading->input->fault;
     TRY(reading_salvage_if(reading, reading->profile->stacks.rows.count > 0, error));
     TRY(close_sample(reader));
-    samples_finish(&reader->samples);
+    perf_events_finish(reader->samples.profile);
     return warn(&reading->profile->warnings, reader->trace_errors,
                 "%s: perf could not decode a part of its instruction trace", reading->input->name);
 }

@@ -1,17 +1,14 @@
 #include "formats/perf/sample.h"
 
+#include "formats/perf/meaning.h"
 #include "model/builder.h"
-#include "model/events.h"
 
 #define UNKNOWN SPAN("[unknown]")
-enum { SAMPLES };
 
 quern_error *samples_start(struct samples *samples, const struct reading *reading)
 {
-    uint32_t event;
     *samples = (struct samples){reading, reading->profile};
-    reading->profile->shape = SHAPE_STACKS;
-    return event_intern(reading->profile, SPAN("samples"), NULL, &event);
+    return perf_events_start(reading->profile);
 }
 
 quern_error *samples_frame(struct samples *samples, const struct frame_text *text,
@@ -25,28 +22,15 @@ quern_error *samples_frame(struct samples *samples, const struct frame_text *tex
     TRY(build_text(samples->profile, object, &frame->object));
     if (text->symbol.size && !span_equals(text->symbol, UNKNOWN))
         return build_text(samples->profile, text->symbol, &frame->name);
-    object.size -= span_ends_with(object, SPAN(" (deleted)")) ? strlen(" (deleted)") : 0;
     return build_nameless(samples->profile, object, &frame->name);
-}
-
-static enum frame_type type_of(const quern_profile *profile, const struct perf_frame *frame)
-{
-    struct span object = span_base_name(profile_text(profile, frame->object));
-    if (frame->is_inlined)
-        return FRAME_INLINED;
-    if (span_starts_with(object, SPAN("[kernel.")) || span_starts_with(object, SPAN("vmlinux")) ||
-        span_ends_with(object, SPAN(".ko")) || span_search(object, SPAN(".ko.")))
-        return FRAME_KERNEL;
-    bool is_jit =
-        (span_starts_with(object, SPAN("perf-")) && span_ends_with(object, SPAN(".map"))) ||
-        span_starts_with(object, SPAN("jitted-"));
-    return is_jit ? FRAME_JIT : FRAME_PLAIN;
 }
 
 quern_error *samples_locate(struct samples *samples, struct perf_frame *frame)
 {
-    struct location location = {
-        .file = frame->file, .line = frame->line, .type = type_of(samples->profile, frame)};
+    struct span object = profile_text(samples->profile, frame->object);
+    struct location location = {.file = frame->file, .line = frame->line, .type = FRAME_INLINED};
+    if (!frame->is_inlined)
+        location.type = perf_frame_type(object);
     TRY(build_function(samples->profile,
                        (struct function){.name = frame->name, .object = frame->object},
                        &location.function));
@@ -61,14 +45,9 @@ static quern_error *find_event(struct samples *samples, const struct header *hea
     uint32_t id;
     TRY(pool_intern(&samples->events, written, &id));
     TRY(array_resize(&samples->event_of, pool_count(&samples->events)));
-    if (id && !samples->event_of.items[id]) {
-        TRY(plain_event_name(written, &samples->name));
-        struct span name = samples->name.count ? bytes_span(&samples->name) : written;
-        bool is_time =
-            header->has_period && (span_is(name, "cpu-clock") || span_is(name, "task-clock"));
-        TRY(event_intern(samples->profile, name, is_time ? "nanoseconds" : NULL,
-                         &samples->event_of.items[id]));
-    }
+    if (id && !samples->event_of.items[id])
+        TRY(perf_event_intern(samples->profile, written, header->has_period,
+                              &samples->event_of.items[id]));
     samples->event = samples->event_of.items[id];
     return NULL;
 }
@@ -141,21 +120,12 @@ quern_error *samples_close(struct samples *samples)
     struct sample sample = {
         .labels = samples->labels,
         .costs = (int64_t[]){1, samples->period},
-        .events = (uint32_t[]){SAMPLES, samples->event},
-        .event_count = samples->event == SAMPLES ? 1 : 2,
+        .events = (uint32_t[]){PERF_SAMPLES, samples->event},
+        .event_count = samples->event == PERF_SAMPLES ? 1 : 2,
     };
     TRY(tree_follow(&profile->stacks.tree, &samples->trail, samples->locations.items, depth,
                     &sample.stack));
     return build_sample(profile, &sample, NULL);
-}
-
-void samples_finish(struct samples *samples)
-{
-    quern_profile *profile = samples->profile;
-    profile->default_event = event_count(profile) > 1;
-    // With several events, the samples count all of them.
-    if (event_count(profile) == 2)
-        profile->events.items[1].counted_by = profile->events.items[SAMPLES].name;
 }
 
 void samples_free(struct samples *samples)
@@ -165,5 +135,4 @@ void samples_free(struct samples *samples)
     array_free(&samples->event_of);
     array_free(&samples->locations);
     array_free(&samples->trail);
-    array_free(&samples->name);
 }

@@ -23,7 +23,6 @@ struct samples {
     int64_t period;
     index_array locations; ///< Of the open sample, root first.
     tree_trail trail;
-    byte_array name;
 };
 
 MUST_USE quern_error *samples_start(struct samples *samples, const struct reading *reading);
@@ -34,5 +33,4 @@ MUST_USE quern_error *samples_locate(struct samples *samples, struct perf_frame 
 /// Starts a sample, without frames so far.
 MUST_USE quern_error *samples_open(struct samples *samples, const struct header *header);
 MUST_USE quern_error *samples_close(struct samples *samples);
-void samples_finish(struct samples *samples);
 void samples_free(struct samples *samples);

@@ -1,5 +1,7 @@
 #include "formats/pprof/places.h"
 
+#include "model/function_files.h"
+
 struct finder {
     struct places *places;
     const quern_profile *profile;
@@ -50,6 +52,7 @@ static int compare_symbols(const struct finder *finder, uint32_t a, uint32_t b)
     struct symbol left = symbol_at(mappings, a), right = symbol_at(mappings, b);
     int order = ORDER(a != 0, b != 0);
     order = order ? order : ORDER(numbers[left.mapping], numbers[right.mapping]);
+    order = order ? order : profile_compare_text(finder->profile, left.file, right.file);
     order = order ? order : ORDER(left.start_line, right.start_line);
     order = order ? order : ORDER(left.is_unknown, right.is_unknown);
     return order ? order
@@ -79,15 +82,14 @@ static quern_error *number_frames(struct finder *finder)
     uint32_t *order;
     TRY(arena_new(&finder->scratch, &order, count));
     TRY(arena_new(&finder->scratch, &finder->frame_of, count));
-    TRY(arena_new(finder->arena, &places->files, profile->functions.count));
+    TRY(function_files(profile, finder->arena, &places->files));
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
     sort_items(order, count, sizeof *order, compare_locations, finder);
     for (size_t i = 0; i < count; i++) {
         struct location location = profile->stacks.locations.items[order[i]];
-        uint32_t *file = &places->files[location.function],
-                 own = profile->functions.items[location.function].file;
-        *file = own ? own : *file ? *file : location.file;
+        uint32_t *file = &places->files[location.function];
+        *file = *file ? *file : location.file;
         struct location frame = {.address = location.address,
                                  .function = location.function,
                                  .line = location.file == *file ? location.line : 0,

@@ -1,0 +1,199 @@
+// One thread at a time follows the machine through the records and hands out batches of samples,
+// each with the mappings of its moment. Their stacks are walked side by side, and then added to the
+// tree in order.
+#include "formats/perf_data/tally.h"
+
+#include "base/workers.h"
+
+enum { BATCH_BYTES = 512 << 10 };
+
+struct batched_sample {
+    struct sample_context context;
+    struct block *block;
+    uint32_t thread;
+    size_t weights_end, frames_end;
+};
+
+struct weight {
+    uint32_t attribute;
+    uint64_t period;
+};
+
+struct batch {
+    ARRAY(struct batched_sample) samples;
+    ARRAY(struct weight) weights;
+    index_array frames; ///< Of each sample, the root first.
+    struct walker walker;
+    quern_error *error;
+} __attribute__((aligned(64)));
+
+struct counting {
+    struct tally *tally;
+    struct record_order *order;
+    bool has_ended;
+    tree_trail trail;
+    struct batch batches[MAX_WORKERS];
+};
+
+/// A sample that read several counters counts for each that has moved.
+static quern_error *add_weights(struct recording *recording, const struct sample_record *sample,
+                                struct batch *batch)
+{
+    if (!sample->readings.size)
+        return array_push(&batch->weights, (struct weight){sample->attribute, sample->period});
+    for (size_t at = 0; at < sample->readings.size; at += sample->reading_size) {
+        uint64_t value = load_u64(sample->readings.data + at),
+                 id = load_u64(sample->readings.data + at + sample->id_offset);
+        struct counter *counter = &recording->counters.items[set_find(&recording->ids, &id)];
+        if (value > counter->last_value)
+            TRY(array_push(&batch->weights,
+                           (struct weight){counter->attribute, value - counter->last_value}));
+        counter->last_value = value;
+    }
+    return NULL;
+}
+
+static quern_error *add_sample(struct counting *counting, struct batch *batch, struct record record)
+{
+    struct tally *tally = counting->tally;
+    struct machine *machine = &tally->machine;
+    struct sample_record sample;
+    uint32_t thread = NO_INDEX;
+    TRY(parse_sample(machine->recording, record, &sample));
+    TRY(add_weights(machine->recording, &sample, batch));
+    if (counting->order->reading->settings->keep_labels) {
+        struct sampled_thread key = {machine_thread_name(machine, sample.thread), sample.process,
+                                     sample.thread, sample.cpu};
+        TRY(set_intern(&tally->threads, &key, &thread));
+    }
+    tally->sample_count++;
+    struct sample_context context = {sample.stack, machine_snapshot(machine, sample.process),
+                                     space_snapshot(&machine->kernel_space)};
+    return array_push(&batch->samples,
+                      (struct batched_sample){context, record.block, thread, batch->weights.count});
+}
+
+static quern_error *fill_batch(struct counting *counting, struct batch *batch)
+{
+    struct machine *machine = &counting->tally->machine;
+    for (size_t size = 0; size < BATCH_BYTES;) {
+        struct record record;
+        TRY(order_next(counting->order, &record));
+        counting->has_ended = !record.bytes;
+        if (!record.bytes)
+            break;
+        if (record_type(record) == PERF_RECORD_SAMPLE) {
+            size += RECORD_HEADER_SIZE + record_body(record).size;
+            TRY(add_sample(counting, batch, record));
+        } else {
+            size += RECORD_HEADER_SIZE;
+            TRY(machine_apply(machine, record));
+            block_release(&counting->order->blocks, record.block);
+        }
+    }
+    TRY(input_check_held(counting->order->reading->input,
+                         machine->regions.count * sizeof(struct region)));
+    return machine_use_build_ids(machine);
+}
+
+static bool take_batch(void *context, size_t worker)
+{
+    struct counting *counting = context;
+    struct batch *batch = &counting->batches[worker];
+    if (counting->has_ended)
+        return false;
+    for (size_t i = 0; i < batch->samples.count; i++)
+        block_release(&counting->order->blocks, batch->samples.items[i].block);
+    batch->samples.count = batch->weights.count = batch->frames.count = 0;
+    batch->walker.places = &counting->tally->places;
+    batch->error = fill_batch(counting, batch);
+    counting->has_ended |= batch->error != NULL;
+    return true;
+}
+
+static void reverse(uint32_t *first, uint32_t *end)
+{
+    for (; first < --end; first++) {
+        uint32_t held = *first;
+        *first = *end;
+        *end = held;
+    }
+}
+
+static void walk_batch(void *context, size_t worker)
+{
+    struct batch *batch = &((struct counting *)context)->batches[worker];
+    for (size_t i = 0; i < batch->samples.count && !batch->error; i++) {
+        struct batched_sample *sample = &batch->samples.items[i];
+        size_t start = batch->frames.count;
+        batch->error = walk_stack(&batch->walker, &sample->context, &batch->frames);
+        sample->frames_end = batch->frames.count;
+        if (!batch->error)
+            reverse(batch->frames.items + start, batch->frames.items + sample->frames_end);
+    }
+}
+
+static quern_error *add_weight(struct tally *tally, struct tally_key key, uint64_t period)
+{
+    uint32_t row;
+    TRY(set_intern(&tally->keys, &key, &row));
+    if (row == tally->sums.count)
+        TRY(array_push(&tally->sums, (struct tally_sum){0}));
+    tally->sums.items[row].samples++;
+    return period > INT64_MAX ? error_overflow()
+                              : cost_add(&tally->sums.items[row].period, (int64_t)period);
+}
+
+static quern_error *join_batch(void *context, size_t worker)
+{
+    struct counting *counting = context;
+    struct tally *tally = counting->tally;
+    struct batch *batch = &counting->batches[worker];
+    quern_error *error = batch->error;
+    batch->error = NULL;
+    TRY(error);
+    for (size_t i = 0, frame = 0, weight = 0; i < batch->samples.count; i++) {
+        const struct batched_sample *sample = &batch->samples.items[i];
+        struct tally_key key = {.thread = sample->thread};
+        if (weight < sample->weights_end)
+            TRY(tree_follow(&tally->tree, &counting->trail, batch->frames.items + frame,
+                            sample->frames_end - frame, &key.stack));
+        frame = sample->frames_end;
+        for (; weight < sample->weights_end; weight++) {
+            key.attribute = batch->weights.items[weight].attribute;
+            TRY(add_weight(tally, key, batch->weights.items[weight].period));
+        }
+    }
+    return input_check_held(counting->order->reading->input,
+                            set_bytes(&tally->tree.branches) + set_bytes(&tally->keys));
+}
+
+quern_error *tally_samples(struct tally *tally, struct record_order *order)
+{
+    static const struct job_steps steps = {take_batch, walk_batch, join_batch};
+    tally->machine.recording = order->recording;
+    tally->places = (struct shared_places){PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                                           &order->reading->settings->symbol_paths};
+    struct counting counting = {tally, order};
+    quern_error *error = workers_run(&steps, &counting, order->reading->workers);
+    for (size_t i = 0; i < COUNT_OF(counting.batches); i++) {
+        struct batch *batch = &counting.batches[i];
+        array_free(&batch->samples);
+        array_free(&batch->weights);
+        array_free(&batch->frames);
+        walker_free(&batch->walker);
+        quern_error_free(batch->error);
+    }
+    array_free(&counting.trail);
+    return error;
+}
+
+void tally_free(struct tally *tally)
+{
+    machine_free(&tally->machine);
+    shared_places_free(&tally->places);
+    tree_free(&tally->tree);
+    set_free(&tally->threads);
+    set_free(&tally->keys);
+    array_free(&tally->sums);
+}

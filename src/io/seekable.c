@@ -1,0 +1,89 @@
+#include "io/seekable.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/target.h"
+
+enum { COPY_STEP = 256 << 10 };
+
+static quern_error *copy(struct seekable *seekable, struct input *input)
+{
+    struct target target = {.name = "a temporary file"};
+    seekable->file = tmpfile();
+    if (!seekable->file)
+        return error_system(target.name, "create", errno);
+    target.descriptor = fileno(seekable->file);
+    for (struct span bytes; (bytes = input_peek(input, COPY_STEP)).size;) {
+        TRY(target_write(&target, bytes));
+        input_skip(input, bytes.size);
+        seekable->size += bytes.size;
+    }
+    return NULL;
+}
+
+quern_error *seekable_open(struct seekable *seekable, struct input *input)
+{
+    seekable->name = input->name;
+    if (!input->path)
+        return copy(seekable, input);
+    struct stat status;
+    seekable->file = fopen(input->path, "re");
+    if (!seekable->file || fstat(fileno(seekable->file), &status))
+        return error_system(input->name, "open", errno);
+    seekable->size = (uint64_t)status.st_size;
+    return NULL;
+}
+
+void seekable_close(struct seekable *seekable)
+{
+    if (seekable->file)
+        (void)fclose(seekable->file);
+    seekable->file = NULL;
+}
+
+struct part {
+    int descriptor;
+    uint64_t next, end;
+    struct progress *progress;
+};
+
+static size_t produce_from_part(struct input *input, char *bytes, size_t room)
+{
+    struct part *part = input->state;
+    ssize_t size = 0;
+    while (part->next < part->end &&
+           (size = pread(part->descriptor, bytes, MIN(room, part->end - part->next),
+                         (off_t)part->next)) < 0 &&
+           errno == EINTR)
+        continue;
+    if (size < 0) {
+        input->fault = error_system(input->name, "read", errno);
+        return 0;
+    }
+    if (!size && part->next < part->end)
+        input->fault = error_at(error_new("the file shrank while it was read"), "%s", input->name);
+    part->next += (size_t)size;
+    if (part->progress)
+        part->progress->bytes_read += (size_t)size;
+    return (size_t)size;
+}
+
+quern_error *input_open_part(struct input *part, const struct seekable *seekable, uint64_t offset,
+                             uint64_t size, struct progress *progress)
+{
+    struct part *state = malloc(sizeof *state);
+    offset = MIN(offset, seekable->size);
+    *part = (struct input){.name = seekable->name,
+                           .offset = offset,
+                           .produce = produce_from_part,
+                           .release = free,
+                           .state = state};
+    if (!state)
+        return error_no_memory();
+    *state = (struct part){fileno(seekable->file), offset,
+                           offset + MIN(size, seekable->size - offset), progress};
+    return NULL;
+}
