@@ -261,20 +261,41 @@ static quern_error *read_units(void *context)
     return NULL;
 }
 
-static Dwarf *open_dwarf(const struct elf_file *file)
+/// libdw unpacks every compressed section that it knows, which is most of its time. It passes over
+/// those without bytes. The file is mapped privately, so this changes nothing on disk.
+static void hide_unused_sections(Elf *elf, const struct code_wishes *wishes)
+{
+    const char *const unused[] = {
+        ".debug_loc",   ".debug_loclists", ".debug_macro",    ".debug_macinfo",
+        ".debug_frame", ".debug_aranges",  ".debug_pubnames", wishes->lines ? NULL : ".debug_line"};
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        for (size_t i = 0; i < COUNT_OF(unused) && unused[i]; i++) {
+            if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED &&
+                section_is_named(elf, &header, unused[i])) {
+                header.sh_type = SHT_NOBITS;
+                gelf_update_shdr(section, &header);
+            }
+        }
+    }
+}
+
+static Dwarf *open_dwarf(const struct elf_file *file, const struct code_wishes *wishes)
 {
     GElf_Shdr header;
-    bool has_units = file->elf && (find_section(file->elf, ".debug_info", &header) ||
-                                   find_section(file->elf, ".zdebug_info", &header));
-    return has_units ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    if (!file->elf || (!find_section(file->elf, ".debug_info", &header) &&
+                       !find_section(file->elf, ".zdebug_info", &header)))
+        return NULL;
+    hide_unused_sections(file->elf, wishes);
+    return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
 quern_error *debug_info_read(const struct binary *binary, const struct code_wishes *wishes,
                              const uint64_t *addresses, struct code_site *sites, size_t count,
                              struct code_facts *facts)
 {
-    Dwarf *dwarf = open_dwarf(&binary->file);
-    dwarf = dwarf ? dwarf : open_dwarf(&binary->debug_file);
+    Dwarf *dwarf = open_dwarf(&binary->file, wishes);
+    dwarf = dwarf ? dwarf : open_dwarf(&binary->debug_file, wishes);
     if (!dwarf)
         return NULL;
     struct reader reader = {dwarf, wishes, addresses, sites, count, facts};

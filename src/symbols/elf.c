@@ -43,7 +43,7 @@ bool elf_file_map(struct elf_file *file, const char *path)
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     file->is_open = file->descriptor >= 0;
     elf_version(EV_CURRENT);
-    file->elf = file->is_open ? elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+    file->elf = file->is_open ? elf_begin(file->descriptor, ELF_C_READ_MMAP_PRIVATE, NULL) : NULL;
     if (!is_readable(file))
         elf_file_close(file);
     return file->elf != NULL;

@@ -103,15 +103,20 @@ static quern_error *look_up_in_binary(struct code_object *object, const struct s
 static quern_error *look_up_in_table(struct code_object *object, const struct symbol_paths *paths,
                                      struct arena *arena)
 {
+    SCOPED(array_free) byte_array text = {0};
     struct symbol_search search;
     TRY(symbol_search_start(&search, object->wanted.items, object->wanted.count, arena));
     if (object->kind == OBJECT_KERNEL) {
-        object->kernel.build_id = object->build_id;
-        TRY(offer_kernel_symbols(&search, paths, &object->kernel, arena));
+        struct kernel kernel = object->kernel;
+        if (!kernel.symbols.size) {
+            TRY(kernel_read_symbols(&text, paths, object->build_id));
+            kernel.symbols = bytes_span(&text);
+        }
+        offer_kernel_symbols(&search, &kernel);
     } else if (object->kind == OBJECT_JIT_MAP) {
         const char *path;
         TRY(path_in_symfs(paths, object->path, arena, &path));
-        TRY(offer_jit_symbols(&search, path, arena));
+        TRY(offer_jit_symbols(&search, path, &text));
     } else if (object->kind == OBJECT_FUNCTION) {
         symbol_search_offer(&search, &(struct code_symbol){.name = span_of(object->path)});
     }

@@ -36,11 +36,11 @@ static uint64_t end_of(const struct code_symbol *symbol)
     return symbol->start + MIN(symbol->size, UINT64_MAX - symbol->start);
 }
 
-bool symbol_search_offer(struct symbol_search *search, const struct code_symbol *symbol)
+void symbol_search_offer(struct symbol_search *search, const struct code_symbol *symbol)
 {
     size_t at = first_address_from(search->addresses, search->count, symbol->start);
     if (at == search->count)
-        return false;
+        return;
     struct candidates *held = &search->candidates[at];
     int start = held->is_set ? ORDER(symbol->start, held->nearest.start) : 1,
         end = ORDER(end_of(symbol), end_of(&held->widest));
@@ -53,7 +53,6 @@ bool symbol_search_offer(struct symbol_search *search, const struct code_symbol 
     if (is_widest)
         held->widest = *symbol;
     held->is_set = true;
-    return is_nearest || is_widest;
 }
 
 void symbol_search_finish(const struct symbol_search *search, const struct code_symbol **found)

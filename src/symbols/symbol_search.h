@@ -25,8 +25,8 @@ struct symbol_search {
 
 MUST_USE quern_error *symbol_search_start(struct symbol_search *search, const uint64_t *addresses,
                                           size_t count, struct arena *arena);
-/// The name has to stay valid if this returns true.
-bool symbol_search_offer(struct symbol_search *search, const struct code_symbol *symbol);
+/// The name has to stay valid.
+void symbol_search_offer(struct symbol_search *search, const struct code_symbol *symbol);
 /// Sets `found[i]` to the symbol of address i, or to NULL.
 void symbol_search_finish(const struct symbol_search *search, const struct code_symbol **found);
 

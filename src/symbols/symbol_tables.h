@@ -8,16 +8,19 @@
 void offer_elf_symbols(struct symbol_search *search, const struct binary *binary);
 
 /// Lines of "START SIZE name", as JIT compilers write them for perf. A missing file has none.
+/// The names lie in `text`.
 MUST_USE quern_error *offer_jit_symbols(struct symbol_search *search, const char *path,
-                                        struct arena *arena);
+                                        byte_array *text);
 
 /// The kernel that a profile was recorded on.
 struct kernel {
-    const char *build_id;
     const char *anchor; ///< A symbol such as "_text", or NULL. Each boot moves the kernel.
     uint64_t anchor_address;
+    struct span symbols; ///< From kernel_read_symbols(); empty if that has yet to be called.
 };
 
-MUST_USE quern_error *offer_kernel_symbols(struct symbol_search *search,
-                                           const struct symbol_paths *paths,
-                                           const struct kernel *kernel, struct arena *arena);
+/// The text of kallsyms, which stays empty unless that kernel's can be found.
+MUST_USE quern_error *kernel_read_symbols(byte_array *text, const struct symbol_paths *paths,
+                                          const char *build_id);
+
+void offer_kernel_symbols(struct symbol_search *search, const struct kernel *kernel);

@@ -4,7 +4,6 @@
 
 #include "formats/perf_data/fields.h"
 
-#define KERNEL_PATH SPAN("[kernel.kallsyms]")
 enum { MAPPING_HAS_BUILD_ID = 1 << 14, BUILD_ID_SIZE = 20 };
 
 /// Processes and threads draw their ids from one range.
@@ -52,12 +51,9 @@ quern_error *machine_use_build_ids(struct machine *machine)
     for (; machine->build_ids_used < recording->build_ids.count; machine->build_ids_used++) {
         struct noted_build_id noted = recording->build_ids.items[machine->build_ids_used];
         struct span path = pool_get(&recording->strings, noted.path);
-        // perf names the kernel after its vmlinux where it found one.
-        bool is_kernel = span_starts_with(path, KERNEL_PATH) ||
-                         span_starts_with(span_base_name(path), SPAN("vmlinux"));
         struct object *object;
-        TRY(find_object(machine, is_kernel ? OBJECT_KERNEL : OBJECT_BY_OFFSET,
-                        is_kernel ? KERNEL_PATH : path, SPAN(""), &object));
+        TRY(find_object(machine, span_equals(path, KERNEL_PATH) ? OBJECT_KERNEL : OBJECT_BY_OFFSET,
+                        path, SPAN(""), &object));
         object->build_id = pool_get(&recording->strings, noted.build_id).data;
     }
     return NULL;

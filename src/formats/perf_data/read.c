@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/workers.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/perf_data/script.h"
 #include "formats/perf_data/tally.h"
@@ -26,6 +27,7 @@ struct reader {
     struct recording recording;
     struct record_order order;
     struct tally tally;
+    const char *kernel_id; ///< Its build id, where samples are known to lie in it.
     ARRAY(struct input *) inputs;
     struct arena memory;
 };
@@ -95,6 +97,16 @@ static quern_error *open_file(struct reader *reader)
     return reader->recording.is_folder ? add_files_of_threads(reader) : NULL;
 }
 
+/// The kernel takes as long to list its symbols as a large recording takes to read, so the two
+/// are done side by side where the header shows that the list will be needed.
+static quern_error *count_or_list(void *context, size_t job)
+{
+    struct reader *reader = context;
+    return job ? kernel_read_symbols(&reader->tally.kernel_symbols,
+                                     &reader->reading->settings->symbol_paths, reader->kernel_id)
+               : tally_samples(&reader->tally, &reader->order);
+}
+
 static quern_error *count_samples(struct reader *reader)
 {
     struct input *input = reader->reading->input;
@@ -112,7 +124,9 @@ static quern_error *count_samples(struct reader *reader)
     } else {
         TRY(open_file(reader));
     }
-    return tally_samples(&reader->tally, &reader->order);
+    reader->kernel_id = recording_sampled_kernel(&reader->recording);
+    return workers_run_each(count_or_list, reader, reader->kernel_id ? 2 : 1,
+                            reader->reading->workers);
 }
 
 static quern_error *warn_of_recording(const struct reader *reader)
@@ -146,7 +160,7 @@ quern_error *perf_data_read(const struct reading *reading)
     }
     TRY(error);
     order_free(&reader.order);
-    if (!reader.tally.keys.count)
+    if (!reader.tally.rows.count)
         return error_new("it holds no samples; did the program run long enough to be sampled?");
     TRY(warn_of_recording(&reader));
     return tally_to_profile(&reader.tally, reading);

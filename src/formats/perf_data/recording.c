@@ -70,9 +70,23 @@ quern_error *recording_add_build_id(struct recording *recording, uint16_t misc, 
     id.size = misc & BUILD_ID_HAS_SIZE ? MIN((uint8_t)id.data[BUILD_ID_SIZE], BUILD_ID_SIZE)
                                        : BUILD_ID_SIZE;
     struct noted_build_id noted;
-    TRY(pool_intern(&recording->strings, before_nul(fields.rest), &noted.path));
+    struct span path = before_nul(fields.rest);
+    // perf names the kernel after its vmlinux where it found one.
+    if (span_starts_with(path, KERNEL_PATH) ||
+        span_starts_with(span_base_name(path), SPAN("vmlinux")))
+        path = KERNEL_PATH;
+    TRY(pool_intern(&recording->strings, path, &noted.path));
     TRY(pool_intern(&recording->strings, span_of(build_id_of(id).text), &noted.build_id));
     return array_push(&recording->build_ids, noted);
+}
+
+const char *recording_sampled_kernel(const struct recording *recording)
+{
+    uint32_t path = pool_find(&recording->strings, KERNEL_PATH);
+    for (size_t i = 0; i < recording->build_ids.count; i++)
+        if (recording->build_ids.items[i].path == path)
+            return pool_get(&recording->strings, recording->build_ids.items[i].build_id).data;
+    return NULL;
 }
 
 static quern_error *read_build_ids(struct recording *recording, struct fields fields)

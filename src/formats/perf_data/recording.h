@@ -7,6 +7,8 @@
 #include "base/pool.h"
 #include "io/seekable.h"
 
+#define KERNEL_PATH SPAN("[kernel.kallsyms]")
+
 /// What quern needs of a perf_event_attr.
 struct attribute {
     uint32_t type;
@@ -53,6 +55,9 @@ MUST_USE quern_error *recording_add_build_id(struct recording *recording, uint16
                                              struct span body);
 MUST_USE quern_error *recording_name_event(struct recording *recording, uint64_t id,
                                            struct span name);
+
+/// The kernel's build id, or NULL. perf lists only the objects that samples lie in.
+const char *recording_sampled_kernel(const struct recording *recording);
 
 /// As it was given to perf, or else made of its type and configuration.
 MUST_USE quern_error *recording_event_name(const struct recording *recording, uint32_t attribute,

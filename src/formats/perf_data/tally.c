@@ -5,7 +5,7 @@
 
 #include "base/workers.h"
 
-enum { BATCH_BYTES = 512 << 10 };
+enum { BATCH_BYTES = 512 << 10, CALLERS_BYTES = 4 << 20 };
 
 struct batched_sample {
     struct sample_context context;
@@ -32,6 +32,12 @@ struct counting {
     struct record_order *order;
     bool has_ended;
     tree_trail trail;
+    /// Stacks mostly differ in their leaves, so recent lists of callers are kept with their nodes.
+    struct pool callers;
+    index_array node_of_callers;
+    index_array first_rows; ///< By node, plus one. Most have no other, and need no search.
+    SET(struct tally_key) later_keys;
+    index_array later_rows;
     struct batch batches[MAX_WORKERS];
 };
 
@@ -133,15 +139,48 @@ static void walk_batch(void *context, size_t worker)
     }
 }
 
-static quern_error *add_weight(struct tally *tally, struct tally_key key, uint64_t period)
+static quern_error *find_stack(struct counting *counting, const uint32_t *frames, size_t depth,
+                               uint32_t *stack)
 {
-    uint32_t row;
-    TRY(set_intern(&tally->keys, &key, &row));
-    if (row == tally->sums.count)
-        TRY(array_push(&tally->sums, (struct tally_sum){0}));
-    tally->sums.items[row].samples++;
-    return period > INT64_MAX ? error_overflow()
-                              : cost_add(&tally->sums.items[row].period, (int64_t)period);
+    struct tree *tree = &counting->tally->tree;
+    index_array *nodes = &counting->node_of_callers;
+    uint32_t id;
+    TRY(pool_intern(&counting->callers,
+                    (struct span){(const char *)frames, (depth - 1) * sizeof *frames}, &id));
+    if (id >= nodes->count) {
+        TRY(array_resize(nodes, (size_t)id + 1));
+        TRY(tree_follow(tree, &counting->trail, frames, depth - 1, &nodes->items[id]));
+    }
+    *stack = nodes->items[id];
+    return tree_descend(tree, stack, frames[depth - 1]);
+}
+
+static quern_error *find_row(struct counting *counting, struct tally_key key,
+                             struct tally_row **row)
+{
+    struct tally *tally = counting->tally;
+    if (key.stack >= counting->first_rows.count)
+        TRY(array_resize(&counting->first_rows, 2 * tree_size(&tally->tree)));
+    uint32_t *number = &counting->first_rows.items[key.stack], later;
+    if (*number && memcmp(&tally->rows.items[*number - 1].key, &key, sizeof key) != 0) {
+        TRY(set_intern(&counting->later_keys, &key, &later));
+        TRY(array_resize(&counting->later_rows, counting->later_keys.count));
+        number = &counting->later_rows.items[later];
+    }
+    if (!*number) {
+        TRY(array_push(&tally->rows, (struct tally_row){key}));
+        *number = (uint32_t)tally->rows.count;
+    }
+    *row = &tally->rows.items[*number - 1];
+    return NULL;
+}
+
+static quern_error *add_weight(struct counting *counting, struct tally_key key, uint64_t period)
+{
+    struct tally_row *row;
+    TRY(find_row(counting, key, &row));
+    row->samples++;
+    return period > INT64_MAX ? error_overflow() : cost_add(&row->period, (int64_t)period);
 }
 
 static quern_error *join_batch(void *context, size_t worker)
@@ -156,16 +195,20 @@ static quern_error *join_batch(void *context, size_t worker)
         const struct batched_sample *sample = &batch->samples.items[i];
         struct tally_key key = {.thread = sample->thread};
         if (weight < sample->weights_end)
-            TRY(tree_follow(&tally->tree, &counting->trail, batch->frames.items + frame,
-                            sample->frames_end - frame, &key.stack));
+            TRY(find_stack(counting, batch->frames.items + frame, sample->frames_end - frame,
+                           &key.stack));
         frame = sample->frames_end;
         for (; weight < sample->weights_end; weight++) {
             key.attribute = batch->weights.items[weight].attribute;
-            TRY(add_weight(tally, key, batch->weights.items[weight].period));
+            TRY(add_weight(counting, key, batch->weights.items[weight].period));
         }
     }
+    if (pool_bytes(&counting->callers) > CALLERS_BYTES) {
+        pool_free(&counting->callers);
+        counting->node_of_callers.count = 0;
+    }
     return input_check_held(counting->order->reading->input,
-                            set_bytes(&tally->tree.branches) + set_bytes(&tally->keys));
+                            set_bytes(&tally->tree.branches) + array_bytes(&tally->rows));
 }
 
 quern_error *tally_samples(struct tally *tally, struct record_order *order)
@@ -185,6 +228,11 @@ quern_error *tally_samples(struct tally *tally, struct record_order *order)
         quern_error_free(batch->error);
     }
     array_free(&counting.trail);
+    pool_free(&counting.callers);
+    array_free(&counting.node_of_callers);
+    array_free(&counting.first_rows);
+    set_free(&counting.later_keys);
+    array_free(&counting.later_rows);
     return error;
 }
 
@@ -194,6 +242,6 @@ void tally_free(struct tally *tally)
     shared_places_free(&tally->places);
     tree_free(&tally->tree);
     set_free(&tally->threads);
-    set_free(&tally->keys);
-    array_free(&tally->sums);
+    array_free(&tally->rows);
+    array_free(&tally->kernel_symbols);
 }

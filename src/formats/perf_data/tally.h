@@ -16,7 +16,8 @@ struct tally_key {
     uint32_t attribute;
 };
 
-struct tally_sum {
+struct tally_row {
+    struct tally_key key;
     int64_t samples, period;
 };
 
@@ -25,9 +26,9 @@ struct tally {
     struct shared_places places;
     struct tree tree; ///< Keyed by place.
     SET(struct sampled_thread) threads;
-    SET(struct tally_key) keys; ///< In the order of their first samples.
-    ARRAY(struct tally_sum) sums;
-    uint64_t sample_count; ///< Of records, each of which may count for several events.
+    ARRAY(struct tally_row) rows; ///< In the order of their first samples.
+    byte_array kernel_symbols;    ///< If they were read beforehand.
+    uint64_t sample_count;        ///< Of records, each of which may count for several events.
 };
 
 /// `tally` starts zeroed. Free it even after an error.

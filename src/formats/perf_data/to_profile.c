@@ -54,6 +54,8 @@ static quern_error *look_up_places(struct converter *converter)
         const struct object *object = machine->objects.items[i];
         TRY(symbolizer_add(symbolizer, object->kind, object->path, object->build_id, &id));
         symbolizer->objects.items[id].kernel = machine->kernel;
+        symbolizer->objects.items[id].kernel.symbols =
+            bytes_span(&converter->tally->kernel_symbols);
     }
     for (size_t i = 0; i < places->list.count; i++) {
         struct place place = places->list.items[i];
@@ -184,8 +186,8 @@ static quern_error *find_events(struct converter *converter, uint32_t **events)
     const struct tally *tally = converter->tally;
     const struct recording *recording = tally->machine.recording;
     TRY(arena_new_indexes(&converter->memory, events, recording->attributes.count));
-    for (size_t row = 0; row < tally->keys.count; row++) {
-        uint32_t attribute = tally->keys.items[row].attribute;
+    for (size_t row = 0; row < tally->rows.count; row++) {
+        uint32_t attribute = tally->rows.items[row].key.attribute;
         struct span name;
         if ((*events)[attribute] != NO_INDEX)
             continue;
@@ -203,12 +205,12 @@ static quern_error *add_rows(struct converter *converter, const uint32_t *stacks
     TRY(arena_new(&converter->memory, &labels, tally->threads.count));
     for (size_t i = 0; i < tally->threads.count; i++)
         TRY(label_thread(converter, tally->threads.items[i], &labels[i]));
-    for (size_t row = 0; row < tally->keys.count; row++) {
-        struct tally_key key = tally->keys.items[row];
+    for (size_t row = 0; row < tally->rows.count; row++) {
+        struct tally_key key = tally->rows.items[row].key;
         struct sample sample = {
             .stack = stacks[key.stack],
             .labels = key.thread == NO_INDEX ? 0 : labels[key.thread],
-            .costs = (int64_t[]){tally->sums.items[row].samples, tally->sums.items[row].period},
+            .costs = (int64_t[]){tally->rows.items[row].samples, tally->rows.items[row].period},
             .events = (uint32_t[]){PERF_SAMPLES, events[key.attribute]},
             .event_count = events[key.attribute] == PERF_SAMPLES ? 1 : 2,
         };
