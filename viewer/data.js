@@ -54,6 +54,7 @@
  * @property {number[]} callee Or -1 for a self cost.
  * @property {number[]} calls
  * @property {number[]} isBound
+ * @property {number[]} isInlined From another file than the function's own.
  * @property {number[][]} costs By event.
  * @property {string[]} [address] In hexadecimal.
  * @property {Record<number, [target: string, taken: number, executed: number]>} [jumps]
@@ -93,6 +94,7 @@
  * @property {number[]} file
  * @property {number[]} object
  * @property {number[]} isBound
+ * @property {number[]} inlined 0 for never, 1 for partly, 2 for always.
  * @property {boolean} isEstimate Of all costs.
  */
 

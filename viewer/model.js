@@ -83,6 +83,11 @@ export class Model {
   }
 
   /** @param {number} id */
+  inlinedMark(id) {
+    return ["", "partly inlined", "inlined"][this.data.functions.inlined[id]] ?? "";
+  }
+
+  /** @param {number} id */
   place(id) {
     const { functions, paths } = this.data;
     return [paths[functions.file[id]], paths[functions.object[id]]].filter(Boolean);

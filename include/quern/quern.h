@@ -39,6 +39,13 @@ QUERN_API void quern_profile_free(quern_profile *profile);
 /// Receives a warning. `message` is valid only during the call.
 typedef void quern_warning_fn(void *context, const char *message);
 
+/// Whether inlined functions are frames of their own.
+typedef enum quern_inlining {
+    QUERN_INLINING_AS_USUAL, ///< As the format's own tools show them.
+    QUERN_INLINING_SHOWN,    ///< Wherever the binaries tell of them, as with `--inline`.
+    QUERN_INLINING_HIDDEN,   ///< Their cost goes to their hosts, as with `--no-inline`.
+} quern_inlining;
+
 /// For the defaults, pass NULL or a struct filled with zeros. This holds for all options below.
 typedef struct quern_read_options {
     const char *format;           ///< A name that --from takes, or NULL to detect the format.
@@ -50,7 +57,10 @@ typedef struct quern_read_options {
     bool salvage;          ///< Read a damaged file up to the damage, and warn.
     bool raw_names;        ///< Do not demangle, and do not count Valgrind's f'2 as f.
     size_t columns;        ///< The counts on a folded line: 1, 2, or 0 to go by the file.
-    void *reserved[15];    ///< Room for later options. Leave it zeroed.
+    const char *symfs;     ///< A folder that stands before the path of every profiled binary.
+    const char *home;      ///< A folder whose `.debug` is perf's cache of binaries, as `$HOME` is.
+    size_t inlining;       ///< A quern_inlining.
+    void *reserved[12];    ///< Room for later options. Leave it zeroed.
 } quern_read_options;
 
 /// Adds the costs in the file at `path` ("-" is standard input) to `profile`.

@@ -43,6 +43,8 @@ static quern_error *read_with(quern_profile *profile, const char *name, const st
                  .keep_labels = true,
                  .binary = given.binary,
                  .instr_map = given.instr_map,
+                 .symbol_paths = {given.symfs, given.home},
+                 .inlining = (enum inlining)given.inlining,
                  .salvage = given.salvage,
                  .raw_names = given.raw_names,
                  .columns = (unsigned)given.columns},
@@ -51,6 +53,8 @@ static quern_error *read_with(quern_profile *profile, const char *name, const st
     };
     if (given.format && !format_is_read(given.format))
         return error_usage("quern reads no format '%s'", given.format);
+    if (given.inlining > QUERN_INLINING_HIDDEN)
+        return error_usage("%zu is no quern_inlining", given.inlining);
     if (given.columns > 2)
         return error_usage("a folded line has 1 or 2 columns, not %zu", given.columns);
     TRY(bytes ? load_memory(profile, name, *bytes, &settings)

@@ -38,8 +38,8 @@ static quern_error *print_functions(struct run *run, struct annotation *annotati
         TRY(listing_make(&listing, annotation->calls, &nodes, functions->items[i],
                          run->options.instructions));
         output_text(&run->output, i ? "\n\n" : "");
-        TRY((run->options.instructions ? annotate_instructions : annotate_lines)(annotation,
-                                                                                 &listing));
+        TRY(run->options.instructions ? annotate_instructions(annotation, &listing)
+                                      : annotate_lines(annotation, &listing));
         annotation->has_bound |= call_graph_row(annotation->calls, functions->items[i])->is_bound;
     }
     return NULL;
@@ -56,7 +56,7 @@ static quern_error *run_annotate(struct run *run)
                                       .one_event = true}));
     if (options->instructions && !(profile->origin.columns_in_any & COLUMN_ADDRESS))
         return error_at(error_new("the profile has no addresses; record it with --dump-instr=yes "
-                                  "--collect-jumps=yes"),
+                                  "--collect-jumps=yes, or read perf.data itself"),
                         "%s", profile_text(profile, profile->origin.first_input).data);
 
     SCOPED(call_graph_free) struct call_graph calls = {0};

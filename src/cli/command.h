@@ -50,7 +50,6 @@ MUST_USE quern_error *run_query(struct run *run, struct needs needs);
 /// What is read where no operand names a profile: "-" or "perf.data". NULL if neither is there.
 const char *unnamed_input(void);
 
-struct symbol_paths symbol_paths_of(const struct options *options);
 MUST_USE quern_error *source_search_of(const struct run *run, struct source_search *search);
 
 // events.c

@@ -101,11 +101,6 @@ static quern_error *protect_inputs(const struct run *run, const text_list *bases
     return check_side_not_output(run, &options->operands, paths);
 }
 
-struct symbol_paths symbol_paths_of(const struct options *options)
-{
-    return (struct symbol_paths){options->symfs, getenv("HOME")};
-}
-
 static quern_error *fill_settings(const struct options *options, struct load_settings *settings)
 {
     struct stat status;
@@ -119,7 +114,7 @@ static quern_error *fill_settings(const struct options *options, struct load_set
     settings->read = (struct read_settings){
         .binary = options->binary,
         .instr_map = options->instr_map,
-        .symbol_paths = symbol_paths_of(options),
+        .symbol_paths = {options->symfs, getenv("HOME")},
         .inlining = options->shows_inlined   ? INLINING_SHOWN
                     : options->hides_inlined ? INLINING_HIDDEN
                                              : INLINING_AS_USUAL,
@@ -187,9 +182,13 @@ quern_error *run_query(struct run *run, struct needs needs)
 quern_error *source_search_of(const struct run *run, struct source_search *search)
 {
     const struct options *options = &run->options;
-    *search = (struct source_search){options->source_maps.items, options->source_maps.count,
-                                     options->source_folders.items, options->source_folders.count,
-                                     run->output.target.file};
+    *search = (struct source_search){options->source_maps.items,
+                                     options->source_maps.count,
+                                     options->source_folders.items,
+                                     options->source_folders.count,
+                                     run->output.target.file,
+                                     options->symfs,
+                                     getenv("HOME")};
     for (size_t i = 0; i < search->map_count; i++)
         if (!strchr(search->maps[i], '='))
             return error_usage("--source-map takes OLD=NEW, not '%s'", search->maps[i]);

@@ -17,6 +17,7 @@
 #include "formats/v8/v8.h"
 #include "formats/xray/xray.h"
 #include "model/builder.h"
+#include "model/inlined.h"
 
 // clang-format off
 const struct format formats[] = {
@@ -271,6 +272,8 @@ quern_error *format_read(struct reading *reading, const char *name,
     if (error)
         return input_explain(input, error);
     TRY(reading_salvage(reading, NULL));
+    if (reading->settings->inlining == INLINING_HIDDEN)
+        TRY(stacks_hide_inlined(profile));
     TRY(profile_sum_totals(profile));
     return reading->settings->raw_names ? NULL
                                         : demangle_functions(reading, format->omits_parameters);

@@ -7,7 +7,11 @@
 #include "symbols/binary.h"
 
 /// Whether inlined functions are frames of their own. Each format has its usual way.
-enum inlining { INLINING_AS_USUAL, INLINING_SHOWN, INLINING_HIDDEN };
+enum inlining {
+    INLINING_AS_USUAL = QUERN_INLINING_AS_USUAL,
+    INLINING_SHOWN = QUERN_INLINING_SHOWN,
+    INLINING_HIDDEN = QUERN_INLINING_HIDDEN,
+};
 
 struct read_settings {
     enum detail detail;

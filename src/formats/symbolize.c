@@ -114,32 +114,40 @@ static quern_error *list_binaries(const struct symbolizer *symbolizer, enum bina
                : NULL;
 }
 
-static quern_error *warn_of_binaries(const struct symbolizer *symbolizer)
+#define ADVICE \
+    "%s: %s, since %s; record again, or put the recorded binaries under a folder, at their old " \
+    "paths, and give it as --symfs"
+
+static quern_error *tell_of_binaries(const struct symbolizer *symbolizer, const char *loss,
+                                     bool is_fault)
 {
     const struct reading *reading = symbolizer->reading;
+    struct warnings *warnings = &reading->profile->warnings;
     SCOPED_ARENA(scratch);
-    struct span missing, rebuilt;
+    struct span missing, rebuilt, cause;
     TRY(list_binaries(symbolizer, BINARY_MISSING, &scratch, &missing));
     TRY(list_binaries(symbolizer, BINARY_REBUILT, &scratch, &rebuilt));
-    return warn(&reading->profile->warnings, missing.size || rebuilt.size,
-                "%s: some functions have no names, since %s%s%s%s%s; record again, or put the "
-                "recorded binaries under a folder, at their old paths, and give it as --symfs",
-                reading->input->name, missing.size ? "there is no readable binary at " : "",
-                missing.data, missing.size && rebuilt.size ? ", and " : "",
-                rebuilt.size ? "another build id shows a rebuilt " : "", rebuilt.data);
+    if (!missing.size && !rebuilt.size)
+        return NULL;
+    TRY(arena_format(&scratch, &cause, "%s%s%s%s%s",
+                     missing.size ? "there is no readable binary at " : "", missing.data,
+                     missing.size && rebuilt.size ? ", and " : "",
+                     rebuilt.size ? "there is now another build at " : "", rebuilt.data));
+    return is_fault || rebuilt.size
+               ? warn(warnings, 1, ADVICE, reading->input->name, loss, cause.data)
+               : note(warnings, ADVICE, reading->input->name, loss, cause.data);
 }
 
-quern_error *symbolizer_warn(const struct symbolizer *symbolizer)
+static quern_error *tell_of_doubts(const struct symbolizer *symbolizer)
 {
     const struct reading *reading = symbolizer->reading;
     struct warnings *warnings = &reading->profile->warnings;
     int64_t recorded = reading->settings->symbol_paths.symfs ? 0 : reading->input->modified;
-    TRY(warn_of_binaries(symbolizer));
     for (size_t i = 0; i < symbolizer->objects.count; i++) {
         const struct code_object *object = &symbolizer->objects.items[i];
         TRY(warn(warnings,
-                 is_file(object) && !*object->build_id && recorded &&
-                     object->modified > recorded + SAME_TIME_SECONDS,
+                 is_file(object) && object->state == BINARY_FOUND && !*object->build_id &&
+                     recorded && object->modified > recorded + SAME_TIME_SECONDS,
                  "%s is newer than the profile, which has no build id to check it by; if it was "
                  "rebuilt, its names are wrong",
                  object->path));
@@ -158,6 +166,18 @@ quern_error *symbolizer_warn(const struct symbolizer *symbolizer)
             TRY(note(warnings, "[vdso] has no names, since it is another kernel's"));
     }
     return NULL;
+}
+
+quern_error *symbolizer_warn(const struct symbolizer *symbolizer, const char *loss)
+{
+    TRY(tell_of_binaries(symbolizer, loss, true));
+    return tell_of_doubts(symbolizer);
+}
+
+quern_error *symbolizer_note(const struct symbolizer *symbolizer, const char *loss)
+{
+    TRY(tell_of_binaries(symbolizer, loss, false));
+    return tell_of_doubts(symbolizer);
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)

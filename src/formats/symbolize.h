@@ -47,5 +47,9 @@ MUST_USE quern_error *symbolizer_frames(struct symbolizer *symbolizer,
                                         const struct code_address *address,
                                         code_frame_array *frames);
 
-MUST_USE quern_error *symbolizer_warn(const struct symbolizer *symbolizer);
+#define SOME_ARE_NAMELESS "some functions have no names"
+/// `loss` says what a binary that was not found leads to.
+MUST_USE quern_error *symbolizer_warn(const struct symbolizer *symbolizer, const char *loss);
+/// Likewise, but only as a note, for files that are often read far from their binaries.
+MUST_USE quern_error *symbolizer_note(const struct symbolizer *symbolizer, const char *loss);
 void symbolizer_free(struct symbolizer *symbolizer);

@@ -10,6 +10,7 @@ struct source_search {
     const char *const *folders;
     size_t folder_count;
     struct file_identity output; ///< To find this file is an error, since it is about to go.
+    const char *symfs, *home;    ///< For objects: see struct symbol_paths.
 };
 
 struct found_file {

@@ -260,6 +260,17 @@ quern_error *graph_function_costs(const quern_profile *profile, struct arena *ar
     return apply_rule(&grouping, arena, sums);
 }
 
+quern_error *graph_costs_without_levels(const quern_profile *profile, struct arena *arena,
+                                        struct group_costs *sums)
+{
+    uint32_t *function_of;
+    TRY(arena_new(arena, &function_of, profile->nodes.count));
+    for (size_t i = 0; i < profile->nodes.count; i++)
+        function_of[i] = profile->nodes.items[i].function;
+    return apply_rule(&(struct grouping){profile, function_of, profile->functions.count}, arena,
+                      sums);
+}
+
 #define MANY (NO_INDEX - 1)
 
 /// `*partner` becomes `other` if it is unset or that already, and else MANY.

@@ -24,6 +24,10 @@ bool graph_has_full_chains(const quern_profile *profile);
 MUST_USE quern_error *graph_function_costs(const quern_profile *profile, struct arena *arena,
                                            struct group_costs *sums);
 
+/// Likewise, but as if no node's name told how it nests.
+MUST_USE quern_error *graph_costs_without_levels(const quern_profile *profile, struct arena *arena,
+                                                 struct group_costs *sums);
+
 /// The costs of groups of nodes, such as files, or the functions that a rename joins. A group
 /// that is one whole function gets that function's stored costs.
 MUST_USE quern_error *graph_group_costs(const quern_profile *profile, const uint32_t *group_of_node,

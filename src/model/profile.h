@@ -36,7 +36,7 @@ struct node {
     uint32_t chain;      ///< In `chains`: the names of its callers, nearest first.
     uint32_t labels;     ///< In `label_sets`.
     uint32_t file;       ///< The function's or, where the input gives it none, the code's.
-    uint32_t is_inlined; ///< Into its callers.
+    uint32_t is_inlined; ///< Into its callers. Only a reader tells.
 };
 
 enum frame_type {

@@ -94,8 +94,12 @@ static quern_error *move_graph(struct translation *map)
     TRY(arena_new(&map->arena, &nodes, map->from->nodes.count));
     for (size_t i = 0; i < map->from->nodes.count; i++) {
         struct node old = map->from->nodes.items[i];
-        struct node node = {map->functions[old.function], old.level, chains[old.chain],
-                            map->label_sets[old.labels], map->files[old.file]};
+        struct node node = {map->functions[old.function],
+                            old.level,
+                            chains[old.chain],
+                            map->label_sets[old.labels],
+                            map->files[old.file],
+                            old.is_inlined};
         TRY(build_node(map->into, node, &nodes[i]));
     }
     return graph_move(&map->into->graph, &map->from->graph, nodes, map->files);

@@ -16,9 +16,11 @@ struct code_finder {
 /// `last_line` is the highest that has a cost.
 MUST_USE quern_error *find_source(struct code_finder finder, uint32_t file, uint32_t last_line,
                                   struct source *source);
-/// Takes a listing by instruction. Leaves `code` empty where there is no disassembly to trust.
-MUST_USE quern_error *find_code(struct code_finder finder, const struct listing *listing,
-                                struct found_file *object, struct disassembly *code);
+/// Takes a listing by instruction, whose sampled calls it moves to the starts of their
+/// instructions. Leaves `code` empty where there is no disassembly to trust.
+MUST_USE quern_error *find_code(struct code_finder finder, const struct call_graph *calls,
+                                struct listing *listing, struct found_file *object,
+                                struct disassembly *code);
 /// Notes the files that the two above found, but may not show.
 MUST_USE quern_error *note_withheld(struct code_finder finder);
 /// For the end of a message: each path on a line of its own, and a NUL.

@@ -96,7 +96,6 @@ static void try_path(struct binary *binary, const char *path, const char *build_
     struct stat status;
     if (binary->state == BINARY_FOUND || !path || !elf_file_map(&binary->file, path))
         return;
-    binary->path = path;
     binary->modified = fstat(binary->file.descriptor, &status) ? 0 : status.st_mtime;
     judge(binary, build_id);
 }
@@ -142,6 +141,14 @@ quern_error *binary_open(struct binary *binary, const struct symbol_paths *paths
         try_path(binary, binary->recorded_path, build_id);
     else if (*build_id || !paths->symfs)
         TRY(try_own_vdso(binary, build_id));
+    return binary->state == BINARY_FOUND ? read_segments(binary) : NULL;
+}
+
+quern_error *binary_open_at(struct binary *binary, const struct symbol_paths *paths,
+                            const char *path, const char *found, const char *build_id)
+{
+    TRY(path_in_symfs(paths, path, &binary->memory, &binary->recorded_path));
+    try_path(binary, found, build_id);
     return binary->state == BINARY_FOUND ? read_segments(binary) : NULL;
 }
 

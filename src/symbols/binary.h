@@ -37,7 +37,6 @@ struct load_segment {
 struct binary {
     enum binary_state state;
     struct elf_file file, debug_file;
-    const char *path;          ///< Of `file`.
     const char *recorded_path; ///< Under the symfs.
     int64_t modified;
     struct build_id build_id;
@@ -49,6 +48,9 @@ struct binary {
 /// `build_id` empty. Close `binary`, which starts zeroed, even after an error.
 MUST_USE quern_error *binary_open(struct binary *binary, const struct symbol_paths *paths,
                                   const char *path, const char *build_id);
+/// Likewise, for one that the caller has found at `found`, which may be NULL and has to last.
+MUST_USE quern_error *binary_open_at(struct binary *binary, const struct symbol_paths *paths,
+                                     const char *path, const char *found, const char *build_id);
 /// Leaves `debug_file.elf` NULL if there is none.
 MUST_USE quern_error *binary_open_debug_file(struct binary *binary,
                                              const struct symbol_paths *paths);

@@ -6,8 +6,6 @@
 #include "io/child.h"
 #include "symbols/machine_code.h"
 
-enum { LONGEST_INSTRUCTION = 16 };
-
 static quern_error *start_objdump(struct input *input, struct disassembly *disassembly,
                                   const char *path, uint64_t first, uint64_t end)
 {
@@ -56,7 +54,9 @@ quern_error *disassemble(struct disassembly *disassembly, const char *path, uint
         struct instruction instruction;
         line = span_trim_start(line);
         if (!span_take_hex(&line, &instruction.address) || !span_take(&line, SPAN(":\t")) ||
-            instruction.address > last)
+            instruction.address > last ||
+            (disassembly->instructions.count &&
+             instruction.address <= array_last(&disassembly->instructions).address))
             continue;
         TRY(arena_copy(&disassembly->text, line, &instruction.text));
         TRY(array_push(&disassembly->instructions, instruction));

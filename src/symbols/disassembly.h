@@ -3,14 +3,16 @@
 
 #include "base/arena.h"
 
+enum { LONGEST_INSTRUCTION = 16 };
+
 struct instruction {
     uint64_t address;
     struct span text;
 };
 
 struct disassembly {
-    /// Targets of calls and jumps then have no names. Reading those takes a tenth of a second
-    /// per call for a large library.
+    /// objdump then names no targets of calls and jumps, which takes it a tenth of a second for a
+    /// large library. See call_targets.h.
     bool skips_symbols;
     ARRAY(struct instruction) instructions;
     struct arena text;

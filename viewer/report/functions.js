@@ -264,7 +264,10 @@ export class FunctionTable {
       { title: [model.name(row), ...model.place(row)].join("\n") },
       fate && wrap("b.badge", model.growth(base.inclusive[row], inclusive[row])),
       nameNode(model.nameParts(row)),
-      wrap("span.place", baseName(model.place(row).at(-1) ?? "")),
+      wrap(
+        "span.place",
+        [model.inlinedMark(row), baseName(model.place(row).at(-1) ?? "")].filter(Boolean).join(", "),
+      ),
     );
   }
 

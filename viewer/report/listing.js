@@ -33,7 +33,7 @@ function callRow(model, listing, entry, indent) {
 function rowsOfFile(model, listing, first, end) {
   const { name, lines } = fileOf(model, listing, first);
   const { context = 0, widestGap = 0 } = model.code ?? {};
-  const isInlined = first > 0 && name && model.place(model.selected).length > 0;
+  const isInlined = name && listing.isInlined[first];
   const lack = !name || lines || !model.code ? "" : "  (not embedded)";
   /** @type {Row[]} */
   const rows = [

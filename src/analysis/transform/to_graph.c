@@ -52,8 +52,7 @@ static quern_error *add_self_costs(quern_profile *profile, const bool *is_nested
         struct node node = {.function = location->function,
                             .level = 1 + is_nested[row.stack],
                             .labels = row.labels,
-                            .file = location_own_file(profile, location),
-                            .is_inlined = location->type == FRAME_INLINED};
+                            .file = location_own_file(profile, location)};
         TRY(build_node(profile, node, &node_of[i]));
         struct self_cost self = {row_position(profile, i), row_costs(profile, i)};
         if (costs_are_zero(self.costs, graph->width))

@@ -22,7 +22,9 @@ static void give_costs(struct breakdown_row *row, const struct group_costs *sums
 quern_error *breakdown_name_functions(struct breakdown *breakdown, const quern_profile *profile)
 {
     uint32_t *files;
+    uint8_t *inlined;
     TRY(function_files(profile, &breakdown->arena, &files));
+    TRY(functions_inlined(profile, &breakdown->arena, &inlined));
     TRY(arena_new_indexes(&breakdown->arena, &breakdown->row_of_function,
                           profile->functions.count));
     TRY(array_reserve(&breakdown->rows, profile->functions.count));
@@ -34,6 +36,7 @@ quern_error *breakdown_name_functions(struct breakdown *breakdown, const quern_p
             .file = profile_text(profile, files[function]),
             .object = profile_text(profile, profile->functions.items[function].object),
             .function = function,
+            .inlined = inlined[function],
         };
         breakdown->row_of_function[function] = (uint32_t)breakdown->rows.count;
         TRY(array_push(&breakdown->rows, row));

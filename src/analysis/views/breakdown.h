@@ -1,7 +1,7 @@
 // A profile's cost, broken down by function, line, file, object or thread.
 #pragma once
 
-#include "model/profile.h"
+#include "model/inlined.h"
 
 enum breakdown_kind { BY_FUNCTION, BY_LINE, BY_FILE, BY_OBJECT, BY_THREAD };
 #define BREAKDOWN_NAMES "function|line|file|object|thread"
@@ -16,7 +16,8 @@ struct breakdown_row {
     uint32_t function;               ///< By function and by line; else NO_INDEX.
     const int64_t *self, *inclusive; ///< A cost per event. A line has no inclusive cost.
     int64_t calls;
-    bool is_bound; ///< The inclusive costs may be too high.
+    bool is_bound;   ///< The inclusive costs may be too high.
+    uint8_t inlined; ///< An enum inlined; only by function.
 };
 
 /// The rows are in no particular order. They live as long as the profile is unchanged.

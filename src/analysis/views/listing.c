@@ -41,6 +41,7 @@ static quern_error *add_node(struct listing *listing, const quern_profile *profi
 {
     const struct graph *graph = &profile->graph;
     const struct node_records *records = &graph->records.items[node];
+    size_t first = listing->entries.count;
     for (size_t i = 0; i < records->self.count; i++) {
         struct self_cost self = node_self(graph, records, i);
         TRY(add_entry(listing, (struct listing_entry){self.position, ENTRY_SELF, listing->function},
@@ -58,11 +59,17 @@ static quern_error *add_node(struct listing *listing, const quern_profile *profi
             jump.site, ENTRY_JUMP, profile->nodes.items[jump.target_node].function, .jump = jump};
         TRY(add_entry(listing, entry, NULL, graph->width, true));
     }
+    uint32_t own_file = profile->nodes.items[node].file;
+    for (size_t i = first; i < listing->entries.count; i++)
+        listing->entries.items[i].is_inlined =
+            own_file && listing->entries.items[i].site.file != own_file;
     return NULL;
 }
 
-static quern_error *add_up_equal(struct listing *listing, struct entry_order *order)
+quern_error *listing_add_up(struct listing *listing, const struct call_graph *calls)
 {
+    struct entry_order *order =
+        &(struct entry_order){calls->profile, call_graph_row(calls, listing->function)->file};
     struct listing_entry *entries = listing->entries.items;
     size_t kept = 0;
     sort_items(entries, listing->entries.count, sizeof *entries, compare_entries, order);
@@ -115,8 +122,7 @@ quern_error *listing_make(struct listing *listing, const struct call_graph *call
         return NULL;
     for (uint32_t i = nodes->starts[function]; i < nodes->starts[function + 1]; i++)
         TRY(add_node(listing, calls->profile, nodes->members[i], by_instruction));
-    TRY(add_up_equal(listing,
-                     &(struct entry_order){calls->profile, call_graph_row(calls, function)->file}));
+    TRY(listing_add_up(listing, calls));
     return limit_by_edges(listing, calls);
 }
 

@@ -12,7 +12,8 @@ struct listing_entry {
     /// Self costs, or a call's inclusive ones, in which recursion counts nothing twice.
     int64_t *costs;
     int64_t calls;
-    bool is_bound; ///< The costs may be too high.
+    bool is_bound;   ///< The costs may be too high.
+    bool is_inlined; ///< Its file is known to be another than the function's own.
     struct jump jump;
 };
 
@@ -28,6 +29,8 @@ struct listing {
 MUST_USE quern_error *listing_make(struct listing *listing, const struct call_graph *calls,
                                    const struct buckets *nodes, uint32_t function,
                                    bool by_instruction);
+/// Adds up the entries that have become equal, since their addresses were changed.
+MUST_USE quern_error *listing_add_up(struct listing *listing, const struct call_graph *calls);
 void listing_free(struct listing *listing);
 
 MUST_USE quern_error *nodes_by_function(const quern_profile *profile, struct arena *arena,

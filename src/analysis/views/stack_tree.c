@@ -51,8 +51,10 @@ static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *p
     for (size_t i = 0; i < branches.count; i++) {
         struct branch branch = branches.items[i];
         struct node node = profile->nodes.items[branch.node];
-        tree->nodes.items[tree->nodes.count++] =
-            (struct stack_node){branch.parent + 1, node.function, .self.cost = branch.self};
+        tree->nodes.items[tree->nodes.count++] = (struct stack_node){
+            branch.parent + 1, node.function, node.is_inlined ? FRAME_INLINED : FRAME_PLAIN,
+            .self.cost = branch.self};
+        tree->has_types |= node.is_inlined;
     }
     return NULL;
 }

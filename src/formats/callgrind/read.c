@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "formats/callgrind/callgrind.h"
+#include "formats/callgrind/inlined.h"
 #include "formats/callgrind/reader.h"
 #include "formats/callgrind/scan_vector.h"
 #include "io/pieces.h"
@@ -376,7 +377,7 @@ static void scan_step(void *context, size_t worker, const struct piece *piece)
     struct scan *scan = &reader->scans[worker];
     const struct read_settings *settings = reader->reading->settings;
     scan->layout = reader->shared_layout;
-    scan->keep_positions = settings->detail != DETAIL_FUNCTIONS;
+    scan->keep_positions = reader->graph.detail != DETAIL_FUNCTIONS;
     scan->use_vectors = !settings->portable && vectors_are_available();
     scan_piece(scan, piece->text);
 }
@@ -477,7 +478,9 @@ static quern_error *read_all(struct reader *reader)
     const struct reading *reading = reader->reading;
     reader->shared_layout = reader->layout = (struct scan_layout){.positions = 1};
     reader->columns[0] = COLUMN_LINE;
-    reader->graph.detail = reading->settings->detail;
+    bool shows_inlined = reading->settings->inlining == INLINING_SHOWN;
+    reader->profile->graph.detail = reader->graph.detail =
+        shows_inlined ? DETAIL_INSTRUCTIONS : reading->settings->detail;
     reader->place.node = NO_INDEX;
     TRY(reader_reset_place(reader));
 
@@ -491,7 +494,9 @@ static quern_error *read_all(struct reader *reader)
              "%s:%" PRIu64 ": costs with a fraction are rounded to whole numbers",
              reading->input->name, reader->first_fraction_line));
     TRY(reader_leave_function(reader));
-    return reader_finish(reader);
+    TRY(reader_finish(reader));
+    return shows_inlined && reader->profile->shape == SHAPE_GRAPH ? graph_show_inlined(reading)
+                                                                  : NULL;
 }
 
 quern_error *callgrind_read(const struct reading *reading)

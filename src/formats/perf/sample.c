@@ -113,6 +113,10 @@ quern_error *samples_close(struct samples *samples)
     TRY(array_reserve(&samples->locations, depth));
     for (size_t i = 0; i < depth; i++) {
         struct perf_frame *frame = &samples->frames.items[depth - 1 - i];
+        // perf calls a real frame inlined if its symbol has another name than its debug entry.
+        if (samples->reading->settings->inlining == INLINING_HIDDEN &&
+            (!i || frame[1].address != frame->address))
+            frame->is_inlined = false;
         if (frame->location == NO_INDEX)
             TRY(samples_locate(samples, frame));
         samples->locations.items[i] = frame->location;

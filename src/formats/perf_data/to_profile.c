@@ -68,7 +68,7 @@ static quern_error *look_up_places(struct converter *converter)
         TRY(array_push(&object->wanted, place.offset));
     }
     TRY(symbolizer_look_up(symbolizer));
-    return symbolizer_warn(symbolizer);
+    return symbolizer_warn(symbolizer, SOME_ARE_NAMELESS);
 }
 
 static quern_error *add_mapping(struct converter *converter, uint32_t number,

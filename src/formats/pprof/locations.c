@@ -8,13 +8,6 @@
 /// One byte of a sample stands for so many frames at most.
 enum { MOST_LINES = 1024 };
 
-/// What a location's lines are made into, one after the other.
-struct frame {
-    struct function function;
-    struct location location;
-    struct symbol symbol;
-};
-
 static uint32_t line_number(uint64_t number)
 {
     return number <= UINT32_MAX ? (uint32_t)number : 0;
@@ -46,7 +39,7 @@ static struct span short_name(struct span name)
     return name;
 }
 
-static quern_error *add_frame(struct tables *tables, struct frame frame)
+static quern_error *add_frame(struct tables *tables, struct code_frame frame)
 {
     quern_profile *profile = tables->reading->profile;
     struct function function = frame.function;
@@ -85,7 +78,7 @@ static quern_error *read_name(struct tables *tables, uint64_t index, const char 
     return NULL;
 }
 
-static quern_error *read_line(struct tables *tables, struct span message, struct frame *frame)
+static quern_error *read_line(struct tables *tables, struct span message, struct code_frame *frame)
 {
     uint64_t line[MOST_FIELDS];
     uint32_t place;
@@ -134,7 +127,8 @@ static quern_error *read_mapping(struct tables *tables, uint32_t place, uint32_t
 }
 
 /// Fills in what all lines of a location share.
-static quern_error *place_frame(struct tables *tables, const uint64_t *numbers, struct frame *frame)
+static quern_error *place_frame(struct tables *tables, const uint64_t *numbers,
+                                struct code_frame *frame)
 {
     bool keeps = tables->reading->settings->keep_mappings;
     uint32_t place = set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
@@ -160,18 +154,34 @@ static bool take_line(struct span *rest, struct span *line)
     return false;
 }
 
+static quern_error *add_nameless(struct tables *tables, const uint64_t *numbers,
+                                 struct code_frame frame)
+{
+    TRY(tables_find_frames(tables, numbers,
+                           (struct code_address){.path = frame.function.object,
+                                                 .mapping = frame.symbol.mapping,
+                                                 .offset = frame.location.address}));
+    for (size_t i = 0; i < tables->found.count; i++) {
+        struct code_frame found = tables->found.items[i];
+        found.function.file = found.symbol.file;
+        found.symbol.file = 0;
+        TRY(add_frame(tables, found));
+    }
+    return tables->found.count ? NULL : add_frame(tables, frame);
+}
+
 /// Checks a location, and with `builds` appends its frames, innermost first.
 static quern_error *read_location(struct tables *tables, struct span message, bool builds)
 {
     uint64_t numbers[MOST_FIELDS];
-    struct frame frame = {0};
+    struct code_frame frame = {0};
     struct span line;
     TRY(read_numbers(tables, message, LOCATION_IS_FOLDED, BIT(LOCATION_LINE), numbers));
     TRY(place_frame(tables, numbers, &frame));
     bool has_line = take_line(&message, &line);
     frame.symbol.is_unknown = !has_line;
     if (!has_line)
-        return builds ? add_frame(tables, frame) : NULL;
+        return builds ? add_nameless(tables, numbers, frame) : NULL;
     for (size_t count = 1; has_line; count++) {
         if (builds && count > MOST_LINES)
             return error_new("a location has more than %d inlined lines; 'pprof -proto -noinlines' "
@@ -180,6 +190,9 @@ static quern_error *read_location(struct tables *tables, struct span message, bo
         TRY(read_line(tables, line, &frame));
         has_line = take_line(&message, &line);
         frame.location.is_inlined = has_line && tables->reading->settings->keep_mappings;
+        // Go inlines so much that its profiles keep their plain colours unless asked.
+        if (tables->reading->settings->inlining != INLINING_AS_USUAL)
+            frame.location.type = has_line ? FRAME_INLINED : FRAME_PLAIN;
         if (builds)
             TRY(add_frame(tables, frame));
     }

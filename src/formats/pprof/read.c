@@ -307,6 +307,7 @@ quern_error *pprof_read(const struct reading *reading)
     TRY(reading_salvage(reading, error));
     TRY(tables_prepare(tables));
     TRY(read_events(&reader));
+    TRY(tables_look_up_nameless(tables));
     struct field field;
     for (struct span rest = tables->file; take_field(&rest, &field);)
         if (field.number == PROFILE_SAMPLE && (error = read_sample(&reader, field.bytes)))

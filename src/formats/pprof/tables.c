@@ -208,4 +208,7 @@ void tables_free(struct tables *tables)
     pattern_free(&tables->drop);
     pattern_free(&tables->keep);
     array_free(&tables->is_dropped);
+    symbolizer_free(&tables->symbolizer);
+    set_free(&tables->binaries);
+    array_free(&tables->found);
 }

@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "formats/pprof/held.h"
+#include "formats/symbolize.h"
 
 #define BIT(number) (1U << (number))
 
@@ -12,7 +13,7 @@ enum { MOST_FIELDS = 16 };
 /// With its first numbers, so that many references to a long message do not each parse it.
 struct message {
     struct span bytes;
-    uint64_t numbers[MAPPING_BUILD_ID + 1];
+    uint64_t numbers[MAPPING_HAS_FUNCTIONS + 1];
 };
 
 /// Messages by their ids.
@@ -24,6 +25,10 @@ struct id_table {
 /// A location's frames, innermost first.
 struct frame_range {
     uint32_t first, count; ///< The count is 0 until it is resolved.
+};
+
+struct binary_key {
+    uint64_t path, build_id; ///< In the file's strings.
 };
 
 struct tables {
@@ -45,6 +50,9 @@ struct tables {
     index_array single_frames;
     struct pattern drop, keep;
     ARRAY(bool) is_dropped; ///< By location of the profile; empty without drop_frames.
+    struct symbolizer symbolizer;
+    SET(struct binary_key) binaries; ///< In the order of the symbolizer's objects.
+    code_frame_array found;
 };
 
 /// Finds the fields, as far as any damage.
@@ -65,6 +73,13 @@ MUST_USE quern_error *tables_string(struct tables *tables, uint64_t index, const
                                     uint32_t *id);
 MUST_USE quern_error *tables_check_string(const struct tables *tables, uint64_t index,
                                           const char *at);
+
+// In nameless.c.
+MUST_USE quern_error *tables_look_up_nameless(struct tables *tables);
+/// Fills `found` for a location without lines, unless its binary tells nothing. `address` has the
+/// members that concern the profile.
+MUST_USE quern_error *tables_find_frames(struct tables *tables, const uint64_t *numbers,
+                                         struct code_address address);
 
 // In locations.c.
 MUST_USE quern_error *tables_check_locations(struct tables *tables);

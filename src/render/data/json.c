@@ -104,4 +104,7 @@ void json_row_members(struct json_writer *json, const quern_profile *profile,
     json_costs(json, "self", profile, events, row->self);
     if (row->inclusive)
         json_inclusive_members(json, profile, events, row->inclusive, row->is_bound);
+    if (row->inlined)
+        json_string(json, "inlined",
+                    row->inlined == INLINED_ALWAYS ? SPAN("always") : SPAN("partly"));
 }

@@ -120,6 +120,7 @@ static void write_tooltip(const struct picture *picture, const struct box *box, 
         if (box->tiers[tier])
             output_format(output, ", %s %s", share_text(box->tiers[tier], box->total.cost).text,
                           tier_names[tier]);
+    output_text(output, box->type == FRAME_INLINED && is_one_tier ? ", inlined" : "");
     output_text(output, ")</title>");
 }
 

@@ -147,6 +147,7 @@ static void write_node(const struct drawing *drawing, uint32_t function, uint32_
     const char *mark = inexact_mark(drawing->profile, row->is_bound);
     output_format(output, "  n%" PRIu32 " [label=\"", number);
     write_name(output, &drawing->labels[number - 1]);
+    output_text(output, row->inlined == INLINED_ALWAYS ? "\\n(inlined)" : "");
     output_format(output, "\\n%s / %s%s", share_of(drawing, self).text, mark,
                   share_of(drawing, inclusive).text);
     if (row->object.size) {

@@ -98,6 +98,7 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
     JSON_INTS(json, "file", i, count, files[i]);
     JSON_INTS(json, "object", i, count, objects[i]);
     JSON_INTS(json, "isBound", i, count, diff_row_name(&rows[i])->is_bound);
+    JSON_INTS(json, "inlined", i, count, diff_row_name(&rows[i])->inlined);
     json_bool(json, "isEstimate",
               page->profile->origin.is_estimate || (base && base->origin.is_estimate));
     json_close(json);

@@ -40,14 +40,14 @@ quern_error *embed_lines(struct embedded *embedded, const struct listing *listin
     return NULL;
 }
 
-quern_error *embed_instructions(struct embedded *embedded, const struct listing *listing,
-                                uint32_t page_id)
+quern_error *embed_instructions(struct embedded *embedded, const struct call_graph *calls,
+                                struct listing *listing, uint32_t page_id)
 {
     TRY(array_push(&embedded->codes, (struct embedded_code){page_id, {.skips_symbols = true}}));
     struct disassembly *code = &array_last(&embedded->codes).code;
     struct found_file object;
     uint32_t id;
-    TRY(find_code(embedded->finder, listing, &object, code));
+    TRY(find_code(embedded->finder, calls, listing, &object, code));
     return code->instructions.count
                ? pool_intern(&embedded->object_paths, span_of(object.resolved), &id)
                : NULL;

@@ -25,8 +25,8 @@ struct embedded {
 
 /// Takes the lines that have a cost, and those around them. The rest of a file stays private.
 MUST_USE quern_error *embed_lines(struct embedded *embedded, const struct listing *listing);
-MUST_USE quern_error *embed_instructions(struct embedded *embedded, const struct listing *listing,
-                                         uint32_t page_id);
+MUST_USE quern_error *embed_instructions(struct embedded *embedded, const struct call_graph *calls,
+                                         struct listing *listing, uint32_t page_id);
 /// Writes the part Code, and notes which files went into it and which were withheld.
 MUST_USE quern_error *embedded_write(struct embedded *embedded, struct json_writer *json);
 void embedded_free(struct embedded *embedded);

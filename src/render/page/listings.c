@@ -65,6 +65,7 @@ static quern_error *write_listing(struct lister *lister, const struct listing *l
                   : (int64_t)lister->plan->page.page_id[entries[i].function]);
     JSON_INTS(json, "calls", i, count, entries[i].calls);
     JSON_INTS(json, "isBound", i, count, entries[i].is_bound);
+    JSON_INTS(json, "isInlined", i, count, entries[i].is_inlined);
     json_array(json, "costs");
     for (size_t event = 0; event < event_count(lister->calls.profile); event++)
         JSON_INTS(json, NULL, i, count, entries[i].costs[event]);
@@ -84,11 +85,11 @@ static quern_error *write_listings(struct lister *lister, size_t count, bool by_
         SCOPED(listing_free) struct listing listing = {0};
         uint32_t function = plan->listed.items[i], id = plan->page.page_id[function];
         TRY(listing_make(&listing, &lister->calls, &lister->nodes, function, by_instruction));
+        if (lister->embeds)
+            TRY(by_instruction ? embed_instructions(&lister->embedded, &lister->calls, &listing, id)
+                               : embed_lines(&lister->embedded, &listing));
         json_number_key(json, id);
         TRY(write_listing(lister, &listing, by_instruction, json));
-        if (lister->embeds)
-            TRY(by_instruction ? embed_instructions(&lister->embedded, &listing, id)
-                               : embed_lines(&lister->embedded, &listing));
     }
     json_close(json);
     return NULL;

@@ -21,9 +21,10 @@ void annotation_title(const struct annotation *annotation, uint32_t function)
         output_format(output, ", inclusive %s%s (%s)", inexact_mark(profile, row->is_bound),
                       cost_text(profile, event, row->inclusive[event]).text,
                       share_text(row->inclusive[event], total).text);
-    if (profile->origin.counts_calls)
+    if (profile->origin.counts_calls && row->inlined != INLINED_ALWAYS)
         output_format(output, ", %s call%s", count_text(row->calls).text,
                       plural((size_t)row->calls));
+    output_text(output, row->inlined == INLINED_ALWAYS ? ", inlined" : "");
     output_text(output, row->object.size ? ", in " : "");
     print_safely(output, span_base_name(row->object));
     output_char(output, '\n');
@@ -42,7 +43,11 @@ void annotation_call(struct annotation *annotation, struct table *table,
 {
     const quern_profile *profile = annotation->calls->profile;
     int64_t cost = call->costs[annotation->event];
-    bool has_calls = profile->origin.counts_calls;
+    const struct breakdown_row *callee = call_graph_row(annotation->calls, call->function);
+    bool is_inlined =
+        callee && callee->inlined &&
+        (callee->inlined == INLINED_ALWAYS || (profile->origin.counts_calls && !call->calls));
+    bool has_calls = profile->origin.counts_calls && !is_inlined;
     if (event_has_inclusive(profile, annotation->event)) {
         annotation->has_bound |= call->is_bound;
         table_cell(table, COLOR_NAME, "%s%s", inexact_mark(profile, call->is_bound),
@@ -57,7 +62,9 @@ void annotation_call(struct annotation *annotation, struct table *table,
     table->fault =
         error_first(table->fault, arena_format(&table->text, &lead, "%*s→ %s%s", (int)indent, "",
                                                has_calls ? count_text(call->calls).text : "",
-                                               has_calls ? "× " : ""));
+                                               has_calls    ? "× "
+                                               : is_inlined ? "inlined "
+                                                            : ""));
     table_function(table, COLOR_NAME, lead, function_name(profile, call->function));
 }
 
@@ -149,7 +156,7 @@ static quern_error *print_file(struct annotation *annotation, uint32_t function,
     }
     if (file.next_line)
         add_context(&file, 0, file.next_line + annotation->context);
-    print_file_title(&file, name, name.size && !span_equals(name, row->file));
+    print_file_title(&file, name, name.size && first->is_inlined);
     return table_print(&file.table, annotation->terminal, annotation->output);
 }
 

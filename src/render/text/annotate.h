@@ -14,8 +14,7 @@ struct annotation {
 };
 
 MUST_USE quern_error *annotate_lines(struct annotation *annotation, const struct listing *listing);
-MUST_USE quern_error *annotate_instructions(struct annotation *annotation,
-                                            const struct listing *listing);
+MUST_USE quern_error *annotate_instructions(struct annotation *annotation, struct listing *listing);
 
 // What the two share.
 

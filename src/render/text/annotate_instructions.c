@@ -88,13 +88,13 @@ static void add_jump(struct code_listing *page, const struct listing_entry *entr
                           : SPAN(""));
 }
 
-quern_error *annotate_instructions(struct annotation *annotation, const struct listing *listing)
+quern_error *annotate_instructions(struct annotation *annotation, struct listing *listing)
 {
     SCOPED(code_listing_free) struct code_listing page = {annotation};
     int64_t function_cost =
         call_graph_row(annotation->calls, listing->function)->self[annotation->event];
     struct found_file object;
-    TRY(find_code(annotation->finder, listing, &object, &page.code));
+    TRY(find_code(annotation->finder, annotation->calls, listing, &object, &page.code));
     annotation_columns(&page.table, "Address");
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct listing_entry *entry = &listing->entries.items[i];

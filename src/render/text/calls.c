@@ -34,6 +34,7 @@ static void add_costs(struct page *page, const char *role, int64_t cost, int64_t
 static void add_name(struct page *page, enum color color, const struct breakdown_row *row)
 {
     table_function(page->table, color, SPAN(""), row->name);
+    table_inlined(page->table, row->inlined);
     table_path(page->table, page->terminal, row->file);
     table_path(page->table, page->terminal, row->object);
 }
@@ -73,6 +74,7 @@ static quern_error *print_function(struct page *page, uint32_t function, struct 
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         table_column(&table, ALIGN_RIGHT, "%s", titles[i]);
     table_column(&table, ALIGN_NAME, "Function");
+    table_column(&table, ALIGN_LEFT, "Inlined");
     table_column(&table, ALIGN_PLACE, "File");
     table_column(&table, ALIGN_PLACE, "Object");
 

@@ -48,6 +48,7 @@ static void add_columns(struct table *table, const struct report *report, bool h
     if (by == BY_LINE)
         table_column(table, ALIGN_NAME, "Function");
     if (by == BY_FUNCTION) {
+        table_column(table, ALIGN_LEFT, "Inlined");
         table_column(table, ALIGN_PLACE, "File");
         table_column(table, ALIGN_PLACE, "Object");
     }
@@ -74,6 +75,7 @@ static void add_row(struct table *table, const struct report *report,
     }
     table_function(table, COLOR_NAME, SPAN(""), row->name);
     if (report->settings.by == BY_FUNCTION) {
+        table_inlined(table, row->inlined);
         table_path(table, terminal, row->file);
         table_path(table, terminal, row->object);
     }

@@ -60,6 +60,14 @@ void table_function(struct table *table, enum color color, struct span lead, str
     table->fault = error_first(table->fault, array_push(&table->cells, cell));
 }
 
+void table_inlined(struct table *table, enum inlined inlined)
+{
+    table_span(table, COLOR_DIM,
+               inlined == INLINED_ALWAYS   ? SPAN("yes")
+               : inlined == INLINED_PARTLY ? SPAN("partly")
+                                           : SPAN(""));
+}
+
 void table_skip(struct table *table, size_t count)
 {
     while (count--)

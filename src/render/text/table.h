@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "model/inlined.h"
 #include "render/text/terminal.h"
 
 enum alignment {
@@ -43,6 +44,8 @@ PRINTF_LIKE(3, 4) void table_cell(struct table *table, enum color color, const c
 /// A function's name after `lead`. The name has to last until the table is printed.
 void table_function(struct table *table, enum color color, struct span lead, struct span name);
 /// Empty cells: so many, or as many as the row still lacks.
+/// For a column with the title "Inlined".
+void table_inlined(struct table *table, enum inlined inlined);
 void table_skip(struct table *table, size_t count);
 void table_end_row(struct table *table);
 /// A file or an object: whole through a pipe, and on a terminal its last part.

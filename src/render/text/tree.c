@@ -76,6 +76,9 @@ static quern_error *add_rows(struct table *table, const quern_profile *profile, 
                    shows_self && profile->origin.counts_calls && profile->shape == SHAPE_STACKS
                        ? count_text(box->calls).text
                        : "");
+        table_inlined(table, !box->tiers[TIER_INLINED]                     ? INLINED_NEVER
+                             : box->tiers[TIER_INLINED] == box->total.cost ? INLINED_ALWAYS
+                                                                           : INLINED_PARTLY);
         table_function(table, COLOR_NAME, bytes_span(&guides.text),
                        function_name(profile, box->function));
     }
@@ -107,6 +110,7 @@ quern_error *tree_print(const quern_profile *profile, uint32_t event,
                                   "Calls"};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         table_column(&table, ALIGN_RIGHT, "%s", titles[i]);
+    table_column(&table, ALIGN_LEFT, "Inlined");
     table_column(&table, ALIGN_CODE, "%s",
                  settings->reverse ? "Function, and its callers" : "Function");
     TRY(add_rows(&table, profile, event, &tree, !settings->reverse, stacks->is_estimate ? "~" : "",
