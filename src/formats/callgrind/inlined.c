@@ -53,8 +53,8 @@ static quern_error *want_addresses(struct splitter *splitter, size_t node)
 }
 
 /// Callgrind records no build id, but it does record lines. It reads the line table in its own
-/// way, so that some differ even for the same binary.
-static quern_error *forget_rebuilt(struct splitter *splitter)
+/// way, so that some differ even for the same binary; where most do, it was rebuilt.
+static quern_error *compare_lines(struct splitter *splitter)
 {
     const struct graph *graph = &splitter->old;
     struct code_object *objects = splitter->symbolizer.objects.items;
@@ -64,9 +64,15 @@ static quern_error *forget_rebuilt(struct splitter *splitter)
         uint32_t path = path_of(splitter->profile, node), id = set_find(&splitter->objects, &path);
         for (size_t i = 0; i < graph->records.items[node].self.count; i++) {
             struct position position = node_self(graph, &graph->records.items[node], i).position;
-            uint32_t line = code_site_at(&objects[id], position.address)->line;
-            if (line && position.line)
-                agreement[id] += line == position.line ? 1 : -1;
+            const struct code_site *site = code_site_at(&objects[id], position.address);
+            if (!site->line || !position.line)
+                continue;
+            agreement[id] += site->line == position.line ? 1 : -1;
+            // It also spells a path in its own way, and one file must not become two.
+            if (site->line == position.line && site->file &&
+                span_equals(span_base_name(pool_get(&objects[id].facts.strings, site->file)),
+                            span_base_name(profile_text(splitter->profile, position.file))))
+                splitter->symbolizer.texts.items[id][site->file] = position.file;
         }
     }
     for (size_t id = 0; id < splitter->objects.count; id++) {
@@ -165,7 +171,7 @@ quern_error *graph_show_inlined(const struct reading *reading)
              "%s: --inline needs addresses; record with valgrind --tool=callgrind --dump-instr=yes",
              reading->input->name));
     TRY(symbolizer_look_up(&splitter.symbolizer));
-    TRY(forget_rebuilt(&splitter));
+    TRY(compare_lines(&splitter));
     if (has_addresses)
         TRY(symbolizer_warn(&splitter.symbolizer, "some inlined functions are not shown"));
     profile->graph.detail = reading->settings->detail;

@@ -94,6 +94,11 @@ static quern_error *unwind(struct walker *walker, const struct sample_context *s
         const struct frame_rule *rule;
         TRY(add_frame(walker, sample->user, registers.values[REGISTER_IP] - !is_exact, frames,
                       &rule));
+        // A signal handler returns to the very start of this code, which never called it.
+        if (rule && rule->is_signal && !is_exact) {
+            frames->count--;
+            TRY(add_frame(walker, sample->user, registers.values[REGISTER_IP], frames, &rule));
+        }
         step = rule ? unwind_step(rule, &dump, &registers) : UNWIND_END;
         is_exact = rule && rule->is_signal;
     }

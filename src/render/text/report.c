@@ -70,6 +70,8 @@ static void add_row(struct table *table, const struct report *report,
         struct span file = terminal->width ? span_base_name(row->file) : row->file;
         table_cell(table, COLOR_PLAIN, "%s%s%.0" PRIu32, file.size ? file.data : "???",
                    row->line ? ":" : "", row->line);
+    } else if (row->inlined == INLINED_ALWAYS && !row->calls) {
+        table_skip(table, 1);
     } else {
         table_calls(table, profile, row->calls);
     }
