@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(PYTHON python3 REQUIRED)
 
-add_library(test_support STATIC fuzz/check.c)
+add_library(test_support STATIC fuzz/check.c fuzz/check_binary.c)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC
     TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" TEST_SKIPPED=77)

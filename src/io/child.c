@@ -43,13 +43,13 @@ static quern_error *read_errors(const struct child *child, byte_array *text)
 }
 
 /// The first line follows a colon, and the others are indented below it. A NUL ends `quote`.
-static quern_error *quote_errors(const struct child *child, byte_array *quote)
+static quern_error *quote_errors(const struct child *child, const char *skipped, byte_array *quote)
 {
     SCOPED(array_free) byte_array text = {0};
     TRY(read_errors(child, &text));
     for (struct span rest = span_trim_start(bytes_span(&text)); rest.size;) {
         struct span line = span_trim_end(span_take_until(&rest, '\n'));
-        if (!line.size)
+        if (!line.size || (skipped && span_starts_with(line, span_of(skipped))))
             continue;
         TRY(bytes_append(quote, quote->count ? SPAN(ERROR_LIST_ITEM) : SPAN(": ")));
         TRY(bytes_append(quote, line));
@@ -57,15 +57,15 @@ static quern_error *quote_errors(const struct child *child, byte_array *quote)
     return array_push(quote, '\0');
 }
 
-quern_error *child_quote_errors(const struct input *input, byte_array *quote)
+quern_error *child_quote_errors(const struct input *input, const char *skipped, byte_array *quote)
 {
-    return quote_errors(input->state, quote);
+    return quote_errors(input->state, skipped, quote);
 }
 
 static quern_error *explain_failure(const struct child *child, int status)
 {
     SCOPED(array_free) byte_array said = {0};
-    TRY(quote_errors(child, &said));
+    TRY(quote_errors(child, NULL, &said));
     if (status == STATUS_UNKNOWN)
         return error_new("cannot tell whether %s succeeded, since SIGCHLD is ignored%s",
                          child->program, said.items);

@@ -14,5 +14,6 @@ struct child_command {
 MUST_USE quern_error *input_open_child(struct input *input, const char *name,
                                        const struct child_command *command);
 /// What the program wrote to its standard error, to follow a word such as "says": a colon and its
-/// lines, or nothing. A NUL ends `quote`.
-MUST_USE quern_error *child_quote_errors(const struct input *input, byte_array *quote);
+/// lines but those that start with `skipped`, or nothing. A NUL ends `quote`.
+MUST_USE quern_error *child_quote_errors(const struct input *input, const char *skipped,
+                                         byte_array *quote);

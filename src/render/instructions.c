@@ -129,6 +129,8 @@ static quern_error *read_code(struct code_search *search, const struct found_fil
         TRY(binary_open_debug_file(&search->binary,
                                    &(struct symbol_paths){where->symfs, where->home}));
     quern_error *failure = disassemble_ranges(search, object->resolved), *error = NULL;
+    if (failure == error_no_memory())
+        return failure;
     if (failure)
         error = warn(search->finder.warnings, 1, "no disassembly of %s", failure->message);
     else if (align(search))

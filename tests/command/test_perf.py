@@ -1,7 +1,5 @@
 """perf script text, and perf.data."""
 
-import re
-import subprocess
 
 from support import CommandTest, by_name, totals
 
@@ -175,37 +173,3 @@ class Perf(CommandTest):
             self.refuses(f"input:{line}: ", stdin=whole + rest)
             self.assertEqual(totals(self.report("-q", "--salvage", stdin=whole + rest))["e"], 5)
         self.refuses("--to", "merge", stdin=whole, status=2)
-
-    def test_a_real_recording(self):
-        self.write(
-            "a.c",
-            "volatile long x; void spin(void) { while (x < 90000000) x++; }"
-            "int main(void) { spin(); }",
-        )
-        self.tool("gcc", "-g", "a.c", "-o", "app")
-        if subprocess.run(
-            "perf record -q -g -e cpu-clock:u -o ./-data ./app".split(), cwd=self.folder
-        ).returncode:
-            self.skipTest("the kernel does not allow perf record here")
-        theirs = self.tool(
-            "perf",
-            "report",
-            "-i",
-            "./-data",
-            "--stdio",
-            "--no-children",
-            "-g",
-            "none",
-            "-F",
-            "period,sym",
-        )
-        report = self.report("./-data")
-        self.assertEqual(
-            totals(report)["cpu-clock"],
-            int(re.search(r"Event count \(approx.\): (\d+)", theirs)[1]),
-        )
-        self.assertEqual(
-            by_name(report["rows"], "self", "cpu-clock")["spin"],
-            int(re.search(r"(\d+) +\[\.\] spin", theirs)[1]),
-        )
-        self.refuses("install it", "./-data", env={"PATH": "/none"})

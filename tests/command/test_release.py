@@ -99,7 +99,7 @@ class Release(CommandTest):
         self.tool("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
         (package,) = self.folder.glob("*.deb")
         needs = self.tool("dpkg-deb", "--field", package, "Depends")
-        for library in "zlib1g", "libzstd1", "libpcre2-8", "libyaml", "libelf":
+        for library in "zlib1g", "libzstd1", "libpcre2-8", "libyaml", "libelf", "libdw":
             self.assertIn(library, needs)
         self.tool("dpkg-deb", "--extract", package, "root")
         self.assertIn("libiberty", self.read("root/usr/share/doc/quern/NOTICES"))

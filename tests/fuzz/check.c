@@ -80,6 +80,8 @@ const char *check_input(const char *format, struct span bytes)
         .read = {.detail = (enum detail)(bytes.size % 3),
                  .keep_labels = bytes.size & 1,
                  .keep_mappings = bytes.size & 4,
+                 .symbol_paths.symfs = TEST_DATA "/symfs",
+                 .inlining = (enum inlining)(bytes.size / 8 % 3),
                  .salvage = bytes.size & 2},
         .format = format,
         .workers = 1,

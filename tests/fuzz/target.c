@@ -1,5 +1,6 @@
 // The libFuzzer target of every reader. --from=NAME says which, and --list prints the names that
-// the table of formats has. libFuzzer leaves options with two dashes alone.
+// the table of formats has, and "symfs" for binaries. libFuzzer leaves options with two dashes
+// alone.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ static void list_readers(void)
     for (size_t i = 0; i < format_count; i++)
         if (format_read_name(&formats[i]))
             puts(format_read_name(&formats[i]));
+    puts("symfs");
 }
 
 int LLVMFuzzerInitialize(const int *count, char ***arguments)
@@ -31,16 +33,19 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments)
         if (span_take(&argument, SPAN("--from=")))
             format = argument.data;
     }
-    if (format && !format_is_read(format)) {
+    if (format && strcmp(format, "symfs") != 0 && !format_is_read(format)) {
         fprintf(stderr, "quern reads no format '%s'\n", format);
         exit(EXIT_FAILURE);
     }
-    return 0;
+    // Some recordings would go to perf, which is not what is tested.
+    return setenv("PATH", "/none", 1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const char *broken = check_input(format, (struct span){(const char *)data, size});
+    struct span bytes = {(const char *)data, size};
+    const char *broken =
+        span_is(span_of(format), "symfs") ? check_binary(bytes) : check_input(format, bytes);
     if (broken) {
         fprintf(stderr, "%s\n", broken);
         abort();

@@ -8,7 +8,8 @@
 
 static void check(const char *name, const char *format, struct span bytes)
 {
-    const char *broken = check_input(format, bytes);
+    const char *broken =
+        span_is(span_of(format), "symfs") ? check_binary(bytes) : check_input(format, bytes);
     if (broken)
         fail_msg("%s, %zu bytes: %s", name, bytes.size, broken);
 }
@@ -19,6 +20,8 @@ TEST(every_sample_keeps_the_rules)
     assert_int_equal(glob(TEST_DATA "/*/*", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
+        if (strstr(path, "/data/symfs/"))
+            continue;
         // The fuzzers name what they find READER-KIND-HASH.
         char format[32] = "";
         struct span name = span_base_name(span_of(path));

@@ -95,6 +95,7 @@ TEST(a_cut_file_is_refused_or_gives_a_part_of_the_whole)
         {"folded/stackcollapse-perf.folded"},
         {"perf/period-weights.txt", .first_record = 80},
         {"perf/source-lines.txt", true, 140},
+        {"perf/unwound.data"},
         {"pprof/labels.pb"},
         {"pprof/mutex-a.pb.gz"},
         {"jfr/minimal.jfr"},

@@ -5,11 +5,11 @@
 #include "formats/perf/perf.h"
 #include "io/child.h"
 
-/// perf's warnings run over several lines, and the first may only say "Warning:".
+/// perf also says of every other kind of event that it has no trace to leave out.
 static quern_error *pass_on_warnings(const struct reading *reading, const struct input *child)
 {
     SCOPED(array_free) byte_array said = {0};
-    TRY(child_quote_errors(child, &said));
+    TRY(child_quote_errors(child, "'trace' not valid for", &said));
     return warn(&reading->profile->warnings, said.count > 1, "%s: perf script says%s",
                 reading->input->name, said.items);
 }
@@ -30,20 +30,20 @@ quern_error *read_through_perf(const struct reading *reading, const struct seeka
                          what);
     if (settings->symbol_paths.symfs)
         TRY(arena_format(&scratch, &symfs, "--symfs=%s", settings->symbol_paths.symfs));
-    // Unasked, perf prints neither frames nor periods for a tracepoint. Source lines take it far
-    // longer than all the rest.
+    // Unasked, perf prints neither frames nor periods for a tracepoint, but its
+    // arguments, which may be any text. Source lines take it far longer than all the rest.
     bool wants_lines = settings->detail >= DETAIL_LINES;
-    const char *const arguments[] = {"perf",
-                                     "script",
-                                     input.data,
-                                     wants_lines ? "--fields=+pid,+period,+ip,+sym,+dso,+srcline"
-                                                 : "--fields=+pid,+period,+ip,+sym,+dso",
-                                     "--full-source-path",
-                                     "--max-stack=8192",
-                                     settings->inlining == INLINING_HIDDEN ? "--no-inline"
-                                                                           : "--inline",
-                                     symfs.data,
-                                     NULL};
+    const char *const arguments[] = {
+        "perf",
+        "script",
+        input.data,
+        wants_lines ? "--fields=+pid,+period,+ip,+sym,+dso,-trace,+srcline"
+                    : "--fields=+pid,+period,+ip,+sym,+dso,-trace",
+        "--full-source-path",
+        "--max-stack=8192",
+        settings->inlining == INLINING_HIDDEN ? "--no-inline" : "--inline",
+        symfs.data,
+        NULL};
     SCOPED(input_close) struct input text = {0};
     quern_error *error = input_open_child(
         &text, reading->input->name, &(struct child_command){arguments, .package = "linux-perf"});
