@@ -23,13 +23,7 @@ quern_error *tree_follow(struct tree *tree, tree_trail *trail, const uint32_t *k
     TRY(array_reserve(trail, count));
     uint32_t reached = depth ? trail->items[depth - 1].node : TREE_ROOT;
     for (trail->count = depth; depth < count; depth++) {
-        // Nodes that were made together are often followed together.
-        struct tree_node next = reached < tree->branches.count ? tree->branches.items[reached]
-                                                               : (struct tree_node){NO_INDEX};
-        if (next.parent == reached && next.key == keys[depth])
-            reached++;
-        else
-            TRY(tree_descend(tree, &reached, keys[depth]));
+        TRY(tree_descend(tree, &reached, keys[depth]));
         trail->items[trail->count++] = (struct tree_step){keys[depth], reached};
     }
     *node = reached;

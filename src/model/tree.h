@@ -30,7 +30,13 @@ static inline struct tree_node tree_at(const struct tree *tree, uint32_t node)
 MUST_USE static inline quern_error *tree_descend(struct tree *tree, uint32_t *node, uint32_t key)
 {
     struct tree_node branch = {*node, key};
-    TRY(set_intern(&tree->branches, &branch, node));
+    // A child that was made right after its parent is found by that, and needs no place in the
+    // index. In deep stacks most are.
+    if (*node == tree->branches.count && *node < INT32_MAX)
+        TRY(array_push(&tree->branches, branch));
+    else if (*node == tree->branches.count ||
+             memcmp(&tree->branches.items[*node], &branch, sizeof branch) != 0)
+        TRY(set_intern(&tree->branches, &branch, node));
     ++*node;
     return NULL;
 }
