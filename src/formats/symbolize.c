@@ -59,8 +59,12 @@ static quern_error *add_frame(struct symbolizer *symbolizer, const struct code_a
     }
     if (scope.linker_name != scope.name && symbolizer->reading->settings->keep_mappings)
         TRY(symbolizer_text(symbolizer, object, scope.linker_name, &frame.symbol.linker_name));
-    if (!scope.name)
-        TRY(build_nameless(profile, profile_text(profile, address->path), &frame.function.name));
+    struct function *nameless = &symbolizer->last_nameless;
+    if (!scope.name && (!nameless->name || nameless->object != address->path)) {
+        nameless->object = address->path;
+        TRY(build_nameless(profile, profile_text(profile, address->path), &nameless->name));
+    }
+    frame.function = scope.name ? frame.function : *nameless;
     return array_push(frames, frame);
 }
 

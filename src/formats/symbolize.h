@@ -13,6 +13,7 @@ struct symbolizer {
     const struct reading *reading;
     ARRAY(struct code_object) objects;
     ARRAY(uint32_t *) texts; ///< By object, then by its string: the profile's id, or 0 so far.
+    struct function last_nameless;
     struct arena memory;
 };
 

@@ -5,7 +5,7 @@
 
 #include "base/workers.h"
 
-enum { BATCH_BYTES = 512 << 10, CALLERS_BYTES = 4 << 20 };
+enum { BATCH_BYTES = 512 << 10, SPARE_BATCHES = 2, CALLERS_BYTES = 4 << 20 };
 
 struct batched_sample {
     struct sample_context context;
@@ -218,7 +218,12 @@ quern_error *tally_samples(struct tally *tally, struct record_order *order)
     tally->places = (struct shared_places){PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                            &order->reading->settings->symbol_paths};
     struct counting counting = {tally, order};
-    quern_error *error = workers_run(&steps, &counting, order->reading->workers);
+    // Batches take uneven times, and spare ones keep a thread from waiting for an earlier one's
+    // join.
+    // They bring no more threads where all processors are in use.
+    size_t workers = order->reading->workers;
+    workers += workers > 1 && workers >= workers_available() ? SPARE_BATCHES : 0;
+    quern_error *error = workers_run(&steps, &counting, workers);
     for (size_t i = 0; i < COUNT_OF(counting.batches); i++) {
         struct batch *batch = &counting.batches[i];
         array_free(&batch->samples);
