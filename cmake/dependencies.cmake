@@ -8,4 +8,4 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(quern_dependencies INTERFACE)
 target_include_directories(quern_dependencies SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(quern_dependencies INTERFACE PkgConfig::QUERN_LIBRARIES ${IBERTY_LIBRARY}
-    Threads::Threads)
+    Threads::Threads m)

@@ -22,7 +22,7 @@ add_custom_command(OUTPUT quern.o
     VERBATIM)
 add_custom_target(quern_object DEPENDS quern.o)
 
-set(system_libraries ${QUERN_LIBRARIES_LDFLAGS} -pthread)
+set(system_libraries ${QUERN_LIBRARIES_LDFLAGS} -lm -pthread)
 add_library(quern SHARED quern.o)
 add_library(quern_static STATIC quern.o)
 add_library(quern::quern ALIAS quern)

@@ -38,11 +38,10 @@ static quern_error *keep_event_of_sides(struct query *query, uint32_t event_of_b
 quern_error *query_compare_stacks(struct query *query)
 {
     TRY(keep_event_of_sides(query, query->event));
-    TRY(profile_to_stacks(&query->base));
-    TRY(profile_to_stacks(&query->profile));
-    return warn(&query->profile.warnings,
-                query->base.origin.is_estimate && !query->profile.origin.is_estimate,
-                "the base's stacks are an estimate, since it holds only a call graph");
+    TRY(warn(&query->profile.warnings,
+             !profile_has_exact_stacks(&query->base) && profile_has_exact_stacks(&query->profile),
+             "the base's stacks are an estimate, since it holds only a call graph"));
+    return sides_to_stacks(&query->comparison, &query->base, &query->profile);
 }
 
 static quern_error *run_on_one(struct query *query, const struct request *request)
@@ -77,7 +76,7 @@ static quern_error *run_on_sides(struct query *query, const struct request *requ
             "profile, so their costs may not be comparable; give both the same number of runs",
             base->origin.inputs, now->origin.inputs));
     if (request->needs.stacks)
-        TRY(query_compare_stacks(query));
+        TRY(keep_event_of_sides(query, query->event));
     TRY(match_sides(query));
     query->comparison.is_normalized = request->selection.normalize;
     return NULL;

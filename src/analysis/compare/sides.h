@@ -20,3 +20,7 @@ MUST_USE quern_error *sides_match(struct comparison *comparison, const quern_pro
 /// Makes `now` the difference by file and function, as cg_diff does. Afterwards `base` may only be
 /// cleared.
 MUST_USE quern_error *sides_subtract(quern_profile *base, quern_profile *now);
+
+/// Turns matched sides of one event into stacks. Two estimates get the same ones, without lines.
+MUST_USE quern_error *sides_to_stacks(const struct comparison *comparison, quern_profile *base,
+                                      quern_profile *now);

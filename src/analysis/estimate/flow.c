@@ -126,6 +126,30 @@ static void link_outlets(struct flow *flow)
     }
 }
 
+static quern_error *find_components(struct flow *flow)
+{
+    const quern_profile *profile = flow->profile;
+    SCOPED_ARENA(scratch);
+    uint32_t *callers, *component_of;
+    struct buckets callees;
+    size_t count;
+    TRY(arena_new_indexes(&scratch, &callers, flow->outlets.count));
+    for (size_t node = 0; node < flow->node_count; node++)
+        for (uint32_t i = flow->first_outlet[node]; i != NO_INDEX; i = flow->outlets.items[i].next)
+            if (is_arc(&flow->outlets.items[i]) && flow->outlets.items[i].capacity)
+                callers[i] = profile->nodes.items[node].function;
+    TRY(buckets_fill(&callees, &scratch, profile->functions.count, callers, flow->outlets.count));
+    for (size_t i = 0; i < callees.starts[callees.count]; i++)
+        callees.members[i] =
+            profile->nodes.items[flow->outlets.items[callees.members[i]].callee].function;
+    TRY(strong_components(&callees, &scratch, &component_of, &count));
+    TRY(arena_new(&flow->arena, &flow->component_of, flow->node_count));
+    for (size_t node = 0; node < flow->node_count; node++)
+        flow->component_of[node] = component_of[profile->nodes.items[node].function];
+    return buckets_fill(&flow->components, &flow->arena, count, flow->component_of,
+                        flow->node_count);
+}
+
 quern_error *flow_make(struct flow *flow, const quern_profile *profile, size_t event)
 {
     size_t count = graph_node_count(&profile->graph);
@@ -153,13 +177,18 @@ quern_error *flow_make(struct flow *flow, const quern_profile *profile, size_t e
         TRY(settle(flow, balances, order.items[--order.count],
                    MAX(profile->totals.items[event], 0)));
     link_outlets(flow);
-    return NULL;
+    TRY(arena_new_indexes(&flow->arena, &flow->cursor, count));
+    TRY(arena_new(&flow->arena, &flow->place, count));
+    for (uint32_t node = 0; node < count; node++)
+        if (flow->is_nested[node])
+            TRY(array_push(&order, node));
+    TRY(flow_cancel_cycles(flow, order.items, order.count));
+    return find_components(flow);
 }
 
 struct cycle_search {
     struct flow *flow;
-    bool only_nested;
-    uint32_t *cursor; ///< By node: the outlet that is being followed, or is next.
+    uint32_t *cursor; ///< By node: the outlet that is being followed or is next, else NO_INDEX.
     uint32_t *place;  ///< By node: on `path`, from 1; 0 if not on it.
     index_array path;
 };
@@ -201,8 +230,7 @@ static quern_error *cancel_from(struct cycle_search *search, uint32_t root)
             continue;
         }
         const struct outlet *outlet = &flow->outlets.items[at];
-        if (!outlet->capacity || !is_arc(outlet) || search->cursor[outlet->callee] == NO_INDEX ||
-            (search->only_nested && !flow->is_nested[outlet->callee])) {
+        if (!outlet->capacity || !is_arc(outlet) || search->cursor[outlet->callee] == NO_INDEX) {
             search->cursor[node] = outlet->next;
         } else if (search->place[outlet->callee]) {
             cancel_cycle(search, search->place[outlet->callee] - 1);
@@ -214,16 +242,13 @@ static quern_error *cancel_from(struct cycle_search *search, uint32_t root)
     return NULL;
 }
 
-quern_error *flow_cancel_cycles(struct flow *flow, bool only_nested)
+quern_error *flow_cancel_cycles(struct flow *flow, const uint32_t *nodes, size_t count)
 {
-    SCOPED_ARENA(scratch);
-    SCOPED(cycle_search_free) struct cycle_search search = {flow, only_nested};
-    TRY(arena_new(&scratch, &search.cursor, flow->node_count));
-    TRY(arena_new(&scratch, &search.place, flow->node_count));
-    memcpy(search.cursor, flow->first_outlet, flow->node_count * sizeof *search.cursor);
-    for (uint32_t node = 0; node < flow->node_count; node++)
-        if (!only_nested || flow->is_nested[node])
-            TRY(cancel_from(&search, node));
+    SCOPED(cycle_search_free) struct cycle_search search = {flow, flow->cursor, flow->place};
+    for (size_t i = 0; i < count; i++)
+        search.cursor[nodes[i]] = flow->first_outlet[nodes[i]];
+    for (size_t i = 0; i < count; i++)
+        TRY(cancel_from(&search, nodes[i]));
     return NULL;
 }
 

@@ -16,7 +16,8 @@ MUST_USE quern_error *unfold_chains(const quern_profile *profile, size_t event,
                                     branch_list *branches);
 
 /// An estimate for any graph. It keeps each node's self cost, and the inclusive cost of each
-/// function outside a cycle, uses only arcs of the graph, and grows with their number.
+/// function outside a cycle, uses only arcs of the graph, and grows with their number. The
+/// inclusive costs within cycles are fitted.
 MUST_USE quern_error *unfold_estimate(const quern_profile *profile, size_t event,
                                       branch_list *branches);
 

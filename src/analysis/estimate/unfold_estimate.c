@@ -1,23 +1,19 @@
+// The tree grows through one strongly connected component of functions at a time, callers first.
 // Each branch shares its weight among what is left of its node's outlets, the heaviest branch
 // first. It prefers outlets that fit its stack: a function's outermost node only where the
 // function is not on the stack yet, and its nested node only where it is. If all flow kept to
-// that, every inclusive cost would be exact.
-#include "analysis/estimate/flow.h"
-#include "analysis/estimate/unfold.h"
+// that, every inclusive cost would be exact. It does not, so a cycle's weights are then fitted.
+#include "analysis/estimate/growth.h"
 #include "base/heap.h"
 #include "base/number.h"
 
 enum {
-    FINEST_RESOLUTION = 10000, ///< No smaller part of the total is split off.
+    FINEST_RESOLUTION = 40000, ///< No smaller part of the total is split off.
+    LARGE_GRAPH = 100000,      ///< In outlets. Its tree is large enough without the finest parts.
     MOST_TRIED = 64,           ///< Outlets that a light branch looks at for one that fits.
     MOST_SHARES = 512,
     /// Outlets that fit only some stacks go first, or others would be left to fill them.
     PICKY_FACTOR = 4,
-};
-
-struct growth {
-    int64_t weight; ///< Not shared out yet.
-    uint32_t depth;
 };
 
 struct estimator {
@@ -32,6 +28,10 @@ struct estimator {
     bool *recurs;          ///< By function: it has a nested node.
     uint32_t current;
     bool is_acyclic;
+    uint32_t component;    ///< The one that is growing, or NO_INDEX.
+    uint32_t *first_entry; ///< By component.
+    index_array members;   ///< Its branches.
+    index_array scratch;
 };
 
 static void estimator_free(struct estimator *estimator)
@@ -41,6 +41,8 @@ static void estimator_free(struct estimator *estimator)
     array_free(&estimator->heavy);
     array_free(&estimator->stuck);
     array_free(&estimator->light);
+    array_free(&estimator->members);
+    array_free(&estimator->scratch);
 }
 
 static uint32_t depth_of(const struct estimator *estimator, uint32_t branch)
@@ -55,9 +57,20 @@ static void move_to(struct estimator *estimator, uint32_t target)
         bool leaves = depth_of(estimator, from) >= depth_of(estimator, to);
         uint32_t *end = leaves ? &from : &to;
         estimator->on_stack[estimator->function_of[branches[*end].node]] += leaves ? -1 : 1;
-        *end = branches[*end].parent;
+        *end = depth_of(estimator, *end) > 1 ? branches[*end].parent : NO_INDEX;
     }
     estimator->current = target;
+}
+
+static quern_error *enqueue(struct estimator *estimator, uint32_t branch)
+{
+    int64_t weight = estimator->growth.items[branch].weight;
+    if (!weight)
+        return NULL;
+    TRY(array_push(&estimator->members, branch));
+    return weight >= estimator->least_share && !estimator->is_acyclic
+               ? heap_push(&estimator->heavy, weight, branch)
+               : array_push(&estimator->light, branch);
 }
 
 static quern_error *sprout(struct estimator *estimator, uint32_t parent, uint32_t node,
@@ -68,12 +81,15 @@ static quern_error *sprout(struct estimator *estimator, uint32_t parent, uint32_
         return error_new("the estimate of the stacks has more than 2^31 frames; use a view of the "
                          "call graph, such as report or graph");
     TRY(array_push(estimator->branches, (struct branch){parent, node, 0}));
-    TRY(array_push(&estimator->growth, (struct growth){weight, depth_of(estimator, parent) + 1}));
-    if (!weight)
+    uint32_t component = estimator->flow.component_of[node],
+             *first = &estimator->first_entry[component];
+    if (component != estimator->component) {
+        TRY(array_push(&estimator->growth, (struct growth){weight, 1, *first}));
+        *first = branch;
         return NULL;
-    return weight >= estimator->least_share && !estimator->is_acyclic
-               ? heap_push(&estimator->heavy, weight, branch)
-               : array_push(&estimator->light, branch);
+    }
+    TRY(array_push(&estimator->growth, (struct growth){weight, depth_of(estimator, parent) + 1}));
+    return enqueue(estimator, branch);
 }
 
 static quern_error *give(struct estimator *estimator, uint32_t branch, struct outlet *outlet,
@@ -90,7 +106,7 @@ enum fit { FITS_PICKY, FITS, FITS_BADLY, CLOSES_CYCLE };
 
 static enum fit fit_of(const struct estimator *estimator, const struct outlet *outlet)
 {
-    if (!is_arc(outlet))
+    if (!is_arc(outlet) || estimator->flow.component_of[outlet->callee] != estimator->component)
         return FITS;
     uint32_t function = estimator->function_of[outlet->callee];
     bool is_on_stack = estimator->on_stack[function] > 0;
@@ -189,22 +205,56 @@ static quern_error *grow_light(struct estimator *estimator)
     return NULL;
 }
 
-static quern_error *grow_all(struct estimator *estimator)
+static quern_error *grow_component(struct estimator *estimator, const uint32_t *nodes, size_t count)
 {
-    for (uint32_t node = 0; node < estimator->flow.node_count; node++)
-        if (estimator->flow.supply[node])
-            TRY(sprout(estimator, NO_INDEX, node, estimator->flow.supply[node]));
+    estimator->members.count = 0;
+    estimator->is_acyclic = false;
+    for (uint32_t entry = estimator->first_entry[estimator->component]; entry != NO_INDEX;
+         entry = estimator->growth.items[entry].next)
+        TRY(enqueue(estimator, entry));
     while (estimator->heavy.count || estimator->light.count) {
         while (estimator->heavy.count)
             TRY(grow(estimator, heap_pop(&estimator->heavy).index));
         TRY(grow_light(estimator));
     }
     // What could go on only by closing a cycle follows the rest of the flow, made acyclic.
-    TRY(flow_cancel_cycles(&estimator->flow, false));
+    if (estimator->stuck.count)
+        TRY(flow_cancel_cycles(&estimator->flow, nodes, count));
     estimator->is_acyclic = true;
     while (estimator->stuck.count) {
         TRY(grow(estimator, heap_pop(&estimator->stuck).index));
         TRY(grow_light(estimator));
+    }
+    move_to(estimator, NO_INDEX);
+    return NULL;
+}
+
+static bool has_several_functions(const struct estimator *estimator, const uint32_t *nodes,
+                                  size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (estimator->function_of[nodes[i]] != estimator->function_of[nodes[0]])
+            return true;
+    return false;
+}
+
+static quern_error *grow_all(struct estimator *estimator, size_t event, int64_t total)
+{
+    const struct flow *flow = &estimator->flow;
+    for (uint32_t node = 0; node < flow->node_count; node++)
+        if (flow->supply[node])
+            TRY(sprout(estimator, NO_INDEX, node, flow->supply[node]));
+    for (estimator->component = (uint32_t)flow->components.count; estimator->component--;) {
+        const uint32_t *starts = flow->components.starts + estimator->component,
+                       *nodes = flow->components.members + starts[0];
+        size_t count = starts[1] - starts[0], first_new = estimator->branches->count;
+        TRY(grow_component(estimator, nodes, count));
+        if (!has_several_functions(estimator, nodes, count))
+            continue;
+        TRY(array_reserve(&estimator->scratch, estimator->branches->count));
+        TRY(fit_cycle(&(struct grown_cycle){
+            flow, event, estimator->branches->items, estimator->growth.items, &estimator->members,
+            first_new, estimator->branches->count, total, estimator->scratch.items}));
     }
     return NULL;
 }
@@ -238,10 +288,11 @@ static quern_error *add_negative_costs(struct estimator *estimator, size_t event
 
 quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_list *branches)
 {
-    SCOPED(estimator_free) struct estimator estimator = {.branches = branches, .current = NO_INDEX};
+    SCOPED(estimator_free)
+    struct estimator estimator = {.branches = branches, .current = NO_INDEX, .component = NO_INDEX};
     struct flow *flow = &estimator.flow;
     TRY(flow_make(flow, profile, event));
-    TRY(flow_cancel_cycles(flow, true));
+    TRY(arena_new_indexes(&flow->arena, &estimator.first_entry, flow->components.count));
     TRY(arena_new(&flow->arena, &estimator.function_of, flow->node_count));
     TRY(arena_new(&flow->arena, &estimator.on_stack, profile->functions.count));
     TRY(arena_new(&flow->arena, &estimator.recurs, profile->functions.count));
@@ -252,10 +303,11 @@ quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_
         total += flow->supply[node];
     }
     // Each share may run the whole depth of the graph, so a deep one gets fewer.
-    size_t resolution =
-        MIN(MAX(16 * flow->outlets.count / (flow->depth + 1), 16), FINEST_RESOLUTION);
+    size_t outlets = flow->outlets.count,
+           finest = outlets < LARGE_GRAPH ? FINEST_RESOLUTION : FINEST_RESOLUTION / 4,
+           resolution = MIN(MAX(64 * outlets / (flow->depth + 1), 16), finest);
     estimator.least_share = (int64_t)MIN(total / resolution + 1, INT64_MAX);
-    TRY(grow_all(&estimator));
+    TRY(grow_all(&estimator, event, (int64_t)MIN(total, INT64_MAX)));
     return add_negative_costs(&estimator, event);
 }
 

@@ -24,7 +24,8 @@ static void converter_free(struct converter *converter)
 static struct location node_location(const quern_profile *profile, uint32_t id)
 {
     struct node node = profile->nodes.items[id];
-    return (struct location){.function = node.function, .file = node.file};
+    enum frame_type type = node.is_inlined ? FRAME_INLINED : FRAME_PLAIN;
+    return (struct location){.function = node.function, .file = node.file, .type = type};
 }
 
 /// Adds costs and calls to a branch's own frame, at `position` unless that is NULL.

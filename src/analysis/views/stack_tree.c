@@ -1,6 +1,7 @@
 #include "analysis/views/stack_tree.h"
 
 #include "analysis/estimate/unfold.h"
+#include "analysis/views/shared_estimate.h"
 #include "analysis/views/threads.h"
 #include "base/number.h"
 
@@ -18,8 +19,7 @@ static enum frame_type guess_type(struct span name)
     return is_java ? FRAME_JIT : FRAME_NATIVE;
 }
 
-static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *profile,
-                                const struct stack_selection *selection)
+static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *profile, size_t event)
 {
     const struct stacks *stacks = &profile->stacks;
     TRY(array_resize(&tree->nodes, tree_size(&stacks->tree)));
@@ -33,19 +33,18 @@ static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *pr
         struct row row = stacks->rows.items[i];
 
         struct stack_node *node = &tree->nodes.items[row.stack];
-        TRY(cost_add(&node->self.cost, row_costs(profile, i)[selection->event]));
+        TRY(cost_add(&node->self.cost, row_costs(profile, i)[event]));
         TRY(cost_add(&node->calls, stacks->calls.items[i]));
     }
     return NULL;
 }
 
 static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *profile,
-                                 const struct stack_selection *selection)
+                                 size_t event)
 {
     SCOPED(array_free) branch_list branches = {0};
     tree->is_estimate = !profile->origin.has_full_chains;
-    TRY((tree->is_estimate ? unfold_estimate : unfold_chains)(profile, selection->event,
-                                                              &branches));
+    TRY((tree->is_estimate ? unfold_estimate : unfold_chains)(profile, event, &branches));
     TRY(array_reserve(&tree->nodes, branches.count + 1));
     tree->nodes.items[tree->nodes.count++] = (struct stack_node){0};
     for (size_t i = 0; i < branches.count; i++) {
@@ -59,11 +58,10 @@ static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *p
     return NULL;
 }
 
-static quern_error *read_side(struct stack_tree *tree, const quern_profile *profile,
-                              const struct stack_selection *selection)
+static quern_error *read_side(struct stack_tree *tree, const quern_profile *profile, size_t event)
 {
     tree->is_estimate = profile->origin.is_estimate;
-    return (profile->shape == SHAPE_GRAPH ? unfold_graph : copy_stacks)(tree, profile, selection);
+    return (profile->shape == SHAPE_GRAPH ? unfold_graph : copy_stacks)(tree, profile, event);
 }
 
 /// What makes two frames under one parent the same on both sides.
@@ -71,8 +69,8 @@ struct frame {
     uint32_t parent, function, type;
 };
 
-static quern_error *join_sides(struct stack_tree *tree, const struct comparison *comparison,
-                               const struct stack_selection *selection)
+quern_error *stack_tree_join(struct stack_tree *tree, const struct comparison *comparison,
+                             size_t event)
 {
     SCOPED_SET(struct frame) frames = {0};
     TRY(array_resize(&tree->nodes, 1));
@@ -80,7 +78,7 @@ static quern_error *join_sides(struct stack_tree *tree, const struct comparison 
         SCOPED(stack_tree_free) struct stack_tree part = {0};
         SCOPED_ARENA(scratch);
         uint32_t *joined;
-        TRY(read_side(&part, comparison->sides[side], selection));
+        TRY(read_side(&part, comparison->sides[side], event));
         TRY(arena_new(&scratch, &joined, part.nodes.count));
         tree->is_estimate |= part.is_estimate;
         tree->has_types |= part.has_types;
@@ -97,15 +95,18 @@ static quern_error *join_sides(struct stack_tree *tree, const struct comparison 
             TRY(cost_add(side == NEW ? &self->cost : &self->base, node.self.cost));
         }
     }
-    return NULL;
+    return profile_has_exact_stacks(comparison->sides[BASE]) ||
+                   profile_has_exact_stacks(comparison->sides[NEW])
+               ? NULL
+               : share_estimate(tree, comparison, event);
 }
 
 quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,
                              const struct stack_selection *selection)
 {
     const quern_profile *profile = comparison->sides[NEW];
-    TRY(comparison->sides[BASE] ? join_sides(tree, comparison, selection)
-                                : read_side(tree, profile, selection));
+    TRY(comparison->sides[BASE] ? stack_tree_join(tree, comparison, selection->event)
+                                : read_side(tree, profile, selection->event));
     SCOPED_ARENA(scratch);
     uint8_t *guesses;
     TRY(arena_new(&scratch, &guesses, profile->functions.count));

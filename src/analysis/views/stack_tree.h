@@ -29,6 +29,9 @@ struct stack_tree {
 /// Functions have the ids of the new side.
 MUST_USE quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,
                                       const struct stack_selection *selection);
+/// Its first step for two sides, which leaves plain frames plain and sets no widths.
+MUST_USE quern_error *stack_tree_join(struct stack_tree *tree, const struct comparison *comparison,
+                                      size_t event);
 void stack_tree_free(struct stack_tree *tree);
 
 MUST_USE static inline quern_error *weights_add(struct weights *sum, struct weights part)

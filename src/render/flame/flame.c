@@ -6,7 +6,7 @@
 quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
                         const struct stack_tree *stacks)
 {
-    if (stacks->is_estimate && profile->shape == SHAPE_GRAPH && !profile->origin.is_estimate)
+    if (stacks->is_estimate && !profile->origin.is_estimate)
         TRY(warn_of_estimate(warnings));
     return warn(warnings, stacks->dropped,
                 "a flame graph cannot show negative costs, so such stacks are left out");
