@@ -39,11 +39,10 @@ struct options {
     const char *output, *event, *from, *to;
     const char *dropped_event; ///< The first that a later --event replaced.
     size_t dropped_events;
-    bool help, version, quiet, salvage, raw_names;
+    bool help, version, quiet, salvage, raw_names, shows_inlined, hides_inlined;
     text_list function_renames, file_renames;
     int columns; ///< The place in "1|2", or NOT_GIVEN.
     const char *name_style, *binary, *instr_map, *symfs;
-    bool shows_inlined, hides_inlined;
     text_list filters[FILTER_KINDS];
     bool threads, cpus, schedulers;
     int64_t jobs;

@@ -92,8 +92,6 @@ quern_error *symbolizer_frames(struct symbolizer *symbolizer, const struct code_
 }
 
 enum { MOST_NAMED = 3 };
-/// Files that were written together differ by so much.
-enum { SAME_TIME_SECONDS = 1 };
 
 static bool is_file(const struct code_object *object)
 {
@@ -151,7 +149,7 @@ static quern_error *tell_of_doubts(const struct symbolizer *symbolizer)
         const struct code_object *object = &symbolizer->objects.items[i];
         TRY(warn(warnings,
                  is_file(object) && object->state == BINARY_FOUND && !*object->build_id &&
-                     recorded && object->modified > recorded + SAME_TIME_SECONDS,
+                     recorded && object->modified > recorded,
                  "%s is newer than the profile, which has no build id to check it by; if it was "
                  "rebuilt, its names are wrong",
                  object->path));

@@ -42,7 +42,7 @@ static quern_error *disassemble_ranges(struct code_search *search, const char *p
         if (++ranges > MOST_RANGES)
             return error_new("%s: a function's addresses lie too far apart", path);
         uint64_t start = entries[first].site.address;
-        if (search->is_sampled && entries[first].kind != ENTRY_SELF)
+        if (search->is_sampled)
             TRY(find_function_start(&search->binary, start, &start));
         TRY(disassemble(search->code, path, start, entries[last].site.address));
     }
@@ -59,7 +59,7 @@ static bool align(const struct code_search *search)
         struct listing_entry *entry = &search->listing->entries.items[i];
         while (at + 1 < count && instructions[at + 1].address <= entry->site.address)
             at++;
-        if (count && search->is_sampled && entry->kind == ENTRY_CALL &&
+        if (count && search->is_sampled &&
             entry->site.address - instructions[at].address < LONGEST_INSTRUCTION)
             entry->site.address = instructions[at].address;
         if (!count || instructions[at].address != entry->site.address)
@@ -86,12 +86,19 @@ static void thin_out(const struct code_search *search)
     search->code->instructions.count = kept;
 }
 
+/// NULL if the profile has several builds at this path, whose addresses are mixed.
 static const char *build_id_for(const quern_profile *profile, uint32_t path)
 {
-    for (size_t i = 0; i < profile->mappings.list.count; i++)
-        if (profile->mappings.list.items[i].path == path)
-            return profile_text(profile, profile->mappings.list.items[i].build_id).data;
-    return "";
+    uint32_t id = 0;
+    for (size_t i = 0; i < profile->mappings.list.count; i++) {
+        const struct mapping *mapping = &profile->mappings.list.items[i];
+        if (mapping->path != path || !mapping->build_id)
+            continue;
+        if (id && id != mapping->build_id)
+            return NULL;
+        id = mapping->build_id;
+    }
+    return profile_text(profile, id).data;
 }
 
 /// perf's cache goes by build id, so its copy needs no search and no leave to be shown.
@@ -150,7 +157,7 @@ quern_error *find_code(struct code_finder finder, const struct call_graph *calls
 {
     SCOPED(code_search_free)
     struct code_search search = {finder, listing, .code = code,
-                                 .is_sampled = finder.profile->mappings.list.count > 0};
+                                 .is_sampled = !finder.profile->origin.counts_calls};
     const struct breakdown_row *row = call_graph_row(calls, listing->function);
     uint32_t recorded = finder.profile->functions.items[listing->function].object;
     struct span name = profile_text(finder.profile, recorded);
@@ -158,6 +165,11 @@ quern_error *find_code(struct code_finder finder, const struct call_graph *calls
     // What has no name is not one function, but all the gaps between the symbols.
     if (!row || (search.is_sampled && span_starts_with(row->name, SPAN("["))))
         return NULL;
+    if (!build_id_for(finder.profile, recorded))
+        return warn(finder.warnings, 1,
+                    "the inputs have different builds of %s, so its addresses are mixed and there "
+                    "is no disassembly",
+                    name.data);
     TRY(find_binary(&search, recorded, object));
     if (object->is_withheld)
         return NULL;

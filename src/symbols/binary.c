@@ -201,6 +201,8 @@ quern_error *binary_open_debug_file(struct binary *binary, const struct symbol_p
     TRY(arena_format(&binary->memory, &installed, "%s/usr/lib/debug/.build-id/%.2s/%s.debug",
                      root_of(paths), id, id + 2));
     try_debug_path(binary, installed.data, 0);
+    // The cache may hold a stripped copy of what is now whole.
+    try_debug_path(binary, binary->recorded_path, 0);
     return NULL;
 }
 

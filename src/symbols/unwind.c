@@ -139,7 +139,7 @@ enum unwind_step unwind_step(const struct frame_rule *rule, const struct stack_d
                              struct registers *registers)
 {
     struct frame frame = {stack, registers};
-    uint64_t values[REGISTER_COUNT], old_top = registers->values[REGISTER_SP];
+    uint64_t values[REGISTER_COUNT] = {0}, old_top = registers->values[REGISTER_SP];
     uint32_t found = 0, kept = rule->kept;
     if (!follow(&frame, &rule->frame_address, &frame.address))
         return frame.left_dump ? UNWIND_BEYOND_DUMP : UNWIND_END;

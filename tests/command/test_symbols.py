@@ -132,6 +132,19 @@ class Symbols(CommandTest):
         files = self.report("--by", "file", "data")["rows"]
         self.assertEqual([row["name"] for row in files], [f"{source}/app.c"])
 
+    def test_static_functions_of_one_name_keep_their_files(self):
+        for name in "ab":
+            self.write(f"{name}/util.c", f"static void twin(void) {{}}\nvoid *{name} = twin;\n")
+        self.build("a/util.c", "b/util.c", "-fno-ipa-icf")
+        made, expected = self.start(), {}
+        for period, line in enumerate(re.findall(r"(\w+) t twin", self.tool("nm", "app")), 1):
+            made.sample(BASE + int(line, 16), period=period)
+            expected[self.addr2line(int(line, 16))[0][1].partition(":")[0]] = period
+        self.quern("convert", self.write("data", made.file()), "-o", "out.pb.gz")
+        for name in "data", "out.pb.gz":
+            rows = self.report("--by", "file", name)["rows"]
+            self.assertEqual((len(rows), by_name(rows, "self", "cycles")), (2, expected))
+
     def test_a_sampled_call_stands_at_its_instruction_and_is_named(self):
         self.build()
         code = list(self.instructions("main").items())
@@ -142,6 +155,10 @@ class Symbols(CommandTest):
             self.quern("annotate", "--instructions", "--function", "main", "data"),
             rf"{call:#x} +\w+ +{leaf:#x} <work>\n +1 +100.00% +→ work",
         )
+        self.quern("convert", "-q", "data", "-o", "out.callgrind")
+        for source in ["out.callgrind"], ["--hide", "^work$", "data"]:
+            listing = self.quern("annotate", "--instructions", "--function", "main", *source)
+            self.assertRegex(listing, rf"{call:#x} +\w+ +{leaf:#x} <work>")
 
     def test_a_stub_is_named_after_its_function(self):
         for flags in [], ["-fcf-protection", "-Wl,-z,ibtplt"]:
@@ -165,6 +182,7 @@ class Symbols(CommandTest):
                 (self.app, f"usr/lib/debug/{folder}/app.dbg"),
                 (self.app, f"usr/lib/debug/.build-id/{name[:2]}/{name[2:]}.debug"),
                 (f"{cache}/elf", f"{cache}/debug"),
+                (f"{cache}/elf", self.app),
             )
         ):
             self.write(f"{number}/{binary}", (self.folder / "stripped").read_bytes())
@@ -285,6 +303,10 @@ class Symbols(CommandTest):
         self.assertEqual(shown["parse_atom"]["self"]["Ir"], plain["parse_atom"]["self"]["Ir"] - own)
         for name in "main", "parse_atom", "parse_sum":
             self.assertEqual(shown[name]["inclusive"], plain[name]["inclusive"])
+        self.assertRegex(self.quern("-q", "--inline", "--focus", "main", "out"), "look_up +yes")
+        self.quern("convert", "--inline", "out", "-o", "split.callgrind")
+        rows = self.report("--top", 0, "--inline", "split.callgrind")["rows"]
+        self.assertEqual(by_name(rows, "inclusive", "Ir")["look_up"], whole)
         self.write("calc.c", "\n" * 9 + self.read("calc.c"))
         self.tool("gcc", "-O1", "-g", "calc.c", "-o", "app")
         self.assertNotIn("look_up", self.warns("another build", "--inline", "--top", 0, "out"))

@@ -59,18 +59,17 @@ static quern_error *by_function(struct breakdown *breakdown, const quern_profile
 static quern_error *by_file_or_object(struct breakdown *breakdown, const quern_profile *profile)
 {
     bool is_graph = profile->shape == SHAPE_GRAPH, by_file = breakdown->kind == BY_FILE;
-    size_t count = is_graph ? profile->nodes.count : profile->functions.count;
+    size_t count = is_graph ? profile->nodes.count : profile->stacks.locations.count;
     SCOPED_SET(uint32_t) places = {0};
-    uint32_t *group_of, *files;
-    TRY(function_files(profile, &breakdown->arena, &files));
+    uint32_t *group_of;
     TRY(arena_new(&breakdown->arena, &group_of, count));
     for (size_t i = 0; i < count; i++) {
-        struct function function =
-            profile->functions.items[is_graph ? profile->nodes.items[i].function : i];
-        uint32_t file = is_graph ? profile->nodes.items[i].file : files[i];
-        uint32_t place = by_file ? file : function.object;
-        if (is_graph || function_is_present(profile, i))
-            TRY(set_intern(&places, &place, &group_of[i]));
+        const struct location *location = is_graph ? NULL : &profile->stacks.locations.items[i];
+        uint32_t function = location ? location->function : profile->nodes.items[i].function,
+                 file =
+                     location ? location_own_file(profile, location) : profile->nodes.items[i].file,
+                 place = by_file ? file : profile->functions.items[function].object;
+        TRY(set_intern(&places, &place, &group_of[i]));
     }
     struct group_costs sums;
     TRY((is_graph ? graph_group_costs : stack_group_costs)(profile, group_of, places.count,

@@ -23,11 +23,11 @@ quern_error *function_costs(const quern_profile *profile, struct arena *arena,
 {
     if (profile->shape != SHAPE_STACKS)
         return stored_costs(profile, arena, sums);
-    uint32_t *itself;
-    TRY(arena_new(arena, &itself, profile->functions.count));
-    for (uint32_t function = 0; function < profile->functions.count; function++)
-        itself[function] = function;
-    return stack_group_costs(profile, itself, profile->functions.count, arena, sums);
+    uint32_t *functions;
+    TRY(arena_new(arena, &functions, profile->stacks.locations.count));
+    for (size_t i = 0; i < profile->stacks.locations.count; i++)
+        functions[i] = profile->stacks.locations.items[i].function;
+    return stack_group_costs(profile, functions, profile->functions.count, arena, sums);
 }
 
 quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int64_t **totals)
@@ -44,7 +44,7 @@ quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int
     return NULL;
 }
 
-quern_error *stack_group_costs(const quern_profile *profile, const uint32_t *group_of_function,
+quern_error *stack_group_costs(const quern_profile *profile, const uint32_t *group_of_location,
                                size_t group_count, struct arena *arena, struct group_costs *sums)
 {
     const struct stacks *stacks = &profile->stacks;
@@ -56,7 +56,7 @@ quern_error *stack_group_costs(const quern_profile *profile, const uint32_t *gro
     TRY(group_costs_new(sums, arena, group_count, width));
     TRY(arena_new(&scratch, &group_of, size));
     for (uint32_t stack = 1; stack < size; stack++)
-        group_of[stack] = group_of_function[stack_location(profile, stack)->function];
+        group_of[stack] = group_of_location[tree_at(&stacks->tree, stack).key];
     TRY(tree_find_nested(&stacks->tree, group_of, group_count, &scratch, &is_nested));
     TRY(stack_totals(profile, &scratch, &totals));
     for (size_t row = 0; row < stacks->rows.count; row++) {

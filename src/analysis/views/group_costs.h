@@ -6,9 +6,9 @@
 MUST_USE quern_error *function_costs(const quern_profile *profile, struct arena *arena,
                                      struct group_costs *sums);
 
-/// For groups of a stack profile's functions. A stack counts once for each group on it.
+/// For groups of a stack profile's locations. A stack counts once for each group on it.
 MUST_USE quern_error *stack_group_costs(const quern_profile *profile,
-                                        const uint32_t *group_of_function, size_t group_count,
+                                        const uint32_t *group_of_location, size_t group_count,
                                         struct arena *arena, struct group_costs *sums);
 
 /// A row for each stack, with the cost of all that start with it.

@@ -52,6 +52,12 @@ static quern_error *want_addresses(struct splitter *splitter, size_t node)
     return NULL;
 }
 
+static void forget_scopes(struct code_object *object)
+{
+    for (size_t i = 0; i < object->facts.sites.count; i++)
+        object->facts.sites.items[i].scope = NO_INDEX;
+}
+
 /// Callgrind records no build id, but it does record lines. It reads the line table in its own
 /// way, so that some differ even for the same binary; where most do, it was rebuilt.
 static quern_error *compare_lines(struct splitter *splitter)
@@ -76,11 +82,42 @@ static quern_error *compare_lines(struct splitter *splitter)
         }
     }
     for (size_t id = 0; id < splitter->objects.count; id++) {
-        objects[id].state = agreement[id] < 0 ? BINARY_REBUILT : objects[id].state;
-        for (size_t i = 0; agreement[id] < 0 && i < objects[id].facts.sites.count; i++)
-            objects[id].facts.sites.items[i].scope = NO_INDEX;
+        if (agreement[id] >= 0)
+            continue;
+        objects[id].state = BINARY_REBUILT;
+        forget_scopes(&objects[id]);
     }
     return NULL;
+}
+
+/// quern may have written the file with its inlined functions in it. A function then has costs at
+/// an address where it is the inlined one.
+static bool is_split_already(const struct splitter *splitter)
+{
+    const quern_profile *profile = splitter->profile;
+    const struct graph *graph = &splitter->old;
+    if (!span_starts_with(profile_text(profile, profile->origin.creator), SPAN("quern")))
+        return false;
+    for (size_t node = 0; node < graph_node_count(graph); node++) {
+        uint32_t path = path_of(profile, node);
+        const struct code_object *object =
+            &splitter->symbolizer.objects.items[set_find(&splitter->objects, &path)];
+        const struct code_scope *scopes = object->facts.scopes.items;
+        for (size_t i = 0; i < graph->records.items[node].self.count; i++) {
+            uint32_t inner = code_site_at(
+                                 object,
+                                 node_self(graph, &graph->records.items[node], i).position.address)
+                                 ->scope,
+                     host = inner;
+            while (host != NO_INDEX && scopes[host].outer != NO_INDEX)
+                host = scopes[host].outer;
+            if (host != inner && scopes[host].name != scopes[inner].name &&
+                span_equals(pool_get(&object->facts.strings, scopes[inner].name),
+                            function_name(profile, profile->nodes.items[node].function)))
+                return true;
+        }
+    }
+    return false;
 }
 
 /// Moves `*node` to the innermost function at a position. `costs` may be NULL.
@@ -172,6 +209,8 @@ quern_error *graph_show_inlined(const struct reading *reading)
              reading->input->name));
     TRY(symbolizer_look_up(&splitter.symbolizer));
     TRY(compare_lines(&splitter));
+    for (size_t i = is_split_already(&splitter) ? splitter.objects.count : 0; i--;)
+        forget_scopes(&splitter.symbolizer.objects.items[i]);
     if (has_addresses)
         TRY(symbolizer_warn(&splitter.symbolizer, "some inlined functions are not shown"));
     profile->graph.detail = reading->settings->detail;
@@ -181,6 +220,10 @@ quern_error *graph_show_inlined(const struct reading *reading)
         TRY(split_node(&splitter, node));
     TRY(graph_compact(&profile->graph));
     // The callers in the nodes' names leave the inlined ones out.
-    profile->origin.has_full_chains &= profile->nodes.count == count;
+    if (profile->origin.has_full_chains && profile->nodes.count > count) {
+        profile->origin.has_full_chains = false;
+        TRY(note(&profile->warnings,
+                 "with --inline, stacks are estimated even where they were recorded"));
+    }
     return add_inclusive_costs(&splitter, count);
 }

@@ -93,6 +93,9 @@ static quern_error *open_file(struct reader *reader)
         return input_explain(reading->input, error);
     TRY(reading_salvage(reading, error));
     reader->order.is_salvaged = reading->profile->origin.is_salvaged;
+    if (reader->order.is_salvaged && !reader->recording.build_ids.count)
+        TRY(note(&reading->profile->warnings, "the build ids are lost, so the names are wrong for "
+                                              "any binary that was rebuilt since"));
     TRY(add_source(reader, NULL));
     return reader->recording.is_folder ? add_files_of_threads(reader) : NULL;
 }

@@ -166,8 +166,9 @@ static quern_error *check_section(const struct seekable *file, struct section se
 {
     return section.offset <= file->size && section.size <= file->size - section.offset
                ? NULL
-               : error_at_byte(file, file->size,
-                               error_damage("the file ends early; was it copied whole?"));
+               : error_at_byte(
+                     file, file->size,
+                     error_damage("the file ends early, as after a copy that was cut short"));
 }
 
 static quern_error *read_section(const struct seekable *file, struct section section,

@@ -1,7 +1,5 @@
 #include "formats/pprof/places.h"
 
-#include "model/function_files.h"
-
 struct finder {
     struct places *places;
     const quern_profile *profile;
@@ -79,20 +77,24 @@ static quern_error *number_frames(struct finder *finder)
     struct places *places = finder->places;
     const quern_profile *profile = finder->profile;
     size_t count = profile->stacks.locations.count;
-    uint32_t *order;
+    uint32_t *order, *files;
     TRY(arena_new(&finder->scratch, &order, count));
     TRY(arena_new(&finder->scratch, &finder->frame_of, count));
-    TRY(function_files(profile, finder->arena, &places->files));
+    TRY(arena_new(&finder->scratch, &files, profile->functions.count));
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
     sort_items(order, count, sizeof *order, compare_locations, finder);
     for (size_t i = 0; i < count; i++) {
         struct location location = profile->stacks.locations.items[order[i]];
-        uint32_t *file = &places->files[location.function];
+        uint32_t *file = &files[location.function];
         *file = *file ? *file : location.file;
+        // Two static functions of one name keep their own files.
+        uint32_t own = location_own_file(profile, &location);
+        own = own ? own : *file;
         struct location frame = {.address = location.address,
                                  .function = location.function,
-                                 .line = location.file == *file ? location.line : 0,
+                                 .file = own,
+                                 .line = location.file == own ? location.line : 0,
                                  .symbol = location.symbol};
         TRY(set_intern(&places->frames, &frame, &finder->frame_of[order[i]]));
     }

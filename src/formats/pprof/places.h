@@ -5,10 +5,9 @@
 #include "model/profile.h"
 
 struct places {
-    uint32_t *mappings;        ///< In the order to write them in, the main one first.
-    uint32_t *mapping_numbers; ///< By mapping: its place in that order, from 1.
-    uint32_t *files;           ///< By function. It has one file, so lines of others are dropped.
-    SET(struct location) frames;
+    uint32_t *mappings;          ///< In the order to write them in, the main one first.
+    uint32_t *mapping_numbers;   ///< By mapping: its place in that order, from 1.
+    SET(struct location) frames; ///< Each has its function's file, and no line of another.
     struct tree chains; ///< Keyed by frame: each path goes from a frame into those inlined in it.
     index_array locations;   ///< The chains that stacks are made of.
     struct tree tree;        ///< Keyed by the place in `locations`.

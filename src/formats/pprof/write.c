@@ -10,7 +10,7 @@
 
 /// pprof keeps apart the builds of a function, so that a line keeps its distance from the start.
 struct written_function {
-    uint32_t function, linker_name, start_line;
+    uint32_t function, file, linker_name, start_line;
 };
 
 struct writer {
@@ -129,7 +129,8 @@ static void write_mappings(struct writer *writer)
 static quern_error *find_function(struct writer *writer, const struct location *frame, uint32_t *id)
 {
     struct symbol symbol = symbol_at(&writer->profile->mappings, frame->symbol);
-    struct written_function function = {frame->function, symbol.linker_name, symbol.start_line};
+    struct written_function function = {frame->function, frame->file, symbol.linker_name,
+                                        symbol.start_line};
     struct output *message = &writer->inner;
     size_t known = writer->functions.count;
     TRY(set_intern(&writer->functions, &function, id));
@@ -139,7 +140,7 @@ static quern_error *find_function(struct writer *writer, const struct location *
     put_text(writer, message, FUNCTION_NAME, function_name(writer->profile, frame->function));
     // If this were the name once more, pprof would cut the parameters off the name.
     put_string(writer, message, FUNCTION_SYSTEM_NAME, symbol.linker_name);
-    put_string(writer, message, FUNCTION_FILE, writer->places.files[frame->function]);
+    put_string(writer, message, FUNCTION_FILE, frame->file);
     put_number(message, FUNCTION_START, symbol.start_line);
     put_message(writer->output, PROFILE_FUNCTION, message);
     return NULL;
