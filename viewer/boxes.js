@@ -1,185 +1,221 @@
-// The boxes of a flame graph: the call tree as it came, and trees merged from its parts.
+// The boxes of a flame graph. A box is a group of places in the stacks, and its children are found
+// when they are first asked for, by moving each place one frame on.
 
-export const ALL = -1;
-const LEFT_OUT = -2;
+import { ALL, CUT, TYPE } from "quern/stack_tree.js";
 
-/** @typedef {{cost: number, base: number, width: number}} Weight */
+/** @typedef {import("quern/stack_tree.js").StackTree} StackTree */
+/** @typedef {import("quern/stack_tree.js").Weight} Weight */
+/** @typedef {import("quern/stack_tree.js").Weights} Weights */
+/** @typedef {ReturnType<StackTree["search"]>} Search */
 
 /**
- * A place in the call tree. Going outward, it carries the weight that it set out with.
- * @typedef {{box: Box, carried?: Weight}} Cursor
+ * How the boxes of one picture follow from each other.
+ * @typedef {object} Course
+ * @property {StackTree} tree
+ * @property {boolean} isMerged A box may hold frames from anywhere, and so miss some that were cut.
+ * @property {Weights} [carried] Going outward, a place weighs what the node that it set out from does.
  */
+
+/** The types that share a box with compiled frames. */
+export const TIERS = [TYPE.inlined, TYPE.c1, TYPE.interpreted];
 
 /** @returns {Weight} */
 const nothing = () => ({ cost: 0, base: 0, width: 0 });
 
-/** @param {Weight} sum @param {Weight} part @param {number} sign */
-function add(sum, part, sign = 1) {
-  sum.cost += sign * part.cost;
-  sum.base += sign * part.base;
-  sum.width += sign * part.width;
-}
-
-/**
- * In a comparison, by the rule of src/render/flame/palette.c.
- * @param {Box} box @param {boolean} compares
- */
-export function colorOf({ color, total: { cost, base } }, compares) {
-  if (!compares) return `#${color.toString(16).padStart(6, "0")}`;
-  const level =
-    cost === base ? 0 : (30 + (225 * Math.abs(cost - base)) / Math.max(cost, base)) / 255;
-  const strongest = cost > base ? [0xff, 0x5a, 0x48] : [0x5a, 0x96, 0xff];
-  return `rgb(${strongest.map((channel) => 0xe4 + (channel - 0xe4) * level)})`;
+/** @param {Weight} sum @param {Weights} weights @param {number} node */
+function add(sum, weights, node) {
+  sum.cost += weights.cost[node];
+  sum.base += weights.base[node];
+  sum.width += weights.width[node];
 }
 
 export class Box {
-  /** @param {Box | undefined} parent @param {number} id @param {number} color */
-  constructor(parent, id, color) {
+  /** @param {Course} course @param {Box | undefined} parent @param {number} id @param {number} type */
+  constructor(course, parent, id, type) {
+    this.course = course;
     this.parent = parent;
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
     this.id = id;
-    this.color = color;
-    this.isLeading = false;
+    this.type = type;
     this.total = nothing();
     this.self = nothing();
-    /** @type {number[] | undefined} */
+    /** The cost of each of TIERS. @type {number[] | undefined} */
     this.tiers = undefined;
-    /** @type {Box[]} */
-    this.known = [];
-    /** What the children are still to be made from. @type {Cursor[] | undefined} */
-    this.cursors = undefined;
+    /** Stacks that were cut may belong here too. */
+    this.isBound = false;
+    /** @type {number[]} */
+    this.nodes = [];
+    /** Going outward: where each of `nodes` set out from. @type {number[] | undefined} */
+    this.origins = undefined;
+    /** @type {Box[] | undefined} */
+    this.children = undefined;
   }
-}
 
-/** @typedef {{root: Box, boxes: Box[], reversed?: Box}} Tree */
-
-/** @param {import("quern/data.js").TreeData} data @returns {Tree} */
-export function buildTree(data) {
-  const { frames } = data;
-  /** @type {Box[]} */
-  const path = [];
-  const boxes = data.depth.map((depth, i) => {
-    const frame = data.frame[i];
-    const box = new Box(path[depth - 1], frames.function[frame], frames.color[frame]);
-    box.isLeading = frames.isLeading[frame] > 0;
-    const { cost, self, base } = data;
-    box.total = { cost: cost[i], base: base?.cost[i] ?? 0, width: (base?.width ?? cost)[i] };
-    box.self = { cost: self[i], base: base?.self[i] ?? 0, width: (base?.selfWidth ?? self)[i] };
-    box.parent?.known.push(box);
-    return (path[depth] = box);
-  });
-  for (const [index, ...tiers] of data.tiers) boxes[index].tiers = tiers;
-  return { root: boxes[0], boxes };
-}
-
-/** @param {Box | undefined} box */
-const isOutside = (box) => !box?.parent || box.isLeading;
-
-/** @param {Box | undefined} parent @param {Cursor[]} cursors */
-function group(parent, cursors) {
-  /** @type {Map<number, Box>} */
-  const byId = new Map();
-  for (const cursor of cursors) {
-    const { box, carried } = cursor;
-    let merged = byId.get(box.id);
-    if (!merged) {
-      byId.set(box.id, (merged = new Box(parent, box.id, box.color)));
-      merged.isLeading = box.isLeading;
+  /** @param {number} node @param {number} [origin] */
+  take(node, origin) {
+    const { tree, carried } = this.course;
+    const before = this.total.cost;
+    this.nodes.push(node);
+    if (origin === undefined || !carried) {
+      add(this.total, tree.total, node);
+      add(this.self, tree.self, node);
+    } else {
+      (this.origins ??= []).push(origin);
+      add(this.total, carried, origin);
+      if (tree.isOutside(tree.shape.parent[node])) add(this.self, carried, origin);
     }
-    (merged.cursors ??= []).push(cursor);
-    add(merged.total, carried ?? box.total);
-    if (!carried) add(merged.self, box.self);
-    else if (isOutside(box.parent)) add(merged.self, carried);
+    const tier = this.type === TYPE.jit ? TIERS.indexOf(tree.shape.type[node]) : -1;
+    if (tier >= 0) (this.tiers ??= [0, 0, 0])[tier] += this.total.cost - before;
   }
-  return [...byId.values()];
+
+  /** By async-profiler's rule where it holds several tiers, as in src/analysis/views/call_tree.c. */
+  get shownType() {
+    const [inlined, c1, interpreted] = this.tiers ?? [];
+    const { cost } = this.total;
+    if (!this.tiers || cost <= 0) return this.type;
+    if (inlined * 3 >= cost) return TYPE.inlined;
+    return c1 * 2 >= cost ? TYPE.c1 : interpreted * 2 >= cost ? TYPE.interpreted : this.type;
+  }
 }
 
-/**
- * Functions are numbered in the order of their names, so ids sort as names do.
- * @param {Box} box @param {boolean} byWidth
- */
+/** Gathers the children of one box. */
+class Family {
+  /** @param {Box} parent */
+  constructor(parent) {
+    this.parent = parent;
+    /** @type {Map<number, Box>} */
+    this.byFrame = new Map();
+    /** @type {Box | undefined} */
+    this.last = undefined;
+  }
+
+  /** @param {number} node @param {number} [origin] */
+  take(node, origin) {
+    const { course } = this.parent;
+    const id = course.tree.shape.id[node];
+    const own = course.tree.shape.type[node];
+    const type =
+      own === TYPE.inlined || own === TYPE.c1 || own === TYPE.interpreted ? TYPE.jit : own;
+    if (this.last?.id !== id || this.last.type !== type) {
+      this.last = this.byFrame.get(16 * id + type);
+      if (!this.last)
+        this.byFrame.set(16 * id + type, (this.last = new Box(course, this.parent, id, type)));
+    }
+    this.last.take(node, origin);
+  }
+
+  /** Functions are numbered in the order of their names, so ids sort as names do. */
+  finish() {
+    const { parent } = this;
+    const children = [...this.byFrame.values()].sort((a, b) => a.id - b.id || a.type - b.type);
+    const hasCut = children[0]?.id === CUT;
+    for (const box of children)
+      box.isBound = parent.isBound || (hasCut && (parent.course.isMerged || box.type === TYPE.jit));
+    return children;
+  }
+}
+
+/** @param {Box} box */
+function findChildren(box) {
+  const { tree, carried } = box.course;
+  const { parent, end } = tree.shape;
+  const family = new Family(box);
+  box.nodes.forEach((node, i) => {
+    if (box.origins) {
+      if (!tree.isOutside(parent[node])) family.take(parent[node], box.origins[i]);
+      return;
+    }
+    for (let child = node + 1; child < end[node]; child = end[child]) {
+      if (!tree.total.width[child]) continue;
+      if (!carried || tree.isOutside(child)) family.take(child);
+      else
+        for (let leaf = child; leaf < end[child]; leaf++)
+          if (carried.width[leaf]) family.take(leaf, leaf);
+    }
+  });
+  return family.finish();
+}
+
+/** @param {Box} box @param {boolean} byWidth */
 export function childrenOf(box, byWidth) {
-  if (box.cursors) {
-    /** @type {Cursor[]} */
-    const moved = [];
-    for (const { box: source, carried } of box.cursors) {
-      if (!carried) for (const child of source.known) moved.push({ box: child });
-      else if (source.parent && !isOutside(source.parent))
-        moved.push({ box: source.parent, carried });
-    }
-    box.known = group(box, moved).sort((a, b) => a.id - b.id);
-    box.cursors = undefined;
-  }
-  return byWidth && box.known.length > 1
-    ? [...box.known].sort((a, b) => b.total.width - a.total.width)
-    : box.known;
+  box.children ??= findChildren(box);
+  return byWidth && box.children.length > 1
+    ? [...box.children].sort((a, b) => b.total.width - a.total.width)
+    : box.children;
 }
 
-/** The cursors that set out from a box's self cost, and from its children that were left out. */
-function leavesOf(/** @type {Box} */ box) {
-  const missing = { ...box.total };
-  add(missing, box.self, -1);
-  for (const child of box.known) add(missing, child.total, -1);
-  const leaves = box.self.width && !isOutside(box) ? [{ box, carried: box.self }] : [];
-  if (missing.width > box.total.width * 1e-12)
-    leaves.push({ box: new Box(box, LEFT_OUT, 0xb4b4b4), carried: missing });
-  return leaves;
+/**
+ * Reversed, boxes go from the innermost frames outward. Leading frames, such as threads, stay first.
+ * @param {StackTree} tree @param {boolean} isReversed
+ */
+export function rootOf(tree, isReversed) {
+  const course = { tree, isMerged: isReversed, carried: isReversed ? tree.self : undefined };
+  const root = new Box(course, undefined, ALL, TYPE.leading);
+  root.take(0);
+  return root;
 }
 
-/** From the innermost frames outward. Leading frames, such as threads, stay first. */
-export function reversedRoot(/** @type {Tree} */ tree) {
-  if (tree.reversed) return tree.reversed;
-  /** @type {Map<Box | undefined, {copy: Box, leaves: Cursor[]}>} */
-  const outside = new Map();
-  /** @type {Cursor[][]} */
-  const leavesAt = [];
-  for (const box of tree.boxes) {
-    let leaves = leavesAt[box.depth - 1];
-    if (isOutside(box)) {
-      const copy = new Box(outside.get(box.parent)?.copy, box.id, box.color);
-      Object.assign(copy, { total: box.total, self: box.self, isLeading: box.isLeading });
-      copy.parent?.known.push(copy);
-      outside.set(box, { copy, leaves: (leaves = []) });
-    }
-    (leavesAt[box.depth] = leaves).push(...leavesOf(box));
-  }
-  for (const { copy, leaves } of outside.values()) {
-    copy.known = copy.known.concat(group(copy, leaves)).sort((a, b) => a.id - b.id);
-  }
-  return (tree.reversed = /** @type {Box} */ (outside.get(tree.root)?.copy));
+/** Of a function. @param {Box} root Not reversed. @param {number} id @returns {Box | undefined} */
+export function widestBoxOf(root, id) {
+  const { shape, total } = root.course.tree;
+  let widest = 0;
+  for (let node = 1; node < shape.count; node++)
+    if (shape.id[node] === id && total.width[node] > (widest && total.width[widest])) widest = node;
+  const path = [];
+  for (let node = widest; node; node = shape.parent[node]) path.push(node);
+  /** @type {Box | undefined} */
+  let box = widest ? root : undefined;
+  for (const node of path.reverse())
+    box = box && childrenOf(box, false).find(({ nodes }) => nodes.includes(node));
+  return box;
 }
 
-/** The outermost boxes of a function. @param {Tree} tree @param {number} id */
-function boxesOf(tree, id) {
-  let inside = Infinity;
-  return tree.boxes.filter((box) => {
-    if (box.depth > inside) return false;
-    inside = box.id === id ? box.depth : Infinity;
-    return box.id === id;
+/**
+ * Keeps of some nodes, in preorder, those that lie under no other with the same key.
+ * @param {StackTree} tree @param {number[]} nodes @param {(node: number) => number} keyOf
+ */
+function outermost({ shape }, nodes, keyOf) {
+  const ends = new Map();
+  return nodes.filter((node) => {
+    if (node < ends.get(keyOf(node))) return false;
+    ends.set(keyOf(node), shape.end[node]);
+    return true;
   });
 }
 
-/** @param {Tree} tree @param {number} id @returns {Box | undefined} */
-export const widestBoxOf = (tree, id) =>
-  boxesOf(tree, id).sort((a, b) => b.total.width - a.total.width)[0];
-
 /**
- * Two trees with a function at the root: of what leads to it, and of what it calls.
- * @param {Tree} tree @param {number} id @returns {(Box | undefined)[]}
+ * Two trees with a function at the root: of what leads to it, and of what it calls. A stack counts
+ * once for each of its callers and callees, as in `quern calls`. Under recursion those are then
+ * wider together than the function.
+ * @param {StackTree} tree @param {number} id @returns {Box[]} None if no stack has it.
  */
 export function sandwichOf(tree, id) {
-  const boxes = boxesOf(tree, id);
-  return [
-    group(
-      undefined,
-      boxes.map((box) => ({ box, carried: box.total })),
-    )[0],
-    group(
-      undefined,
-      boxes.map((box) => ({ box })),
-    )[0],
-  ];
+  const { shape, total } = tree;
+  const [own, called] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
+  for (let node = 1; node < shape.count; node++) {
+    if (!total.width[node]) continue;
+    if (shape.id[node] === id) own.push(node);
+    if (shape.id[shape.parent[node]] === id) called.push(node);
+  }
+  return (own.length ? [total, undefined] : []).map((carried) => {
+    const type = TIERS.includes(shape.type[own[0]]) ? TYPE.jit : shape.type[own[0]];
+    const root = new Box({ tree, isMerged: true, carried }, undefined, id, type);
+    for (const node of outermost(tree, own, () => 0)) root.take(node, node);
+    root.isBound = tree.cutOut.has(id);
+    const family = new Family(root);
+    if (carried) {
+      for (const node of outermost(tree, own, (node) => shape.id[shape.parent[node]]))
+        if (!tree.isOutside(shape.parent[node])) family.take(shape.parent[node], node);
+    } else {
+      root.self = nothing();
+      for (const node of own) add(root.self, tree.self, node);
+      for (const node of outermost(tree, called, (node) => shape.id[node])) family.take(node);
+    }
+    root.children = family.finish();
+    root.total.width = root.children.reduce((sum, box) => sum + box.total.width, root.self.width);
+    return root;
+  });
 }
 
 /** A short name for a box: its depth, and where its middle is. @param {Box} box */
@@ -205,30 +241,26 @@ export function boxAt(root, address) {
   return box;
 }
 
-/**
- * The outermost boxes under `root` that match, and their width in all.
- * @param {Box} root @param {Uint8Array} matches By function. @param {boolean} byWidth
- */
-export function findMatches(root, matches, byWidth) {
+/** The weight of a box's stacks that have a match in it or beyond it. @param {Box} box @param {Search} search */
+export function matchedIn({ nodes, origins, course: { carried } }, { below, isAtOrAbove }) {
+  const sum = nothing();
+  nodes.forEach((node, i) => {
+    if (!origins || !carried) add(sum, below, node);
+    else if (isAtOrAbove[node]) add(sum, carried, origins[i]);
+  });
+  return sum;
+}
+
+/** The outermost boxes under `root` that match, the widest first. @param {Box} root @param {Search} search */
+export function findMatches(root, search) {
   const found = [];
-  let width = 0;
   for (const waiting = [root]; waiting.length;) {
     const box = /** @type {Box} */ (waiting.pop());
-    if (matches[box.id]) {
-      found.push(box);
-      width += box.total.width;
-    } else if (box.cursors && box.total.width < root.total.width / 1000) {
-      // Unfolding all of a reversed tree would take too long.
-      for (const { box: start, carried } of box.cursors) {
-        /** @type {Box | undefined} */
-        let step = start;
-        while (step && !isOutside(step) && !matches[step.id]) step = step.parent;
-        if (!isOutside(step)) width += carried?.width ?? 0;
-      }
-    } else {
-      const children = childrenOf(box, byWidth);
-      for (let i = children.length; i--;) waiting.push(children[i]);
-    }
+    // Unfolding all of a reversed tree would take too long.
+    const isSliver = box.origins && box.total.width < root.total.width / 1000;
+    if (search.matches[box.id]) found.push(box);
+    else if (!isSliver && matchedIn(box, search).width)
+      for (const child of childrenOf(box, false)) waiting.push(child);
   }
-  return { found, width };
+  return found.reverse().sort((a, b) => b.total.width - a.total.width);
 }

@@ -1,4 +1,5 @@
-// The data that src/render/page/ writes, in parts. All costs are computed there.
+// The data that src/render/page/ writes, in parts. The tables' costs are computed there, and those
+// of boxes here, from the stacks.
 // View 0 is the whole profile, and view i + 1 its thread i.
 
 /**
@@ -13,18 +14,18 @@
  */
 
 /**
- * The part "tree/VIEW/EVENT": a call tree, depth first from the root. Each array has an item per box.
- * @typedef {object} TreeData
+ * The part "stacks", with a column of costs for each event. A call graph or a comparison has instead
+ * a part "stacks/VIEW/EVENT" for each pair, whose second column, if any, is the base's.
+ * @typedef {object} StackTable
  * @property {boolean} isEstimate
- * @property {number} minShare Boxes below this percentage were left out.
- * @property {number} negatives So many stacks were left out for their negative cost.
- * @property {number[]} depth
- * @property {number[]} frame
- * @property {number[]} cost
- * @property {number[]} self
- * @property {{cost: number[], self: number[], width: number[], selfWidth: number[]}} [base]
- * @property {{function: number[], color: number[], isLeading: number[]}} frames
- * @property {number[][]} tiers For some boxes: the index, and the inlined, C1 and interpreted cost.
+ * @property {boolean} hasTypes Else the types are guesses.
+ * @property {{function: number[], type: number[]}} frames
+ * @property {number[]} frame For each node of the call tree but the root, in preorder.
+ * @property {number[]} rise Likewise: its parent is so many levels above the node before it.
+ * @property {number[]} step For each row: its node is so many after that of the row before it.
+ * @property {number[]} thread For each row: its view.
+ * @property {number[][]} costs Self costs, by column and then by row.
+ * @property {number[]} cutOut The functions that the middle of some stack has lost.
  */
 
 /**
@@ -95,13 +96,14 @@
  * @property {number[]} object
  * @property {number[]} isBound
  * @property {number[]} inlined 0 for never, 1 for partly, 2 for always.
+ * @property {number[]} shade Within its palette, a byte for each channel.
  * @property {boolean} isEstimate Of all costs.
  */
 
 /**
  * The part "main".
  * @typedef {object} Main
- * @property {{profile: string, subtitle: string, countName: string, rowHeight: number}} about
+ * @property {{profile: string, subtitle: string, countName: string, minShare: number, rowHeight: number}} about
  * @property {Record<string, string>} start The view that the page opens with.
  * @property {EventInfo[]} events
  * @property {Functions} functions

@@ -1,6 +1,6 @@
 // A flame graph on a canvas that is only as large as its window, however deep the stacks are.
 
-import { childrenOf, colorOf } from "quern/boxes.js";
+import { childrenOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
 import { countText, shareText } from "quern/format.js";
 import { fitLabels } from "quern/labels.js";
@@ -18,6 +18,7 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
  * @property {boolean} showsSelf
  * @property {boolean} [isCostly] To lay out. The rows out of sight then wait until the rest is drawn.
  * @property {Uint8Array} [matches] By function.
+ * @property {number} [leastWidth] Of a box that is drawn, as a cost.
  */
 
 // In milliseconds. Deep rows are laid out in short spells, so that a click never waits for them.
@@ -26,14 +27,13 @@ const SPELL = 8;
 const NARROWEST = 0.3;
 const LABEL_MARGINS = 7;
 const FEWEST_GLYPHS = 3;
-const SELECTED_COLOR = "#4338ca";
 const MATCH_COLOR = "#ee00ee";
 
 /**
  * Returns whether the deepest row was reached.
  * @param {Placed[][]} rows @param {Scene} scene @param {() => boolean} goesOn
  */
-function addRows(rows, { zoomed, byWidth }, goesOn) {
+function addRows(rows, { zoomed, byWidth, leastWidth = 0 }, goesOn) {
   const scale = rows[0][0].width / (zoomed.total.width || 1);
   do {
     const row = [];
@@ -41,7 +41,8 @@ function addRows(rows, { zoomed, byWidth }, goesOn) {
       let end = x + (byWidth ? 0 : box.self.width * scale);
       for (const child of childrenOf(box, byWidth)) {
         const width = child.total.width * scale;
-        if (width >= NARROWEST) row.push({ box: child, x: end, width });
+        if (width >= NARROWEST && child.total.width >= leastWidth)
+          row.push({ box: child, x: end, width });
         end += width;
       }
     }
@@ -266,10 +267,11 @@ export class Flame {
     pen.fillStyle = style.color;
     const noteY = this.topOf(this.rows.length) - node.scrollTop + rowHeight / 2;
     pen.fillText(this.narrowNote, 4, noteY, node.clientWidth - 8);
+    const look = { palette: this.model.palette, selected: this.model.selected };
     for (const [i, row] of inSight.entries()) {
       pen.globalAlpha = first + i < this.scene.zoomed.depth ? 0.55 : 1;
       const y = this.topOf(first + i) - node.scrollTop;
-      for (const placed of row) this.drawBox(pen, placed, y);
+      for (const placed of row) this.drawBox(pen, placed, y, look);
     }
   }
 
@@ -286,20 +288,18 @@ export class Flame {
     wide.forEach((placed, i) => (placed.label = labels[i].text));
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y */
-  drawBox(pen, placed, y) {
+  /** @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y @param {Pick<Flame["model"], "palette" | "selected">} look */
+  drawBox(pen, placed, y, { palette, selected }) {
     const { box, x, label } = placed;
     const width = placed.width > 3 ? placed.width - 1 : placed.width;
-    const isSelected = box.id === this.model.selected;
-    pen.fillStyle = this.scene?.matches?.[box.id]
-      ? MATCH_COLOR
-      : isSelected
-        ? SELECTED_COLOR
-        : colorOf(box, this.model.compares);
+    pen.fillStyle = this.scene?.matches?.[box.id] ? MATCH_COLOR : palette.colorOf(box);
     pen.fillRect(x, y, width, this.rowHeight - 1);
-    if (placed === this.pointed) pen.strokeRect(x + 0.5, y + 0.5, width - 1, this.rowHeight - 2);
+    // An outline, since every colour has a meaning.
+    const edge = box.id === selected ? Math.min(2, width / 2) : Number(placed === this.pointed);
+    pen.lineWidth = edge;
+    if (edge) pen.strokeRect(x + edge / 2, y + edge / 2, width - edge, this.rowHeight - 1 - edge);
     if (!label) return;
-    pen.fillStyle = isSelected ? "#ffffff" : "#14161a";
+    pen.fillStyle = "#14161a";
     pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
   }
 }

@@ -38,9 +38,13 @@ export function costText(event, cost) {
   return Number.isInteger(cost) ? formats[event.scale].format(value) : threeDigits(value);
 }
 
-/** @param {number} part @param {number} whole */
-export const shareText = (part, whole) =>
-  whole ? `${formats[2].format((100 * part) / Math.abs(whole))}%` : "–";
+/** A lower bound is rounded down. @param {number} part @param {number} whole @param {string} mark */
+export function shareText(part, whole, mark = "") {
+  const share = (100 * part) / Math.abs(whole);
+  return whole
+    ? `${mark}${formats[2].format(mark === "≥" ? Math.floor(100 * share) / 100 : share)}%`
+    : "–";
+}
 
 /** @param {string} path */
 export const baseName = (path) =>

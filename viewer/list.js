@@ -130,10 +130,10 @@ export function barCell(text, share) {
   return cell;
 }
 
-/** @param {import("quern/model.js").Model} model @param {number} before @param {number} after */
-export function changeCell(model, before, after) {
+/** @param {import("quern/model.js").Model} model @param {number} before @param {number} after @param {string} mark */
+export function changeCell(model, before, after, mark) {
   return wrap(
     `span.number.${after > before ? "grew" : after < before ? "fell" : "muted"}`,
-    model.change(before, after),
+    mark + model.change(before, after),
   );
 }

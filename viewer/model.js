@@ -1,8 +1,10 @@
 // The data, as the current view selects it.
 
-import { buildTree } from "quern/boxes.js";
+import { rootOf } from "quern/boxes.js";
+import { CHANGES, originsOf, paletteOf } from "quern/colors.js";
 import { costText, hasUnit, shareText } from "quern/format.js";
 import { decodeName } from "quern/labels.js";
+import { ALL, shapeOf, StackTree } from "quern/stack_tree.js";
 import { Store } from "quern/state.js";
 
 export class Model {
@@ -12,8 +14,8 @@ export class Model {
     /** @type {import("quern/data.js").Main} */
     this.data = part("main");
     this.store = new Store(this.data.start);
-    /** @type {Map<object, import("quern/boxes.js").Tree>} */
-    this.trees = new Map();
+    /** @type {Map<string, {key: unknown[], value: any}>} */
+    this.kept = new Map();
     /** @type {Map<number, import("quern/labels.js").Name>} */
     this.names = new Map();
   }
@@ -43,15 +45,67 @@ export class Model {
     return Boolean(this.costs.base);
   }
 
-  /** Undefined if the page had no room for it. @returns {import("quern/data.js").TreeData | undefined} */
-  get treeData() {
-    return this.part(`tree/${this.view}/${this.eventIndex}`);
+  /**
+   * What `make` gave the last time, unless the key has changed since.
+   * @template Value @param {string} name @param {unknown[]} key @param {() => Value} make @returns {Value}
+   */
+  keep(name, key, make) {
+    let kept = this.kept.get(name);
+    if (!kept?.key.every((part, i) => part === key[i]))
+      this.kept.set(name, (kept = { key, value: make() }));
+    return kept.value;
   }
 
+  /** Undefined if the page had no room for it. */
   get tree() {
-    const source = this.treeData;
-    if (source && !this.trees.has(source)) this.trees.set(source, buildTree(source));
-    return source && this.trees.get(source);
+    const { view, eventIndex } = this;
+    return this.keep("tree", [view, eventIndex], () => {
+      /** @type {(import("quern/data.js").StackTable | undefined)[]} */
+      const [shared, own] = [this.part("stacks"), this.part(`stacks/${view}/${eventIndex}`)];
+      const table = shared ?? own;
+      if (!table) return undefined;
+      const shape = this.keep("shape", [table], () => shapeOf(table));
+      return shared
+        ? new StackTree(table, shape, table.costs[eventIndex], undefined, view)
+        : new StackTree(table, shape, table.costs[0], table.costs[1], 0);
+    });
+  }
+
+  /** @param {StackTree} tree */
+  rootOf(tree) {
+    const { reverse } = this.state;
+    return this.keep(`root ${reverse}`, [tree], () => rootOf(tree, reverse));
+  }
+
+  get origins() {
+    return this.keep("origins", [], () => originsOf(this));
+  }
+
+  /** The names of those that can be chosen, the default first. */
+  get palettes() {
+    const given = this.store.start.colors;
+    const byOrigin = this.origins ? ["origin"] : [];
+    const usual = this.tree?.hasTypes
+      ? ["types", ...byOrigin, "hot"]
+      : [...byOrigin, "hot", "types"];
+    return [...new Set(given === "auto" ? usual : [given, ...usual])];
+  }
+
+  get paletteName() {
+    const { palettes } = this;
+    return palettes.find((name) => name === this.state.colors) ?? palettes[0];
+  }
+
+  get palette() {
+    const { tree } = this;
+    return this.keep("palette", [tree, this.state.colors], () =>
+      this.compares || !tree ? CHANGES : paletteOf(this, this.paletteName, tree),
+    );
+  }
+
+  /** What goes before a box's cost. @param {import("quern/boxes.js").Box} box */
+  boxMark(box) {
+    return box.id === ALL ? "" : box.course.tree.isEstimate ? "~" : box.isBound ? "≥" : "";
   }
 
   /** The function that drives the panes, where there is one. */
@@ -69,9 +123,9 @@ export class Model {
     return this.mark(this.data.functions.isBound[id]);
   }
 
-  /** @param {number} id A function, or one of the ids that boxes.js gives to other boxes. */
+  /** @param {number} id A function, or one of the ids that stack_tree.js gives to other frames. */
   name(id) {
-    return this.data.functions.name[id] ?? (id === -1 ? "all" : "(left out)");
+    return this.data.functions.name[id] ?? (id === ALL ? "all" : "(frames left out)");
   }
 
   /** @param {number} id */
@@ -100,7 +154,7 @@ export class Model {
 
   /** @param {number} cost */
   costWithUnit(cost) {
-    const name = this.data.about.countName;
+    const name = this.eventIndex === this.store.start.event && this.data.about.countName;
     if (name) return `${costText({ ...this.event, unit: "", nanoseconds: 0 }, cost)} ${name}`;
     return hasUnit(this.event) ? this.cost(cost) : `${this.cost(cost)} ${this.event.name}`;
   }
@@ -123,6 +177,6 @@ export class Model {
 
   /** That of the stacks drawn, which lack those with a negative cost. */
   get drawnTotal() {
-    return this.treeData?.cost[0] ?? 0;
+    return this.tree?.total.cost[0] ?? 0;
   }
 }

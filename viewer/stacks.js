@@ -1,12 +1,16 @@
 // The pane that shows the stacks, as a flame graph or as a tree, and searches them.
 
-import { addressOf, boxAt, findMatches, reversedRoot, widestBoxOf } from "quern/boxes.js";
+import { addressOf, boxAt, childrenOf, findMatches, widestBoxOf } from "quern/boxes.js";
 import { element, fill, searchField, toggle, wrap } from "quern/dom.js";
 import { Flame } from "quern/flame.js";
-import { countText, shareText } from "quern/format.js";
+import { countText } from "quern/format.js";
+import { matchedText } from "quern/matches.js";
 import { TreeView } from "quern/tree.js";
 
 /** @typedef {import("quern/keys.js").Key} Key */
+
+/** @type {Record<string, string | undefined>} */
+const PALETTE_TITLES = { origin: "By origin", types: "By type", hot: "By name" };
 
 export class StacksPane {
   /** @param {import("quern/model.js").Model} model */
@@ -44,6 +48,13 @@ export class StacksPane {
       inverted: toggle("Flip", "Turn upside down (I)", () => this.flip("inverted")),
       heavy: toggle("Left-heavy", "Order by width (L)", () => this.flip("heavy")),
     };
+    this.colors = /** @type {HTMLSelectElement} */ (
+      element("select", {
+        "aria-label": "Colours",
+        title: "Colours",
+        change: () => model.store.set({ colors: this.colors.value }),
+      })
+    );
     this.notes = wrap(".notes");
     const options = wrap("span.group", ...Object.values(this.toggles).map(({ node }) => node));
     this.toolbar = wrap(
@@ -54,6 +65,7 @@ export class StacksPane {
       wrap("span.gap"),
       this.reset,
       options,
+      this.colors,
     );
     this.node = wrap("section.pane", this.toolbar, this.notes, this.flame.node, this.tree.node);
   }
@@ -104,56 +116,71 @@ export class StacksPane {
     this.showStatus();
   }
 
-  /** By function; undefined without a valid search. */
-  matchNames() {
-    const { search } = this.model.state;
-    try {
-      const pattern = new RegExp(search);
-      return search
-        ? Uint8Array.from(this.model.data.functions.name, (name) => Number(pattern.test(name)))
-        : undefined;
-    } catch {
-      return undefined;
-    }
+  /** Undefined without a valid search. @param {import("quern/stack_tree.js").StackTree} tree */
+  searchOf(tree) {
+    const { state, data } = this.model;
+    return this.model.keep("search", [tree, state.search], () => {
+      try {
+        const pattern = new RegExp(state.search);
+        return state.search
+          ? tree.search(Uint8Array.from(data.functions.name, (name) => Number(pattern.test(name))))
+          : undefined;
+      } catch {
+        return undefined;
+      }
+    });
   }
 
   showStatus() {
     const { scene } = this.flame;
     if (!scene) return;
-    const { zoomed } = scene;
-    this.reset.hidden = zoomed === scene.root;
+    const { root, zoomed } = scene;
+    const search = this.searchOf(root.course.tree);
+    this.reset.hidden = zoomed === root;
     this.steps.hidden = !this.found.length;
-    if (!scene.matches)
+    if (!search)
       return fill(this.status, this.model.state.search && "That is no regular expression");
-    const within = this.foundIndex < 0 ? zoomed : scene.root;
-    const share = shareText(findMatches(within, scene.matches, false).width, within.total.width);
-    const place =
-      this.foundIndex < 0 ? "" : `, ${this.foundIndex + 1} of ${countText(this.found.length)}`;
-    fill(this.status, `Matched ${share}${within === scene.root ? "" : " of the zoom"}${place}`);
+    const isStepping = this.foundIndex >= 0;
+    const place = isStepping ? `, ${this.foundIndex + 1} of ${countText(this.found.length)}` : "";
+    fill(this.status, matchedText(this.model, search, root, isStepping ? root : zoomed) + place);
+  }
+
+  showPalettes() {
+    const { palettes, paletteName, compares } = this.model;
+    fill(this.colors, ...palettes.map((name) => new Option(PALETTE_TITLES[name] ?? name, name)));
+    this.colors.value = paletteName;
+    this.colors.hidden = compares;
   }
 
   update() {
-    const { state, tree } = this.model;
-    fill(this.notes, ...treeNotes(this.model));
+    const { model } = this;
+    const { state, tree } = model;
+    fill(this.notes, ...treeNotes(model));
     this.flame.node.hidden = !tree || this.showsTree;
     this.tree.node.hidden = !tree || !this.showsTree;
     this.toolbar.hidden = !tree;
     if (!tree) return;
-    const root = state.reverse ? reversedRoot(tree) : tree.root;
-    const matches = this.matchNames();
+    const root = model.rootOf(tree);
+    const search = this.searchOf(tree);
+    const matches = search?.matches;
     const scene = {
       root,
       zoomed: boxAt(root, state.zoom),
       rootOnTop: state.reverse !== state.inverted,
       byWidth: state.heavy,
       showsSelf: !state.reverse,
+      isCostly: state.reverse,
+      leastWidth: (root.total.width * model.data.about.minShare) / 100,
       matches,
     };
     if (this.field.value !== state.search) this.field.value = state.search;
     const current = this.found[this.foundIndex];
-    this.found = matches ? findMatches(root, matches, state.heavy || this.showsTree).found : [];
+    this.found = model.keep("found", [root, search], () =>
+      search ? findMatches(root, search) : [],
+    );
     this.foundIndex = this.found.indexOf(current);
 
+    this.showPalettes();
     this.toggles.reverse.show(state.reverse);
     this.toggles.inverted.show(state.inverted);
     this.toggles.heavy.show(state.heavy);
@@ -161,11 +188,11 @@ export class StacksPane {
     this.flame.show(scene);
     if (this.showsTree) this.tree.show({ ...scene, root: matches ? root : scene.zoomed });
     this.showStatus();
-    this.revealSelection(tree);
+    this.revealSelection(root);
   }
 
-  /** @param {import("quern/boxes.js").Tree} tree */
-  revealSelection(tree) {
+  /** @param {import("quern/boxes.js").Box} root */
+  revealSelection(root) {
     const { selected, state } = this.model;
     const before = this.revealed;
     this.revealed = `${state.view} ${selected}`;
@@ -173,14 +200,21 @@ export class StacksPane {
     if (!this.showsTree) return this.flame.reveal(selected);
     if (this.tree.current?.id === selected || state.zoom) return;
     const box = state.reverse
-      ? tree.reversed?.known.find(({ id }) => id === selected)
-      : widestBoxOf(tree, selected);
+      ? childrenOf(root, false).find(({ id }) => id === selected)
+      : widestBoxOf(root, selected);
     if (box) this.tree.reveal(box);
   }
 }
 
+/** @param {[title: string, color: string]} entry */
+function legendEntry([title, color]) {
+  const swatch = wrap("span.swatch");
+  swatch.style.background = color;
+  return wrap("span", swatch, title);
+}
+
 /** @param {import("quern/model.js").Model} model */
-export function treeNotes({ treeData: tree, event, data, store }) {
+export function treeNotes({ tree, event, data, store, compares, palette }) {
   if (!tree) {
     const first = data.events[store.start.event].name;
     return [
@@ -195,9 +229,14 @@ export function treeNotes({ treeData: tree, event, data, store }) {
         "The profile holds a call graph, not stacks.",
         !event.filter && " The total and all self costs are exact.",
       ),
-    tree.base &&
-      wrap("span", "Red grew and blue shrank. A stack is as wide as the larger of its two costs."),
-    tree.minShare > 0 && wrap("span", `Boxes below ${tree.minShare}% are left out.`),
+    palette.legend.length > 0 && wrap("span.legend", ...palette.legend.map(legendEntry)),
+    compares && wrap("span", "A stack is as wide as the larger of its two costs."),
+    tree.isCut &&
+      wrap(
+        "span",
+        "The lightest stacks have lost their middle, and ≥ marks what may be too low for it.",
+      ),
+    data.about.minShare > 0 && wrap("span", `Boxes below ${data.about.minShare}% are not drawn.`),
     tree.negatives > 0 && wrap("span", "Stacks with a negative cost are left out."),
   ];
 }

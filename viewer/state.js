@@ -9,6 +9,7 @@ const DEFAULTS = {
   inverted: false,
   heavy: false,
   zoom: "",
+  colors: "auto",
   // Only a report has the rest.
   thread: 0,
   percent: true,

@@ -1,6 +1,6 @@
-import { ALL } from "quern/boxes.js";
 import { fill, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
+import { ALL } from "quern/stack_tree.js";
 
 const TIER_NAMES = ["Inlined", "C1-compiled", "Interpreted"];
 const node = wrap(".tooltip");
@@ -20,30 +20,37 @@ export function hideTooltip() {
  */
 function rowsOf(model, box, showsSelf) {
   const { costs } = model;
+  const mark = model.boxMark(box);
   if (costs.base) {
-    /** @param {string} label @param {number} before @param {number} after */
-    const change = (label, before, after) => [
+    /** @param {string} label @param {number} before @param {number} after @param {string} own */
+    const change = (label, before, after, own) => [
       label,
-      model.cost(before),
-      model.cost(after),
-      model.change(before, after),
+      own + model.cost(before),
+      own + model.cost(after),
+      (own && "~") + model.change(before, after),
       model.growth(before, after),
     ];
     const rows = [
       ["", "Before", "After", "Change", ""],
-      change("Total", box.total.base, box.total.cost),
+      change("Total", box.total.base, box.total.cost, mark),
     ];
-    if (showsSelf && box.id !== ALL) rows.push(change("Self", box.self.base, box.self.cost));
+    if (showsSelf && box.id !== ALL) rows.push(change("Self", box.self.base, box.self.cost, mark));
     if (box.id >= 0)
-      rows.push(change("All its boxes", costs.base.inclusive[box.id], costs.inclusive[box.id]));
+      rows.push(
+        change(
+          "All its boxes",
+          costs.base.inclusive[box.id],
+          costs.inclusive[box.id],
+          model.functionMark(box.id),
+        ),
+      );
     return rows;
   }
-  const mark = model.treeData?.isEstimate && box.id !== ALL ? "~" : "";
   /** @param {string} label @param {number} cost @param {string} before */
   const row = (label, cost, before, whole = model.drawnTotal) => [
     label,
     before + model.costWithUnit(cost),
-    shareText(cost, whole),
+    shareText(cost, whole, before === "≥" ? before : ""),
   ];
   const rows = [row("Total", box.total.cost, mark)];
   if (showsSelf && box.id !== ALL) rows.push(row("Self", box.self.cost, mark));

@@ -1,6 +1,6 @@
 // The call tree as rows that open and close.
 
-import { childrenOf, colorOf } from "quern/boxes.js";
+import { childrenOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
 import { barCell, changeCell, List } from "quern/list.js";
@@ -118,10 +118,10 @@ export class TreeView {
   /** @param {Row} row @param {Row[]} inSight */
   makeRow({ box, level }, inSight) {
     const { model } = this;
-    const mark = model.treeData?.isEstimate && box.parent ? "~" : "";
+    const mark = model.boxMark(box);
     const arrow = !childrenOf(box, false).length ? "" : this.opened.has(box) ? "▾" : "▸";
     const swatch = wrap("span.swatch");
-    swatch.style.background = colorOf(box, model.compares);
+    swatch.style.background = model.palette.colorOf(box);
     const name = element(
       `span.name.${this.scene?.matches?.[box.id] ? "match" : ""}`,
       { title: model.name(box.id) },
@@ -132,10 +132,13 @@ export class TreeView {
     name.style.paddingLeft = indentOf(level, inSight);
     return wrap(
       box.id === model.selected ? ".row.marked" : ".row",
-      barCell(shareText(box.total.cost, model.drawnTotal), box.total.cost / model.drawnTotal),
+      barCell(
+        shareText(box.total.cost, model.drawnTotal, mark === "≥" ? mark : ""),
+        box.total.cost / model.drawnTotal,
+      ),
       wrap("span.number", mark + model.cost(box.total.cost)),
       model.compares
-        ? changeCell(model, box.total.base, box.total.cost)
+        ? changeCell(model, box.total.base, box.total.cost, mark && "~")
         : wrap("span.number.muted", box.self.cost ? mark + model.cost(box.self.cost) : ""),
       name,
     );

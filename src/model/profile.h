@@ -50,6 +50,7 @@ enum frame_type {
     FRAME_NATIVE,
     FRAME_CPP,
     FRAME_LEADING, ///< A CPU, a scheduling policy or a thread, outside the stack proper.
+    FRAME_CLASS,   ///< What was allocated or locked, as a last frame.
     FRAME_TYPES,
 };
 

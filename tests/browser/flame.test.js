@@ -23,7 +23,7 @@ test("the SVG zooms, searches and shows details", async (t) => {
   await box("parse").click();
   assert.equal(await box("parse").locator("rect").getAttribute("width"), "1180");
   assert.equal(await box("print").isVisible(), false);
-  assert.equal(await page.textContent("#matched"), "Matched: 100.00%");
+  assert.equal(await page.textContent("#matched"), "Matched: 90.00% of all; 100.00% of the zoom");
   await page.click("#reset");
   assert.equal(Math.round(await box("print").locator("rect").getAttribute("width")), 354);
 });

@@ -97,7 +97,7 @@ test("the page tells names apart in its call graph", async (t) => {
 
 test("a shortened name has its whole text, and grows with its column", async (t) => {
   const [name] = OTHERS;
-  quern(["html", "-o", "a.html"], `${name} 1\n`);
+  quern(["html", "-o", "a.html"], `main;${name} 1\n`);
   const page = await open(t, "a.html");
   assert.equal(await page.textContent(".functions .label"), name);
   const [narrow] = await labelsInSight(page, ".functions");

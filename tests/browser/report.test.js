@@ -162,9 +162,10 @@ test("stacks follow the selection, and select", async (t) => {
   await page.reload();
   assert.match(await at("Flame graph", 0.95, 2), /^parse Total 60 /);
   await tab(page, "Sandwich");
-  assert.match(await at("Callers", 0.9, 1), /^main Total 60 /);
-  assert.match(await at("Callees", 0.5, 1), /^parse Total 15 /);
-  assert.match(await at("Callees", 0.1, 1), /^read Total 25 /);
+  assert.match(await at("Callers", 0.7, 1), /^main Total 60 /);
+  assert.match(await at("Callers", 0.9, 1), /^parse Total 15 /);
+  assert.match(await at("Callees", 0.6, 1), /^parse Total 15 /);
+  assert.match(await at("Callees", 0.1, 1), /^read Total 40 /);
   await click(page);
   assert.match(await at("Callers", 0.5, 1), /^parse Total 40 /);
   await page.keyboard.type("02");

@@ -75,14 +75,16 @@ export class FunctionTable {
   }
 
   listColumns() {
-    const { compares, showsCalls } = this.model;
+    const { compares, showsCalls, hasCalls } = this.model;
     const columns = [
       ["self", compares ? "Δ Self" : "Self"],
       ["inclusive", compares ? "Δ Inclusive" : "Inclusive"],
       ["calls", compares ? "Δ Calls" : "Calls"],
       ["name", "Function"],
     ];
-    return columns.filter(([key]) => key !== "calls" || showsCalls);
+    return columns.filter(
+      ([key]) => (key !== "calls" || showsCalls) && (key !== "inclusive" || hasCalls),
+    );
   }
 
   /** @returns {import("quern/keys.js").Key[]} */
@@ -224,8 +226,9 @@ export class FunctionTable {
     if (this.field.value !== find) this.field.value = find;
     this.grouping.show(GROUPINGS.indexOf(this.group));
     const width = state.percent ? 76 : 104;
+    const inclusive = this.model.hasCalls ? `${width}px` : "";
     const calls = this.model.showsCalls ? "76px" : "";
-    this.table.style.setProperty("--columns", `${width - 8}px ${width}px ${calls} 1fr`);
+    this.table.style.setProperty("--columns", `${width - 8}px ${inclusive} ${calls} 1fr`);
     for (const { key, title, node } of this.columns) {
       node.classList.toggle("sorted", key === sort);
       fill(node, key === sort ? `${ascending ? "▴" : "▾"} ${title}` : title);
@@ -266,7 +269,9 @@ export class FunctionTable {
       nameNode(model.nameParts(row)),
       wrap(
         "span.place",
-        [model.inlinedMark(row), baseName(model.place(row).at(-1) ?? "")].filter(Boolean).join(", "),
+        [model.inlinedMark(row), baseName(model.place(row).at(-1) ?? "")]
+          .filter(Boolean)
+          .join(", "),
       ),
     );
   }
@@ -279,7 +284,7 @@ export class FunctionTable {
     return wrap(
       row < 0 ? ".row.section" : ".row",
       this.costCell(table, indexOf(row), "self"),
-      this.costCell(table, indexOf(row), "inclusive"),
+      this.model.hasCalls && this.costCell(table, indexOf(row), "inclusive"),
       showsCalls &&
         wrap(
           "span.number.muted",

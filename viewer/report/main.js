@@ -22,9 +22,9 @@ const stacks = new StacksPane(model);
 const tabs = [
   { view: "flame", label: "Flame graph", pane: stacks },
   { view: "tree", label: "Tree", pane: stacks },
-  { view: "sandwich", label: "Sandwich", pane: new SandwichPane(model) },
-  { view: "calls", label: "Calls", pane: new CallsPane(model) },
-  { view: "graph", label: "Call graph", pane: new GraphPane(model) },
+  model.hasCalls && { view: "sandwich", label: "Sandwich", pane: new SandwichPane(model) },
+  model.hasCalls && { view: "calls", label: "Calls", pane: new CallsPane(model) },
+  model.hasCalls && { view: "graph", label: "Call graph", pane: new GraphPane(model) },
   report.hasLines && { view: "source", label: "Source", pane: new CodePane(model, "lines") },
   report.hasInstructions && {
     view: "instructions",

@@ -50,9 +50,15 @@ export class ReportModel extends Model {
     return this.part("code");
   }
 
+  /** Whether any function calls another. Without that, inclusive costs only repeat self costs. */
+  get hasCalls() {
+    return this.part("calls/0").edges.caller.length > 0;
+  }
+
   /** @param {number} id */
   functionMark(id) {
-    return this.mark(this.calls.function.isBound[id]);
+    const { calls } = this;
+    return this.mark(calls.function.isBound[id] || calls.base?.function.isBound[id]);
   }
 
   /** The edges that have a function at one end, hottest first. @param {number} id @param {End} end */

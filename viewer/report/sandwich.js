@@ -27,9 +27,22 @@ export class SandwichPane {
 
   update() {
     const { tree, selected } = this.model;
-    const roots = tree ? sandwichOf(tree, selected) : [];
+    const roots = this.model.keep("sandwich", [tree, selected], () =>
+      tree ? sandwichOf(tree, selected) : [],
+    );
     const absence = tree && !roots[0] && wrap("span", "No stack here has this function.");
-    fill(this.notes, absence, ...treeNotes(this.model));
+    const overlaps = roots.some(
+      ({ total, nodes }) =>
+        total.width >
+        nodes.reduce((sum, node) => sum + (tree?.total.width[node] ?? 0), 0) * (1 + 1e-9),
+    );
+    const recursion =
+      overlaps &&
+      wrap(
+        "span",
+        "This function recurs. A stack counts under each of its callers and callees, so those add up to more.",
+      );
+    fill(this.notes, absence, recursion, ...treeNotes(this.model));
     this.halves.hidden = !roots[0];
     roots.forEach((root, side) => {
       const isBelow = side === 1;

@@ -32,7 +32,7 @@ export class Selection {
     const { model } = this;
     const { selected, calls } = model;
     if (Number.isNaN(selected)) return fill(this.node, wrap("h2", "The profile is empty"));
-    const mark = model.functionMark(selected);
+    const mark = model.mark(calls.function.isBound[selected]);
     const counts = [calls.base, calls].flatMap((side) => side?.function.calls[selected] ?? []);
     const places = model.place(selected);
     fill(
@@ -45,7 +45,7 @@ export class Selection {
       wrap(
         ".facts",
         this.costFact("Self", "self", model.mark(0)),
-        this.costFact("Inclusive", "inclusive", mark),
+        model.hasCalls && this.costFact("Inclusive", "inclusive", mark),
         model.showsCalls && fact("Calls", counts.map((n) => model.callsText(n)).join(" → ")),
       ),
     );

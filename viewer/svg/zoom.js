@@ -1,7 +1,8 @@
 // Zoom and search for the flame graph that stands alone as SVG. src/render/flame/svg.c joins it and
-// labels.js into one script, for which each import has to be a line of its own.
+// what it imports into one script, for which each import has to be a line of its own.
 
 import { decodeName, fitLabels } from "quern/labels.js";
+import { matchedText, readCosts } from "quern/svg/search.js";
 
 {
   const MARGIN = 10;
@@ -15,11 +16,12 @@ import { decodeName, fitLabels } from "quern/labels.js";
   const partsOf = new Map();
   const boxes = [...byId("boxes").children].map((group) => {
     const fields = String(group.getAttribute("data-box")).split(" ");
-    const [depth, start, width, openings] = fields.map(Number);
+    const [depth, start, , openings] = fields.map(Number);
+    const [width, cost = width, base = 0] = fields[2].split(",").map(Number);
     const tooltip = String(group.children[0].textContent);
     const name = tooltip.split(" (", openings + 1).join(" (");
     if (fields[4]) partsOf.set(name, fields[4]);
-    return { group, rect: group.children[1], depth, start, width, tooltip, name, matches: false };
+    return { group, rect: group.children[1], depth, start, width, cost, base, tooltip, name };
   });
   /** @typedef {(typeof boxes)[number]} Box */
 
@@ -27,6 +29,10 @@ import { decodeName, fitLabels } from "quern/labels.js";
   const room = Number(document.documentElement.getAttribute("width")) - 2 * MARGIN;
   let zoomed = boxes[0];
   let searched = "";
+  /** @type {Box[]} */
+  let matches = [];
+  /** Read at the first search. @type {ReturnType<typeof readCosts> | undefined} */
+  let costs;
 
   /** @param {Box} box @param {number} x @param {number} width */
   const place = (box, x, width) => {
@@ -53,24 +59,22 @@ import { decodeName, fitLabels } from "quern/labels.js";
     });
   };
 
-  /** @param {Box} outer @param {Box} inner */
+  /** @typedef {import("quern/svg/search.js").Drawn} Drawn */
+
+  /** @param {Drawn} outer @param {Drawn} inner */
   const contains = (outer, inner) =>
     outer.depth <= inner.depth &&
     outer.start <= inner.start &&
     inner.start + inner.width <= outer.start + outer.width;
 
-  /** A match inside a match counts once. */
   const showMatched = () => {
-    let matched = 0;
-    let end = 0;
-    for (const box of boxes) {
-      if (box.matches && box.start >= end && contains(zoomed, box)) {
-        matched += box.width;
-        end = box.start + box.width;
-      }
-    }
-    const share = ((100 * matched) / (zoomed.width || 1)).toFixed(2);
-    byId("matched").textContent = searched && `Matched: ${share}%`;
+    if (searched) costs ??= readCosts(byId("costs"), boxes);
+    byId("matched").textContent =
+      searched && costs
+        ? matchedText(costs, new RegExp(searched), matches, boxes[0], zoomed, (box) =>
+            contains(zoomed, box),
+          )
+        : "";
     byId("search").textContent = searched ? "Clear search" : "Search";
   };
 
@@ -101,10 +105,9 @@ import { decodeName, fitLabels } from "quern/labels.js";
       return;
     }
     searched = expression;
-    for (const box of boxes) {
-      box.matches = searched !== "" && box.depth > 0 && pattern.test(box.name);
-      box.group.classList.toggle("match", box.matches);
-    }
+    for (const box of matches) box.group.classList.remove("match");
+    matches = boxes.filter((box) => searched && box.depth && pattern.test(box.name));
+    for (const box of matches) box.group.classList.add("match");
     showMatched();
   };
 
@@ -116,12 +119,29 @@ import { decodeName, fitLabels } from "quern/labels.js";
     return group ? boxOf.get(group) : undefined;
   };
 
+  /** The name gives way to the figures. @param {Box | undefined} box */
+  const showDetails = (box) => {
+    const figures = box?.tooltip.slice(box.name.length) ?? "";
+    const left = Math.max(Math.floor(room / GLYPH_WIDTH) - figures.length, 8);
+    const [label] = box
+      ? fitLabels([{ name: decodeName(box.name, partsOf.get(box.name) ?? ""), room: left }])
+      : [];
+    byId("details").textContent = (label?.text ?? "") + figures;
+  };
+
+  const keepBarInSight = () => {
+    const picture = document.documentElement.getBoundingClientRect();
+    const scale = picture.width / (room + 2 * MARGIN);
+    const top = Number(byId("bar").children[0].getAttribute("y"));
+    const [x, y] = [-picture.left / scale, -picture.top / scale - top].map((by) => Math.max(by, 0));
+    byId("bar").setAttribute("transform", `translate(${x} ${y})`);
+  };
+
   byId("boxes").addEventListener("click", (event) => zoom(boxAt(event) ?? zoomed));
   byId("reset").addEventListener("click", () => zoom(boxes[0]));
   byId("search").addEventListener("click", () => (searched ? search("") : ask()));
-  document.addEventListener("mouseover", (event) => {
-    byId("details").textContent = boxAt(event)?.tooltip ?? "";
-  });
+  document.addEventListener("mouseover", (event) => showDetails(boxAt(event)));
+  addEventListener("scroll", keepBarInSight);
   document.addEventListener("keydown", (event) => {
     if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();

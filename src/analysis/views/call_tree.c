@@ -207,7 +207,7 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
     builder.least_width = (int64_t)MIN(least_width, INT64_MAX);
     TRY(array_push(&builder.cursors, (struct cursor){0}));
     TRY(array_push(&builder.waiting,
-                   (struct group){{0, NO_INDEX, FRAME_NATIVE, .total = builder.totals[0]},
+                   (struct group){{0, NO_INDEX, FRAME_LEADING, .total = builder.totals[0]},
                                   .cursor_count = 1}));
     while (builder.waiting.count) {
         struct group group = builder.waiting.items[--builder.waiting.count];

@@ -4,7 +4,7 @@
 #include "formats/format.h"
 
 /// The letter of each frame type's "_[x]" suffix, or a space where it has none.
-#define FRAME_SUFFIX_LETTERS " jik01w   "
+#define FRAME_SUFFIX_LETTERS " jik01w    "
 
 #define FOLDED_EVENT "samples"
 /// The first of two columns.

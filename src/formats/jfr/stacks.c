@@ -166,7 +166,8 @@ static quern_error *add_leaf(struct jfr_stacks *stacks, uint32_t entry, uint32_t
         TRY(finish_text(stacks, &function.name));
         TRY(build_function(stacks->profile, function, made));
     }
-    return build_frame(stacks->profile, (struct location){.function = *made}, stack);
+    return build_frame(stacks->profile, (struct location){.function = *made, .type = FRAME_CLASS},
+                       stack);
 }
 
 quern_error *jfr_build_stack(struct jfr_stacks *stacks, uint32_t trace, uint32_t leaf,

@@ -3,12 +3,12 @@
 #include "analysis/estimate/unfold.h"
 #include "model/events.h"
 
-quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
-                        const struct stack_tree *stacks)
+quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile, bool is_estimate,
+                        size_t negatives)
 {
-    if (stacks->is_estimate && !profile->origin.is_estimate)
+    if (is_estimate && !profile->origin.is_estimate)
         TRY(warn_of_estimate(warnings));
-    return warn(warnings, stacks->dropped,
+    return warn(warnings, negatives,
                 "a flame graph cannot show negative costs, so such stacks are left out");
 }
 

@@ -32,7 +32,7 @@ MUST_USE quern_error *flame_write_page(const struct comparison *comparison,
 // What the two share.
 
 MUST_USE quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
-                                 const struct stack_tree *stacks);
+                                 bool is_estimate, size_t negatives);
 MUST_USE quern_error *flame_title(const struct comparison *comparison,
                                   const struct flame_settings *settings, struct arena *arena,
                                   struct span *title);

@@ -14,14 +14,26 @@ static const struct hue plain_hues[] = {
     [PALETTE_ORANGE] = {0xdc7800, 0xffa01e},
 };
 
-/// async-profiler's.
+/// async-profiler's, but for the last three, which it does not tell from others.
 static const struct hue type_hues[FRAME_TYPES] = {
     [FRAME_INTERPRETED] = {0xb2e1b2, 0xc6f5c6}, [FRAME_JIT] = {0x50e150, 0x6eff6e},
     [FRAME_INLINED] = {0x50cccc, 0x6eeaea},     [FRAME_NATIVE] = {0xe15a5a, 0xff8282},
     [FRAME_CPP] = {0xc8c83c, 0xe6e646},         [FRAME_KERNEL] = {0xe17d00, 0xff9b00},
-    [FRAME_C1] = {0xcce880, 0xe0fc94},          [FRAME_WAKER] = {0x50cccc, 0x6eeaea},
-    [FRAME_LEADING] = {0xe15a5a, 0xff8282},
+    [FRAME_C1] = {0xcce880, 0xe0fc94},          [FRAME_WAKER] = {0x82a0f0, 0xa0beff},
+    [FRAME_LEADING] = {0xb4bccd, 0xc8d0e1},     [FRAME_CLASS] = {0xc88ce6, 0xe1aaff},
 };
+
+const char *frame_type_title(enum frame_type type)
+{
+    static const char *const titles[FRAME_TYPES] = {
+        [FRAME_JIT] = "compiled",          [FRAME_INLINED] = "inlined",
+        [FRAME_KERNEL] = "kernel",         [FRAME_INTERPRETED] = "interpreted",
+        [FRAME_C1] = "C1-compiled",        [FRAME_WAKER] = "waker",
+        [FRAME_NATIVE] = "native",         [FRAME_CPP] = "C++ or Rust",
+        [FRAME_LEADING] = "thread or CPU", [FRAME_CLASS] = "class",
+    };
+    return titles[type];
+}
 
 /// A number from 0 to 255 for each channel.
 struct shade {
@@ -39,6 +51,12 @@ static struct shade shade_of(struct span name, bool by_prefix)
     for (size_t i = 0; i < MIN(name.size, 4); i++)
         level += ((unsigned char)name.data[i] * 37U & 0xff) >> (i + 1);
     return (struct shade){{level, level, level}};
+}
+
+uint32_t name_shade(struct span name, bool by_prefix)
+{
+    struct shade shade = shade_of(name, by_prefix);
+    return shade.parts[0] << 16 | shade.parts[1] << 8 | shade.parts[2];
 }
 
 static uint32_t mix(struct hue hue, struct shade shade)
@@ -92,11 +110,18 @@ uint32_t frame_color(struct coloring coloring, struct span name, enum frame_type
     }
 }
 
+uint32_t frame_type_color(enum frame_type type)
+{
+    return mix(type_hues[type], (struct shade){{128, 128, 128}});
+}
+
 uint32_t change_color(int64_t before, int64_t after)
 {
     enum { UNCHANGED = 0xe4e4e4, FAINTEST = 30 };
     if (before == after)
         return UNCHANGED;
+    if (!before || !after)
+        return after ? 0xffa81e : 0x3cc8c8;
     uint32_t level = FAINTEST + (uint32_t)scale_rounded(MAX(before, after) - MIN(before, after),
                                                         255 - FAINTEST, MAX(before, after));
     return mix((struct hue){UNCHANGED, after > before ? 0xff5a48 : 0x5a96ff},

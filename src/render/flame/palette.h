@@ -26,8 +26,14 @@ struct coloring {
     bool by_prefix; ///< Names that start alike look alike.
 };
 
-/// As 0xRRGGBB.
+/// As 0xRRGGBB. viewer/colors.js has the same rules, and takes a name's shade from here.
 uint32_t frame_color(struct coloring coloring, struct span name, enum frame_type type);
-/// Red for growth and blue for a fall, the stronger the larger in proportion. viewer/boxes.js
-/// has the same rule.
+uint32_t name_shade(struct span name, bool by_prefix);
+
+/// For a legend. A plain frame has no title.
+const char *frame_type_title(enum frame_type type);
+uint32_t frame_type_color(enum frame_type type);
+
+/// Red for growth and blue for a fall, the stronger the larger in proportion. What is new or has
+/// vanished has a colour of its own.
 uint32_t change_color(int64_t before, int64_t after);

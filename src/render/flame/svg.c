@@ -3,6 +3,7 @@
 #include "model/events.h"
 #include "render/assets.h"
 #include "render/flame/flame.h"
+#include "render/flame/search_table.h"
 #include "render/markup.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
@@ -16,11 +17,19 @@ enum {
     MARGIN = 10,
     TITLE_HEIGHT = 36,
     NOTE_HEIGHT = 16,
-    STATUS_HEIGHT = 28,
+    BAR_HEIGHT = 38,
+    SWATCH_SIZE = 10,
+    NOTE_GLYPH = 7,
     LABEL_INSET = 3,
     GLYPH_HUNDREDTHS = 665,
     LOWEST_LABELLED_ROW = 11,
     FEWEST_GLYPHS = 3,
+};
+
+struct legend_entry {
+    const char *title;
+    uint32_t color;
+    int64_t x, row;
 };
 
 struct picture {
@@ -37,6 +46,8 @@ struct picture {
     byte_array parts;
     struct coloring coloring;
     struct span notes[5];
+    struct legend_entry legend[FRAME_TYPES];
+    size_t legend_count;
     int64_t width, row_height, top, height;
 };
 
@@ -86,14 +97,14 @@ static void write_cost(const struct picture *picture, int64_t cost)
     }
 }
 
-static void write_change(const struct picture *picture, struct weights total)
+static void write_change(const struct picture *picture, struct weights total, const char *mark)
 {
     struct output *output = picture->output;
-    output_format(output, "before %s, after ",
-                  cost_text(picture->profile, picture->settings->event, total.base).text);
+    output_format(output, "before %s%s, after %s", mark,
+                  cost_text(picture->profile, picture->settings->event, total.base).text, mark);
     write_cost(picture, total.cost);
     output_format(
-        output, ", change %s, %s)</title>",
+        output, ", change %s%s, %s)</title>", mark,
         change_text(picture->profile, picture->settings->event, total.base, total.cost).text,
         !total.base   ? "new"
         : !total.cost ? "vanished"
@@ -107,10 +118,12 @@ static void write_tooltip(const struct picture *picture, const struct box *box, 
     output_text(output, "<title>");
     markup_text(output, name);
     output_text(output, " (");
+    const char *mark = picture->stacks.is_estimate && box->depth ? "~" : "";
     if (picture->compares) {
-        write_change(picture, box->total);
+        write_change(picture, box->total, mark);
         return;
     }
+    output_text(output, mark);
     write_cost(picture, box->total.cost);
     output_text(output, ", ");
     output_text(output, share_text(box->total.cost, picture->tree.boxes.items[0].total.cost).text);
@@ -207,6 +220,10 @@ static quern_error *write_box(struct picture *picture, const struct box *box)
     write_number(output, "<g data-box=\"", box->depth);
     write_number(output, " ", box->start);
     write_number(output, " ", box->total.width);
+    if (picture->compares) {
+        write_number(output, ",", box->total.cost);
+        write_number(output, ",", box->total.base);
+    }
     write_number(output, " ", count_openings(name));
     TRY(write_parts(picture, box));
     output_text(output, "\">");
@@ -229,7 +246,7 @@ static quern_error *write_box(struct picture *picture, const struct box *box)
 /// Browsers differ on modules in SVG, so these become one script, without imports and exports.
 static void write_script(struct output *output)
 {
-    static const char *const modules[] = {"labels.js", "svg/zoom.js"};
+    static const char *const modules[] = {"labels.js", "svg/search.js", "svg/zoom.js"};
     output_text(output, "<script><![CDATA[\n\"use strict\";\n");
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         for (struct span rest = asset_named(modules[i]); rest.size;) {
@@ -269,13 +286,64 @@ static void write_heading(const struct picture *picture, struct span title)
         output_text(output, "</text>\n");
         y += NOTE_HEIGHT;
     }
-    int64_t right = picture->width - MARGIN, bottom = picture->height - 10;
-    output_format(output,
-                  "<text id=\"reset\" x=\"%d\" y=\"25\"/><text id=\"search\" x=\"%" PRId64
-                  "\" y=\"25\"/>\n"
-                  "<text id=\"details\" x=\"%d\" y=\"%" PRId64
-                  "\"/><text id=\"matched\" x=\"%" PRId64 "\" y=\"%" PRId64 "\"/>\n",
-                  MARGIN, right, MARGIN, bottom, right, bottom);
+    for (const struct legend_entry *entry = picture->legend;
+         entry < picture->legend + picture->legend_count; entry++) {
+        int64_t baseline = y + entry->row * NOTE_HEIGHT;
+        output_format(output, "<rect x=\"%" PRId64 "\" y=\"%" PRId64 "\" width=\"%d\" height=\"%d",
+                      entry->x, baseline - SWATCH_SIZE + 1, SWATCH_SIZE, SWATCH_SIZE);
+        write_color(output, "\" rx=\"2\" fill=\"#", entry->color);
+        output_format(output,
+                      "\"/><text class=\"legend\" x=\"%" PRId64 "\" y=\"%" PRId64 "\">%s</text>\n",
+                      entry->x + SWATCH_SIZE + 4, baseline, entry->title);
+    }
+}
+
+/// The script fills it, and keeps it in sight. It comes last, to lie above the boxes.
+static void write_bar(const struct picture *picture)
+{
+    int64_t top = picture->top - BAR_HEIGHT;
+    output_format(picture->output,
+                  "<g id=\"bar\"><rect y=\"%" PRId64
+                  "\" width=\"100%%\" height=\"%d\" fill=\"#fbfaf7\"/>"
+                  "<text x=\"%d\" y=\"%" PRId64 "\"><tspan id=\"search\"/><tspan id=\"reset\" "
+                  "dx=\"16\"/><tspan id=\"matched\" dx=\"16\"/></text>"
+                  "<text id=\"details\" x=\"%d\" y=\"%" PRId64 "\"/></g>\n",
+                  top, BAR_HEIGHT - 1, MARGIN, top + 15, MARGIN, top + 31);
+}
+
+/// Entries fill rows from the left. Returns the number of rows.
+static int64_t make_legend(struct picture *picture)
+{
+    static const struct {
+        const char *title;
+        int64_t before, after;
+    } changes[] = {
+        {"grew", 1, 3}, {"shrank", 3, 1}, {"new", 0, 1}, {"vanished", 1, 0}, {"unchanged", 1, 1}};
+    struct legend_entry *legend = picture->legend;
+    size_t count = 0;
+    unsigned types = 0;
+    for (size_t i = 0; picture->compares && i < COUNT_OF(changes); i++)
+        legend[count++] = (struct legend_entry){changes[i].title,
+                                                change_color(changes[i].before, changes[i].after)};
+    for (size_t i = 1;
+         !count && picture->coloring.palette == PALETTE_TYPES && i < picture->tree.boxes.count; i++)
+        types |= 1U << picture->tree.boxes.items[i].type;
+    for (enum frame_type type = FRAME_JIT; type < FRAME_TYPES; type++)
+        if (types >> type & 1)
+            legend[count++] = (struct legend_entry){frame_type_title(type), frame_type_color(type)};
+    int64_t x = MARGIN, row = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t width = 3 * SWATCH_SIZE + NOTE_GLYPH * (int64_t)strlen(legend[i].title);
+        if (x > MARGIN && x + width > picture->width) {
+            x = MARGIN;
+            row++;
+        }
+        legend[i].x = x;
+        legend[i].row = row;
+        x += width;
+    }
+    picture->legend_count = count;
+    return count ? row + 1 : 0;
 }
 
 /// Empty room looks like self cost, so much of it needs a word, and most of it a note as well.
@@ -320,14 +388,14 @@ static quern_error *lay_out(struct picture *picture, struct warnings *warnings)
                 : SPAN("Estimated from a call graph: the total and the self costs are "
                        "exact, the stacks are not");
     if (picture->compares)
-        picture->notes[3] =
-            SPAN("Red grew and blue shrank. A stack is as wide as the larger of its two costs");
+        picture->notes[3] = SPAN("A stack is as wide as the larger of its two costs");
     TRY(tell_of_narrow_boxes(picture, warnings, &picture->notes[4]));
-    picture->top = TITLE_HEIGHT + 4;
+    picture->coloring = flame_coloring(settings, &picture->stacks);
+    picture->top = TITLE_HEIGHT - 4 + NOTE_HEIGHT * make_legend(picture) + BAR_HEIGHT;
     for (size_t i = 0; i < COUNT_OF(picture->notes); i++)
         picture->top += picture->notes[i].size ? NOTE_HEIGHT : 0;
     picture->height =
-        picture->top + picture->row_height * ((int64_t)picture->tree.depth + 1) + STATUS_HEIGHT;
+        picture->top + picture->row_height * ((int64_t)picture->tree.depth + 1) + MARGIN;
     return NULL;
 }
 
@@ -341,16 +409,17 @@ quern_error *flame_write_svg(const struct comparison *comparison,
     struct span title;
     TRY(stack_tree_make(&picture.stacks, comparison,
                         &(struct stack_selection){settings->event, .drops_negative = true}));
-    TRY(flame_warn(warnings, profile, &picture.stacks));
+    TRY(flame_warn(warnings, profile, picture.stacks.is_estimate, picture.stacks.dropped));
     TRY(flame_title(comparison, settings, &picture.arena, &title));
     TRY(lay_out(&picture, warnings));
     TRY(label_boxes(&picture));
-    picture.coloring = flame_coloring(settings, &picture.stacks);
     write_heading(&picture, title);
     output_text(output, "<g id=\"boxes\">\n");
     for (size_t i = 0; i < picture.tree.boxes.count && !output->fault; i++)
         TRY(write_box(&picture, &picture.tree.boxes.items[i]));
     output_text(output, "</g>\n");
+    write_bar(&picture);
+    TRY(write_search_table(comparison, settings->event, &picture.stacks, &picture.tree, output));
     write_script(output);
     output_text(output, "</svg>\n");
     return NULL;

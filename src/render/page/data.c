@@ -14,6 +14,10 @@ static void write_start(const struct flame_settings *settings, struct json_write
     json_string(json, "reverse", span_of(settings->reverse ? "true" : ""));
     json_string(json, "inverted", span_of(settings->inverted ? "true" : ""));
     json_string(json, "heavy", span_of(settings->left_heavy ? "true" : ""));
+    struct span palettes = SPAN(PALETTE_NAMES), palette = SPAN("");
+    for (size_t i = 0; i <= settings->coloring.palette; i++)
+        palette = span_take_until(&palettes, '|');
+    json_string(json, "colors", palette);
     json_close(json);
 }
 
@@ -27,6 +31,7 @@ static quern_error *write_about(const struct page *page, struct arena *arena,
     json_string(json, "profile", inputs);
     json_string(json, "subtitle", span_of(settings->subtitle));
     json_string(json, "countName", span_of(settings->count_name));
+    json_decimal(json, "minShare", settings->has_min_share ? settings->min_share : 0, 9);
     json_uint(json, "rowHeight", settings->row_height);
     json_close(json);
     write_start(settings, json);
@@ -99,6 +104,8 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
     JSON_INTS(json, "object", i, count, objects[i]);
     JSON_INTS(json, "isBound", i, count, diff_row_name(&rows[i])->is_bound);
     JSON_INTS(json, "inlined", i, count, diff_row_name(&rows[i])->inlined);
+    JSON_INTS(json, "shade", i, count,
+              name_shade(diff_row_name(&rows[i])->name, page->settings->coloring.by_prefix));
     json_bool(json, "isEstimate",
               page->profile->origin.is_estimate || (base && base->origin.is_estimate));
     json_close(json);

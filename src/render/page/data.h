@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/diff.h"
+#include "analysis/views/stack_table.h"
 #include "io/json_writer.h"
 #include "render/flame/flame.h"
 
@@ -24,14 +25,22 @@ MUST_USE quern_error *page_main(const struct page *page, size_t events, struct j
 void page_costs(struct json_writer *json, const struct diff_row *rows, size_t count,
                 enum side_id side, size_t event);
 
-struct page_tree {
-    struct comparison comparison;
-    const uint32_t *page_id;
-    uint32_t event;
-    size_t most_boxes;         ///< About so many, unless the settings give a least share.
-    struct warnings *warnings; ///< NULL for none.
-};
+/// How many numbers the stacks of a page may take, each about a byte and a half: those that it
+/// opens with, and all others together.
+enum { STACKS_BUDGET = 1600000, OTHER_STACKS_BUDGET = 2000000, LEAST_STACKS_BUDGET = 20000 };
 
-/// Writes a TreeData.
-MUST_USE quern_error *page_tree(struct page_tree request, const struct flame_settings *settings,
-                                struct json_writer *json);
+static inline size_t stacks_budget(bool is_first, size_t tables)
+{
+    return is_first ? STACKS_BUDGET
+                    : MIN(MAX(OTHER_STACKS_BUDGET / tables, LEAST_STACKS_BUDGET), STACKS_BUDGET);
+}
+
+/// Whether one table holds the stacks of all events and threads. Else each pair has its own.
+static inline bool page_has_one_table(const struct page *page)
+{
+    return page->profile->shape == SHAPE_STACKS && !page->comparison->sides[BASE];
+}
+
+/// Cuts the table to size, and writes it as a StackTable.
+MUST_USE quern_error *page_stacks(const struct page *page, struct stack_table *table,
+                                  size_t most_numbers, struct json_writer *json);

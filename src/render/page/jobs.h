@@ -15,6 +15,7 @@ struct page_plan {
     const struct report_page_settings *settings;
     struct page page;
     ARRAY(struct page_thread) threads;
+    uint32_t *view_of; ///< By label set; 0 for a thread that was left out. NULL without threads.
     size_t threads_left_out;
     bool has_all_trees;       ///< Else only the first event has one.
     index_array listed;       ///< The functions whose lines are shown, hottest first.

@@ -40,6 +40,7 @@ static quern_error *choose_threads(struct page_plan *plan)
     uint32_t *thread_of;
     uint32_t *labels;
     TRY(arena_new(&all.arena, &labels, sets));
+    TRY(arena_new(&plan->page.arena, &plan->view_of, sets));
     TRY(number_threads(profile, &names, &all.arena, &thread_of));
     TRY(array_resize(&plan->threads, count));
     for (size_t i = 0; i < count; i++) {
@@ -47,8 +48,10 @@ static quern_error *choose_threads(struct page_plan *plan)
         TRY(arena_copy(&plan->page.arena, all.rows.items[i].name, &thread->name));
         uint32_t number =
             span_equals(thread->name, UNKNOWN_NAME) ? 0 : pool_find(&names, thread->name);
-        for (size_t set = 0; set < sets; set++)
+        for (size_t set = 0; set < sets; set++) {
             labels[set] = thread_of[set] == number ? 0 : NO_INDEX;
+            plan->view_of[set] = labels[set] ? plan->view_of[set] : (uint32_t)i + 1;
+        }
         TRY(profile_share(&thread->part, profile));
         TRY(profile_keep_labels(&thread->part, labels));
     }

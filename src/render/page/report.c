@@ -1,5 +1,5 @@
 // A plan first decides what fits into the page. Its parts are then written by jobs on several
-// threads, in two rounds: the trees, the call graphs and the part Main, and then the tables and
+// threads, in two rounds: the stacks, the call graphs and the part Main, and then the tables and
 // listings, which need those call graphs. Each job packs its parts into an output of its own, and
 // these are joined in the order of the jobs, so the page is the same for any number of threads.
 #include "render/page/report.h"
@@ -8,8 +8,6 @@
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 #include "render/text/heading.h"
-
-enum { BOXES_OF_FIRST_TREE = 120000, BOXES_OF_OTHER_TREES = 250000, FEWEST_BOXES = 5000 };
 
 struct writer {
     struct page_plan plan;
@@ -68,23 +66,28 @@ static quern_error *find_calls(struct page_job *job)
     return call_graph_make(job->calls, plan_view(job->plan, job->view).sides[NEW]);
 }
 
-static quern_error *write_tree(struct page_job *job)
+static quern_error *write_all_stacks(struct page_job *job)
 {
     const struct page_plan *plan = job->plan;
+    SCOPED(stack_table_free) struct stack_table table = {0};
+    TRY(stack_table_of_events(&table, plan->page.profile, plan->view_of));
+    TRY(page_stacks(&plan->page, &table, STACKS_BUDGET, &job->json));
+    return page_add_part(&job->parts, &job->json, "stacks");
+}
 
-    size_t events = plan->has_all_trees ? event_count(plan->page.profile) : 1;
-    // All threads together have about as many boxes as the whole has.
-    size_t share = BOXES_OF_OTHER_TREES / (events * MIN(plan->threads.count + 1, 4));
-    bool is_first = !job->view && job->event == plan->settings->event;
-    struct page_tree tree = {
-        plan_view(plan, job->view),
-        plan->page.page_id,
-        job->event,
-        is_first ? BOXES_OF_FIRST_TREE : MIN(MAX(share, FEWEST_BOXES), BOXES_OF_FIRST_TREE),
-    };
-
-    TRY(page_tree(tree, plan->page.settings, &job->json));
-    return page_add_part(&job->parts, &job->json, "tree/%u/%u", job->view, job->event);
+static quern_error *write_stacks_of_event(struct page_job *job)
+{
+    const struct page_plan *plan = job->plan;
+    SCOPED(stack_table_free) struct stack_table table = {0};
+    struct comparison view = plan_view(plan, job->view);
+    // All threads together have about as many stacks as the whole has.
+    size_t tables = (plan->has_all_trees ? event_count(plan->page.profile) : 1) *
+                    MIN(plan->threads.count + 1, 4);
+    TRY(stack_table_of_event(&table, &view, job->event));
+    TRY(page_stacks(&plan->page, &table,
+                    stacks_budget(!job->view && job->event == plan->settings->event, tables),
+                    &job->json));
+    return page_add_part(&job->parts, &job->json, "stacks/%u/%u", job->view, job->event);
 }
 
 static quern_error *run_job(void *writer, size_t index)
@@ -97,14 +100,18 @@ static quern_error *run_job(void *writer, size_t index)
     return error_first(error, output_take_fault(&job->parts));
 }
 
-static quern_error *list_trees(struct writer *writer)
+static quern_error *list_stacks(struct writer *writer)
 {
     const struct page_plan *plan = &writer->plan;
     TRY(array_resize(&writer->calls, plan->threads.count + 1));
+    bool has_one_table = page_has_one_table(&plan->page);
+    if (has_one_table)
+        TRY(array_push(&writer->jobs, (struct page_job){write_all_stacks, plan}));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
-        for (uint32_t event = 0; event < event_count(plan->page.profile); event++)
+        for (uint32_t event = 0; !has_one_table && event < event_count(plan->page.profile); event++)
             if (plan->has_all_trees || event == plan->settings->event)
-                TRY(array_push(&writer->jobs, (struct page_job){write_tree, plan, view, event}));
+                TRY(array_push(&writer->jobs,
+                               (struct page_job){write_stacks_of_event, plan, view, event}));
         TRY(array_push(&writer->jobs, (struct page_job){find_calls, plan, view,
                                                         .calls = &writer->calls.items[view]}));
     }
@@ -148,7 +155,7 @@ quern_error *report_page_write(const struct comparison *comparison,
         TRY(inputs_text(profile, &writer.plan.page.arena, &title));
     flame.title = title.data;
     TRY(page_plan_make(&writer.plan));
-    TRY(list_trees(&writer));
+    TRY(list_stacks(&writer));
     TRY(run_jobs(&writer, warnings));
     TRY(list_tables(&writer));
     TRY(run_jobs(&writer, warnings));

@@ -1,0 +1,78 @@
+#include "render/flame/search_table.h"
+
+#include "analysis/views/name_costs.h"
+#include "render/markup.h"
+
+struct name_order {
+    const quern_profile *profile;
+    const struct name_cost *list;
+};
+
+static int compare_names(const void *a, const void *b, void *context)
+{
+    const struct name_order *by = context;
+    return profile_compare_text(by->profile, by->list[*(const uint32_t *)a].name,
+                                by->list[*(const uint32_t *)b].name);
+}
+
+/// Only of plain characters, which the script counts as bytes are counted here.
+static size_t shared_start(struct span a, struct span b)
+{
+    size_t size = 0;
+    while (size < MIN(a.size, b.size) && a.data[size] == b.data[size] && a.data[size] >= ' ' &&
+           a.data[size] <= '~')
+        size++;
+    return size;
+}
+
+static void write_costs(struct output *output, const struct name_cost *cost)
+{
+    output_char(output, '\n');
+    output_text(output, cost->is_exact ? "" : "~");
+    for (int side = NEW; side >= BASE; side--) {
+        output_i64(output, cost->sides[side]);
+        output_char(output, ' ');
+    }
+}
+
+quern_error *write_search_table(const struct comparison *comparison, size_t event,
+                                const struct stack_tree *stacks, const struct call_tree *boxes,
+                                struct output *output)
+{
+    const quern_profile *profile = comparison->sides[NEW];
+    SCOPED(name_costs_free) struct name_costs costs = {0};
+    SCOPED(array_free) index_array undrawn = {0};
+    SCOPED_ARENA(scratch);
+    bool *is_drawn;
+    TRY(name_costs_make(&costs, comparison, event, stacks));
+    TRY(arena_new(&scratch, &is_drawn, costs.list.count));
+    output_format(output, "<metadata id=\"costs\" data-compares=\"%s\" data-estimate=\"%s\">",
+                  comparison->sides[BASE] ? "true" : "", stacks->is_estimate ? "true" : "");
+    for (size_t box = 1; box < boxes->boxes.count; box++) {
+        uint32_t place = costs.place_of.items[boxes->boxes.items[box].function];
+        if (is_drawn[place])
+            continue;
+        is_drawn[place] = true;
+        write_costs(output, &costs.list.items[place]);
+        output_char(output, '#');
+        output_i64(output, (int64_t)box);
+    }
+    for (uint32_t place = 0; place < costs.list.count; place++)
+        if (!is_drawn[place] && !costs_are_zero(costs.list.items[place].sides, 2))
+            TRY(array_push(&undrawn, place));
+    sort_items(undrawn.items, undrawn.count, sizeof *undrawn.items, compare_names,
+               &(struct name_order){profile, costs.list.items});
+    struct span last = SPAN("");
+    for (size_t i = 0; i < undrawn.count; i++) {
+        const struct name_cost *cost = &costs.list.items[undrawn.items[i]];
+        struct span name = profile_text(profile, cost->name);
+        size_t shared = shared_start(last, name);
+        write_costs(output, cost);
+        output_i64(output, (int64_t)shared);
+        output_char(output, ' ');
+        markup_text(output, span_from(name, shared));
+        last = name;
+    }
+    output_text(output, "</metadata>\n");
+    return NULL;
+}

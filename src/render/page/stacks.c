@@ -1,0 +1,77 @@
+// A table of stacks, as a page holds it: its frames in preorder, and its rows in their order.
+#include "base/digraph.h"
+#include "render/page/data.h"
+
+struct table_order {
+    index_array stacks, depths;
+    index_array rows, steps; ///< A row's stack lies so many after that of the row before.
+};
+
+static void table_order_free(struct table_order *order)
+{
+    array_free(&order->stacks);
+    array_free(&order->depths);
+    array_free(&order->rows);
+    array_free(&order->steps);
+}
+
+static quern_error *put_in_order(const struct stack_table *table, struct table_order *order)
+{
+    SCOPED_ARENA(scratch);
+    struct tree_walk walk;
+    struct buckets rows;
+    uint32_t *stack_of, depth = 0, step = 0;
+    TRY(arena_new(&scratch, &stack_of, table->rows.count));
+    for (size_t row = 0; row < table->rows.count; row++)
+        stack_of[row] = table->rows.items[row].stack;
+    TRY(buckets_fill(&rows, &scratch, tree_size(&table->tree), stack_of, table->rows.count));
+    TRY(tree_walk_start(&walk, &table->tree, &scratch));
+    while (tree_walk_next(&walk)) {
+        depth += walk.is_entering ? 1 : -1;
+        if (!walk.is_entering)
+            continue;
+        TRY(array_push(&order->stacks, walk.node));
+        TRY(array_push(&order->depths, depth));
+        step++;
+        for (uint32_t i = rows.starts[walk.node]; i < rows.starts[walk.node + 1]; i++, step = 0) {
+            TRY(array_push(&order->rows, rows.members[i]));
+            TRY(array_push(&order->steps, step));
+        }
+    }
+    return NULL;
+}
+
+quern_error *page_stacks(const struct page *page, struct stack_table *table, size_t most_numbers,
+                         struct json_writer *json)
+{
+    SCOPED(table_order_free) struct table_order order = {0};
+    TRY(stack_table_cut(table, most_numbers, page->profile->functions.count));
+    TRY(put_in_order(table, &order));
+    const struct table_frame *frames = table->frames.items;
+    const uint32_t *depths = order.depths.items, *rows = order.rows.items;
+    json_object(json, NULL);
+    json_bool(json, "isEstimate", table->is_estimate);
+    json_bool(json, "hasTypes", table->has_types);
+    json_object(json, "frames");
+    JSON_INTS(json, "function", i, table->frames.count,
+              frames[i].function == FUNCTION_CUT ? -2 : (int64_t)page->page_id[frames[i].function]);
+    JSON_INTS(json, "type", i, table->frames.count, frames[i].type);
+    json_close(json);
+    JSON_INTS(json, "rise", i, order.stacks.count, (i ? depths[i - 1] : 0) + 1 - depths[i]);
+    JSON_INTS(json, "frame", i, order.stacks.count,
+              tree_at(&table->tree, order.stacks.items[i]).key);
+    JSON_INTS(json, "step", i, order.rows.count, order.steps.items[i]);
+    JSON_INTS(json, "thread", i, order.rows.count, table->rows.items[rows[i]].thread);
+    json_array(json, "costs");
+    for (size_t column = 0; column < table->width; column++)
+        JSON_INTS(json, NULL, i, order.rows.count,
+                  cost_row(&table->costs, table->width, rows[i])[column]);
+    json_close(json);
+    json_array(json, "cutOut");
+    for (size_t function = 0; function < table->is_cut_out.count; function++)
+        if (table->is_cut_out.items[function])
+            json_int_item(json, page->page_id[function]);
+    json_close(json);
+    json_close(json);
+    return NULL;
+}
