@@ -25,7 +25,7 @@ const HUES = {
 
 /** @type {Record<number, [title: string, hue: Hue]>} */
 const TYPES = {
-  [TYPE.jit]: ["compiled", [0x50e150, 0x6eff6e]],
+  [TYPE.jit]: ["JIT-compiled", [0x50e150, 0x6eff6e]],
   [TYPE.inlined]: ["inlined", [0x50cccc, 0x6eeaea]],
   [TYPE.kernel]: ["kernel", [0xe17d00, 0xff9b00]],
   [TYPE.interpreted]: ["interpreted", [0xb2e1b2, 0xc6f5c6]],

@@ -260,6 +260,9 @@ static bool is_just_text(const struct parser *parser)
     if (!parser->prefix_end || text.data[parser->prefix_end - 1] == '`')
         return false;
     bool has_parameters = last->parameters > last->arguments;
+    // stackcollapse-perf.pl cuts the parameters off "void java.util.Map.put(...)".
+    if (parser->count > 3)
+        return false;
     if (parser->count > 1)
         return !has_parameters && !has_at(text, last[-1].aside, "::");
     return !has_at(text, last->tag, "<") && !has_at(text, last->tag, " <") &&

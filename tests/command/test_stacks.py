@@ -155,6 +155,40 @@ class Estimate(CommandTest):
                 {(r["name"], r["file"], r["line"]): r["self"]["Ir"] for r in rows}, run.line_costs()
             )
 
+    def test_cycles_are_fitted_to_their_inclusive_costs(self):
+        for seed in range(8):
+            run = Run(seed, functions=40, calls=300)
+            inclusive = costs_of(self.estimate(run.callgrind(), "-e", "Ir"))[1]
+            for name, cost in run.inclusive_costs().items():
+                self.assertAlmostEqual(inclusive[name], cost, delta=run.total() * 0.03)
+
+    def test_two_estimates_share_their_stacks(self):
+        for seed in range(4):
+            runs = [Run(seed, functions=40, calls=300) for _ in range(2)]
+            for call in runs[1].calls[::3]:
+                call.lines.update({at: [3 * n for n in costs] for at, costs in call.lines.items()})
+            names = [self.write(f"{side}", run.callgrind()) for side, run in enumerate(runs)]
+            text = self.quern("diff", "-q", "--to", "folded", *names)
+            lines = [line.rsplit(" ", 2) for line in text.splitlines()]
+            for side, run in enumerate(runs, 1):
+                own, inclusive = costs_of({line[0]: int(line[side]) for line in lines})
+                self.assertEqual(own, run.self_costs())
+                for name, cost in run.inclusive_costs().items():
+                    self.assertAlmostEqual(inclusive[name], cost, delta=run.total() * 0.03)
+                alone = sum(int(line[side]) for line in lines if line[3 - side] == "0")
+                self.assertLess(alone, run.total() / 100)
+            same = self.quern("diff", "-q", "--to", "folded", names[0], names[0]).splitlines()
+            self.assertTrue(all(line.split()[-1] == line.split()[-2] for line in same))
+
+    def test_a_call_that_one_side_lacks_is_not_shared(self):
+        graph = "events: A\nfn=main\ncfn=a\ncalls=1 1\n1 {}\ncfn=b\ncalls=1 1\n1 {}\n"
+        graph += "fn=a\n1 1\nfn=b\n1 1\nfn={}\ncfn=work\ncalls=1 1\n1 9\nfn=work\n1 9\n"
+        names = self.write("1", graph.format(10, 1, "a")), self.write("2", graph.format(1, 10, "b"))
+        self.assertEqual(
+            self.quern("diff", "-q", "--to", "folded", *names).splitlines(),
+            ["main;a 1 1", "main;a;work 9 0", "main;b 1 1", "main;b;work 0 9"],
+        )
+
     def test_size_follows_arcs_not_paths(self):
         # 2^60 paths.
         text, layers = "events: A\n", 60

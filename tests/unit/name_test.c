@@ -53,6 +53,7 @@ TEST(each_language_has_its_parts)
         {"Cart.add /srv/cart.js:39", "", "Cart.", "add", "", "cart.js:39"},
         {"src/io/input.c", "", "io/", "input.c", "", ""},
         {"load config.json", "", "", "load config.json", "", ""},
+        {"void java.util.Map.put", "void ", "Map.", "put", "", ""},
         {"[worker tid=7]", "", "", "[worker tid=7]", "", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -13,7 +13,7 @@
 
 enum { FEWEST_SWEEPS = 40, MOST_SWEEPS = 300, LARGEST_STEP = 2 };
 /// How many numbers all sweeps may touch, beyond the fewest.
-enum { WORK_BUDGET = 60000000 };
+enum { WORK_BUDGET = 45000000 };
 /// The power to which steps are raised in the end.
 #define LAST_DAMPING 0.05
 

@@ -26,7 +26,7 @@ static const struct hue type_hues[FRAME_TYPES] = {
 const char *frame_type_title(enum frame_type type)
 {
     static const char *const titles[FRAME_TYPES] = {
-        [FRAME_JIT] = "compiled",          [FRAME_INLINED] = "inlined",
+        [FRAME_JIT] = "JIT-compiled",      [FRAME_INLINED] = "inlined",
         [FRAME_KERNEL] = "kernel",         [FRAME_INTERPRETED] = "interpreted",
         [FRAME_C1] = "C1-compiled",        [FRAME_WAKER] = "waker",
         [FRAME_NATIVE] = "native",         [FRAME_CPP] = "C++ or Rust",
