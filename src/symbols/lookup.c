@@ -139,14 +139,20 @@ static quern_error *look_up(void *context, size_t job)
                : look_up_in_table(object, lookup->paths, &scratch);
 }
 
-/// The longest jobs go first. The kernel takes long to list its symbols, however few are wanted.
+/// The kernel takes long to list its symbols, however few are wanted.
+static size_t effort_of(const struct code_object *object)
+{
+    return object->kind != OBJECT_KERNEL ? object->wanted.count
+           : object->kernel.symbols.size ? 0
+                                         : SIZE_MAX;
+}
+
+/// The longest jobs go first.
 static int compare_effort(const void *a, const void *b, void *context)
 {
     (void)context;
-    const struct code_object *left = *(struct code_object *const *)a,
-                             *right = *(struct code_object *const *)b;
-    int order = ORDER(right->kind == OBJECT_KERNEL, left->kind == OBJECT_KERNEL);
-    return order ? order : ORDER(right->wanted.count, left->wanted.count);
+    return ORDER(effort_of(*(struct code_object *const *)b),
+                 effort_of(*(struct code_object *const *)a));
 }
 
 quern_error *code_look_up(struct code_object *objects, size_t count,

@@ -216,6 +216,7 @@ quern_error *tally_samples(struct tally *tally, struct record_order *order)
     static const struct job_steps steps = {take_batch, walk_batch, join_batch};
     tally->machine.recording = order->recording;
     tally->places = (struct shared_places){PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                                           PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                            &order->reading->settings->symbol_paths};
     struct counting counting = {tally, order};
     // Batches take uneven times, and spare ones keep a thread from waiting for an earlier one's

@@ -23,25 +23,52 @@ static quern_error *find_rule(struct shared_places *places, struct object *objec
     return frame_rules_find(object->rules, offset, rule);
 }
 
-static quern_error *add_place(struct shared_places *places, struct recent_place *recent)
+static bool find_place(struct shared_places *places, struct place place,
+                       struct recent_place *recent)
+{
+    pthread_mutex_lock(&places->lock);
+    uint32_t id = set_find(&places->list, &place);
+    if (id != NO_INDEX)
+        recent->rule = places->rules.items[id];
+    pthread_mutex_unlock(&places->lock);
+    recent->place = id + 1;
+    return id != NO_INDEX;
+}
+
+/// Another thread may have added it meanwhile.
+static quern_error *add_place(struct shared_places *places, struct place place,
+                              struct recent_place *recent)
+{
+    uint32_t id;
+    TRY(array_reserve(&places->rules, places->list.count + 1));
+    TRY(set_intern(&places->list, &place, &id));
+    places->rules.count = places->list.count;
+    places->rules.items[id] = recent->rule;
+    recent->place = id + 1;
+    return NULL;
+}
+
+static quern_error *learn_place(struct shared_places *places, struct recent_place *recent)
 {
     const struct region *region = region_at(recent->space, recent->address);
     const struct mapped_object *mapping = region ? region->mapping : NULL;
     struct place place = {.segment = NO_INDEX};
+    quern_error *error = NULL;
     if (mapping)
         place =
             (struct place){recent->address - mapping->bias, mapping->segment, recent->is_unwound};
-    uint32_t id;
-    TRY(array_reserve(&places->rules, places->list.count + 1));
-    TRY(set_intern(&places->list, &place, &id));
-    if (id == places->rules.count) {
-        places->rules.items[places->rules.count++] = NULL;
-        if (mapping && place.is_unwound && mapping->object->kind == OBJECT_BY_OFFSET)
-            TRY(find_rule(places, mapping->object, place.offset, &places->rules.items[id]));
+    if (find_place(places, place, recent))
+        return NULL;
+    if (mapping && place.is_unwound && mapping->object->kind == OBJECT_BY_OFFSET) {
+        pthread_mutex_lock(&places->rules_lock);
+        error = find_rule(places, mapping->object, place.offset, &recent->rule);
+        pthread_mutex_unlock(&places->rules_lock);
     }
-    recent->rule = places->rules.items[id];
-    recent->place = id + 1;
-    return NULL;
+    TRY(error);
+    pthread_mutex_lock(&places->lock);
+    error = add_place(places, place, recent);
+    pthread_mutex_unlock(&places->lock);
+    return error;
 }
 
 /// `rule` is NULL for a frame that is not unwound.
@@ -54,10 +81,7 @@ static inline quern_error *add_frame(struct walker *walker, const struct region 
     if (recent->address != address || recent->space != space || !recent->place ||
         recent->is_unwound != (rule != NULL)) {
         *recent = (struct recent_place){space, address, .is_unwound = rule != NULL};
-        pthread_mutex_lock(&walker->places->lock);
-        quern_error *error = add_place(walker->places, recent);
-        pthread_mutex_unlock(&walker->places->lock);
-        TRY(error);
+        TRY(learn_place(walker->places, recent));
     }
     if (rule)
         *rule = recent->rule;

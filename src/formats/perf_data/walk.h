@@ -16,6 +16,7 @@ struct place {
 /// What all walkers share. Places are numbered in no fixed order.
 struct shared_places {
     pthread_mutex_t lock;
+    pthread_mutex_t rules_lock; ///< For the objects' rules and `memory`. Finding a rule is slow.
     const struct symbol_paths *paths;
     SET(struct place) list;
     ARRAY(const struct frame_rule *) rules; ///< One for each.
