@@ -26,8 +26,9 @@ quern_error *symbolizer_look_up(struct symbolizer *symbolizer)
     return NULL;
 }
 
-quern_error *symbolizer_text(struct symbolizer *symbolizer, uint32_t object, uint32_t text,
-                             uint32_t *id)
+/// The profile's id for one of an object's strings.
+static quern_error *symbolizer_text(struct symbolizer *symbolizer, uint32_t object, uint32_t text,
+                                    uint32_t *id)
 {
     uint32_t *known = &symbolizer->texts.items[object][text];
     if (text && !*known)

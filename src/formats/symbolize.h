@@ -22,10 +22,6 @@ MUST_USE quern_error *symbolizer_add(struct symbolizer *symbolizer, enum object_
                                      const char *path, const char *build_id, uint32_t *object);
 MUST_USE quern_error *symbolizer_look_up(struct symbolizer *symbolizer);
 
-/// The profile's id for one of an object's strings.
-MUST_USE quern_error *symbolizer_text(struct symbolizer *symbolizer, uint32_t object, uint32_t text,
-                                      uint32_t *id);
-
 struct code_address {
     uint32_t object; ///< NO_INDEX for an address in none.
     uint64_t wanted;

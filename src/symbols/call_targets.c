@@ -15,12 +15,6 @@ static bool target_of(struct span text, uint64_t *target)
     return span_take(&last, SPAN("0x")) && span_take_hex(&last, target) && !last.size;
 }
 
-static int compare_targets(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 quern_error *name_call_targets(struct disassembly *disassembly, const struct binary *binary)
 {
     SCOPED_ARENA(scratch);
@@ -33,7 +27,7 @@ quern_error *name_call_targets(struct disassembly *disassembly, const struct bin
     TRY(arena_new(&scratch, &targets, disassembly->instructions.count));
     for (size_t i = 0; i < disassembly->instructions.count; i++)
         count += target_of(instructions[i].text, &targets[count]);
-    sort_items(targets, count, sizeof *targets, compare_targets, NULL);
+    sort_items(targets, count, sizeof *targets, compare_addresses, NULL);
     TRY(arena_new(&scratch, &found, count));
     TRY(symbol_search_start(&search, targets, count, &scratch));
     offer_elf_symbols(&search, binary);

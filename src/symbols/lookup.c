@@ -3,12 +3,6 @@
 #include "base/workers.h"
 #include "symbols/debug_info.h"
 
-static int compare_addresses(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static quern_error *start_sites(struct code_object *object)
 {
     uint64_t *wanted = object->wanted.items;

@@ -12,6 +12,12 @@ quern_error *symbol_search_start(struct symbol_search *search, const uint64_t *a
     return arena_new(arena, &search->candidates, count);
 }
 
+int compare_addresses(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 static size_t leading_underscores(struct span name)
 {
     size_t count = 0;

@@ -30,6 +30,9 @@ void symbol_search_offer(struct symbol_search *search, const struct code_symbol 
 /// Sets `found[i]` to the symbol of address i, or to NULL.
 void symbol_search_finish(const struct symbol_search *search, const struct code_symbol **found);
 
+/// For sort_items(), of addresses or of records that start with one.
+int compare_addresses(const void *a, const void *b, void *unused);
+
 /// The index of the first of some rising addresses that is not below `address`, or `count`.
 static inline size_t first_address_from(const uint64_t *addresses, size_t count, uint64_t address)
 {

@@ -2,12 +2,18 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "base/span.h"
 
 struct fields {
     struct span rest;
     bool is_cut;
 };
+
+static inline quern_error *error_beyond_record(void)
+{
+    return error_damage("a field lies beyond its record");
+}
 
 /// `count` items of `size` bytes.
 static inline struct span take_items(struct fields *fields, uint64_t count, size_t size)

@@ -8,11 +8,6 @@
 enum { FORMAT_LOST = 1 << 4, BRANCH_HAS_INDEX = 1 << 17, BRANCH_HAS_COUNTERS = 1 << 19 };
 enum { RECORD_DEFERRED_CHAIN = 22 };
 
-static quern_error *error_beyond_record(void)
-{
-    return error_damage("a field lies beyond its record");
-}
-
 static quern_error *error_unknown_id(uint64_t id)
 {
     return error_damage("a record has the id %" PRIu64 ", which no event has", id);

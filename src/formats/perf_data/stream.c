@@ -150,7 +150,7 @@ quern_error *stream_next(struct record_stream *stream, struct record *record)
         else
             return NULL;
         if (fields.is_cut)
-            return error_damage("a field lies beyond its record");
+            return error_beyond_record();
     }
 }
 

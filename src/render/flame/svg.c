@@ -3,6 +3,7 @@
 #include "model/events.h"
 #include "render/assets.h"
 #include "render/flame/flame.h"
+#include "render/flame/legend.h"
 #include "render/flame/search_table.h"
 #include "render/markup.h"
 #include "render/quantity.h"
@@ -18,18 +19,10 @@ enum {
     TITLE_HEIGHT = 36,
     NOTE_HEIGHT = 16,
     BAR_HEIGHT = 38,
-    SWATCH_SIZE = 10,
-    NOTE_GLYPH = 7,
     LABEL_INSET = 3,
     GLYPH_HUNDREDTHS = 665,
     LOWEST_LABELLED_ROW = 11,
     FEWEST_GLYPHS = 3,
-};
-
-struct legend_entry {
-    const char *title;
-    uint32_t color;
-    int64_t x, row;
 };
 
 struct picture {
@@ -46,8 +39,7 @@ struct picture {
     byte_array parts;
     struct coloring coloring;
     struct span notes[5];
-    struct legend_entry legend[FRAME_TYPES];
-    size_t legend_count;
+    struct legend legend;
     int64_t width, row_height, top, height;
 };
 
@@ -286,16 +278,7 @@ static void write_heading(const struct picture *picture, struct span title)
         output_text(output, "</text>\n");
         y += NOTE_HEIGHT;
     }
-    for (const struct legend_entry *entry = picture->legend;
-         entry < picture->legend + picture->legend_count; entry++) {
-        int64_t baseline = y + entry->row * NOTE_HEIGHT;
-        output_format(output, "<rect x=\"%" PRId64 "\" y=\"%" PRId64 "\" width=\"%d\" height=\"%d",
-                      entry->x, baseline - SWATCH_SIZE + 1, SWATCH_SIZE, SWATCH_SIZE);
-        write_color(output, "\" rx=\"2\" fill=\"#", entry->color);
-        output_format(output,
-                      "\"/><text class=\"legend\" x=\"%" PRId64 "\" y=\"%" PRId64 "\">%s</text>\n",
-                      entry->x + SWATCH_SIZE + 4, baseline, entry->title);
-    }
+    legend_write(&picture->legend, y, NOTE_HEIGHT, output);
 }
 
 /// The script fills it, and keeps it in sight. It comes last, to lie above the boxes.
@@ -309,41 +292,6 @@ static void write_bar(const struct picture *picture)
                   "dx=\"16\"/><tspan id=\"matched\" dx=\"16\"/></text>"
                   "<text id=\"details\" x=\"%d\" y=\"%" PRId64 "\"/></g>\n",
                   top, BAR_HEIGHT - 1, MARGIN, top + 15, MARGIN, top + 31);
-}
-
-/// Entries fill rows from the left. Returns the number of rows.
-static int64_t make_legend(struct picture *picture)
-{
-    static const struct {
-        const char *title;
-        int64_t before, after;
-    } changes[] = {
-        {"grew", 1, 3}, {"shrank", 3, 1}, {"new", 0, 1}, {"vanished", 1, 0}, {"unchanged", 1, 1}};
-    struct legend_entry *legend = picture->legend;
-    size_t count = 0;
-    unsigned types = 0;
-    for (size_t i = 0; picture->compares && i < COUNT_OF(changes); i++)
-        legend[count++] = (struct legend_entry){changes[i].title,
-                                                change_color(changes[i].before, changes[i].after)};
-    for (size_t i = 1;
-         !count && picture->coloring.palette == PALETTE_TYPES && i < picture->tree.boxes.count; i++)
-        types |= 1U << picture->tree.boxes.items[i].type;
-    for (enum frame_type type = FRAME_JIT; type < FRAME_TYPES; type++)
-        if (types >> type & 1)
-            legend[count++] = (struct legend_entry){frame_type_title(type), frame_type_color(type)};
-    int64_t x = MARGIN, row = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t width = 3 * SWATCH_SIZE + NOTE_GLYPH * (int64_t)strlen(legend[i].title);
-        if (x > MARGIN && x + width > picture->width) {
-            x = MARGIN;
-            row++;
-        }
-        legend[i].x = x;
-        legend[i].row = row;
-        x += width;
-    }
-    picture->legend_count = count;
-    return count ? row + 1 : 0;
 }
 
 /// Empty room looks like self cost, so much of it needs a word, and most of it a note as well.
@@ -391,7 +339,9 @@ static quern_error *lay_out(struct picture *picture, struct warnings *warnings)
         picture->notes[3] = SPAN("A stack is as wide as the larger of its two costs");
     TRY(tell_of_narrow_boxes(picture, warnings, &picture->notes[4]));
     picture->coloring = flame_coloring(settings, &picture->stacks);
-    picture->top = TITLE_HEIGHT - 4 + NOTE_HEIGHT * make_legend(picture) + BAR_HEIGHT;
+    picture->legend = legend_make(&picture->tree, picture->compares, picture->coloring.palette,
+                                  MARGIN, picture->width);
+    picture->top = TITLE_HEIGHT - 4 + NOTE_HEIGHT * picture->legend.rows + BAR_HEIGHT;
     for (size_t i = 0; i < COUNT_OF(picture->notes); i++)
         picture->top += picture->notes[i].size ? NOTE_HEIGHT : 0;
     picture->height =
