@@ -17,7 +17,7 @@ import { ALL, CUT, TYPE } from "quern/stack_tree.js";
  */
 
 /** The types that share a box with compiled frames. */
-export const TIERS = [TYPE.inlined, TYPE.c1, TYPE.interpreted];
+const TIERS = [TYPE.inlined, TYPE.c1, TYPE.interpreted];
 
 /** @returns {Weight} */
 const nothing = () => ({ cost: 0, base: 0, width: 0 });

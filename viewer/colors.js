@@ -2,6 +2,7 @@
 // src/render/flame/palette.c, so that a function looks as it does in the SVG.
 
 import { baseName } from "quern/format.js";
+import { decodeName, scopesOf } from "quern/labels.js";
 import { CUT, TYPE } from "quern/stack_tree.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
@@ -91,26 +92,21 @@ function languageHue(palette, name, type) {
   return palette === "js" && name.includes(":") ? HUES.aqua : HUES.red;
 }
 
-/** As "java/util" of "java/util/Map.get", "net/http" of "net/http.Get" and "std" of "std::sort". */
-function packageOf(/** @type {string} */ name) {
-  const found =
-    /^L?((?:[a-z]\w*[./])+)[A-Z][\w$]*[.:$/]/.exec(name) ??
-    /^((?:[\w.-]+\/)*[a-z][\w-]*)\.[\w(]/.exec(name) ??
-    /^(?:[\w ]+[*&]? )?<?(\w+)::/.exec(name);
-  return (
-    found?.[1]
-      .replace(/[./]$/, "")
-      .split(/(?=[./])/)
-      .slice(0, 4)
-      .join("") ?? ""
-  );
+/**
+ * The scopes before any class: "java/util" of "java/util/Map.get", "net/http" of "net/http.Get",
+ * and of C++ and Rust only the outermost, such as "std".
+ * @param {import("quern/labels.js").Name} name
+ */
+function packageOf(name) {
+  const scopes = scopesOf(name).replace(/^L(?=[a-z]+\/)/, "");
+  return /^[a-z_][\w-]*(?:[./][a-z][\w-]*){0,3}/.exec(scopes)?.[0] ?? "";
 }
 
 /** For each function its object, or where those tell none apart its package, or else its file. @param {Model} model */
 export function originsOf({ data: { functions, paths } }) {
   const ways = [
     () => functions.object.map((path) => paths[path]),
-    () => functions.name.map(packageOf),
+    () => functions.name.map((name, id) => packageOf(decodeName(name, functions.parts[id]))),
     () => functions.file.map((path) => paths[path]),
   ];
   for (const way of ways) {
@@ -144,6 +140,7 @@ function originHues(model, origins) {
       if (rank < choice.length) legend.push([title, mix(choice[rank], MIDDLE)]);
     });
   }
+  if (costs.get("")) legend.push(["unknown", mix(TYPES[TYPE.leading][1], MIDDLE)]);
   return { hues, legend };
 }
 

@@ -43,6 +43,12 @@ function sectionOf({ parts }, kind) {
 export const coreStart = ({ parts }) =>
   parts.find(({ kind }) => kind === OWNER || kind === BASE)?.start ?? 0;
 
+/** From the outermost scope to the owner, as "java.util.Map". @param {Name} name */
+export function scopesOf(name) {
+  const [scope, owner] = [SCOPE, OWNER].map((kind) => sectionOf(name, kind));
+  return name.characters.slice(scope.end ? scope.start : owner.start, owner.end).join("");
+}
+
 /** @param {Name} name @param {number} at */
 const partAt = ({ parts }, at) => parts.find(({ end }) => end > at) ?? parts[0];
 

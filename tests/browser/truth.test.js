@@ -248,6 +248,25 @@ test("without frame types, one's own code is told from libraries", async (t) => 
   assert.equal(await isWarm(45), true);
 });
 
+test("a package comes from a name's scopes, and not from a compiler's suffix", async (t) => {
+  const names = [
+    "java.util.Map.get",
+    "app.Cart.add",
+    "std::sort<int>(int*)",
+    "net/http.(*conn).serve",
+    "sort.part.0",
+    "mix.constprop.0",
+  ];
+  quern(["flame", "-o", "p.html"], names.map((name, i) => `${name} ${9 - i}\n`).join(""));
+  assert.deepEqual(await (await open(t, "p.html")).locator(".legend > span").allTextContents(), [
+    "app",
+    "java.util",
+    "std",
+    "net/http",
+    "unknown",
+  ]);
+});
+
 test("a count's name is only that of the first event", async (t) => {
   const frames = "\t1 main (/a)\n\n";
   const text = `a 1 1.000000: 5000000 cpu-clock: \n${frames}`;
