@@ -100,6 +100,7 @@ const struct command annotate_command = {
     .description = "Shows the source of the hottest functions, or of those that --function names,\n"
                    "with the cost of each line and of each call.\n",
     .examples = "  quern annotate callgrind.out.1234\n"
+                "  quern annotate --inline perf.data\n"
                 "  quern annotate --function parse --source-map /build=$HOME/src profile.gz\n"
                 "  quern annotate --instructions --top 1 callgrind.out.1234\n",
     .run = run_annotate,

@@ -70,7 +70,8 @@ quern_error *print_help(struct output *output)
                 "       quern FILE...        the same as quern report\n\n"
                 "quern reads the files that profilers write and shows where the cost is.\n"
                 "Files may be compressed, and several files are added up. \"-\" is standard\n"
-                "input, and @LIST stands for the paths in the file LIST, one per line.\n\n"
+                "input, and @LIST stands for the paths in the file LIST, one per line.\n"
+                "With no file and nothing piped in, quern reads ./perf.data.\n\n"
                 "Commands:\n");
     for (const struct command *const *command = commands; *command; command++)
         output_format(output, "  %-10s%s\n", (*command)->name, (*command)->summary);
