@@ -1,89 +1,17 @@
-// Finds the binary of a function, and its instructions.
-#include "render/code.h"
-#include "symbols/call_targets.h"
-
-/// Code that is further apart, such as a function's cold part, is disassembled on its own. A
-/// function that was inlined lies in many places, with others' code between.
-enum { WIDEST_GAP = 1 << 16, WIDEST_INLINED_GAP = 64, MOST_RANGES = 16 };
+// Finds the binaries of some functions, and fits listings to their instructions.
+#include "analysis/views/untaken_jumps.h"
+#include "render/object_code.h"
 
 struct code_search {
     struct code_finder finder;
-    struct listing *listing;
     struct binary binary;
-    struct disassembly *code;
-    /// A sampled call has an address within its instruction, and not that of its start.
-    bool is_sampled;
+    function_code_array functions; ///< Of that binary.
 };
 
 static void code_search_free(struct code_search *search)
 {
     binary_close(&search->binary);
-}
-
-/// Estimated stacks do not know where their calls stand, so those come first, at address 0.
-static size_t first_placed(const struct listing *listing)
-{
-    size_t first = 0;
-    while (first < listing->entries.count && !listing->entries.items[first].site.address &&
-           listing->entries.items[first].kind == ENTRY_CALL)
-        first++;
-    return first;
-}
-
-static quern_error *disassemble_ranges(struct code_search *search, const char *path)
-{
-    const struct listing_entry *entries = search->listing->entries.items;
-    size_t count = search->listing->entries.count, ranges = 0;
-    for (size_t first = first_placed(search->listing), last = first; first < count;
-         first = ++last) {
-        while (last + 1 < count &&
-               entries[last + 1].site.address - entries[last].site.address < WIDEST_GAP)
-            last++;
-        if (++ranges > MOST_RANGES)
-            return error_new("%s: a function's addresses lie too far apart", path);
-        uint64_t start = entries[first].site.address;
-        if (search->is_sampled)
-            TRY(find_function_start(&search->binary, start, &start));
-        TRY(disassemble(search->code, path, start, entries[last].site.address));
-    }
-    return NULL;
-}
-
-/// Moves sampled calls to the starts of their instructions, and tells if all else lies at one.
-static bool align(const struct code_search *search)
-{
-    const struct instruction *instructions = search->code->instructions.items;
-    size_t count = search->code->instructions.count;
-    for (size_t i = first_placed(search->listing), at = 0; i < search->listing->entries.count;
-         i++) {
-        struct listing_entry *entry = &search->listing->entries.items[i];
-        while (at + 1 < count && instructions[at + 1].address <= entry->site.address)
-            at++;
-        if (count && search->is_sampled &&
-            entry->site.address - instructions[at].address < LONGEST_INSTRUCTION)
-            entry->site.address = instructions[at].address;
-        if (!count || instructions[at].address != entry->site.address)
-            return false;
-    }
-    return true;
-}
-
-/// Leaves out the middle of long stretches that hold no entry.
-static void thin_out(const struct code_search *search)
-{
-    const struct listing *listing = search->listing;
-    struct instruction *instructions = search->code->instructions.items;
-    size_t kept = 0;
-    for (size_t i = 0, next = 0; i < search->code->instructions.count; i++) {
-        uint64_t address = instructions[i].address;
-        while (next < listing->entries.count &&
-               listing->entries.items[next].site.address + WIDEST_INLINED_GAP / 2 < address)
-            next++;
-        if (next < listing->entries.count &&
-            listing->entries.items[next].site.address <= address + WIDEST_INLINED_GAP / 2)
-            instructions[kept++] = instructions[i];
-    }
-    search->code->instructions.count = kept;
+    array_free(&search->functions);
 }
 
 /// NULL if the profile has several builds at this path, whose addresses are mixed.
@@ -126,63 +54,96 @@ static quern_error *find_binary(struct code_search *search, uint32_t recorded,
     return NULL;
 }
 
-static quern_error *read_code(struct code_search *search, const struct found_file *object)
+static quern_error *find_in_object(struct code_search *search, struct code_set *set,
+                                   uint32_t recorded)
 {
-    const struct source_search *where = &search->finder.sources->search;
-    struct disassembly *code = search->code;
-    code->skips_symbols |= search->is_sampled;
-    bool names_calls = code->skips_symbols && search->binary.state == BINARY_FOUND;
-    if (names_calls)
-        TRY(binary_open_debug_file(&search->binary,
-                                   &(struct symbol_paths){where->symfs, where->home}));
-    quern_error *failure = disassemble_ranges(search, object->resolved), *error = NULL;
-    if (failure == error_no_memory())
-        return failure;
-    if (failure)
-        error = warn(search->finder.warnings, 1, "no disassembly of %s", failure->message);
-    else if (align(search))
-        return names_calls ? name_call_targets(code, &search->binary) : NULL;
-    else
-        error = warn(search->finder.warnings, 1,
-                     "the instructions of %s do not start at the profile's addresses, so they are "
-                     "left out; was it built again?",
-                     object->path);
-    quern_error_free(failure);
-    code->instructions.count = 0;
-    return error;
-}
-
-quern_error *find_code(struct code_finder finder, const struct call_graph *calls,
-                       struct listing *listing, struct found_file *object, struct disassembly *code)
-{
-    SCOPED(code_search_free)
-    struct code_search search = {finder, listing, .code = code,
-                                 .is_sampled = !finder.profile->origin.counts_calls};
-    const struct breakdown_row *row = call_graph_row(calls, listing->function);
-    uint32_t recorded = finder.profile->functions.items[listing->function].object;
+    struct code_finder finder = search->finder;
     struct span name = profile_text(finder.profile, recorded);
-    *object = (struct found_file){0};
-    // What has no name is not one function, but all the gaps between the symbols.
-    if (!row || (search.is_sampled && span_starts_with(row->name, SPAN("["))))
-        return NULL;
+    struct found_file object = {0};
     if (!build_id_for(finder.profile, recorded))
         return warn(finder.warnings, 1,
                     "the inputs have different builds of %s, so its addresses are mixed and there "
                     "is no disassembly",
                     name.data);
-    TRY(find_binary(&search, recorded, object));
-    if (object->is_withheld)
+    TRY(find_binary(search, recorded, &object));
+    if (object.is_withheld)
         return NULL;
-    if (!object->path && search.is_sampled &&
+    if (!object.path && set->is_sampled &&
         (span_starts_with(name, SPAN("[")) || span_ends_with(name, SPAN(".map"))))
         return note(finder.warnings, "the kernel and JIT code have no file to disassemble");
-    if (!object->path)
+    if (!object.path)
         return note(finder.warnings, "%s was not found%s, so there is no disassembly%s",
                     name.size ? name.data : "the object",
-                    search.binary.state == BINARY_REBUILT ? " in the recorded build" : "",
+                    search->binary.state == BINARY_REBUILT ? " in the recorded build" : "",
                     hint_between("; ", finder.hints->find_object, "").text);
-    TRY(read_code(&search, object));
-    if (row->inlined)
-        thin_out(&search);
-    return search.is_sampled ? listing_add_up(listing, calls) : NULL;
+    const struct source_search *where = &finder.sources->search;
+    if (search->binary.state == BINARY_FOUND)
+        TRY(binary_open_debug_file(&search->binary,
+                                   &(struct symbol_paths){where->symfs, where->home}));
+    return read_object_code(set, &search->functions, &search->binary, &object, finder.warnings);
+}
+
+static quern_error *find_sites(const quern_profile *profile, struct code_set *set)
+{
+    uint32_t *functions;
+    struct sites *sites;
+    TRY(arena_new(&set->arena, &functions, set->functions.count));
+    for (size_t i = 0; i < set->functions.count; i++)
+        functions[i] = set->functions.items[i].row->function;
+    TRY(sites_of_functions(profile, functions, set->functions.count, &set->arena, &sites));
+    for (size_t i = 0; i < set->functions.count; i++)
+        set->functions.items[i].sites = sites[i];
+    return NULL;
+}
+
+quern_error *find_code(struct code_finder finder, struct code_set *set)
+{
+    set->is_sampled = !finder.profile->origin.counts_calls;
+    set->has_jumps = profile_has_jumps(finder.profile);
+    TRY(find_sites(finder.profile, set));
+    SCOPED_SET(uint32_t) objects = {0};
+    uint32_t *object_of;
+    TRY(arena_new_indexes(&set->arena, &object_of, set->functions.count));
+    for (size_t i = 0; i < set->functions.count; i++) {
+        const struct breakdown_row *row = set->functions.items[i].row;
+        // What has no name is not one function, but all the gaps between the symbols.
+        if (!set->is_sampled || !span_starts_with(row->name, SPAN("[")))
+            TRY(set_intern(&objects, &finder.profile->functions.items[row->function].object,
+                           &object_of[i]));
+    }
+    for (size_t object = 0; object < objects.count; object++) {
+        SCOPED(code_search_free) struct code_search search = {finder};
+        for (size_t i = 0; i < set->functions.count; i++)
+            if (object_of[i] == object)
+                TRY(array_push(&search.functions, &set->functions.items[i]));
+        TRY(find_in_object(&search, set, objects.items[object]));
+    }
+    return NULL;
+}
+
+quern_error *fit_listing(const struct code_set *set, size_t index, const struct call_graph *calls,
+                         struct listing *listing)
+{
+    const struct function_code *code = &set->functions.items[index];
+    if (!code->instructions.count || !listing->entries.count)
+        return NULL;
+    if (set->is_sampled) {
+        for (size_t i = 0, at = 0; i < listing->entries.count; i++) {
+            uint64_t *address = &listing->entries.items[i].site.address;
+            const struct instruction *instruction = instruction_at(code, *address, &at);
+            *address = instruction ? instruction->address : *address;
+        }
+        TRY(listing_add_up(listing, calls));
+    }
+    return set->has_jumps ? add_untaken_jumps(listing, calls, code->instructions.items,
+                                              code->instructions.count)
+                          : NULL;
+}
+
+void code_set_free(struct code_set *set)
+{
+    for (size_t i = 0; i < set->functions.count; i++)
+        array_free(&set->functions.items[i].instructions);
+    array_free(&set->functions);
+    arena_free(&set->arena);
 }

@@ -1,60 +1,94 @@
 #include "symbols/call_targets.h"
 
-#include "base/number.h"
+#include <inttypes.h>
+
 #include "symbols/demangle.h"
+#include "symbols/linkage.h"
 #include "symbols/symbol_tables.h"
 
-/// objdump ends a direct call or jump with its target, and a load from a table with the place.
-static bool target_of(struct span text, uint64_t *target)
+quern_error *find_code_symbols(const struct binary *binary, const uint64_t *addresses, size_t count,
+                               struct arena *arena, const struct code_symbol ***found)
 {
-    const char *blank = span_find_last(text, ' '), *tab = span_find_last(text, '\t');
-    if (!blank && !tab)
-        return false;
-    struct span last =
-        span_between((!tab || (blank && blank > tab) ? blank : tab) + 1, span_end(text));
-    return span_take(&last, SPAN("0x")) && span_take_hex(&last, target) && !last.size;
+    const struct code_symbol **in_order;
+    struct symbol_search search;
+    uint64_t *rising;
+    TRY(arena_new(arena, found, count));
+    if (!count || binary->state != BINARY_FOUND)
+        return NULL;
+    TRY(arena_new(arena, &in_order, count));
+    TRY(arena_new(arena, &rising, count));
+    memcpy(rising, addresses, count * sizeof *rising);
+    sort_items(rising, count, sizeof *rising, compare_addresses, NULL);
+    TRY(symbol_search_start(&search, rising, count, arena));
+    offer_elf_symbols(&search, binary);
+    symbol_search_finish(&search, in_order);
+    for (size_t i = 0; i < count; i++)
+        (*found)[i] = in_order[first_address_from(rising, count, addresses[i])];
+    return NULL;
+}
+
+static quern_error *add_name(struct instruction *instruction, struct span symbol,
+                             const char *suffix, struct arena *text)
+{
+    SCOPED(array_free) byte_array name = {0};
+    TRY(demangle_without_parameters(symbol, &name));
+    return arena_format(text, &instruction->text, "%s <%.*s%s>", instruction->text.data,
+                        (int)name.count, name.items, suffix);
+}
+
+/// `symbol` holds the function of the link if it has one, and else the instruction's target.
+static quern_error *name_target(struct instruction *instruction, const struct linkage *link,
+                                const struct code_symbol *symbol, struct arena *text)
+{
+    const char *suffix = link->is_stub || (symbol && symbol->is_stub) ? "@plt" : "";
+    uint64_t target = link->function ? link->function : instruction->target;
+    struct span offset;
+    if (link->name.size)
+        return add_name(instruction, link->name, suffix, text);
+    if (symbol && symbol->start == target)
+        return add_name(instruction, symbol->name, suffix, text);
+    if (link->is_stub && link->function) {
+        TRY(arena_format(text, &offset, "+0x%" PRIx64 "@plt", target));
+        return add_name(instruction, SPAN("*ABS*"), offset.data, text);
+    }
+    // A symbol without a size may end long before, as in a stripped binary.
+    if (!symbol || !symbol->size || symbol->is_stub ||
+        instruction->address - symbol->start < symbol->size)
+        return NULL;
+    TRY(arena_format(text, &offset, "+0x%" PRIx64, target - symbol->start));
+    return add_name(instruction, symbol->name, offset.data, text);
+}
+
+/// objdump names the targets itself where it reads the whole object.
+static bool lacks_name(const struct instruction *instruction)
+{
+    return instruction->target && !span_find(instruction->text, '<');
 }
 
 quern_error *name_call_targets(struct disassembly *disassembly, const struct binary *binary)
 {
     SCOPED_ARENA(scratch);
-    SCOPED(array_free) byte_array name = {0};
     struct instruction *instructions = disassembly->instructions.items;
-    const struct code_symbol **found;
-    struct symbol_search search;
-    uint64_t *targets, target;
+    const struct code_symbol **symbols;
+    struct linkage *links;
+    uint64_t *targets;
     size_t count = 0;
     TRY(arena_new(&scratch, &targets, disassembly->instructions.count));
     for (size_t i = 0; i < disassembly->instructions.count; i++)
-        count += target_of(instructions[i].text, &targets[count]);
-    sort_items(targets, count, sizeof *targets, compare_addresses, NULL);
-    TRY(arena_new(&scratch, &found, count));
-    TRY(symbol_search_start(&search, targets, count, &scratch));
-    offer_elf_symbols(&search, binary);
-    symbol_search_finish(&search, found);
-    for (size_t i = 0; i < disassembly->instructions.count; i++) {
-        const struct code_symbol *symbol = target_of(instructions[i].text, &target)
-                                               ? found[first_address_from(targets, count, target)]
-                                               : NULL;
-        if (!symbol || symbol->start != target)
+        if (lacks_name(&instructions[i]))
+            targets[count++] = instructions[i].target;
+    if (!count)
+        return NULL;
+    TRY(arena_new(&scratch, &links, count));
+    TRY(follow_linkage(binary, targets, count, links));
+    for (size_t i = 0; i < count; i++)
+        targets[i] = links[i].function ? links[i].function : targets[i];
+    TRY(find_code_symbols(binary, targets, count, &scratch, &symbols));
+    for (size_t i = 0, at = 0; i < disassembly->instructions.count; i++) {
+        if (!lacks_name(&instructions[i]))
             continue;
-        TRY(demangle_without_parameters(symbol->name, &name));
-        TRY(arena_format(&disassembly->text, &instructions[i].text, "%s <%.*s%s>",
-                         instructions[i].text.data, (int)name.count, name.items,
-                         symbol->is_stub ? "@plt" : ""));
+        TRY(name_target(&instructions[i], &links[at], symbols[at], disassembly->text));
+        at++;
     }
-    return NULL;
-}
-
-quern_error *find_function_start(const struct binary *binary, uint64_t address, uint64_t *start)
-{
-    SCOPED_ARENA(scratch);
-    const struct code_symbol *found;
-    struct symbol_search search;
-    TRY(symbol_search_start(&search, &address, 1, &scratch));
-    offer_elf_symbols(&search, binary);
-    symbol_search_finish(&search, &found);
-    if (found)
-        *start = found->start;
     return NULL;
 }

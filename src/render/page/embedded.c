@@ -7,8 +7,8 @@
 
 enum {
     CONTEXT = 4,
-    WIDEST_GAP = 40, ///< Between two lines with a cost, that is shown whole.
-    LONGEST_LINE = 400,
+    WIDEST_GAP = 40,      ///< Between two lines with a cost, that is shown whole.
+    LONGEST_LINE = 10000, ///< In characters.
 };
 
 static quern_error *find_file(struct embedded *embedded, struct position last, uint32_t *file)
@@ -40,25 +40,13 @@ quern_error *embed_lines(struct embedded *embedded, const struct listing *listin
     return NULL;
 }
 
-quern_error *embed_instructions(struct embedded *embedded, const struct call_graph *calls,
-                                struct listing *listing, uint32_t page_id)
-{
-    TRY(array_push(&embedded->codes, (struct embedded_code){page_id, {.skips_symbols = true}}));
-    struct disassembly *code = &array_last(&embedded->codes).code;
-    struct found_file object;
-    uint32_t id;
-    TRY(find_code(embedded->finder, calls, listing, &object, code));
-    return code->instructions.count
-               ? pool_intern(&embedded->object_paths, span_of(object.resolved), &id)
-               : NULL;
-}
-
-static void write_disassembly(struct json_writer *json, const struct embedded *embedded)
+static quern_error *write_disassembly(struct json_writer *json, struct embedded *embedded,
+                                      const struct code_set *set, const uint32_t *page_id)
 {
     json_object(json, "disassembly");
-    for (size_t i = 0; i < embedded->codes.count; i++) {
-        const struct disassembly *code = &embedded->codes.items[i].code;
-        json_number_key(json, embedded->codes.items[i].page_id);
+    for (size_t i = 0; i < set->functions.count; i++) {
+        const struct function_code *code = &set->functions.items[i];
+        json_number_key(json, page_id[code->row->function]);
         json_array(json, NULL);
         for (size_t j = 0; j < code->instructions.count; j++) {
             json_array(json, NULL);
@@ -67,18 +55,27 @@ static void write_disassembly(struct json_writer *json, const struct embedded *e
             json_close(json);
         }
         json_close(json);
+        uint32_t id;
+        if (code->object)
+            TRY(pool_intern(&embedded->object_paths, span_of(code->object), &id));
     }
     json_close(json);
+    return NULL;
 }
 
-static void write_line(struct json_writer *json, const struct source *source, uint32_t line)
+static quern_error *write_line(struct json_writer *json, const struct source *source, uint32_t line)
 {
+    SCOPED(array_free) byte_array cut = {0};
     struct span text = source->lines[line - 1];
     struct span head = utf8_head(span_first(text, LONGEST_CHARACTER * LONGEST_LINE), LONGEST_LINE);
-    char shown[LONGEST_CHARACTER * LONGEST_LINE + sizeof "…"];
-    char *end = stpcpy(mempcpy(shown, head.data, head.size), head.size < text.size ? "…" : "");
+    if (head.size < text.size) {
+        TRY(bytes_append(&cut, head));
+        TRY(bytes_append(&cut, SPAN("…")));
+        text = bytes_span(&cut);
+    }
     json_number_key(json, line);
-    json_string(json, NULL, span_between(shown, end));
+    json_string(json, NULL, text);
+    return NULL;
 }
 
 static int compare_ranges(const void *a, const void *b, void *unused)
@@ -107,7 +104,7 @@ static quern_error *write_sources(struct json_writer *json, struct embedded *emb
         uint32_t line = 0;
         for (; at < count && ranges[at].file == file; at++)
             for (line = MAX(line, ranges[at].first); line <= ranges[at].last; line++)
-                write_line(json, source, line);
+                TRY(write_line(json, source, line));
         json_close(json);
         json_close(json);
         if (line)
@@ -135,13 +132,14 @@ static quern_error *note_contents(const struct embedded *embedded)
     return note_withheld(embedded->finder);
 }
 
-quern_error *embedded_write(struct embedded *embedded, struct json_writer *json)
+quern_error *embedded_write(struct embedded *embedded, const struct code_set *code,
+                            const uint32_t *page_id, struct json_writer *json)
 {
     json_object(json, NULL);
     json_int(json, "context", CONTEXT);
     json_int(json, "widestGap", WIDEST_GAP);
     TRY(write_sources(json, embedded));
-    write_disassembly(json, embedded);
+    TRY(write_disassembly(json, embedded, code, page_id));
     json_close(json);
     return note_contents(embedded);
 }
@@ -151,9 +149,6 @@ void embedded_free(struct embedded *embedded)
     set_free(&embedded->names);
     array_free(&embedded->files);
     array_free(&embedded->ranges);
-    for (size_t i = 0; i < embedded->codes.count; i++)
-        disassembly_free(&embedded->codes.items[i].code);
-    array_free(&embedded->codes);
     pool_free(&embedded->source_paths);
     pool_free(&embedded->object_paths);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/views/call_graph.h"
+#include "render/code.h"
 #include "render/page/data.h"
 #include "render/page/report.h"
 
@@ -19,11 +20,19 @@ struct page_plan {
     size_t threads_left_out;
     bool has_all_trees;       ///< Else only the first event has one.
     index_array listed;       ///< The functions whose lines are shown, hottest first.
-    size_t with_instructions; ///< So many of them show their instructions too.
+    index_array disassembled; ///< Those of them that show their instructions too.
+    size_t with_instructions; ///< How many these are.
+    /// Those instructions, if there are threads, whose views all need them. Else the job of view 0
+    /// finds them, beside the other jobs.
+    struct code_set code;
+    struct warnings code_warnings;
 };
 
 MUST_USE quern_error *page_plan_make(struct page_plan *plan);
 void page_plan_free(struct page_plan *plan);
+/// Fills an empty `code` with the instructions that the page shows, in the order of `disassembled`.
+MUST_USE quern_error *page_find_code(const struct page_plan *plan, struct code_set *code,
+                                     struct warnings *warnings);
 
 static inline struct comparison plan_view(const struct page_plan *plan, size_t view)
 {

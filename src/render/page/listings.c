@@ -15,6 +15,8 @@ struct lister {
     struct arena arena;
     struct embedded embedded;
     bool embeds;
+    struct code_set own_code;
+    const struct code_set *code; ///< Empty if the page holds no source.
 };
 
 static void lister_free(struct lister *lister)
@@ -23,6 +25,7 @@ static void lister_free(struct lister *lister)
     set_free(&lister->files);
     arena_free(&lister->arena);
     embedded_free(&lister->embedded);
+    code_set_free(&lister->own_code);
 }
 
 static void write_addresses(struct json_writer *json, const struct listing *listing)
@@ -76,18 +79,20 @@ static quern_error *write_listing(struct lister *lister, const struct listing *l
     return NULL;
 }
 
-static quern_error *write_listings(struct lister *lister, size_t count, bool by_instruction,
+static quern_error *write_listings(struct lister *lister, bool by_instruction,
                                    struct json_writer *json)
 {
     const struct page_plan *plan = lister->plan;
+    const index_array *functions = by_instruction ? &plan->disassembled : &plan->listed;
     json_object(json, by_instruction ? "instructions" : "lines");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < functions->count; i++) {
         SCOPED(listing_free) struct listing listing = {0};
-        uint32_t function = plan->listed.items[i], id = plan->page.page_id[function];
+        uint32_t function = functions->items[i], id = plan->page.page_id[function];
         TRY(listing_make(&listing, &lister->calls, &lister->nodes, function, by_instruction));
-        if (lister->embeds)
-            TRY(by_instruction ? embed_instructions(&lister->embedded, &lister->calls, &listing, id)
-                               : embed_lines(&lister->embedded, &listing));
+        if (by_instruction && i < lister->code->functions.count)
+            TRY(fit_listing(lister->code, i, &lister->calls, &listing));
+        if (!by_instruction && lister->embeds)
+            TRY(embed_lines(&lister->embedded, &listing));
         json_number_key(json, id);
         TRY(write_listing(lister, &listing, by_instruction, json));
     }
@@ -116,8 +121,12 @@ quern_error *page_write_listings(struct page_job *job)
     }
     TRY(nodes_by_function(lister.calls.profile, &lister.arena, &lister.nodes));
     json_object(json, NULL);
-    TRY(write_listings(&lister, plan->listed.count, false, json));
-    TRY(write_listings(&lister, plan->with_instructions, true, json));
+    TRY(write_listings(&lister, false, json));
+    lister.code = plan->threads.count ? &plan->code : &lister.own_code;
+    if (lister.embeds)
+        TRY(plan->threads.count ? warnings_add(&job->warnings, &plan->code_warnings)
+                                : page_find_code(plan, &lister.own_code, &job->warnings));
+    TRY(write_listings(&lister, true, json));
     json_array(json, "files");
     for (size_t i = 0; i < lister.files.count; i++)
         json_string(json, NULL, profile_text(calls->profile, lister.files.items[i]));
@@ -126,6 +135,6 @@ quern_error *page_write_listings(struct page_job *job)
     TRY(page_add_part(&job->parts, json, "listings/%u", job->view));
     if (!lister.embeds)
         return NULL;
-    TRY(embedded_write(&lister.embedded, json));
+    TRY(embedded_write(&lister.embedded, lister.code, plan->page.page_id, json));
     return page_add_part(&job->parts, json, "code");
 }

@@ -11,7 +11,12 @@ enum {
     /// Each event's stacks are estimated on their own, at a few microseconds per arc.
     ESTIMATE_BUDGET = 150000,
     LISTING_BUDGET = 600000,
-    FUNCTIONS_WITH_INSTRUCTIONS = 20,
+    /// A profile whose instructions all fit into the first has them all. Any other gets the second.
+    WHOLE_CODE_BUDGET = 2500000,
+    HOTTEST_CODE_BUDGET = 800000,
+    NUMBERS_PER_SITE = 5,         ///< Beside its costs.
+    NUMBERS_PER_INSTRUCTION = 12, ///< What its address and its text come to.
+    INSTRUCTIONS_PER_LINE = 3,
 };
 
 static int compare_threads(const void *a, const void *b, void *context)
@@ -66,22 +71,63 @@ static size_t estimated_arcs(const quern_profile *profile)
     return arcs;
 }
 
-/// Callers matter too, but a function that spends the cost itself matters more.
-static uint64_t heat(const struct page_plan *plan, uint32_t function)
+static const struct breakdown_row *row_of(const struct page_plan *plan, uint32_t function)
 {
-    const struct page *page = &plan->page;
-    const struct breakdown_row *row =
-        page->functions.rows.items[page->page_id[function]].sides[NEW];
-    size_t event = plan->settings->event;
-    return MAX(magnitude(row->self[event]), magnitude(row->inclusive[event]) / 256);
+    return plan->page.functions.rows.items[plan->page.page_id[function]].sides[NEW];
+}
+
+/// A function's heat is its largest share of any event. Callers matter too, but a function that
+/// spends the cost itself matters more.
+static void add_heats(const struct page_plan *plan, size_t event, double *heats)
+{
+    const index_array *listed = &plan->listed;
+    // The event's total will not do, since costs may be negative.
+    double whole = 0;
+    for (size_t i = 0; i < listed->count; i++)
+        whole += (double)magnitude(row_of(plan, listed->items[i])->self[event]);
+    for (size_t i = 0; whole > 0 && i < listed->count; i++) {
+        uint32_t function = listed->items[i];
+        const struct breakdown_row *row = row_of(plan, function);
+        double self = (double)magnitude(row->self[event]),
+               inclusive = (double)magnitude(row->inclusive[event]);
+        heats[function] = MAX(heats[function], MAX(self, inclusive / 256) / whole);
+    }
 }
 
 static int compare_heat(const void *a, const void *b, void *context)
 {
-    const uint64_t *heats = context;
+    const double *heats = context;
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
     int order = ORDER(heats[right], heats[left]);
     return order ? order : ORDER(left, right);
+}
+
+/// Passes over a function that does not fit, so that one giant leaves room for the others.
+static quern_error *choose_with_instructions(struct page_plan *plan, bool lists_all)
+{
+    const quern_profile *profile = plan->page.profile;
+    const index_array *listed = &plan->listed;
+    SCOPED_ARENA(scratch);
+    struct sites *sites;
+    size_t *sizes, whole = 0, used = 0;
+    TRY(sites_of_functions(profile, listed->items, listed->count, &scratch, &sites));
+    TRY(arena_new(&scratch, &sizes, listed->count));
+    for (size_t i = 0; i < listed->count; i++) {
+        bool is_inlined = row_of(plan, listed->items[i])->inlined;
+        sizes[i] = sites[i].count * (event_count(profile) + NUMBERS_PER_SITE) +
+                   estimate_instructions(sites[i], is_inlined) * NUMBERS_PER_INSTRUCTION;
+        whole += sizes[i];
+    }
+    size_t budget = lists_all && whole <= WHOLE_CODE_BUDGET ? whole : HOTTEST_CODE_BUDGET;
+    for (size_t i = 0; i < listed->count; i++) {
+        if (i && used + sizes[i] > budget)
+            continue;
+        // The hottest is in at any size, and leaves half of the budget to the others.
+        used += i ? sizes[i] : MIN(sizes[i], budget / 2);
+        TRY(array_push(&plan->disassembled, listed->items[i]));
+    }
+    plan->with_instructions = plan->disassembled.count;
+    return NULL;
 }
 
 static quern_error *choose_listed(struct page_plan *plan)
@@ -90,31 +136,47 @@ static quern_error *choose_listed(struct page_plan *plan)
     SCOPED_ARENA(scratch);
     size_t *entries, used = 0, count = 0;
     TRY(arena_new(&scratch, &entries, profile->functions.count));
+    bool has_addresses = profile->origin.columns_in_any & COLUMN_ADDRESS &&
+                         profile->graph.detail == DETAIL_INSTRUCTIONS;
+    size_t per_line = has_addresses ? INSTRUCTIONS_PER_LINE : 1;
     for (size_t node = 0; node < profile->nodes.count; node++) {
         const struct node_records *records = &profile->graph.records.items[node];
-        entries[profile->nodes.items[node].function] += records->self.count + records->arcs.count;
+        entries[profile->nodes.items[node].function] +=
+            (records->self.count + per_line - 1) / per_line + records->arcs.count;
     }
     // A line of a stack profile has a self cost, a few calls, or both.
     for (size_t i = 0; i < profile->stacks.locations.count; i++)
         entries[profile->stacks.locations.items[i].function] += 2;
 
     index_array *listed = &plan->listed;
-    uint64_t *heats;
+    double *heats;
     TRY(arena_new(&scratch, &heats, profile->functions.count));
-    for (uint32_t function = 0; function < profile->functions.count; function++) {
-        if (!function_is_present(profile, function))
-            continue;
-        heats[function] = heat(plan, function);
-        TRY(array_push(listed, function));
-    }
+    for (uint32_t function = 0; function < profile->functions.count; function++)
+        if (function_is_present(profile, function))
+            TRY(array_push(listed, function));
+    for (size_t event = 0; event < event_count(profile); event++)
+        add_heats(plan, event, heats);
     sort_items(listed->items, listed->count, sizeof *listed->items, compare_heat, heats);
     for (; count < listed->count && used < LISTING_BUDGET; count++)
         used += entries[listed->items[count]] * (event_count(profile) + 2);
+    bool lists_all = count == listed->count;
     listed->count = count;
-    if (profile->origin.columns_in_any & COLUMN_ADDRESS &&
-        profile->graph.detail == DETAIL_INSTRUCTIONS)
-        plan->with_instructions = MIN(count, FUNCTIONS_WITH_INSTRUCTIONS);
-    return NULL;
+    return has_addresses ? choose_with_instructions(plan, lists_all) : NULL;
+}
+
+quern_error *page_find_code(const struct page_plan *plan, struct code_set *code,
+                            struct warnings *warnings)
+{
+    const struct report_page_settings *settings = plan->settings;
+    if (!settings->sources || !plan->disassembled.count)
+        return NULL;
+    code->skips_symbols = true;
+    for (size_t i = 0; i < plan->disassembled.count; i++)
+        TRY(array_push(&code->functions,
+                       (struct function_code){row_of(plan, plan->disassembled.items[i])}));
+    return find_code(
+        (struct code_finder){plan->page.profile, settings->sources, warnings, &settings->hints},
+        code);
 }
 
 quern_error *page_plan_make(struct page_plan *plan)
@@ -126,7 +188,9 @@ quern_error *page_plan_make(struct page_plan *plan)
     // Two runs do not number their threads alike.
     if (!base)
         TRY(choose_threads(plan));
-    return profile->origin.columns_in_any ? choose_listed(plan) : NULL;
+    if (profile->origin.columns_in_any)
+        TRY(choose_listed(plan));
+    return plan->threads.count ? page_find_code(plan, &plan->code, &plan->code_warnings) : NULL;
 }
 
 void page_plan_free(struct page_plan *plan)
@@ -135,5 +199,8 @@ void page_plan_free(struct page_plan *plan)
         profile_clear(&plan->threads.items[i].part);
     array_free(&plan->threads);
     array_free(&plan->listed);
+    array_free(&plan->disassembled);
+    code_set_free(&plan->code);
+    warnings_free(&plan->code_warnings);
     page_free(&plan->page);
 }

@@ -7,7 +7,8 @@
 struct code_listing {
     struct annotation *annotation;
     struct table table;
-    struct disassembly code;
+    struct code_set set;
+    const struct function_code *code;
     size_t next_instruction;
     struct position line; ///< The last that was shown.
 };
@@ -15,15 +16,15 @@ struct code_listing {
 static void code_listing_free(struct code_listing *page)
 {
     table_free(&page->table);
-    disassembly_free(&page->code);
+    code_set_free(&page->set);
 }
 
 /// Shows what never ran before `address`, but not the middle of a long stretch.
 static void add_idle_instructions(struct code_listing *page, uint64_t address)
 {
-    const struct instruction *instructions = page->code.instructions.items;
+    const struct instruction *instructions = page->code->instructions.items;
     size_t first = page->next_instruction, end = first, context = page->annotation->context;
-    while (end < page->code.instructions.count && instructions[end].address < address)
+    while (end < page->code->instructions.count && instructions[end].address < address)
         end++;
     for (size_t i = first; i < end; i++) {
         if (i - first < context || end - i <= context) {
@@ -59,8 +60,8 @@ static void add_instruction(struct code_listing *page, const struct listing_entr
     const struct annotation *annotation = page->annotation;
     int64_t cost = entry->kind == ENTRY_SELF ? entry->costs[annotation->event] : 0;
     const struct instruction *instruction =
-        page->next_instruction < page->code.instructions.count
-            ? &page->code.instructions.items[page->next_instruction]
+        page->next_instruction < page->code->instructions.count
+            ? &page->code->instructions.items[page->next_instruction]
             : NULL;
     bool has_text = instruction && instruction->address == entry->site.address;
     page->next_instruction += has_text;
@@ -91,10 +92,14 @@ static void add_jump(struct code_listing *page, const struct listing_entry *entr
 quern_error *annotate_instructions(struct annotation *annotation, struct listing *listing)
 {
     SCOPED(code_listing_free) struct code_listing page = {annotation};
-    int64_t function_cost =
-        call_graph_row(annotation->calls, listing->function)->self[annotation->event];
-    struct found_file object;
-    TRY(find_code(annotation->finder, annotation->calls, listing, &object, &page.code));
+    const struct breakdown_row *row = call_graph_row(annotation->calls, listing->function);
+    int64_t function_cost = row->self[annotation->event];
+    // An inlined function may lie in too many places to run objdump for each.
+    page.set.skips_symbols = row->inlined;
+    TRY(array_push(&page.set.functions, (struct function_code){row}));
+    page.code = page.set.functions.items;
+    TRY(find_code(annotation->finder, &page.set));
+    TRY(fit_listing(&page.set, 0, annotation->calls, listing));
     annotation_columns(&page.table, "Address");
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct listing_entry *entry = &listing->entries.items[i];
@@ -108,6 +113,7 @@ quern_error *annotate_instructions(struct annotation *annotation, struct listing
         if (entry->kind == ENTRY_JUMP)
             add_jump(&page, entry, listing->function);
     }
+    add_idle_instructions(&page, UINT64_MAX);
     annotation_title(annotation, listing->function);
     output_char(annotation->output, '\n');
     return table_print(&page.table, annotation->terminal, annotation->output);
