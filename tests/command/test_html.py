@@ -27,6 +27,12 @@ class Html(CommandTest):
         self.assertEqual(lines, {str(i): f"line {i}" for i in [*range(6, 25), *range(96, 105)]})
         self.assertNotIn("code", parts_of(self.quern("html", "--no-source", stdin=PROFILE)))
 
+    def test_a_long_line_is_whole_up_to_a_limit(self):
+        self.write("app.c", "é" * 10000 + "\n" + "é" * 10001 + "\n")
+        page = self.quern("html", stdin="events: Ir\nfl=app.c\nfn=main\n1 5\n")
+        ((_, lines),) = parts_of(page)["code"]["sources"]
+        self.assertEqual(lines, {"1": "é" * 10000, "2": "é" * 10000 + "…"})
+
     def test_instructions_are_those_of_objdump(self):
         self.write("a.c", "int main(void) { return 0x1234; }\n")
         subprocess.run(["cc", "-O1", "-o", "app", "a.c"], cwd=self.folder, check=True)

@@ -89,6 +89,7 @@ TEST(every_command_and_every_format)
         "html /callgrind/threads-sep.out-02 /callgrind/threads-sep.out-03",
         "html /pprof/labels.pb --base /pprof/inlined-lines.pb",
         "html /jfr/odd-layout.jfr",
+        "html /perf/unwound.data --symfs /symfs",
         "diff --markdown /callgrind/rec.out /callgrind/rec-recs1.out",
         "latency /xray/fdr-ring.xray.zst --instr-map /mill.yaml",
         "merge /callgrind/cg-rec.out /callgrind/cg-rec.out /callgrind/cg-rec.out",

@@ -102,29 +102,64 @@ static int compare_heat(const void *a, const void *b, void *context)
     return order ? order : ORDER(left, right);
 }
 
+/// By place in `listed`.
+struct code_choice {
+    size_t *sizes, room;
+    bool *is_taken;
+};
+
 /// Passes over a function that does not fit, so that one giant leaves room for the others.
+static void take_if_it_fits(struct code_choice *choice, size_t place)
+{
+    if (choice->is_taken[place] || choice->sizes[place] > choice->room)
+        return;
+    choice->is_taken[place] = true;
+    choice->room -= choice->sizes[place];
+}
+
+/// An event that is spread thin has no hot function, but should have one to look at.
+static void take_top_of_event(const struct page_plan *plan, size_t event,
+                              struct code_choice *choice)
+{
+    size_t top = 0;
+    uint64_t most = 0;
+    for (size_t i = 0; i < plan->listed.count; i++) {
+        uint64_t self = magnitude(row_of(plan, plan->listed.items[i])->self[event]);
+        if (self > most && (choice->is_taken[i] || choice->sizes[i] <= choice->room / 3)) {
+            top = i;
+            most = self;
+        }
+    }
+    take_if_it_fits(choice, top);
+}
+
 static quern_error *choose_with_instructions(struct page_plan *plan, bool lists_all)
 {
     const quern_profile *profile = plan->page.profile;
     const index_array *listed = &plan->listed;
     SCOPED_ARENA(scratch);
     struct sites *sites;
-    size_t *sizes, whole = 0, used = 0;
+    struct code_choice choice = {0};
     TRY(sites_of_functions(profile, listed->items, listed->count, &scratch, &sites));
-    TRY(arena_new(&scratch, &sizes, listed->count));
+    TRY(arena_new(&scratch, &choice.sizes, listed->count));
+    TRY(arena_new(&scratch, &choice.is_taken, listed->count));
     for (size_t i = 0; i < listed->count; i++) {
         bool is_inlined = row_of(plan, listed->items[i])->inlined;
-        sizes[i] = sites[i].count * (event_count(profile) + NUMBERS_PER_SITE) +
-                   estimate_instructions(sites[i], is_inlined) * NUMBERS_PER_INSTRUCTION;
-        whole += sizes[i];
+        choice.sizes[i] = sites[i].count * (event_count(profile) + NUMBERS_PER_SITE) +
+                          estimate_instructions(sites[i], is_inlined) * NUMBERS_PER_INSTRUCTION;
+        choice.room += choice.sizes[i];
     }
-    size_t budget = lists_all && whole <= WHOLE_CODE_BUDGET ? whole : HOTTEST_CODE_BUDGET;
+    if (!lists_all || choice.room > WHOLE_CODE_BUDGET)
+        choice.room = HOTTEST_CODE_BUDGET;
+    // The hottest is in at any size, and leaves half of the room to the others.
+    choice.is_taken[0] = true;
+    choice.room -= MIN(choice.sizes[0], choice.room / 2);
+    for (size_t event = 0; event < event_count(profile); event++)
+        take_top_of_event(plan, event, &choice);
     for (size_t i = 0; i < listed->count; i++) {
-        if (i && used + sizes[i] > budget)
-            continue;
-        // The hottest is in at any size, and leaves half of the budget to the others.
-        used += i ? sizes[i] : MIN(sizes[i], budget / 2);
-        TRY(array_push(&plan->disassembled, listed->items[i]));
+        take_if_it_fits(&choice, i);
+        if (choice.is_taken[i])
+            TRY(array_push(&plan->disassembled, listed->items[i]));
     }
     plan->with_instructions = plan->disassembled.count;
     return NULL;
@@ -161,7 +196,7 @@ static quern_error *choose_listed(struct page_plan *plan)
         used += entries[listed->items[count]] * (event_count(profile) + 2);
     bool lists_all = count == listed->count;
     listed->count = count;
-    return has_addresses ? choose_with_instructions(plan, lists_all) : NULL;
+    return has_addresses && count ? choose_with_instructions(plan, lists_all) : NULL;
 }
 
 quern_error *page_find_code(const struct page_plan *plan, struct code_set *code,
