@@ -149,7 +149,7 @@ static quern_error *fill_selection(const struct options *options, struct selecti
         for (size_t i = 0; i < options->filters[kind].count; i++)
             TRY(filters_add(&selection->filters, (enum filter_kind)kind,
                             options->filters[kind].items[i]));
-    return NULL;
+    return options->folds_recursion ? filters_add(&selection->filters, FILTER_FOLD, "") : NULL;
 }
 
 static void request_free(struct request *request)

@@ -44,7 +44,7 @@ struct options {
     int columns; ///< The place in "1|2", or NOT_GIVEN.
     const char *name_style, *binary, *instr_map, *symfs;
     text_list filters[FILTER_KINDS];
-    bool threads, cpus, schedulers;
+    bool folds_recursion, threads, cpus, schedulers;
     int64_t jobs;
     int color;
 

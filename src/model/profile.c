@@ -114,3 +114,14 @@ size_t profile_bytes(const quern_profile *profile)
            set_bytes(&stacks->tree.branches) + set_bytes(&stacks->rows) +
            array_bytes(&stacks->costs) + array_bytes(&stacks->calls);
 }
+
+struct position location_position(const quern_profile *profile, const struct location *location)
+{
+    uint32_t file =
+        location->file ? location->file : profile->functions.items[location->function].file;
+    struct mapping mapping = location_mapping(profile, location);
+    uint64_t address = !location->symbol   ? location->address
+                       : mapping.is_linked ? mapping.linker_start + location->address
+                                           : 0;
+    return (struct position){.address = address, .file = file, .line = location->line};
+}

@@ -248,6 +248,9 @@ static inline uint32_t location_own_file(const quern_profile *profile,
     return file ? file : symbol_at(&profile->mappings, location->symbol).file;
 }
 
+/// With the address that the linker gave it, which means something without the mappings; or 0.
+struct position location_position(const quern_profile *profile, const struct location *location);
+
 static inline int64_t *row_costs(const quern_profile *profile, size_t row)
 {
     return cost_row(&profile->stacks.costs, event_count(profile), row);

@@ -9,6 +9,7 @@
 struct destination {
     uint32_t stack;
     uint32_t root; ///< Plus one, so that 0 is none.
+    bool has_lost_frame;
 };
 
 struct remapper {
@@ -52,6 +53,27 @@ static quern_error *add_frame(struct remapper *remapper, uint32_t old_stack, uin
                                     : tree_descend(&stacks->tree, stack, *location);
 }
 
+static bool is_folded(const struct remapper *remapper, uint32_t old_stack, uint32_t caller)
+{
+    const struct stacks *old = remapper->old;
+    return has_fate(remapper->remap, old_stack, FOLDS_RECURSION) && caller != TREE_ROOT &&
+           stack_location(remapper->profile, caller)->function ==
+               old->locations.items[tree_at(&old->tree, old_stack).key].function;
+}
+
+/// Puts the innermost frame of an old stack in the place of that of `*stack`.
+static quern_error *fold_frame(struct remapper *remapper, uint32_t old_stack, uint32_t *stack)
+{
+    quern_profile *profile = remapper->profile;
+    const struct stacks *old = remapper->old;
+    const struct location *outer = stack_location(profile, *stack);
+    struct location inner = old->locations.items[tree_at(&old->tree, old_stack).key];
+    inner.type = outer->type;
+    inner.is_inlined &= outer->is_inlined;
+    *stack = tree_at(&profile->stacks.tree, *stack).parent;
+    return build_frame(profile, inner, stack);
+}
+
 /// Turns an old stack into the new one under `root`.
 static quern_error *move_stack(struct remapper *remapper, uint32_t root, uint32_t *stack)
 {
@@ -64,9 +86,11 @@ static quern_error *move_stack(struct remapper *remapper, uint32_t root, uint32_
     *stack = old == TREE_ROOT ? root : destinations[old].stack;
     while (way->count) {
         old = way->items[--way->count];
-        if (!has_fate(remapper->remap, old, HIDES_FRAME))
-            TRY(add_frame(remapper, old, stack));
-        destinations[old] = (struct destination){*stack, root + 1};
+        bool hides = has_fate(remapper->remap, old, HIDES_FRAME),
+             folds = is_folded(remapper, old, *stack);
+        if (!hides)
+            TRY((folds ? fold_frame : add_frame)(remapper, old, stack));
+        destinations[old] = (struct destination){*stack, root + 1, hides || folds};
     }
     return NULL;
 }
@@ -88,7 +112,7 @@ static quern_error *move_row(struct remapper *remapper, size_t index)
         return NULL;
 
     SCOPED(array_free) cost_array copy = {0};
-    if (!has_fate(remap, row.stack, HIDES_FRAME)) {
+    if (!remapper->destinations[row.stack].has_lost_frame) {
         sample.calls = old->calls.items[index];
         sample.durations = index < old->durations.count ? &old->durations.items[index] : NULL;
     }

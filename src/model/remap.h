@@ -8,6 +8,9 @@ enum stack_fate {
     HIDES_FRAME = 1, ///< Its innermost frame goes. The caller gets the costs, but not the calls.
     DROPS_ROWS = 2,  ///< Its own rows go, though not those of longer stacks.
     LOSES_HOST = 4,  ///< Its innermost frame is inlined into one that goes, and takes its place.
+    /// If its innermost frame is left with a caller of the same function, the two become one frame,
+    /// which has the caller's calls and the callee's line.
+    FOLDS_RECURSION = 8,
 };
 
 /// A member that is NULL changes nothing.

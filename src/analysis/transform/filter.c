@@ -145,6 +145,8 @@ static quern_error *judge_stacks(const struct filters *filters, const quern_prof
             (*fates)[stack] |= HIDES_FRAME;
         else if (frame->is_inlined && is_host)
             (*fates)[stack] |= LOSES_HOST;
+        if (own & BIT(FILTER_FOLD))
+            (*fates)[stack] |= FOLDS_RECURSION;
         if (!keeps_rows(filters, states[stack]))
             (*fates)[stack] |= DROPS_ROWS;
     }

@@ -12,6 +12,7 @@ enum filter_kind {
     FILTER_SHOW_FROM, ///< Start each stack at its outermost match.
     FILTER_INCLUDE,   ///< Focus and ignore, by patterns whose only special is a '*' at either end.
     FILTER_EXCLUDE,
+    FILTER_FOLD,  ///< Make one frame of a match that calls itself.
     FILTER_LABEL, ///< "KEY=RE"
     FILTER_KINDS,
 };

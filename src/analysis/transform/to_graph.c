@@ -31,16 +31,8 @@ static quern_error *add_parent_rows(quern_profile *profile, index_array *parents
 
 static struct position row_position(const quern_profile *profile, size_t row)
 {
-    const struct location *location =
-        stack_location(profile, profile->stacks.rows.items[row].stack);
-    uint32_t file =
-        location->file ? location->file : profile->functions.items[location->function].file;
-    // A graph has no mappings, so its addresses are the linker's.
-    struct mapping mapping = location_mapping(profile, location);
-    uint64_t address = !location->symbol   ? location->address
-                       : mapping.is_linked ? mapping.linker_start + location->address
-                                           : 0;
-    return (struct position){.address = address, .file = file, .line = location->line};
+    return location_position(profile,
+                             stack_location(profile, profile->stacks.rows.items[row].stack));
 }
 
 static quern_error *add_self_costs(quern_profile *profile, const bool *is_nested, uint32_t *node_of)
