@@ -150,7 +150,8 @@ export function childrenOf(box, byWidth) {
  * @param {StackTree} tree @param {boolean} isReversed
  */
 export function rootOf(tree, isReversed) {
-  const course = { tree, isMerged: isReversed, carried: isReversed ? tree.self : undefined };
+  const isMerged = isReversed || tree.shape.isFiltered;
+  const course = { tree, isMerged, carried: isReversed ? tree.self : undefined };
   const root = new Box(course, undefined, ALL, TYPE.leading);
   root.take(0);
   return root;

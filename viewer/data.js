@@ -1,10 +1,11 @@
-// The data that src/render/page/ writes, in parts. The tables' costs are computed there, and those
-// of boxes here, from the stacks.
+// The data that src/render/page/ writes, in parts. The tables' costs are computed there. Those
+// of boxes, and all costs under a filter, are computed here from the stacks.
 // View 0 is the whole profile, and view i + 1 its thread i.
 
 /**
  * @typedef {object} EventInfo
  * @property {string} name
+ * @property {string} meaning Its long name, or "".
  * @property {string} unit
  * @property {number} scale A cost stands for cost / 10^scale.
  * @property {number} nanoseconds The length of one unit, or 0 if it is no time.
@@ -15,11 +16,14 @@
 
 /**
  * The part "stacks", with a column of costs for each event. A call graph or a comparison has instead
- * a part "stacks/VIEW/EVENT" for each pair, whose second column, if any, is the base's.
+ * a part "stacks/VIEW/EVENT" for each pair, whose second column, if any, is the base's. The part
+ * "positions" is like "stacks" for any profile, and is there if it adds detail and fits.
  * @typedef {object} StackTable
  * @property {boolean} isEstimate
  * @property {boolean} hasTypes Else the types are guesses.
+ * @property {boolean} countsCalls In the last column of its costs.
  * @property {{function: number[], type: number[]}} frames
+ * @property {{file: number[], line: number[], address: string[], files: string[]}} [positions] By frame.
  * @property {number[]} frame For each node of the call tree but the root, in preorder.
  * @property {number[]} rise Likewise: its parent is so many levels above the node before it.
  * @property {number[]} step For each row: its node is so many after that of the row before it.
@@ -28,23 +32,38 @@
  * @property {number[]} cutOut The functions that the middle of some stack has lost.
  */
 
+/** @typedef {number[] | Float64Array} Figures */
+
 /**
  * Costs by function, and in a report by file and by object too.
- * @typedef {{self: number[], inclusive: number[]}} RowCosts
+ * @typedef {{self: Figures, inclusive: Figures}} RowCosts
  * @typedef {RowCosts & {total: number, file: RowCosts, object: RowCosts}} Sums
  */
 
 /**
- * The part "costs/VIEW/EVENT". Only a comparison has a base, and only a report has edges.
- * @typedef {Sums & {base?: Sums, edges: number[]}} Costs
+ * The part "costs/VIEW/EVENT". Only a comparison has a base. That of a report also has "edges".
+ * @typedef {Sums & {base?: Sums}} Costs
  */
 
 /**
  * The part "calls/VIEW" of a report. A file or an object that one side lacks has the path null.
  * @typedef {"function" | "file" | "object"} Table
- * @typedef {Record<Table, {calls: number[], isBound: number[], path: (string | null)[]}>} CallCounts
- * @typedef {{caller: number[], callee: number[], calls: number[], isBound: number[]}} Edges
- * @typedef {CallCounts & {base?: CallCounts, edges: Edges & {leftOut: number}}} Calls
+ * @typedef {Record<Table, {calls: Figures, isBound: number[], path: (string | null)[]}>} CallCounts
+ * @typedef {{caller: number[], callee: number[], calls: Figures, isBound: number[], leftOut: number}} Edges
+ * @typedef {CallCounts & {base?: CallCounts}} Calls With Edges as "edges".
+ */
+
+/**
+ * The part "lines/VIEW" of a report: the hottest lines, in the order of their functions' names.
+ * @typedef {object} Lines
+ * @property {number[]} function
+ * @property {number[]} file
+ * @property {number[]} line
+ * @property {string[]} files
+ * @property {Figures[]} costs By event.
+ * @property {Figures[]} [base]
+ * @property {number} leftOut
+ * @property {number[]} [isBound] Only under a filter.
  */
 
 /**
@@ -83,6 +102,7 @@
  * @property {boolean} countsCalls
  * @property {boolean} comparesCalls Both sides count them.
  * @property {boolean} hasLines
+ * @property {boolean} ranksLines
  * @property {boolean} hasInstructions
  * @property {string[]} threads
  * @property {number} threadsLeftOut

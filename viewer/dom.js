@@ -38,15 +38,18 @@ export function toggle(label, title, click) {
   return { node, show };
 }
 
-/** @param {string} label @param {string[]} options @param {(index: number) => void} choose */
+/** @param {string} label @param {(string | HTMLOptionElement)[]} options @param {(index: number) => void} choose */
 export function selector(label, options, choose) {
   const menu = /** @type {HTMLSelectElement} */ (
     element("select", { "aria-label": label, change: () => choose(menu.selectedIndex) })
   );
-  menu.append(...options.map((text) => new Option(text)));
-  const node = element("label.choice", { hidden: options.length < 2 }, label, menu);
+  menu.append(...options.map((one) => (typeof one === "string" ? new Option(one) : one)));
+  const node = element("label.choice", { hidden: options.length < 2 }, wrap("span", label), menu);
   /** @param {number} index */
-  const show = (index) => void (menu.selectedIndex = index);
+  const show = (index) => {
+    // Setting it would make the menu forget what has been typed.
+    if (menu.selectedIndex !== index) menu.selectedIndex = index;
+  };
   return { node, show };
 }
 
@@ -77,4 +80,19 @@ export function searchField(placeholder, search) {
     })
   );
   return field;
+}
+
+/** Whether the reader has marked some text in a node, as if to copy it. @param {Node} node */
+export function hasMarkedText(node) {
+  const marked = getSelection();
+  return Boolean(marked && !marked.isCollapsed && node.contains(marked.focusNode));
+}
+
+const pen = document.createElement("canvas").getContext("2d");
+
+/** In pixels. @param {string} text @param {string} font */
+export function textWidth(text, font) {
+  if (!pen) return 0;
+  pen.font = font;
+  return pen.measureText(text).width;
 }

@@ -1,69 +1,23 @@
 // A flame graph on a canvas that is only as large as its window, however deep the stacks are.
 
-import { childrenOf } from "quern/boxes.js";
+import { offerActions } from "quern/actions.js";
 import { element, wrap } from "quern/dom.js";
-import { countText, shareText } from "quern/format.js";
+import { addRows, narrowText, thinMatches } from "quern/flame_rows.js";
 import { fitLabels } from "quern/labels.js";
 import { hideTooltip, showTooltip } from "quern/tooltip.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
-/** @typedef {{box: Box, x: number, width: number, label?: string}} Placed */
-
-/**
- * @typedef {object} Scene
- * @property {Box} root
- * @property {Box} zoomed
- * @property {boolean} rootOnTop
- * @property {boolean} byWidth
- * @property {boolean} showsSelf
- * @property {boolean} [isCostly] To lay out. The rows out of sight then wait until the rest is drawn.
- * @property {Uint8Array} [matches] By function.
- * @property {number} [leastWidth] Of a box that is drawn, as a cost.
- */
+/** @typedef {import("quern/flame_rows.js").Placed} Placed */
+/** @typedef {import("quern/flame_rows.js").Scene} Scene */
+/** @typedef {import("quern/menu.js").Point} Point */
 
 // In milliseconds. Deep rows are laid out in short spells, so that a click never waits for them.
 const DEEP_ROWS_DELAY = 250;
 const SPELL = 8;
-const NARROWEST = 0.3;
 const LABEL_MARGINS = 7;
 const FEWEST_GLYPHS = 3;
-const MATCH_COLOR = "#ee00ee";
-
-/**
- * Returns whether the deepest row was reached.
- * @param {Placed[][]} rows @param {Scene} scene @param {() => boolean} goesOn
- */
-function addRows(rows, { zoomed, byWidth, leastWidth = 0 }, goesOn) {
-  const scale = rows[0][0].width / (zoomed.total.width || 1);
-  do {
-    const row = [];
-    for (const { box, x } of rows[rows.length - 1]) {
-      let end = x + (byWidth ? 0 : box.self.width * scale);
-      for (const child of childrenOf(box, byWidth)) {
-        const width = child.total.width * scale;
-        if (width >= NARROWEST && child.total.width >= leastWidth)
-          row.push({ box: child, x: end, width });
-        end += width;
-      }
-    }
-    if (!row.length) return true;
-    rows.push(row);
-  } while (goesOn());
-  return false;
-}
-
-/**
- * Says how much of a box is children that are too narrow to draw, if that is most of it.
- * @param {Placed} placed
- */
-function narrowText({ box, width }) {
-  const least = (NARROWEST * box.total.width) / width;
-  const narrow = childrenOf(box, false).filter((child) => child.total.width < least);
-  const sum = narrow.reduce((total, child) => total + child.total.width, 0);
-  return sum * 2 > box.total.width
-    ? `${countText(narrow.length)} boxes are too narrow to draw, with ${shareText(sum, box.total.width)} of the width. The tree view lists them.`
-    : "";
-}
+const CALLERS_IN_SIGHT = 3;
+export const MATCH_COLOR = "#ee00ee";
 
 export class Flame {
   /**
@@ -79,6 +33,10 @@ export class Flame {
     this.scene = undefined;
     /** @type {Placed | undefined} */
     this.pointed = undefined;
+    /** Undefined while keys or a finger do the pointing. @type {Point | undefined} */
+    this.mouse = undefined;
+    /** By the row before them. @type {WeakMap<Placed[], number[]>} */
+    this.thinMatches = new WeakMap();
     /** @type {Placed[][]} */
     this.rows = [];
     this.deepRowsTimer = 0;
@@ -95,22 +53,33 @@ export class Flame {
         tabindex: "0",
         role: "img",
         "aria-label": label,
-        scroll: () => this.draw(),
-        mousemove: (event) => this.point(this.placedAt(event), event),
-        mouseleave: () => this.point(undefined),
-        blur: () => this.point(undefined),
-        click: (event) => this.pick(this.placedAt(event)),
+        scroll: () => this.scroll(),
+        pointerdown: (event) => this.track(event),
+        pointermove: (event) => this.track(event),
+        pointerleave: (event) => event.pointerType === "touch" || this.leave(),
+        blur: () => this.leave(),
+        click: (event) => this.click(event),
         keydown: (event) => this.press(event),
       },
       this.spacer,
     );
     new ResizeObserver(() => this.resize()).observe(this.node);
+    offerActions(model, this.node, (event) => {
+      const box = (this.placedAt(event) ?? this.pointed)?.box;
+      return box && { id: box.id, box };
+    });
+  }
+
+  /** The box that is pointed at, or else the one that is zoomed to. */
+  get current() {
+    return this.pointed?.box ?? this.scene?.zoomed;
   }
 
   /** @param {Scene} scene */
   show(scene) {
     const old = this.scene;
     this.scene = scene;
+    if (old?.search !== scene.search) this.thinMatches = new WeakMap();
     const keepsLayout =
       old?.zoomed === scene.zoomed &&
       old.rootOnTop === scene.rootOnTop &&
@@ -120,26 +89,58 @@ export class Flame {
     else this.layOut();
   }
 
-  /** Scrolls to a function's widest box, unless that is in sight. @param {number} id */
+  /** Scrolls to a function's widest box within the zoom, unless that is in sight. @param {number} id */
   reveal(id) {
-    const { node } = this;
-    const boxes = this.rows.flatMap((row) => row.filter(({ box }) => box.id === id));
+    const rows = this.rows.slice(this.scene?.zoomed.depth);
+    const boxes = rows.flatMap((row) => row.filter(({ box }) => box.id === id));
     const widest = boxes.sort((a, b) => b.width - a.width)[0];
-    const y = widest ? this.topOf(widest.box.depth) : node.scrollTop;
-    if (y < node.scrollTop || y + this.rowHeight > node.scrollTop + node.clientHeight)
-      node.scrollTop = y - node.clientHeight / 2;
+    if (widest && !this.isInSight(widest))
+      this.node.scrollTop = this.topOf(widest.box.depth) - this.node.clientHeight / 2;
   }
 
-  /** @param {Placed | undefined} placed */
-  pick(placed) {
-    if (placed) this.onPick(placed.box);
+  /** @param {Placed} placed */
+  isInSight({ box }) {
+    const y = this.topOf(box.depth) - this.node.scrollTop;
+    return y > -1 && y + this.rowHeight < this.node.clientHeight + 1;
+  }
+
+  /** @param {PointerEvent} event */
+  track(event) {
+    this.mouse = event.pointerType === "touch" ? undefined : event;
+    this.point(this.mouse && this.placedAt(event));
+  }
+
+  leave() {
+    this.mouse = undefined;
+    this.point(undefined);
+  }
+
+  scroll() {
+    this.point(this.mouse ? this.placedAt(this.mouse) : this.pointed);
+    this.draw();
+  }
+
+  /** @param {MouseEvent} event */
+  click(event) {
+    const box = this.placedAt(event)?.box;
+    // By the second click of two, another box lies under the pointer.
+    if (!box || event.detail > 1) return;
+    this.onPick(box);
+    if (!this.mouse) this.pointAtZoom();
+  }
+
+  pointAtZoom() {
+    if (this.scene) this.point(this.rows[this.scene.zoomed.depth]?.[0]);
   }
 
   resize() {
     const isSame =
       this.rows[0]?.[0].width === this.node.clientWidth &&
       this.canvas.clientHeight === this.node.clientHeight;
-    if (!isSame) this.layOut();
+    if (isSame) return;
+    const wasPointed = this.pointed?.box === this.scene?.zoomed;
+    this.layOut();
+    if (wasPointed && !this.mouse) this.pointAtZoom();
   }
 
   layOut() {
@@ -154,14 +155,16 @@ export class Flame {
     this.rows.reverse();
     this.narrowNote = narrowText(this.rows[scene.zoomed.depth][0]);
     node.setAttribute("aria-description", this.narrowNote);
-    const mostRows = scene.isCostly ? node.clientHeight / this.rowHeight + 1 : Infinity;
+    const rowsInSight = node.clientHeight / this.rowHeight;
+    const mostRows = scene.isCostly ? scene.zoomed.depth + rowsInSight + 1 : Infinity;
     if (!addRows(this.rows, scene, () => this.rows.length < mostRows))
       this.deepRowsTimer = setTimeout(
         () => this.addDeepRows([...this.rows], scene),
         DEEP_ROWS_DELAY,
       );
     this.spacer.style.height = `${this.height}px`;
-    const top = this.topOf(Math.max(scene.zoomed.depth - 3, 0));
+    const callers = Math.min(CALLERS_IN_SIGHT, Math.floor(rowsInSight / 3));
+    const top = this.topOf(Math.max(scene.zoomed.depth - callers, 0));
     node.scrollTop = scene.rootOnTop ? top : top + this.rowHeight - node.clientHeight;
     this.point(undefined);
     this.draw();
@@ -182,7 +185,8 @@ export class Flame {
   }
 
   get height() {
-    return Math.max(this.rows.length * this.rowHeight, this.node.clientHeight);
+    // The last row is for what lies beyond the boxes: a note, or thin matches.
+    return Math.max((this.rows.length + 1) * this.rowHeight, this.node.clientHeight);
   }
 
   /** @param {number} depth */
@@ -197,7 +201,7 @@ export class Flame {
     return this.scene?.rootOnTop ? offset : -offset;
   }
 
-  /** @param {MouseEvent} event */
+  /** @param {Point} event */
   placedAt(event) {
     const { left, top } = this.canvas.getBoundingClientRect();
     const x = event.clientX - left;
@@ -206,11 +210,21 @@ export class Flame {
     );
   }
 
-  /** @param {Placed | undefined} placed @param {{clientX: number, clientY: number}} [at] */
-  point(placed, at) {
+  /** @param {Placed} placed @returns {Point} */
+  middleOf({ box, x, width }) {
+    const { left, top } = this.node.getBoundingClientRect();
+    return {
+      clientX: left + x + Math.min(width / 2, 200),
+      clientY: top + this.topOf(box.depth) - this.node.scrollTop + 6,
+    };
+  }
+
+  /** @param {Placed | undefined} placed */
+  point(placed) {
     const hasMoved = placed !== this.pointed;
     this.pointed = placed;
     this.node.style.cursor = placed ? "pointer" : "";
+    const at = placed && (this.mouse ?? (this.isInSight(placed) && this.middleOf(placed)));
     if (placed && at)
       showTooltip(this.model, placed.box, Boolean(this.scene?.showsSelf), at.clientX, at.clientY);
     else hideTooltip();
@@ -233,7 +247,7 @@ export class Flame {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (event.key === "Enter") this.pick(this.pointed);
+    if (event.key === "Enter" && this.pointed) this.onPick(this.pointed.box);
     if (!event.key.startsWith("Arrow") || event.altKey || !this.scene) return;
     event.preventDefault();
     const from = this.pointed ?? this.rows[this.scene.zoomed.depth][0];
@@ -241,11 +255,8 @@ export class Flame {
     const { node } = this;
     const y = this.topOf(placed.box.depth);
     node.scrollTop = Math.max(Math.min(node.scrollTop, y), y + this.rowHeight - node.clientHeight);
-    const { left, top } = node.getBoundingClientRect();
-    this.point(placed, {
-      clientX: left + placed.x + Math.min(placed.width / 2, 200),
-      clientY: top + y - node.scrollTop + 6,
-    });
+    this.mouse = undefined;
+    this.point(placed);
   }
 
   draw() {
@@ -267,12 +278,35 @@ export class Flame {
     pen.fillStyle = style.color;
     const noteY = this.topOf(this.rows.length) - node.scrollTop + rowHeight / 2;
     pen.fillText(this.narrowNote, 4, noteY, node.clientWidth - 8);
-    const look = { palette: this.model.palette, selected: this.model.selected };
+    const { palette, selected } = this.model;
     for (const [i, row] of inSight.entries()) {
-      pen.globalAlpha = first + i < this.scene.zoomed.depth ? 0.55 : 1;
+      const isFaded = first + i < this.scene.zoomed.depth;
+      const look = { palette, selected, isFaded, ink: isFaded ? style.color : "#14161a" };
       const y = this.topOf(first + i) - node.scrollTop;
       for (const placed of row) this.drawBox(pen, placed, y, look);
     }
+    for (
+      let depth = Math.max(first - 1, this.scene.zoomed.depth);
+      depth < first + inSight.length;
+      depth++
+    )
+      this.drawThinMatches(pen, this.scene, depth);
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {Scene} scene @param {number} depth Of their parents. */
+  drawThinMatches(pen, scene, depth) {
+    const row = this.rows[depth];
+    if (!scene.search) return;
+    const places = this.thinMatches.get(row) ?? thinMatches(row, scene, scene.search);
+    this.thinMatches.set(row, places);
+    const y = this.topOf(depth + 1) - this.node.scrollTop + this.rowHeight / 2;
+    pen.fillStyle = MATCH_COLOR;
+    pen.beginPath();
+    for (const x of places) {
+      pen.moveTo(x + 3, y);
+      pen.arc(x, y, 3, 0, 2 * Math.PI);
+    }
+    pen.fill();
   }
 
   /** @param {Placed[][]} rows @param {number} glyphWidth */
@@ -288,18 +322,23 @@ export class Flame {
     wide.forEach((placed, i) => (placed.label = labels[i].text));
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y @param {Pick<Flame["model"], "palette" | "selected">} look */
-  drawBox(pen, placed, y, { palette, selected }) {
+  /**
+   * @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y
+   * @param {Pick<Flame["model"], "palette" | "selected"> & {isFaded: boolean, ink: string}} look
+   */
+  drawBox(pen, placed, y, { palette, selected, isFaded, ink }) {
     const { box, x, label } = placed;
     const width = placed.width > 3 ? placed.width - 1 : placed.width;
-    pen.fillStyle = this.scene?.matches?.[box.id] ? MATCH_COLOR : palette.colorOf(box);
+    pen.fillStyle = this.scene?.search?.matches[box.id] ? MATCH_COLOR : palette.colorOf(box);
+    pen.globalAlpha = isFaded ? 0.3 : 1;
     pen.fillRect(x, y, width, this.rowHeight - 1);
+    pen.globalAlpha = 1;
     // An outline, since every colour has a meaning.
     const edge = box.id === selected ? Math.min(2, width / 2) : Number(placed === this.pointed);
     pen.lineWidth = edge;
     if (edge) pen.strokeRect(x + edge / 2, y + edge / 2, width - edge, this.rowHeight - 1 - edge);
     if (!label) return;
-    pen.fillStyle = "#14161a";
+    pen.fillStyle = ink;
     pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
   }
 }

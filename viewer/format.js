@@ -49,3 +49,10 @@ export function shareText(part, whole, mark = "") {
 /** @param {string} path */
 export const baseName = (path) =>
   path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+
+/** What goes before a figure, by what is known of it. The data's "isBound" is one of the first two. */
+export const [EXACT, UPPER, LOWER, ESTIMATE] = [0, 1, 2, 3];
+export const MARKS = ["", "≤", "≥", "~"];
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,63 +1,73 @@
 // The top of either page: what is shown, and the controls and keys that both have.
 
+import { Chips } from "quern/chips.js";
 import { element, fill, selector, wrap } from "quern/dom.js";
 import { bindKeys } from "quern/keys.js";
+import { startTheme } from "quern/theme.js";
 
 export class Header {
   /**
    * @param {import("quern/model.js").Model} model
    * @param {import("quern/keys.js").Key[]} keys Of the page.
-   * @param {HTMLElement[]} controls Likewise.
+   * @param {import("quern/dom.js").Child[]} controls Likewise.
    */
   constructor(model, keys, controls) {
     const { store, data } = model;
     this.model = model;
     this.title = wrap("h1");
     this.summary = wrap(".summary");
+    this.chips = new Chips(model);
     this.events = selector(
       "Event",
-      data.events.map(({ name }) => name),
+      data.events.map(
+        ({ name, meaning }) => new Option(meaning ? `${name}: ${meaning}` : name, name),
+      ),
       (event) => store.set({ event }),
     );
+    const switchTheme = startTheme(() => store.onChange());
     const showKeys = bindKeys([
       ...keys,
+      { keys: ["Ctrl+C"], help: "Copy the name" },
+      { keys: ["Backspace"], help: "Back", act: () => store.back() },
       {
         keys: ["e"],
         help: "Next event",
         act: () => store.set({ event: (model.eventIndex + 1) % data.events.length }),
       },
-      { keys: ["d"], help: "Light or dark", act: () => this.switchTheme() },
+      { keys: ["d"], help: "Light or dark", act: switchTheme },
     ]);
+    /** @param {string} sign @param {string} title @param {() => void} click */
+    const icon = (sign, title, click) =>
+      element("button.plain", { title, "aria-label": title, click }, sign);
     this.node = wrap(
       "header",
-      wrap(".titles", this.title, this.summary),
-      this.events.node,
-      ...controls,
-      element("button.plain", { title: "Light or dark (D)", click: () => this.switchTheme() }, "◐"),
-      element("button.plain", { title: "Keys (?)", click: showKeys }, "?"),
+      wrap(
+        ".top",
+        wrap(".titles", this.title, this.summary),
+        wrap(".controls", this.events.node, ...controls),
+        wrap(
+          ".icons",
+          icon("◐", "Light or dark (D)", switchTheme),
+          icon("?", "Keys (?)", showKeys),
+        ),
+      ),
+      this.chips.node,
     );
   }
 
-  switchTheme() {
-    const { style } = document.documentElement;
-    const isDark = style.colorScheme
-      ? style.colorScheme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    style.colorScheme = isDark ? "light" : "dark";
-    this.model.store.onChange();
-  }
-
-  /** @param {string[]} facts What stands before the total. */
+  /** @param {string[]} facts What follows the total. */
   update(facts) {
     const { model } = this;
     const { event, costs } = model;
     const { base, total } = costs;
     fill(this.title, (document.title = event.title));
+    const mark = model.isFiltered && model.isEstimate ? "~" : "";
     const sum = base
-      ? `${model.cost(base.total)} → ${model.costWithUnit(total)} (${model.growth(base.total, total)})`
-      : model.costWithUnit(total);
-    this.summary.title = [...facts, sum, event.filter].filter(Boolean).join("  ·  ");
+      ? `${mark}${model.cost(base.total)} → ${mark}${model.costWithUnit(total)} (${model.growth(base.total, total)})`
+      : mark + model.costWithUnit(total);
+    this.summary.title = [sum, event.filter, ...facts].filter(Boolean).join("  ·  ");
     fill(this.summary, this.summary.title);
     this.events.show(model.eventIndex);
+    this.chips.update();
   }
 }

@@ -4,10 +4,12 @@ import { element, wrap } from "quern/dom.js";
 
 /** @typedef {{keys: string[], help: string, act?: () => void}} Key */
 
+export const FIND = "Ctrl+F";
+
 /** @param {Key[]} bindings @returns {() => void} Opens the list. */
 export function bindKeys(bindings) {
   const dialog = /** @type {HTMLDialogElement} */ (
-    element("dialog", { "aria-label": "Keys", click: () => dialog.close() })
+    element("dialog.keys", { "aria-label": "Keys", click: () => dialog.close() })
   );
   const open = () => (dialog.open ? dialog.close() : dialog.showModal());
   const all = [...bindings, { keys: ["?"], help: "This list", act: open }];
@@ -24,10 +26,11 @@ export function bindKeys(bindings) {
 
   addEventListener("keydown", (event) => {
     const isFind = event.key === "f" && (event.ctrlKey || event.metaKey);
-    const isTyping = event.target instanceof HTMLInputElement && event.key !== "Escape";
+    const takesText = event.target instanceof Element && event.target.matches("input, select");
+    const isTyping = takesText && event.key !== "Escape";
     if (!isFind && (isTyping || event.ctrlKey || event.metaKey || event.altKey)) return;
-    if (dialog.open && event.key !== "?") return;
-    const act = all.find(({ keys }) => keys.includes(isFind ? "/" : event.key))?.act;
+    if (document.querySelector("dialog[open]") && !(dialog.open && event.key === "?")) return;
+    const act = all.find(({ keys }) => keys.includes(isFind ? FIND : event.key))?.act;
     if (!act) return;
     event.preventDefault();
     act();

@@ -1,8 +1,10 @@
 // Puts the flame graph page together.
 
+import { copyNameByKey } from "quern/clipboard.js";
 import { loadParts } from "quern/data.js";
 import { switcher, wrap } from "quern/dom.js";
 import { Header } from "quern/header.js";
+import { FIND } from "quern/keys.js";
 import { Model } from "quern/model.js";
 import { StacksPane } from "quern/stacks.js";
 
@@ -15,15 +17,17 @@ const views = switcher({ flame: "Flame graph", tree: "Tree" }, "T switches", (vi
 
 /** @type {import("quern/keys.js").Key[]} */
 const keys = [
-  { keys: ["/"], help: "Search", act: () => stacks.field.select() },
+  { keys: ["/", FIND], help: "Search", act: () => stacks.field.select() },
   {
     keys: ["Escape"],
     help: "End the search",
     act: () => (store.set({ search: "" }, "replace"), stacks.focus()),
   },
+  { keys: ["0"], help: "Reset the zoom", act: () => stacks.unzoom() },
   ...stacks.keys,
   { keys: ["←", "↑", "→", "↓"], help: "Move among boxes or rows" },
   { keys: ["Enter"], help: "Zoom to the box, or open the row" },
+  { keys: ["m"], help: "Filter by the box, or copy it", act: () => stacks.openActions() },
   {
     keys: ["t"],
     help: "Flame graph or tree",
@@ -31,6 +35,7 @@ const keys = [
   },
 ];
 const header = new Header(model, keys, [views.node]);
+copyNameByKey(() => data.functions.name[stacks.current?.id ?? -1]);
 
 store.onChange = () => {
   header.update([data.about.subtitle, data.about.profile]);

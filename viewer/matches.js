@@ -24,7 +24,7 @@ export function matchedText(model, search, root, zoomed) {
     return base ? `${shareText(part.base, whole.base, mark)} before, ${after} after` : after;
   };
   const isBound = matched.some((id) => tree.cutOut.has(id));
-  const mark = tree.isEstimate && matched.length ? "~" : isBound ? "≥" : "";
+  const mark = (tree.isEstimate || model.isEstimate) && matched.length ? "~" : isBound ? "≥" : "";
   const sum = matchedIn(root, search);
   let ofAll = shares(sum, root.total, mark);
   if (matched.length === 1 && !tree.negatives) {

@@ -2,10 +2,12 @@
 
 import { rootOf } from "quern/boxes.js";
 import { CHANGES, originsOf, paletteOf } from "quern/colors.js";
-import { costText, hasUnit, shareText } from "quern/format.js";
+import { filterShape, parseFilters } from "quern/filters.js";
+import { costText, ESTIMATE, EXACT, hasUnit, LOWER, MARKS, shareText } from "quern/format.js";
 import { decodeName } from "quern/labels.js";
 import { ALL, shapeOf, StackTree } from "quern/stack_tree.js";
 import { Store } from "quern/state.js";
+import { costsOfStacks } from "quern/sums.js";
 
 export class Model {
   /** @param {(name: string) => any} part */
@@ -36,13 +38,36 @@ export class Model {
     return this.data.report?.threads[this.state.thread - 1] === undefined ? 0 : this.state.thread;
   }
 
-  /** @returns {import("quern/data.js").Costs} */
   get costs() {
-    return this.part(`costs/${this.view}/${this.eventIndex}`);
+    return this.costsOf(this.eventIndex);
+  }
+
+  /** @param {number} event @returns {import("quern/data.js").Costs} */
+  wholeCostsOf(event) {
+    return this.part(`costs/${this.view}/${event}`);
+  }
+
+  /** @param {number} event @returns {import("quern/data.js").Costs} */
+  costsOf(event) {
+    const stacks = this.isFiltered && this.stacksOf(event);
+    return stacks
+      ? this.keep(`costs ${event}`, [stacks], () => costsOfStacks(stacks, this.data, event))
+      : this.wholeCostsOf(event);
   }
 
   get compares() {
-    return Boolean(this.costs.base);
+    return Boolean(this.wholeCostsOf(this.eventIndex).base);
+  }
+
+  get filters() {
+    return this.keep("filters", [this.state.filters], () =>
+      parseFilters(this.state.filters, this.data),
+    );
+  }
+
+  /** Filters need stacks, which the page may lack for this event. */
+  get isFiltered() {
+    return this.filters.length > 0 && Boolean(this.stacks);
   }
 
   /**
@@ -56,19 +81,78 @@ export class Model {
     return kept.value;
   }
 
-  /** Undefined if the page had no room for it. */
-  get tree() {
-    const { view, eventIndex } = this;
-    return this.keep("tree", [view, eventIndex], () => {
-      /** @type {(import("quern/data.js").StackTable | undefined)[]} */
-      const [shared, own] = [this.part("stacks"), this.part(`stacks/${view}/${eventIndex}`)];
-      const table = shared ?? own;
+  /** Undefined if the page had no room for them. */
+  get stacks() {
+    return this.stacksOf(this.eventIndex);
+  }
+
+  /** @param {number} event @returns {import("quern/stack_tree.js").Stacks | undefined} */
+  stacksOf(event) {
+    const { view, filters, part } = this;
+    return this.keep(`stacks ${event}`, [view, filters], () => {
+      /** @type {import("quern/data.js").StackTable | undefined} */
+      const shared = (filters.length ? part("positions") : undefined) ?? part("stacks");
+      const table = shared ?? part(`stacks/${view}/${event}`);
       if (!table) return undefined;
-      const shape = this.keep("shape", [table], () => shapeOf(table));
+      const owner = shared ? "all" : event;
+      const whole = this.keep(`shape ${owner}`, [table], () => shapeOf(table));
+      const shape = this.keep(`filtered ${owner}`, [whole, filters], () =>
+        filters.length ? filterShape(whole, filters, this.data) : whole,
+      );
       return shared
-        ? new StackTree(table, shape, table.costs[eventIndex], undefined, view)
-        : new StackTree(table, shape, table.costs[0], table.costs[1], 0);
+        ? { table, shape, costs: table.costs[event], baseCosts: undefined, thread: view }
+        : { table, shape, costs: table.costs[0], baseCosts: table.costs[1], thread: 0 };
     });
+  }
+
+  get tree() {
+    const { stacks } = this;
+    return this.keep("tree", [stacks], () => stacks && new StackTree(stacks));
+  }
+
+  /** Undefined without a valid search. */
+  get search() {
+    const { tree, data } = this;
+    const text = this.state.search.trim();
+    return this.keep("search", [tree, text], () => {
+      try {
+        const pattern = new RegExp(text);
+        return text
+          ? tree?.search(Uint8Array.from(data.functions.name, (name) => Number(pattern.test(name))))
+          : undefined;
+      } catch {
+        return undefined;
+      }
+    });
+  }
+
+  /** Why no function has a cost. */
+  get emptyText() {
+    const { data, event, view } = this;
+    if (!data.functions.name.length) return "The profile is empty";
+    if (this.isFiltered && this.wholeCostsOf(this.eventIndex).total)
+      return "The filters leave nothing";
+    const owner = view ? `The thread ${data.report?.threads[view - 1]}` : "The profile";
+    return `${owner} has no cost for ${event.name}`;
+  }
+
+  /** Whether the filters would have to see frames that the page has left out. */
+  get filtersMissFrames() {
+    const { tree, filters, data } = this;
+    return this.keep("misses", [tree], () =>
+      filters.some(
+        ({ choosesStacks, matches }) =>
+          choosesStacks && [...(tree?.cutOut ?? [])].some((id) => matches(id, data)),
+      ),
+    );
+  }
+
+  /** Of all costs. */
+  get isEstimate() {
+    return (
+      this.data.functions.isEstimate ||
+      (this.isFiltered && (Boolean(this.stacks?.table.isEstimate) || this.filtersMissFrames))
+    );
   }
 
   /** @param {StackTree} tree */
@@ -105,6 +189,7 @@ export class Model {
 
   /** What goes before a box's cost. @param {import("quern/boxes.js").Box} box */
   boxMark(box) {
+    if (this.isFiltered && this.isEstimate) return MARKS[ESTIMATE];
     return box.id === ALL ? "" : box.course.tree.isEstimate ? "~" : box.isBound ? "≥" : "";
   }
 
@@ -113,14 +198,25 @@ export class Model {
     return NaN;
   }
 
-  /** What goes before an inclusive cost. @param {number | undefined} isBound */
-  mark(isBound) {
-    return this.data.functions.isEstimate ? "~" : isBound ? "≤" : "";
+  /** What goes before a cost. @param {number | undefined} bound */
+  mark(bound) {
+    return MARKS[this.isEstimate ? ESTIMATE : (bound ?? EXACT)];
+  }
+
+  /** A hidden frame's cost cannot reach a caller that was cut out. */
+  get selfBound() {
+    return this.filters.some(({ hides }) => hides) && this.tree?.isCut ? LOWER : EXACT;
+  }
+
+  /** Of its inclusive cost. @param {number} id */
+  functionBound(id) {
+    if (!this.isFiltered) return this.data.functions.isBound[id];
+    return this.tree?.cutOut.has(id) ? LOWER : EXACT;
   }
 
   /** @param {number} id */
   functionMark(id) {
-    return this.mark(this.data.functions.isBound[id]);
+    return this.mark(this.functionBound(id));
   }
 
   /** @param {number} id A function, or one of the ids that stack_tree.js gives to other frames. */
@@ -148,8 +244,16 @@ export class Model {
   }
 
   /** @param {number} cost */
-  cost(cost) {
-    return costText(this.event, cost);
+  cost(cost, event = this.eventIndex) {
+    return costText(this.data.events[event], cost);
+  }
+
+  /** Texts as wide as that of any cost up to `largest`, with a mark and a sign. @param {number} largest */
+  widestCosts(largest, event = this.eventIndex) {
+    const before = this.compares ? "~ +" : "≤";
+    const { unit, nanoseconds } = this.data.events[event];
+    const usual = nanoseconds ? "0.00 ms" : unit === "bytes" ? "0,000 MiB" : "0";
+    return [before + this.cost(largest, event), before + usual];
   }
 
   /** @param {number} cost */
@@ -168,11 +272,6 @@ export class Model {
   growth(before, after) {
     if (!before || !after) return before ? "vanished" : after ? "new" : "";
     return (after > before ? "+" : "") + shareText(after - before, before);
-  }
-
-  /** @param {number} cost */
-  share(cost) {
-    return shareText(cost, this.costs.total);
   }
 
   /** That of the stacks drawn, which lack those with a negative cost. */

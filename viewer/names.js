@@ -1,7 +1,7 @@
 // Names of functions in rows and headings. What a label leaves out stays in the text, unseen, so
 // that copying it gives the whole name.
 
-import { element, fill, wrap } from "quern/dom.js";
+import { element, fill, textWidth, wrap } from "quern/dom.js";
 import { coreStart, fitLabels, pieceText } from "quern/labels.js";
 
 /** @typedef {import("quern/labels.js").Name} Name */
@@ -11,7 +11,8 @@ const FEWEST_COLUMNS_OF_PLACE = 7;
 
 /** @type {WeakMap<Element, Name>} */
 const nameOfNode = new WeakMap();
-const pen = document.createElement("canvas").getContext("2d");
+/** @type {WeakMap<Element, string>} */
+const labelOfNode = new WeakMap();
 
 /** It is empty until fitNames() fills it. @param {Name} name */
 export function nameNode(name) {
@@ -57,16 +58,18 @@ function roomOf(node, glyphWidth) {
 /** Fills all names in `view` with labels that fit their cells. @param {Element} view */
 export function fitNames(view) {
   const nodes = [...view.querySelectorAll(".label")];
-  if (!nodes.length || !pen) return;
+  if (!nodes.length) return;
   const { fontSize, fontFamily } = getComputedStyle(nodes[0]);
-  pen.font = `${fontSize} ${fontFamily}`;
-  const glyphWidth = pen.measureText("m").width;
+  const glyphWidth = textWidth("m", `${fontSize} ${fontFamily}`);
   const requests = nodes.map((node) => ({
     name: /** @type {Name} */ (nameOfNode.get(node)),
     room: roomOf(node, glyphWidth),
   }));
   fitLabels(requests).forEach((label, i) => {
-    fill(nodes[i], ...labelNodes(requests[i].name, label));
+    // New nodes would end a selection of text.
+    if (labelOfNode.get(nodes[i]) !== label.text)
+      fill(nodes[i], ...labelNodes(requests[i].name, label));
+    labelOfNode.set(nodes[i], label.text);
     nodes[i].normalize();
     const isCrowded = requests[i].room - label.text.length < FEWEST_COLUMNS_OF_PLACE;
     nodes[i].nextElementSibling?.classList.toggle("omitted", isCrowded);

@@ -21,8 +21,23 @@ export const TYPE = {
 /** In a comparison a stack is as wide as its larger side. @typedef {{cost: number, base: number, width: number}} Weight */
 /** @typedef {Record<keyof Weight, Float64Array>} Weights */
 
-/** What all events and threads of a table share. @param {import("quern/data.js").StackTable} table */
-export function shapeOf({ rise, frame, frames }) {
+/**
+ * What all events and threads of a table share.
+ * @typedef {ReturnType<typeof shapeOf>} Shape
+ */
+
+/**
+ * One event and thread of a table.
+ * @typedef {object} Stacks
+ * @property {import("quern/data.js").StackTable} table
+ * @property {Shape} shape
+ * @property {number[]} costs A column of the table.
+ * @property {number[] | undefined} baseCosts
+ * @property {number} thread 0 for all.
+ */
+
+/** @param {import("quern/data.js").StackTable} table */
+export function shapeOf({ rise, frame, frames, step }) {
   const count = rise.length + 1;
   const parent = new Int32Array(count).fill(-1);
   /** The first node after a node's subtree. */
@@ -36,16 +51,32 @@ export function shapeOf({ rise, frame, frames }) {
     id[node] = frames.function[frame[node - 1]];
     type[node] = frames.type[frame[node - 1]];
   }
-  return { count, parent, end, id, type };
+  /** 0 for a row that a filter drops. */
+  const nodeOfRow = new Int32Array(step.length);
+  for (let row = 0, node = 0; row < step.length; row++) nodeOfRow[row] = node += step[row];
+  return { count, parent, end, id, type, nodeOfRow, isFiltered: false };
+}
+
+/** @param {Stacks} stacks @param {number[] | undefined} column */
+export function selfByNode({ table, shape, thread }, column) {
+  const sums = new Float64Array(shape.count);
+  for (let row = 0; column && row < column.length; row++)
+    if (!thread || table.thread[row] === thread) sums[shape.nodeOfRow[row]] += column[row];
+  sums[0] = 0;
+  return sums;
+}
+
+/** Adds to each node what lies below it. @param {Shape} shape @param {Float64Array} self */
+export function totalByNode({ count, parent }, self) {
+  const sums = self.slice();
+  for (let node = count - 1; node > 0; node--) sums[parent[node]] += sums[node];
+  return sums;
 }
 
 export class StackTree {
-  /**
-   * @param {import("quern/data.js").StackTable} table @param {ReturnType<typeof shapeOf>} shape
-   * @param {number[]} costs @param {number[] | undefined} baseCosts Columns of the table.
-   * @param {number} thread 0 for all.
-   */
-  constructor(table, shape, costs, baseCosts, thread) {
+  /** @param {Stacks} stacks */
+  constructor(stacks) {
+    const { table, shape, costs, baseCosts } = stacks;
     this.shape = shape;
     this.isEstimate = table.isEstimate;
     this.hasTypes = table.hasTypes;
@@ -57,11 +88,7 @@ export class StackTree {
 
     /** @param {number[] | undefined} column */
     const selfOf = (column) => {
-      const sums = new Float64Array(shape.count);
-      for (let row = 0, node = 0; column && row < column.length; row++) {
-        node += table.step[row];
-        if (!thread || table.thread[row] === thread) sums[node] += column[row];
-      }
+      const sums = selfByNode(stacks, column);
       for (let node = 0; column && node < shape.count; node++) {
         if (sums[node] < 0) [sums[node], this.negatives] = [0, this.negatives + 1];
       }
@@ -74,22 +101,11 @@ export class StackTree {
       base,
       width: baseCosts ? cost.map((own, i) => Math.max(own, base[i])) : cost,
     };
-    this.total = this.sumUp(this.self);
-  }
-
-  /** Adds to each node what lies below it. @param {Weights} own @returns {Weights} */
-  sumUp(own) {
-    const { count, parent } = this.shape;
-    /** @param {Float64Array} column */
-    const sum = (column) => {
-      const sums = column.slice();
-      for (let node = count - 1; node > 0; node--) sums[parent[node]] += sums[node];
-      return sums;
-    };
-    const cost = sum(own.cost);
-    return this.self.width === this.self.cost
-      ? { cost, base: own.base, width: cost }
-      : { cost, base: sum(own.base), width: sum(own.width) };
+    const total = totalByNode(shape, cost);
+    /** @type {Weights} */
+    this.total = baseCosts
+      ? { cost: total, base: totalByNode(shape, base), width: totalByNode(shape, this.self.width) }
+      : { cost: total, base, width: total };
   }
 
   /** The root, a thread or a CPU. @param {number} node */

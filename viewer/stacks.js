@@ -1,10 +1,12 @@
 // The pane that shows the stacks, as a flame graph or as a tree, and searches them.
 
+import { openActions } from "quern/actions.js";
 import { addressOf, boxAt, childrenOf, findMatches, widestBoxOf } from "quern/boxes.js";
 import { element, fill, searchField, toggle, wrap } from "quern/dom.js";
-import { Flame } from "quern/flame.js";
+import { Flame, MATCH_COLOR } from "quern/flame.js";
 import { countText } from "quern/format.js";
 import { matchedText } from "quern/matches.js";
+import { below } from "quern/menu.js";
 import { TreeView } from "quern/tree.js";
 
 /** @typedef {import("quern/keys.js").Key} Key */
@@ -55,6 +57,15 @@ export class StacksPane {
         change: () => model.store.set({ colors: this.colors.value }),
       })
     );
+    /** A report has such a button beside its selection. */
+    this.actions = element(
+      "button",
+      {
+        title: "Filter by the box that is zoomed to, or copy it (M)",
+        click: () => this.openActions(),
+      },
+      "Actions ▾",
+    );
     this.notes = wrap(".notes");
     const options = wrap("span.group", ...Object.values(this.toggles).map(({ node }) => node));
     this.toolbar = wrap(
@@ -63,6 +74,7 @@ export class StacksPane {
       this.steps,
       this.status,
       wrap("span.gap"),
+      !model.data.report && this.actions,
       this.reset,
       options,
       this.colors,
@@ -75,7 +87,6 @@ export class StacksPane {
     return [
       { keys: ["n"], help: "Next match", act: () => this.step(1) },
       { keys: ["N"], help: "Previous match", act: () => this.step(-1) },
-      { keys: ["0"], help: "Reset the zoom", act: () => this.unzoom() },
       { keys: ["r"], help: "Reverse the stacks", act: () => this.flip("reverse") },
       { keys: ["i"], help: "Flip the flame graph", act: () => this.flip("inverted") },
       { keys: ["l"], help: "Left-heavy order", act: () => this.flip("heavy") },
@@ -84,6 +95,16 @@ export class StacksPane {
 
   get showsTree() {
     return this.model.state.view === "tree";
+  }
+
+  /** The box that the keyboard or the pointer is at. */
+  get current() {
+    return this.showsTree ? this.tree.current : this.flame.current;
+  }
+
+  openActions() {
+    const box = this.current;
+    if (box) openActions(this.model, { id: box.id, box }, below(this.actions));
   }
 
   /** The change that selects a box's function. @param {import("quern/boxes.js").Box} box */
@@ -116,30 +137,16 @@ export class StacksPane {
     this.showStatus();
   }
 
-  /** Undefined without a valid search. @param {import("quern/stack_tree.js").StackTree} tree */
-  searchOf(tree) {
-    const { state, data } = this.model;
-    return this.model.keep("search", [tree, state.search], () => {
-      try {
-        const pattern = new RegExp(state.search);
-        return state.search
-          ? tree.search(Uint8Array.from(data.functions.name, (name) => Number(pattern.test(name))))
-          : undefined;
-      } catch {
-        return undefined;
-      }
-    });
-  }
-
   showStatus() {
     const { scene } = this.flame;
     if (!scene) return;
     const { root, zoomed } = scene;
-    const search = this.searchOf(root.course.tree);
+    const search = this.model.search;
     this.reset.hidden = zoomed === root;
+    this.actions.toggleAttribute("disabled", !this.showsTree && zoomed === root);
     this.steps.hidden = !this.found.length;
     if (!search)
-      return fill(this.status, this.model.state.search && "That is no regular expression");
+      return fill(this.status, this.model.state.search.trim() && "That is no regular expression");
     const isStepping = this.foundIndex >= 0;
     const place = isStepping ? `, ${this.foundIndex + 1} of ${countText(this.found.length)}` : "";
     fill(this.status, matchedText(this.model, search, root, isStepping ? root : zoomed) + place);
@@ -147,22 +154,22 @@ export class StacksPane {
 
   showPalettes() {
     const { palettes, paletteName, compares } = this.model;
-    fill(this.colors, ...palettes.map((name) => new Option(PALETTE_TITLES[name] ?? name, name)));
-    this.colors.value = paletteName;
+    this.model.keep("palettes", [String(palettes)], () =>
+      fill(this.colors, ...palettes.map((name) => new Option(PALETTE_TITLES[name] ?? name, name))),
+    );
+    if (this.colors.value !== paletteName) this.colors.value = paletteName;
     this.colors.hidden = compares;
   }
 
   update() {
     const { model } = this;
-    const { state, tree } = model;
-    fill(this.notes, ...treeNotes(model));
+    const { state, tree, search } = model;
+    fill(this.notes, ...treeNotes(model, !this.showsTree));
     this.flame.node.hidden = !tree || this.showsTree;
     this.tree.node.hidden = !tree || !this.showsTree;
     this.toolbar.hidden = !tree;
     if (!tree) return;
     const root = model.rootOf(tree);
-    const search = this.searchOf(tree);
-    const matches = search?.matches;
     const scene = {
       root,
       zoomed: boxAt(root, state.zoom),
@@ -171,7 +178,7 @@ export class StacksPane {
       showsSelf: !state.reverse,
       isCostly: state.reverse,
       leastWidth: (root.total.width * model.data.about.minShare) / 100,
-      matches,
+      search,
     };
     if (this.field.value !== state.search) this.field.value = state.search;
     const current = this.found[this.foundIndex];
@@ -186,7 +193,7 @@ export class StacksPane {
     this.toggles.heavy.show(state.heavy);
     this.toggles.inverted.node.hidden = this.toggles.heavy.node.hidden = this.showsTree;
     this.flame.show(scene);
-    if (this.showsTree) this.tree.show({ ...scene, root: matches ? root : scene.zoomed });
+    if (this.showsTree) this.tree.show({ ...scene, root: search ? root : scene.zoomed });
     this.showStatus();
     this.revealSelection(root);
   }
@@ -195,8 +202,9 @@ export class StacksPane {
   revealSelection(root) {
     const { selected, state } = this.model;
     const before = this.revealed;
-    this.revealed = `${state.view} ${selected}`;
-    if (before === this.revealed || Number.isNaN(selected)) return;
+    this.revealed = `${state.view} ${state.fn}`;
+    // Until the reader chooses a function, the root matters more than that function's boxes.
+    if (before === this.revealed || state.fn !== selected) return;
     if (!this.showsTree) return this.flame.reveal(selected);
     if (this.tree.current?.id === selected || state.zoom) return;
     const box = state.reverse
@@ -213,23 +221,35 @@ function legendEntry([title, color]) {
   return wrap("span", swatch, title);
 }
 
-/** @param {import("quern/model.js").Model} model */
-export function treeNotes({ tree, event, data, store, compares, palette }) {
+function thinMatchNote() {
+  const entry = legendEntry(["a match too thin to draw", MATCH_COLOR]);
+  entry.className = "legend dot";
+  return entry;
+}
+
+/** @param {import("quern/model.js").Model} model @param {boolean} isFlame */
+export function treeNotes(model, isFlame) {
+  const { tree, event, data, store, compares, palette } = model;
   if (!tree) {
     const first = data.events[store.start.event].name;
     return [
-      `This call graph is large, so the page has stacks for ${first} alone. For others, write it with --event ${event.name}.`,
+      wrap(
+        "span",
+        `This call graph is large, so the page has stacks for ${first} alone. For others, write it with --event ${event.name}.`,
+      ),
     ];
   }
+  if (!tree.total.width[0] && !tree.negatives) return [wrap("span", model.emptyText)];
   return [
     tree.isEstimate &&
       wrap(
         "span",
         wrap("b.badge", "Estimate"),
         "The profile holds a call graph, not stacks.",
-        !event.filter && " The total and all self costs are exact.",
+        !event.filter && !model.isFiltered && " The total and all self costs are exact.",
       ),
     palette.legend.length > 0 && wrap("span.legend", ...palette.legend.map(legendEntry)),
+    isFlame && model.search && thinMatchNote(),
     compares && wrap("span", "A stack is as wide as the larger of its two costs."),
     tree.isCut &&
       wrap(

@@ -10,16 +10,50 @@ const DEFAULTS = {
   heavy: false,
   zoom: "",
   colors: "auto",
+  filters: "",
   // Only a report has the rest.
   thread: 0,
+  also: "",
   percent: true,
+  wide: false,
   fn: -1,
+  at: "",
   row: -1,
+  callers: "",
+  callees: "",
   find: "",
   sort: "self",
-  ascending: false,
+  order: "",
   group: "function",
+  opened: "",
+  closed: "",
 };
+
+/**
+ * A place in one tree or listing means nothing in another, so each of these starts anew when one of
+ * its list changes.
+ * @type {Partial<Record<keyof State, (keyof State)[]>>}
+ */
+const DEPENDS_ON = {
+  zoom: ["event", "thread", "filters", "reverse"],
+  callers: ["event", "thread", "filters", "fn"],
+  callees: ["event", "thread", "filters", "fn"],
+  at: ["fn"],
+  row: ["fn", "at", "view", "thread", "filters"],
+  opened: ["group"],
+  closed: ["group", "find", "fn"],
+};
+
+/** @typedef {"push" | "replace"} Entry Whether the back button undoes a change. */
+
+/** Some members of the state are lists of numbers. @param {string} list */
+export const numbersOf = (list) => (list.match(/\d+/g) ?? []).map(Number);
+
+/** @param {string} list @param {number} number @param {boolean} isMember */
+export function withMember(list, number, isMember) {
+  const others = numbersOf(list).filter((other) => other !== number);
+  return (isMember ? [...others, number] : others).join("_");
+}
 
 export class Store {
   /** @param {Record<string, string>} start What the page shows without a fragment. */
@@ -38,24 +72,32 @@ export class Store {
     return parse(this.start, new URLSearchParams(location.hash.slice(1)));
   }
 
-  /**
-   * @param {Partial<State>} change
-   * @param {"push" | "replace"} entry Whether the back button undoes it.
-   */
+  /** How many entries of the history lie before this one in the page. @returns {number} */
+  get depth() {
+    return history.state?.depth ?? 0;
+  }
+
+  /** Never leaves the page. */
+  back() {
+    if (this.depth) history.back();
+  }
+
+  /** @param {Partial<State>} change @param {Entry} entry */
   set(change, entry = "push") {
-    // A place in one tree or listing means nothing in another.
     const differs = (/** @type {keyof State} */ key) =>
       key in change && change[key] !== this.state[key];
-    const zoom = differs("event") || differs("thread") || differs("reverse") ? "" : this.state.zoom;
-    const row = differs("fn") || differs("view") || differs("thread") ? -1 : this.state.row;
-    this.state = { ...this.state, zoom, row, ...change };
+    const anew = Object.entries(DEPENDS_ON)
+      .filter(([, causes]) => causes.some(differs))
+      .map(([key]) => [key, DEFAULTS[/** @type {keyof State} */ (key)]]);
+    this.state = { ...this.state, ...Object.fromEntries(anew), ...change };
     const query = new URLSearchParams();
     for (const [key, value] of Object.entries(this.state)) {
       if (value !== this.start[/** @type {keyof State} */ (key)]) query.set(key, String(value));
     }
     const address = new URL(`#${query}`, location.href);
+    const depth = this.depth + Number(entry === "push");
     try {
-      if (address.hash !== location.hash) history[`${entry}State`](null, "", address);
+      if (address.hash !== location.hash) history[`${entry}State`]({ depth }, "", address);
     } catch {
       // Safari and Firefox refuse many changes in a row, as when a key is held.
     }

@@ -7,6 +7,8 @@ const node = wrap(".tooltip");
 node.setAttribute("role", "tooltip");
 node.hidden = true;
 document.body.append(node);
+// A finger does not leave, as a mouse does.
+addEventListener("touchstart", hideTooltip, { passive: true });
 
 export function hideTooltip() {
   node.hidden = true;
@@ -61,7 +63,7 @@ function rowsOf(model, box, showsSelf) {
     rows.push(
       row("All its boxes", costs.inclusive[box.id], model.functionMark(box.id), costs.total),
     );
-    rows.push(row("Their self", costs.self[box.id], model.mark(0), costs.total));
+    rows.push(row("Their self", costs.self[box.id], model.mark(model.selfBound), costs.total));
   }
   return rows;
 }
@@ -86,6 +88,6 @@ export function showTooltip(model, box, showsSelf, x, y) {
   );
   node.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = node;
-  const top = y + 20 + height < innerHeight ? y + 20 : y - 14 - height;
-  node.style.translate = `${Math.max(4, Math.min(x + 12, innerWidth - width - 8))}px ${Math.max(4, top)}px`;
+  const top = y + 20 + height < innerHeight ? y + 20 : Math.min(y - 14, innerHeight - 4) - height;
+  node.style.translate = `${Math.max(4, Math.min(x + 12, innerWidth - width - 4))}px ${Math.max(4, top)}px`;
 }

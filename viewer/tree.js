@@ -1,32 +1,54 @@
 // The call tree as rows that open and close.
 
+import { offerActions } from "quern/actions.js";
 import { childrenOf } from "quern/boxes.js";
 import { element, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
-import { barCell, changeCell, List } from "quern/list.js";
+import { barCell, changeClass, column, List } from "quern/list.js";
 import { nameNode } from "quern/names.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
-/** @typedef {{box: Box, level: number}} Row */
-
-const PLAIN_LEVELS = 12;
 
 /**
- * Deep in a tree, levels count from the shallowest row in sight and leave room for the names.
- * @param {number} level @param {Row[]} inSight
+ * @typedef {object} Row
+ * @property {Box} box
+ * @property {boolean} isLast Of its siblings.
+ * @property {Row} [fork] The nearest row above it in the tree that has a sibling still to come.
  */
-function indentOf(level, inSight) {
-  const levels = inSight.map((row) => row.level);
-  const deepest = Math.max(...levels);
-  const first = Math.min(...levels, Math.max(deepest - PLAIN_LEVELS, 0));
-  return `calc(${level - first} * min(14px, 35% / ${deepest - first || 1}))`;
+
+const WIDEST_STEP = 14;
+const NARROWEST_STEP = 4;
+const MOST_INDENT = 0.4;
+const LEAST_NAME_WIDTH = 260;
+
+/**
+ * The lines that join a row to its parent, and that lead past it to later rows. Only the depths that
+ * are in sight take a step, so names keep their room however deep the tree is.
+ * @param {Row} row @param {Row[]} inSight @param {number} room
+ */
+function guidesOf(row, inSight, room) {
+  const depths = [...new Set(inSight.map(({ box }) => box.depth))].sort((a, b) => a - b);
+  const passing = new Set();
+  for (let { fork } = row; fork && fork.box.depth > depths[0]; fork = fork.fork)
+    passing.add(fork.box.depth);
+  const steps = depths.slice(1, depths.indexOf(row.box.depth) + 1).map((depth) => {
+    if (depth < row.box.depth) return wrap(passing.has(depth) ? "i.passes" : "i");
+    return wrap(row.isLast ? "i.joins" : "i.joins.passes");
+  });
+  const step = Math.min(WIDEST_STEP, Math.floor((room * MOST_INDENT) / depths.length));
+  const guides = wrap("span.guides", ...steps);
+  guides.style.setProperty("--step", `${Math.max(step, NARROWEST_STEP)}px`);
+  return guides;
 }
 
 export class TreeView {
-  /** @param {import("quern/model.js").Model} model @param {(box: Box, entry: "push" | "replace") => void} select */
+  /**
+   * @param {import("quern/model.js").Model} model
+   * @param {(box: Box, entry: import("quern/state.js").Entry) => void} select
+   */
   constructor(model, select) {
     this.model = model;
-    /** @type {import("quern/flame.js").Scene | undefined} */
+    /** @type {import("quern/flame_rows.js").Scene | undefined} */
     this.scene = undefined;
     /** @type {Set<Box>} */
     this.opened = new Set();
@@ -36,23 +58,32 @@ export class TreeView {
       (row, inSight) => this.makeRow(row, inSight),
       ({ box }) => (this.toggle(box), select(box, "push")),
     );
-    this.list.onMove = ({ box }) => select(box, "replace");
+    this.list.onMove = ({ box }, entry) => select(box, entry);
+    this.list.leastNameWidth = LEAST_NAME_WIDTH;
     this.list.node.addEventListener("keydown", (event) => this.press(event));
-    this.heading = wrap(
-      ".row.heading",
-      ...["Total", "", model.compares ? "Change" : "Self"].map((title) =>
-        wrap("span.number", title),
-      ),
-      wrap("span", "Function"),
-    );
-    this.node = wrap(".table.tree", this.heading, this.list.node);
+    offerActions(model, this.list.node, (event) => {
+      const box = this.list.itemAt(event)?.box;
+      return box && { id: box.id, box };
+    });
+    this.node = this.list.table;
+    this.node.classList.add("tree");
   }
 
-  /** @param {import("quern/flame.js").Scene} scene */
+  get hasThirdColumn() {
+    return this.scene?.showsSelf || this.model.compares;
+  }
+
+  /** @param {import("quern/flame_rows.js").Scene} scene */
   show(scene) {
+    const { model } = this;
     const isNew = scene.root !== this.scene?.root;
     this.scene = scene;
-    this.node.classList.toggle("without-self", !scene.showsSelf && !this.model.compares);
+    const widest = model.widestCosts(scene.root.total.width);
+    const third = column(model.compares ? "Change" : "Self", ...widest);
+    this.list.setColumns(
+      [column("Total", "≥100.00%"), column("", ...widest), ...(this.hasThirdColumn ? [third] : [])],
+      wrap("span", "Function"),
+    );
     if (!isNew) return this.list.draw();
     this.opened.clear();
     this.open(scene.root);
@@ -90,13 +121,14 @@ export class TreeView {
   refresh(current) {
     /** @type {Row[]} */
     const rows = [];
-    for (const waiting = this.scene ? [{ box: this.scene.root, level: 0 }] : []; waiting.length;) {
-      const row = /** @type {Row} */ (waiting.pop());
+    /** @type {Row[]} */
+    const waiting = this.scene ? [{ box: this.scene.root, isLast: true }] : [];
+    for (let row; (row = waiting.pop());) {
       rows.push(row);
       const children = this.opened.has(row.box) ? childrenOf(row.box, true) : [];
-      // An only child is not indented, so that a chain of calls takes no width.
-      const level = row.level + (children.length > 1 ? 1 : 0);
-      for (let i = children.length; i--;) waiting.push({ box: children[i], level });
+      const fork = row.isLast ? row.fork : row;
+      for (let i = children.length; i--;)
+        waiting.push({ box: children[i], isLast: i === children.length - 1, fork });
     }
     this.list.show(
       rows,
@@ -112,24 +144,30 @@ export class TreeView {
     const opens = event.key === "ArrowRight";
     if (opens !== this.opened.has(box) && childrenOf(box, false).length) this.toggle(box);
     else if (opens) this.list.moveTo(this.list.current + 1);
-    else if (box.parent && box !== this.scene?.root) this.refresh(box.parent);
+    else if (box !== this.scene?.root)
+      this.list.moveTo(this.list.items.findIndex((row) => row.box === box.parent));
   }
 
   /** @param {Row} row @param {Row[]} inSight */
-  makeRow({ box, level }, inSight) {
-    const { model } = this;
+  makeRow(row, inSight) {
+    const { model, list } = this;
+    const { box } = row;
     const mark = model.boxMark(box);
     const arrow = !childrenOf(box, false).length ? "" : this.opened.has(box) ? "▾" : "▸";
     const swatch = wrap("span.swatch");
     swatch.style.background = model.palette.colorOf(box);
     const name = element(
-      `span.name.${this.scene?.matches?.[box.id] ? "match" : ""}`,
+      `span.name.${this.scene?.search?.matches[box.id] ? "match" : ""}`,
       { title: model.name(box.id) },
+      guidesOf(row, inSight, list.nameWidth),
       wrap("span.arrow", arrow),
       swatch,
       nameNode(model.nameParts(box.id)),
     );
-    name.style.paddingLeft = indentOf(level, inSight);
+    const { cost, base } = box.total;
+    const third = model.compares
+      ? wrap(`span.number.${changeClass(cost - base)}`, (mark && "~") + model.change(base, cost))
+      : wrap("span.number.muted", box.self.cost ? mark + model.cost(box.self.cost) : "");
     return wrap(
       box.id === model.selected ? ".row.marked" : ".row",
       barCell(
@@ -137,9 +175,7 @@ export class TreeView {
         box.total.cost / model.drawnTotal,
       ),
       wrap("span.number", mark + model.cost(box.total.cost)),
-      model.compares
-        ? changeCell(model, box.total.base, box.total.cost, mark && "~")
-        : wrap("span.number.muted", box.self.cost ? mark + model.cost(box.self.cost) : ""),
+      this.hasThirdColumn && third,
       name,
     );
   }

@@ -161,7 +161,7 @@ test("a stack 300,000 deep", async (t) => {
   await page.keyboard.type("/leaf\n");
   assert.match(await pointAt(page, 0.5, 3), /^(leaf|f) Total 7 /);
   await page.locator(".flame").evaluate((node) => node.scrollTo(0, 0));
-  assert.match(await pointAt(page, 0.4, 0, { rootOnTop: true }), /^leaf Total 7 /);
+  assert.match(await pointAt(page, 0.4, 1, { rootOnTop: true }), /^leaf Total 7 /);
   await page.getByRole("button", { name: "Reverse" }).click();
   assert.match(await pointAt(page, 0.5, 1, { rootOnTop: true }), /^leaf /);
 });

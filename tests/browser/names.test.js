@@ -102,7 +102,7 @@ test("a shortened name has its whole text, and grows with its column", async (t)
   assert.equal(await page.textContent(".functions .label"), name);
   const [narrow] = await labelsInSight(page, ".functions");
   assert.match(narrow, /^….*Types\$Subst\.visit\(/);
-  await page.setViewportSize({ width: 900, height: 720 });
+  await page.setViewportSize({ width: 700, height: 720 });
   await page.waitForSelector(".selection .omitted", { state: "attached" });
   assert.match((await labelsInSight(page, ".selection"))[0], /Types\$Subst\.visit\(/);
   await page.setViewportSize({ width: 2400, height: 720 });

@@ -113,7 +113,7 @@ test("keys alone sort, find and move through 100,000 functions", async (t) => {
   await page.keyboard.press("Enter");
   assert.equal(await selected(page), "main");
   await page.keyboard.press("?");
-  assert.match(await page.innerText("dialog"), /Find a function/);
+  assert.match(await page.innerText("dialog[open]"), /Find a function/);
 });
 
 test("a name that is too long for its column keeps its class and method in sight", async (t) => {
@@ -146,6 +146,7 @@ test("names stay in sight deep in the tree, and children stand to the right", as
   const path = (depth) => Array.from({ length: depth }, (_, i) => `f${i}`).join(";");
   const forks = Array.from({ length: 60 }, (_, i) => `${path(i + 1)};other 1\n`);
   const page = await pageOf(t, `${forks.join("")}${path(61)} 1000\n`);
+  await page.keyboard.press("Enter");
   await tab(page, "Tree");
   const boxOf = (name) => page.locator(`.tree .name[title=${name}] .swatch`).boundingBox();
   const [parent, child] = [await boxOf("f59"), await boxOf("f60")];
@@ -167,14 +168,16 @@ test("stacks follow the selection, and select", async (t) => {
   assert.match(await at("Callees", 0.6, 1), /^parse Total 15 /);
   assert.match(await at("Callees", 0.1, 1), /^read Total 40 /);
   await click(page);
+  assert.match(await at("Callees", 0.9, 1), /^read Total 40 /);
+  await page.keyboard.press("Enter");
   assert.match(await at("Callers", 0.5, 1), /^parse Total 40 /);
-  await page.keyboard.type("02");
+  await page.keyboard.type("102");
   assert.deepEqual(await chosenRow(page, ".tree"), ["30.00%", "30", "30", "read"]);
 });
 
 test("calls, source and instructions of a call graph", async (t) => {
   const page = await pageOf(t, GRAPH);
-  assert.match(await page.innerText(".notes"), /Estimate/);
+  assert.match(await page.innerText(".stage .notes"), /Estimate/);
   await page.keyboard.type("p4");
   assert.deepEqual(await rowsOf(page, ".callers"), [["90", "4", "22.5", "mainapp.c"]]);
   await page.keyboard.type("6");
@@ -274,5 +277,5 @@ test("the deep rows of a sandwich arrive without disturbing the view", async (t)
   assert.ok(await page.locator(".tooltip").isVisible());
   assert.match(await pointAt(page, 0.4, 2, { label: "Callers" }), /^a78 /);
   await page.getByLabel("Callers").evaluate((node) => node.scrollTo(0, 0));
-  assert.match(await pointAt(page, 0.5, 0, { label: "Callers", rootOnTop: true }), /^a0 /);
+  assert.match(await pointAt(page, 0.5, 1, { label: "Callers", rootOnTop: true }), /^a0 /);
 });

@@ -103,7 +103,7 @@ for (const [title, seed, size, rounds] of [
       await page.getByLabel("Event").selectOption(event);
       await page
         .getByLabel("Thread")
-        .selectOption(thread ? `[t${thread - 1} tid=${thread}]` : "All");
+        .selectOption(thread ? `[t${thread - 1} tid=${thread}]` : "All threads");
       await page.getByRole("tab", { name: "Flame graph" }).click();
       if (round) await page.getByRole("button", { name: "Reverse" }).click();
       for (let i = 0; i < 3; i++)

@@ -1,8 +1,9 @@
 // Who calls the selected function, and what it calls.
 
+import { offerActions } from "quern/actions.js";
 import { element, fill, wrap } from "quern/dom.js";
 import { baseName, countText } from "quern/format.js";
-import { barCell, List } from "quern/list.js";
+import { barCell, column, List } from "quern/list.js";
 import { nameNode } from "quern/names.js";
 
 /** @typedef {import("quern/report/model.js").ReportModel} ReportModel */
@@ -17,40 +18,62 @@ class EdgeTable {
     this.list = new List(
       title,
       (edge) => this.makeRow(edge),
-      (edge) => model.select(model.calls.edges[far][edge]),
+      (edge) => model.select(model.edges[far][edge]),
     );
-    this.count = wrap("span");
-    const titles = model.report.countsCalls ? ["Cost", "Calls", "Per call"] : ["Cost"];
-    this.node = wrap(
-      `.table.edges.${far}s.${model.report.countsCalls ? "" : "without-calls"}`,
-      wrap(".row.heading", ...titles.map((text) => wrap("span.number", text)), this.count),
-      this.list.node,
-    );
+    // So that the keyboard's place is never unseen.
+    this.list.node.addEventListener("keyup", () => this.showFocus());
+    offerActions(model, this.list.node, (event) => {
+      const edge = this.list.itemAt(event);
+      return edge === undefined ? undefined : { id: model.edges[far][edge] };
+    });
+    this.node = this.list.table;
+    this.node.classList.add("edges", `${far}s`);
+  }
+
+  showFocus() {
+    if (this.list.current < 0) this.list.moveTo(0);
   }
 
   update() {
-    const edges = this.model.edgesWith(
-      this.model.selected,
-      this.far === "caller" ? "callee" : "caller",
+    const { model, list } = this;
+    const edges = model.edgesWith(model.selected, this.far === "caller" ? "callee" : "caller");
+    const { costs, calls } = model.edges;
+    // Both tables have the same columns.
+    const all = [
+      ...model.edgesWith(model.selected, "caller"),
+      ...model.edgesWith(model.selected, "callee"),
+    ];
+    /** @param {(edge: number) => number} valueOf */
+    const largest = (valueOf) =>
+      all.reduce((most, edge) => Math.max(most, Math.abs(valueOf(edge))), 0);
+    const perCall = Math.round(largest((edge) => calls[edge] && costs[edge] / calls[edge]));
+    const counts = [
+      column("Calls", model.callsText(largest((edge) => calls[edge]))),
+      column("Per call", ...model.widestCosts(perCall), "≤0.00"),
+    ];
+    list.setColumns(
+      [
+        column("Cost", ...model.widestAmounts(largest((edge) => costs[edge]))),
+        ...(model.countsCalls ? counts : []),
+      ],
+      wrap("span", wrap("b", this.title), `  ${edges.length ? countText(edges.length) : "none"}`),
     );
-    fill(this.count, wrap("b", this.title), `  ${edges.length ? countText(edges.length) : "none"}`);
-    if (String(edges) === String(this.list.items)) return this.list.draw();
-    this.list.node.scrollTop = 0;
-    this.list.show(edges, -1);
+    if (String(edges) === String(list.items)) return list.draw();
+    list.node.scrollTop = 0;
+    list.show(edges, -1);
   }
 
   /** @param {number} edge */
   makeRow(edge) {
     const { model } = this;
-    const { edges } = model.calls;
+    const { edges, countsCalls } = model;
     const id = edges[this.far][edge];
-    const cost = model.costs.edges[edge];
+    const cost = edges.costs[edge];
     const calls = edges.calls[edge];
     const mark = model.mark(edges.isBound[edge]);
-    const { countsCalls } = model.report;
     return wrap(
       ".row.link",
-      barCell(mark + model.amount(cost), cost / model.costs.inclusive[model.selected]),
+      barCell(model.amount(cost, mark), cost / model.costs.inclusive[model.selected]),
       countsCalls && wrap("span.number", model.callsText(calls)),
       countsCalls && wrap("span.number.muted", calls ? mark + model.cost(cost / calls) : "–"),
       element(
@@ -67,8 +90,7 @@ class EdgeTable {
 }
 
 /** What holds for every pane that shows edges. @param {ReportModel} model */
-export function edgeNotes({ calls, compares }) {
-  const { leftOut } = calls.edges;
+export function edgeNotes({ edges: { leftOut }, compares }) {
   return [
     compares && wrap("span", "These are the costs of the new side."),
     leftOut > 0 &&
@@ -89,7 +111,9 @@ export class CallsPane {
   }
 
   focus() {
-    this.tables[0].list.node.focus();
+    const table = this.tables.find(({ list }) => list.items.length) ?? this.tables[0];
+    table.list.node.focus();
+    table.showFocus();
   }
 
   update() {

@@ -1,136 +1,203 @@
 // The panes for source and for instructions.
 
-import { element, fill, wrap } from "quern/dom.js";
-import { baseName } from "quern/format.js";
-import { List } from "quern/list.js";
+import { offerActions } from "quern/actions.js";
+import { copy } from "quern/clipboard.js";
+import { element, fill, searchField, wrap } from "quern/dom.js";
+import { baseName, counted } from "quern/format.js";
+import { column, List } from "quern/list.js";
+import { entriesOf } from "quern/report/entries.js";
 import { rowsByInstruction, rowsByLine } from "quern/report/listing.js";
+import { codeNotes } from "quern/report/code_notes.js";
+import { matcherOf } from "quern/report/ranking.js";
 
 /** @typedef {import("quern/report/listing.js").Row} Row */
 
 export class CodePane {
-  /** @param {import("quern/report/model.js").ReportModel} model @param {"lines" | "instructions"} kind */
+  /** @param {import("quern/report/model.js").ReportModel} model @param {import("quern/report/entries.js").Kind} kind */
   constructor(model, kind) {
     this.model = model;
     this.kind = kind;
-    /** @type {import("quern/data.js").Listing | undefined} */
-    this.listing = undefined;
     /** @type {Row[]} */
     this.rows = [];
-    this.largest = 0;
+    /** By event: the largest self cost of a row. @type {number[]} */
+    this.largest = [];
+    /** The rows that the search has found. @type {Set<Row>} */
+    this.found = new Set();
+    const what = kind === "lines" ? "the source" : "the instructions";
     /** @type {List<Row>} */
     this.list = new List(
       kind === "lines" ? "Source" : "Instructions",
       (row) => this.makeRow(row),
       (row) => this.follow(row),
     );
+    this.list.leastNameWidth = 0;
     this.list.onMove = () => model.store.set({ row: this.list.current }, "replace");
-    this.notes = wrap(".notes");
-    this.table = wrap(
-      `.table.code.${kind}`,
-      wrap(
-        ".row.heading",
-        wrap("span.number", "Cost"),
-        wrap("span.number", kind === "lines" ? "Line" : "Address"),
-        wrap("span", "A row with → has the inclusive cost of a call"),
-      ),
-      this.list.node,
+    this.list.choosePinned = (first) => this.titleAbove(first);
+    this.list.table.classList.add("code", kind);
+    offerActions(model, this.list.node, (event) => {
+      const row = this.list.itemAt(event);
+      return row?.kind === "call" && row.entry ? { id: row.entry.callee } : undefined;
+    });
+
+    this.field = searchField(`Find in ${what}`, () => this.search());
+    this.field.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.step(event.shiftKey ? -1 : 1);
+    });
+    this.status = element("span.status", { role: "status" });
+    const click = () => copy(this.text(), what);
+    this.toolbar = wrap(
+      ".toolbar",
+      this.field,
+      this.status,
+      wrap("span.gap"),
+      element("button", { title: `Copy ${what} shown here, without the costs`, click }, "Copy"),
     );
-    this.node = wrap("section.pane", this.notes, this.table);
+    this.notes = wrap(".notes");
+    this.node = wrap("section.pane", this.toolbar, this.notes, this.list.table);
   }
 
   focus() {
     this.list.node.focus();
   }
 
-  /** @param {Row} row */
-  costOf({ entry }) {
-    return entry === undefined ? 0 : (this.listing?.costs[this.model.eventIndex][entry] ?? 0);
+  /** The row that says which file or line the one at `index` is from. @param {number} index */
+  titleAbove(index) {
+    const kind = this.kind === "lines" ? "title" : "origin";
+    while (index >= 0 && this.rows[index]?.kind !== kind) index--;
+    return index;
+  }
+
+  text() {
+    return this.rows
+      .filter(({ kind }) => kind === "code" || kind === "gap")
+      .map(({ kind, place, text }) =>
+        kind === "gap" ? "⋮" : this.kind === "lines" ? text : `${place}:\t${text}`,
+      )
+      .join("\n");
+  }
+
+  findRows() {
+    const text = this.field.value.trim();
+    const matches = matcherOf(text);
+    this.found = new Set(text ? this.rows.filter((row) => matches(row.text)) : []);
+    fill(this.status, text && counted(this.found.size, "row"));
+  }
+
+  search() {
+    this.findRows();
+    this.list.draw();
+    if (!this.found.has(this.rows[this.list.current])) this.step(1);
+  }
+
+  /** @param {number} direction */
+  step(direction) {
+    const { rows, list } = this;
+    for (let i = 1; i <= rows.length; i++) {
+      const index = (list.current + direction * i + rows.length) % rows.length;
+      if (this.found.has(rows[index])) return list.moveTo(index);
+    }
   }
 
   /** @param {Row} row */
-  follow({ kind, entry, target }) {
-    const { model, listing, rows } = this;
+  follow({ kind, entry }) {
+    const { model, rows } = this;
     // So that going back returns to this row.
     model.store.set({ row: this.list.current }, kind === "code" ? "push" : "replace");
-    const landing = target ? rows.findIndex(({ place }) => place === target) : -1;
+    const landing = entry?.jump ? rows.findIndex(({ place }) => place === entry.jump?.[0]) : -1;
     if (landing >= 0) model.store.set({ row: landing });
-    else if (kind === "call" && listing && entry !== undefined) model.select(listing.callee[entry]);
+    else if (kind === "call" && entry) model.select(entry.callee);
   }
 
-  explanation() {
-    const { model, listing, kind } = this;
-    const command = `quern annotate ${kind === "lines" ? "" : "--instructions "}--function NAME`;
-    if (!listing)
-      return `The page has ${kind} only for the functions that cost most. For others: ${command}`;
-    if (!listing.line.length) return "This function has no cost here.";
-    const file = model.listings?.files[listing.file[0]];
-    if (kind === "lines" && !model.code) return "The page was written without source.";
-    if (kind === "lines")
-      return !file || model.code?.sources.some(([name]) => name === file)
-        ? ""
-        : `${baseName(file)} was not found or may be private, so there are costs by line alone. Try --source-dir.`;
-    if (model.code?.disassembly[model.selected]?.length) return "";
-    return model.code
-      ? "Its object was not found, may be private or does not fit the profile, so there are addresses alone."
-      : "The page was written without source, so it has addresses alone.";
+  /** @param {Row["kind"]} kind @param {number} event */
+  hottest(kind, event) {
+    const costs = this.rows.map((row) =>
+      row.kind === kind ? Math.abs(row.entry?.costs[event] ?? 0) : 0,
+    );
+    const cost = costs.reduce((a, b) => Math.max(a, b), 0);
+    return { cost, index: costs.indexOf(cost) };
   }
 
-  /** The row with the most self cost, or else with the hottest call. */
-  hottestRow() {
-    /** @param {Row["kind"]} kind */
-    const hottest = (kind) => {
-      const costs = this.rows.map((row) => (row.kind === kind ? Math.abs(this.costOf(row)) : 0));
-      const cost = costs.reduce((a, b) => Math.max(a, b), 0);
-      return { cost, index: costs.indexOf(cost) };
-    };
-    const line = hottest("code");
-    this.largest = line.cost;
-    return (line.cost ? line : hottest("call")).index;
+  /** The row that the address names, or the one with the most self cost, or the hottest call. */
+  get startRow() {
+    const { state, eventIndex } = this.model;
+    if (this.rows[state.row]) return state.row;
+    const named = this.rows.findIndex(
+      ({ kind, entry }) => kind === "code" && entry && state.at === `${entry.line}:${entry.file}`,
+    );
+    if (named >= 0) return named;
+    const line = this.hottest("code", eventIndex);
+    return (line.cost ? line : this.hottest("call", eventIndex)).index;
+  }
+
+  showColumns() {
+    const { model, rows } = this;
+    const costs = model.shownEvents.map((event) => {
+      const { name, meaning } = model.data.events[event];
+      const most = Math.max(this.largest[event], this.hottest("call", event).cost);
+      // The blanks stand for the margins of its shade.
+      const made = column(name, ...model.widestAmounts(most, event).map((text) => ` ${text} `));
+      made.heading.title = meaning;
+      return made;
+    });
+    const longest = rows.reduce((most, { place }) => Math.max(most, place?.length ?? 0), 0);
+    this.list.setColumns(
+      [...costs, column(this.kind === "lines" ? "Line" : "Address", "0".repeat(longest))],
+      wrap("span", model.hasCalls ? "A row with → has the inclusive cost of a call" : ""),
+    );
   }
 
   update() {
+    const { model, kind } = this;
+    const key = [model.selected, model.costs, model.shownEvents];
+    const entries = model.keep(`entries of ${kind}`, key, () => entriesOf(model, kind));
+    const before = this.rows;
+    this.rows = model.keep(`rows of ${kind}`, [entries], () =>
+      (kind === "lines" ? rowsByLine : rowsByInstruction)(model, entries ?? []),
+    );
+    fill(this.notes, ...codeNotes(model, kind, entries).map((text) => wrap("span", text)));
+    this.list.table.hidden = this.toolbar.hidden = !this.rows.length;
+    this.largest = model.byShownEvent((event) => this.hottest("code", event).cost);
+    this.showColumns();
+    this.findRows();
+    this.list.show(this.rows, this.startRow);
+    if (this.rows === before) return;
+    this.list.node.scrollLeft = 0;
+    this.list.center();
+  }
+
+  /** @param {Row} row @param {number} event */
+  costCell({ kind, entry }, event) {
     const { model } = this;
-    const listing = model.listings?.[this.kind][model.selected];
-    const isNew = listing !== this.listing;
-    this.listing = listing;
-    if (isNew)
-      this.rows = listing
-        ? (this.kind === "lines" ? rowsByLine : rowsByInstruction)(model, listing)
-        : [];
-    const explanation = this.explanation();
-    fill(
-      this.notes,
-      explanation ? wrap("span", explanation) : undefined,
-      model.compares && wrap("span", "These are the costs of the new side."),
+    const cost = entry?.costs[event] ?? 0;
+    const cell = wrap(
+      "span.number.heat",
+      cost ? model.amount(cost, model.mark(entry?.bound), event) : "",
     );
-    this.table.hidden = !this.rows.length;
-    const longest = this.rows.reduce((most, { place }) => Math.max(most, place?.length ?? 0), 0);
-    const placeWidth = Math.max(longest * 7.5, this.kind === "lines" ? 32 : 56);
-    this.table.style.setProperty(
-      "--columns",
-      `${model.state.percent ? 64 : 104}px ${placeWidth}px 1fr`,
-    );
-    const hottest = this.hottestRow();
-    this.list.show(this.rows, this.rows[model.state.row] ? model.state.row : hottest);
-    if (isNew) this.list.center();
+    if (kind === "code" && cost)
+      cell.style.setProperty(
+        "--heat",
+        `${Math.round((55 * Math.abs(cost)) / this.largest[event])}%`,
+      );
+    return cell;
   }
 
   /** @param {Row} row */
   makeRow(row) {
-    const { model } = this;
-    if (row.kind === "title")
-      return element(".row.section.title", { title: row.text }, wrap("span", row.text));
-    const cost = this.costOf(row);
-    const mark = model.mark(this.listing?.isBound[row.entry ?? -1]);
-    const amount = wrap("span.number.heat", cost ? mark + model.amount(cost) : "");
-    if (row.kind === "code" && cost)
-      amount.style.setProperty("--heat", `${Math.round((55 * Math.abs(cost)) / this.largest)}%`);
-    const isIdle = row.kind === "code" && row.entry === undefined;
+    if (row.kind === "title") {
+      const { file = "", text } = row;
+      const folder = file.slice(0, file.length - baseName(file).length);
+      return element(
+        ".row.section.title",
+        { title: file },
+        wrap("span", text, folder && wrap("span.place", folder)),
+      );
+    }
+    const isIdle = row.kind === "code" && !row.entry;
     return wrap(
       `.row.is-${row.kind}.${isIdle ? "idle" : ""}`,
-      amount,
-      wrap("span.number.name.muted", row.place ?? ""),
-      element("span.name", { title: row.text.trim() }, " ".repeat(row.indent ?? 0) + row.text),
+      ...this.model.shownEvents.map((event) => this.costCell(row, event)),
+      wrap("span.number.muted", row.place ?? ""),
+      wrap(this.found.has(row) ? "span.name.match" : "span.name", (row.indent ?? "") + row.text),
     );
   }
 }

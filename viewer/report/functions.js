@@ -1,296 +1,334 @@
-// The table of functions, which stays in sight beside every pane.
+// The table of functions or lines, which stays in sight beside every pane.
 
+import { offerActions } from "quern/actions.js";
 import { element, fill, searchField, selector, wrap } from "quern/dom.js";
-import { baseName, countText, shareText } from "quern/format.js";
-import { barCell, List } from "quern/list.js";
-import { nameNode } from "quern/names.js";
+import { counted, countText } from "quern/format.js";
+import { List } from "quern/list.js";
+import { figureCell, functionCell, groupCell, lineCell, lineOf } from "quern/report/cells.js";
+import { GROUPINGS, Ranking } from "quern/report/ranking.js";
+import { numbersOf, withMember } from "quern/state.js";
 
-/** @typedef {import("quern/data.js").Table} Table */
-/** A function's id, or for a file or an object its index with all bits flipped. @typedef {number} Row */
+/** @typedef {import("quern/report/ranking.js").Row} Row */
+/** @typedef {import("quern/report/ranking.js").Measure} Measure */
+/** @typedef {{key: string, title: string, hint: string, measure?: Measure}} Column */
 
-/** @type {Table[]} */
-const GROUPINGS = ["function", "file", "object"];
-
-/** @param {number} row */
-const indexOf = (row) => (row < 0 ? ~row : row);
-
-/** Ignores case. Text that is no regular expression means itself. @param {string} text */
-function matcherOf(text) {
-  /** @param {string} name */
-  const hasText = (name) => name.toLowerCase().includes(text.toLowerCase());
-  try {
-    const pattern = new RegExp(text, "i");
-    return /[\\^$.*+?()[\]{}|]/.test(text)
-      ? (/** @type {string} */ name) => pattern.test(name) || hasText(name)
-      : (/** @type {string} */ name) => pattern.test(name);
-  } catch {
-    return hasText;
-  }
-}
+const GROUPING_TITLES = { function: "None", file: "File", object: "Object", line: "Line" };
+const ARROWS = { up: "▴", down: "▾", size: "↕" };
+const ROOM_FOR_NAMES = 250;
 
 export class FunctionTable {
   /** @param {import("quern/report/model.js").ReportModel} model */
   constructor(model) {
     this.model = model;
     const { store } = model;
-    /** The rows by group, before any is closed. @type {Map<Row, Row[]>} */
-    this.groups = new Map();
-    /** @type {Set<Row>} */
-    this.opened = new Set();
-    this.madeFor = "";
-    this.shownSelection = NaN;
-    this.largest = { self: 0, inclusive: 0 };
+    this.groupings = GROUPINGS.filter((name) => name !== "line" || model.report.ranksLines);
+    /** @type {Map<string, HTMLElement>} */
+    this.headings = new Map();
+    /** The row that the keyboard or a click has last moved to. @type {Row | undefined} */
+    this.cursor = undefined;
+    this.shown = { selected: NaN, grouping: "", order: "" };
 
     /** @type {List<Row>} */
     this.list = new List(
       "Functions",
       (row) => this.makeRow(row),
-      (row) => (row < 0 ? this.toggle(row) : model.select(row)),
+      (row) => (row.members ? this.open(row, !this.isOpen(row)) : this.go(row, "push")),
     );
-    this.list.onMove = (row) => model.select(row, "replace");
+    this.list.onMove = (row, entry) => (row.members ? (this.cursor = row) : this.go(row, entry));
+    this.list.choosePinned = () => this.list.current;
+    this.list.node.addEventListener("keydown", (event) => this.press(event));
+    this.list.table.classList.add("functions");
+    offerActions(model, this.list.node, (event) => this.list.itemAt(event));
+
     this.field = searchField("Find a function", (find) => store.set({ find }, "replace"));
     this.field.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== "ArrowDown") return;
       event.preventDefault();
-      this.list.node.focus();
-      model.select(this.list.items.find((row) => row >= 0) ?? -1);
+      this.goToFirstFound();
     });
-    this.grouping = selector("Group", ["None", "File", "Object"], (index) =>
-      store.set({ group: GROUPINGS[index] }),
+    this.groupMenu = selector(
+      "Group",
+      this.groupings.map((name) => GROUPING_TITLES[name]),
+      (index) => store.set({ group: this.groupings[index] }),
     );
     this.status = element("span.status", { role: "status" });
-    this.heading = wrap(".row.heading");
-    this.columns = this.listColumns().map(([key, title]) => {
-      const click = () => this.sortBy(key);
-      const node = element(key === "name" ? "button" : "button.number", { click }, title);
-      return { key, title, node };
-    });
-    fill(this.heading, ...this.columns.map(({ node }) => node));
-    this.table = wrap(".table.functions", this.heading, this.list.node);
+    this.notes = wrap(".notes");
     this.node = wrap(
       "section.pane.side",
-      wrap(".toolbar", this.field, this.status, wrap("span.gap"), this.grouping.node),
-      this.table,
-    );
-  }
-
-  listColumns() {
-    const { compares, showsCalls, hasCalls } = this.model;
-    const columns = [
-      ["self", compares ? "Δ Self" : "Self"],
-      ["inclusive", compares ? "Δ Inclusive" : "Inclusive"],
-      ["calls", compares ? "Δ Calls" : "Calls"],
-      ["name", "Function"],
-    ];
-    return columns.filter(
-      ([key]) => (key !== "calls" || showsCalls) && (key !== "inclusive" || hasCalls),
+      wrap(".toolbar", this.field, this.status, wrap("span.gap"), this.groupMenu.node),
+      this.notes,
+      this.list.table,
     );
   }
 
   /** @returns {import("quern/keys.js").Key[]} */
   get keys() {
-    const { store } = this.model;
-    const nextGroup = () => GROUPINGS[(GROUPINGS.indexOf(this.group) + 1) % GROUPINGS.length];
-    const nextColumn = () => {
-      const at = this.columns.findIndex(({ key }) => key === store.state.sort);
-      return this.columns[(at + 1) % this.columns.length].key;
-    };
+    /** @template Item @param {Item[]} items @param {Item} item */
+    const after = (items, item) => items[(items.indexOf(item) + 1) % items.length];
     return [
-      { keys: ["/"], help: "Find a function", act: () => this.field.select() },
-      { keys: ["s"], help: "Sort by the next column", act: () => this.sortBy(nextColumn()) },
+      {
+        keys: ["s"],
+        help: "Sort by the next column",
+        act: () => this.sortBy(after(this.columns, this.sorted)),
+      },
       {
         keys: ["g"],
-        help: "Group by file or object",
-        act: () => store.set({ group: nextGroup() }),
+        help: "Group by file, object or line",
+        act: () => this.model.store.set({ group: after(this.groupings, this.grouping) }),
       },
     ];
   }
 
-  get group() {
-    return GROUPINGS.find((name) => name === this.model.state.group) ?? "function";
+  get grouping() {
+    return this.groupings.find((name) => name === this.model.state.group) ?? "function";
   }
 
-  /** @param {string} sort */
-  sortBy(sort) {
-    const { state, store } = this.model;
-    store.set({ sort, ascending: sort === state.sort ? !state.ascending : sort === "name" });
-  }
-
-  /** A column's values, which in a comparison are changes. @param {Table} table @param {string} key */
-  column(table, key) {
-    const { costs, calls } = this.model;
-    /** @param {import("quern/data.js").Sums} [sums] @param {import("quern/data.js").CallCounts} [counts] */
-    const pick = (sums, counts) => {
-      const rows = table === "function" ? sums : sums?.[table];
-      return key === "calls" ? counts?.[table].calls : rows?.[key === "inclusive" ? key : "self"];
-    };
-    const [now = [], base] = [pick(costs, calls), pick(costs.base, calls.base)];
-    return (/** @type {number} */ index) => now[index] - (base?.[index] ?? 0);
-  }
-
-  /** @param {Row} row */
-  pathOf(row) {
-    const { calls } = this.model;
-    return calls[this.group].path[~row] ?? calls.base?.[this.group].path[~row] ?? "";
-  }
-
-  /** @param {Row[]} rows Either all functions or all groups. */
-  sort(rows) {
-    const { sort, ascending } = this.model.state;
-    const sign = ascending ? 1 : -1;
-    if (sort === "name" && rows[0] >= 0) return rows.sort((a, b) => sign * (a - b));
-    if (sort === "name")
-      return rows.sort((a, b) => sign * this.pathOf(a).localeCompare(this.pathOf(b), "en"));
-    const [first, second] = [sort, "inclusive"].map((key) => {
-      const value = this.column(rows[0] < 0 ? this.group : "function", key);
-      return (/** @type {Row} */ row) => Math.abs(value(indexOf(row)));
+  /** Other events show the kind of cost that the table is sorted by. @returns {Column[]} */
+  get columns() {
+    const { model, grouping } = this;
+    const { shownEvents, compares, showsCalls, data } = model;
+    const hasInclusive = model.hasCalls && grouping !== "line";
+    const metric = hasInclusive && model.state.sort.startsWith("inclusive") ? "inclusive" : "self";
+    return model.keep("columns", [shownEvents, grouping, metric, showsCalls], () => {
+      const [event, ...others] = shownEvents;
+      /** @param {string} key @param {string} title @param {Measure} measure */
+      const column = (key, title, measure) => {
+        const { name, meaning } = data.events[measure.event];
+        const what =
+          measure.metric === "calls"
+            ? "calls"
+            : `${measure.metric} ${name}${meaning && `: ${meaning}`}`;
+        return { key, title: compares ? `Δ ${title}` : title, hint: `Sort by ${what}`, measure };
+      };
+      return [
+        column("self", others.length ? data.events[event].name : "Self", { metric: "self", event }),
+        hasInclusive && column("inclusive", "Inclusive", { metric: "inclusive", event }),
+        ...others.map((other) => {
+          const title = data.events[other].name + (metric === "self" ? "" : " incl.");
+          return column(metric + other, title, { metric, event: other });
+        }),
+        showsCalls && grouping !== "line" && column("calls", "Calls", { metric: "calls", event }),
+        { key: "name", title: grouping === "line" ? "Line" : "Function", hint: "Sort by name" },
+      ].filter((one) => one !== false);
     });
-    return rows.sort((a, b) => sign * (first(a) - first(b) || second(a) - second(b)));
   }
 
-  matchingFunctions() {
-    const { data, state, costs, calls } = this.model;
-    const matches = matcherOf(state.find);
-    const ids = [];
-    for (let id = 0; id < data.functions.name.length; id++) {
-      const isPresent =
-        costs.self[id] ||
-        costs.inclusive[id] ||
-        costs.base?.inclusive[id] ||
-        calls.function.calls[id];
-      if (isPresent && (!state.find || matches(data.functions.name[id]))) ids.push(id);
+  get sorted() {
+    const { columns } = this;
+    return columns.find(({ key }) => key === this.model.state.sort) ?? columns[0];
+  }
+
+  /** A comparison opens with the largest changes of either sign. */
+  get order() {
+    const { state, compares } = this.model;
+    return state.order === "up" || state.order === "down"
+      ? state.order
+      : compares
+        ? "size"
+        : "down";
+  }
+
+  /** @param {Column} column */
+  sortBy({ key }) {
+    const turns = key === this.sorted.key ? this.order === "down" : key === "name";
+    this.model.store.set({ sort: key, order: turns ? "up" : "down" });
+  }
+
+  get ranking() {
+    const { model, grouping, sorted } = this;
+    const { costs, shownEvents, state } = model;
+    const find = state.find.trim();
+    return model.keep("ranking", [costs, shownEvents, grouping, find, sorted, state.order], () => {
+      const ranking = new Ranking(model, grouping, find);
+      ranking.sort(sorted.measure, state.order);
+      return ranking;
+    });
+  }
+
+  /** Each column's figures, and the largest of them. */
+  get figures() {
+    const { model, ranking, columns } = this;
+    return model.keep("figures", [ranking, columns], () =>
+      columns.flatMap(({ measure }) => {
+        if (!measure) return [];
+        const figure = ranking.figureOf(measure);
+        /** @param {Row[]} rows */
+        const largestOf = (rows) =>
+          rows.reduce((most, row) => Math.max(most, Math.abs(figure(row).value)), 0);
+        return {
+          measure,
+          figure,
+          largest: largestOf(ranking.found),
+          largestGroup: largestOf(ranking.groups),
+        };
+      }),
+    );
+  }
+
+  /** For the address: the same in every event and thread. @param {Row} group */
+  numberOf(group) {
+    const { model } = this;
+    const numbers = model.keep(
+      "path numbers",
+      [],
+      () => new Map(model.data.paths.map((path, i) => [path, i])),
+    );
+    return numbers.get(this.ranking.pathOf(group)) ?? numbers.size + group.index;
+  }
+
+  /** Unless the reader has closed it, a group is open for the selection and for a search. @param {Row} group */
+  isOpen(group) {
+    const { state, selected } = this.model;
+    const number = this.numberOf(group);
+    if (numbersOf(state.closed).includes(number)) return false;
+    return (
+      numbersOf(state.opened).includes(number) ||
+      state.find.trim() !== "" ||
+      Boolean(group.members?.some(({ id }) => id === selected))
+    );
+  }
+
+  /** @param {Row} group @param {boolean} isOpen */
+  open(group, isOpen) {
+    const { state, store } = this.model;
+    const number = this.numberOf(group);
+    this.cursor = group;
+    store.set(
+      {
+        opened: withMember(state.opened, number, isOpen),
+        closed: withMember(state.closed, number, !isOpen),
+      },
+      "replace",
+    );
+  }
+
+  /** @param {number} id */
+  groupOf(id) {
+    return this.ranking.groups.find(({ members }) => members?.some((row) => row.id === id));
+  }
+
+  /** @param {Row} row @param {import("quern/state.js").Entry} entry */
+  go(row, entry) {
+    const { model } = this;
+    this.cursor = row;
+    if (row.kind === "line") {
+      const { file, line } = lineOf(model, row);
+      return model.store.set({ fn: row.id, at: `${line}:${file}`, view: "source" }, entry);
     }
-    return ids;
+    // The group that is left stays open, so that no row moves under the pointer.
+    const left = this.groupOf(model.selected);
+    const { opened } = model.state;
+    const stays = left && this.isOpen(left);
+    model.store.set(
+      { fn: row.id, opened: stays ? withMember(opened, this.numberOf(left), true) : opened },
+      entry,
+    );
   }
 
-  /** @param {number[]} ids */
-  groupFunctions(ids) {
-    const { calls, data, state } = this.model;
-    const { group } = this;
-    if (group === "function") return new Map([[0, ids]]);
-    const rows = this.sort(calls[group].path.map((_, index) => ~index));
-    /** @type {Map<Row, Row[]>} */
-    const groups = new Map(rows.map((row) => [row, []]));
-    const byPath = new Map();
-    for (const side of [calls.base, calls])
-      side?.[group].path.forEach((path, index) => byPath.set(path, groups.get(~index)));
-    for (const id of ids) byPath.get(data.paths[data.functions[group][id]])?.push(id);
-    return new Map([...groups].filter(([, members]) => members.length || !state.find));
+  /** One whose own name is found comes before those that are found by their files. */
+  goToFirstFound() {
+    const rows = this.list.items.filter(({ members }) => !members);
+    const first = rows.find(({ id }) => this.ranking.matches(this.model.name(id))) ?? rows[0];
+    this.list.node.focus();
+    if (first) this.go(first, "push");
   }
 
-  rebuild() {
-    const ids = this.sort(this.matchingFunctions());
-    this.groups = this.groupFunctions(ids);
-    this.opened = new Set(this.model.state.find ? this.groups.keys() : []);
-    for (const key of /** @type {const} */ (["self", "inclusive"])) {
-      const value = this.column("function", key);
-      this.largest[key] = this.model.costs.self.reduce(
-        (most, _, id) => Math.max(most, Math.abs(value(id))),
-        0,
-      );
-    }
-    fill(this.status, `${countText(ids.length)} function${ids.length === 1 ? "" : "s"}`);
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const { list } = this;
+    const row = list.items[list.current];
+    const opens = event.key === "ArrowRight";
+    if (
+      !row ||
+      !this.ranking.groups.length ||
+      event.altKey ||
+      !(opens || event.key === "ArrowLeft")
+    )
+      return;
+    event.preventDefault();
+    if (row.members && opens !== this.isOpen(row)) this.open(row, opens);
+    else if (row.members && opens) list.moveTo(list.current + 1);
+    else if (!row.members && !opens) list.moveTo(list.items.indexOf(this.groupOf(row.id) ?? row));
   }
 
-  get rows() {
-    return this.group === "function"
-      ? (this.groups.get(0) ?? [])
-      : [...this.groups].flatMap(([row, ids]) => (this.opened.has(row) ? [row, ...ids] : row));
+  /** @param {Row[]} rows */
+  currentOf(rows) {
+    const { model, cursor } = this;
+    const { selected, state } = model;
+    if (cursor?.members && rows.includes(cursor)) return rows.indexOf(cursor);
+    const own = rows.filter(({ id }) => id === selected);
+    const chosen = own.find((row) => {
+      const { file, line } = row.kind === "line" ? lineOf(model, row) : {};
+      return state.at === `${line}:${file}`;
+    });
+    const row = chosen ?? own[0] ?? this.groupOf(selected);
+    return row ? rows.indexOf(row) : -1;
   }
 
-  /** @param {Row} row */
-  toggle(row) {
-    if (!this.opened.delete(row)) this.opened.add(row);
-    const { rows } = this;
-    this.list.show(rows, rows.indexOf(row));
+  showHeadings() {
+    const { model, sorted, figures } = this;
+    const nodes = this.columns.map(({ key, title, hint }) => {
+      const click = () => this.sortBy({ key, title, hint });
+      const node =
+        this.headings.get(key) ?? element(key === "name" ? "button" : "button.number", { click });
+      this.headings.set(key, node);
+      node.title = hint;
+      node.classList.toggle("sorted", key === sorted.key);
+      fill(node, key === sorted.key ? `${ARROWS[this.order]} ${title}` : title);
+      return node;
+    });
+    const columns = figures.map(({ measure, largest, largestGroup }, i) => {
+      const most = Math.max(largest, largestGroup);
+      const widest =
+        measure.metric === "calls"
+          ? [`+${countText(most)}`]
+          : model.widestAmounts(most, measure.event);
+      return { heading: nodes[i], widest: [`▾ ${this.columns[i].title}`, ...widest] };
+    });
+    this.list.setColumns(columns, nodes[figures.length]);
+    this.node.style.setProperty("--wanted-width", `${this.list.figuresWidth + ROOM_FOR_NAMES}px`);
   }
 
   update() {
-    const { state, selected, eventIndex, view } = this.model;
-    const { find, sort, ascending } = state;
-    const wanted = JSON.stringify([eventIndex, view, find, sort, ascending, this.group]);
-    const isNew = wanted !== this.madeFor;
-    if (isNew) this.rebuild();
-    if (selected !== this.shownSelection) {
-      for (const [row, ids] of this.groups) if (ids.includes(selected)) this.opened.add(row);
-    }
-    if (isNew || selected !== this.shownSelection) {
-      const { rows } = this;
-      this.list.show(rows, rows.indexOf(selected));
-    }
-    // Whoever sorts or searches wants to see the top.
-    if (isNew && this.madeFor && selected === this.shownSelection) this.list.node.scrollTop = 0;
-    this.madeFor = wanted;
-    this.shownSelection = selected;
-
-    if (this.field.value !== find) this.field.value = find;
-    this.grouping.show(GROUPINGS.indexOf(this.group));
-    const width = state.percent ? 76 : 104;
-    const inclusive = this.model.hasCalls ? `${width}px` : "";
-    const calls = this.model.showsCalls ? "76px" : "";
-    this.table.style.setProperty("--columns", `${width - 8}px ${inclusive} ${calls} 1fr`);
-    for (const { key, title, node } of this.columns) {
-      node.classList.toggle("sorted", key === sort);
-      fill(node, key === sort ? `${ascending ? "▴" : "▾"} ${title}` : title);
-    }
-    this.list.draw();
-  }
-
-  /** @param {Table} table @param {number} index @param {"self" | "inclusive"} key */
-  costCell(table, index, key) {
-    const { model } = this;
-    const { costs, calls } = model;
-    const isUnknown = key === "inclusive" && model.event.has_inclusive === false;
-    const value = isUnknown ? 0 : this.column(table, key)(index);
-    const isBound = calls[table].isBound[index] || calls.base?.[table].isBound[index];
-    const mark = model.mark(key === "inclusive" ? isBound : 0);
-    const share = value / (table === "function" ? this.largest[key] : costs.total);
-    if (!costs.base) return barCell(value ? mark + model.amount(value) : "–", share);
-    const size = model.state.percent ? shareText(value, costs.base.total) : model.cost(value);
-    const cell = barCell(value ? `${mark && "~ "}${value > 0 ? "+" : ""}${size}` : "–", share);
-    cell.classList.add(value > 0 ? "grew" : value < 0 ? "fell" : "muted");
-    return cell;
-  }
-
-  /** @param {Row} row */
-  nameCell(row) {
-    const { model } = this;
-    if (row < 0) {
-      const path = this.pathOf(row);
-      const arrow = !this.groups.get(row)?.length ? "" : this.opened.has(row) ? "▾" : "▸";
-      return element("span", { title: path }, wrap("span.arrow", arrow), baseName(path) || "???");
-    }
-    const { inclusive, base } = model.costs;
-    const fate = base && !base.inclusive[row] !== !inclusive[row];
-    return element(
-      `span.name.${this.group === "function" ? "" : "member"}`,
-      { title: [model.name(row), ...model.place(row)].join("\n") },
-      fate && wrap("b.badge", model.growth(base.inclusive[row], inclusive[row])),
-      nameNode(model.nameParts(row)),
-      wrap(
-        "span.place",
-        [model.inlinedMark(row), baseName(model.place(row).at(-1) ?? "")]
-          .filter(Boolean)
-          .join(", "),
-      ),
+    const { model, ranking, grouping, list, shown } = this;
+    const { state, selected } = model;
+    if (this.field.value !== state.find) this.field.value = state.find;
+    this.groupMenu.show(this.groupings.indexOf(grouping));
+    fill(this.status, counted(ranking.found.length, grouping === "line" ? "line" : "function"));
+    const leftOut = grouping === "line" && model.lines?.leftOut;
+    fill(
+      this.notes,
+      !!leftOut && wrap("span", `The ${countText(leftOut)} cheapest lines are left out.`),
     );
+    this.showHeadings();
+
+    if (selected !== shown.selected) this.cursor = undefined;
+    const rows = ranking.groups.length
+      ? ranking.groups.flatMap((group) =>
+          this.isOpen(group) ? [group, ...(group.members ?? [])] : group,
+        )
+      : ranking.found;
+    list.show(rows, this.currentOf(rows));
+    // Whoever sorts or searches wants to see the top. The selection is then pinned to the edge.
+    const order = JSON.stringify([this.sorted.key, state.order, state.find, grouping === "line"]);
+    if (shown.order && order !== shown.order && selected === shown.selected)
+      list.node.scrollTop = 0;
+    else if (grouping !== shown.grouping) list.reveal();
+    this.shown = { selected, grouping, order };
   }
 
   /** @param {Row} row */
   makeRow(row) {
-    const { compares, showsCalls } = this.model;
-    const table = row < 0 ? this.group : "function";
-    const calls = this.column(table, "calls")(indexOf(row));
+    const { model, ranking } = this;
+    const cells = this.figures.map(({ measure, figure, largest, largestGroup }) =>
+      figureCell(model, measure, figure(row), row.members ? largestGroup : largest),
+    );
+    if (row.members)
+      return wrap(".row.section", ...cells, groupCell(ranking, row, this.isOpen(row)));
     return wrap(
-      row < 0 ? ".row.section" : ".row",
-      this.costCell(table, indexOf(row), "self"),
-      this.model.hasCalls && this.costCell(table, indexOf(row), "inclusive"),
-      showsCalls &&
-        wrap(
-          "span.number.muted",
-          !calls ? "–" : (compares && calls > 0 ? "+" : "") + countText(calls),
-        ),
-      this.nameCell(row),
+      ".row",
+      ...cells,
+      row.kind === "line" ? lineCell(model, row) : functionCell(ranking, row),
     );
   }
 }

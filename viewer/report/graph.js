@@ -1,5 +1,6 @@
 // The call graph around the selected function.
 
+import { offerActions } from "quern/actions.js";
 import { element, fill, wrap } from "quern/dom.js";
 import { baseName } from "quern/format.js";
 import { fitLabels } from "quern/labels.js";
@@ -11,7 +12,8 @@ import { Graph, layout } from "quern/vendor/dagre.js";
 /** @typedef {{x: number, y: number}} Point */
 
 const GLYPH_WIDTH = 7.3;
-const LONGEST_NAME = 28;
+const LONGEST_LINE = 26;
+const LINE_HEIGHT = 15;
 const ARROW_LENGTH = 8;
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {(Node | string)[]} children */
@@ -42,11 +44,37 @@ function arrow(points, width) {
   ];
 }
 
+/** Two lines where one would be too long, parted between words if that fits. @param {string} label */
+function linesOf(label) {
+  const signs = [...label];
+  if (signs.length <= LONGEST_LINE) return [label];
+  const middle = signs.length / 2;
+  /** @param {number} at */
+  const penalty = (at) => {
+    const [before, after] = [signs[at - 1], signs[at]];
+    const endsScope = /[:./ ,]/.test(before) && after !== ":";
+    const quality =
+      endsScope || /[(<]/.test(after)
+        ? 0
+        : before === "_" || /[a-z][A-Z]/.test(before + after)
+          ? 8
+          : 20;
+    return (
+      quality +
+      Math.abs(at - middle) +
+      10 * Math.max(at - LONGEST_LINE, signs.length - at - LONGEST_LINE, 0)
+    );
+  };
+  const at = [...signs.keys()]
+    .slice(1)
+    .reduce((best, next) => (penalty(next) < penalty(best) ? next : best));
+  return [signs.slice(0, at).join(""), signs.slice(at).join("")];
+}
+
 export class GraphPane {
   /** @param {import("quern/report/model.js").ReportModel} model */
   constructor(model) {
     this.model = model;
-    this.madeFor = "";
     this.picture = shape("svg", {});
     this.viewport = new Viewport("Call graph", this.picture);
     this.notes = wrap(".notes");
@@ -68,28 +96,27 @@ export class GraphPane {
   planNode(id, label) {
     const { model } = this;
     const { self, inclusive } = model.costs;
-    const recurs = model
-      .edgesWith(id, "caller")
-      .some((edge) => model.calls.edges.callee[edge] === id);
-    const name = label + (recurs ? " ↻" : "");
-    const caption = `${model.functionMark(id)}${model.amount(inclusive[id])}  ·  self ${model.amount(self[id])}`;
-    const width = Math.max(name.length * GLYPH_WIDTH, caption.length * 6.2) + 20;
-    return { id, name, caption, width, height: 44, x: 0, y: 0 };
+    const recurs = model.edgesWith(id, "caller").some((edge) => model.edges.callee[edge] === id);
+    const lines = linesOf(label + (recurs ? " ↻" : ""));
+    const caption = `${model.amount(inclusive[id], model.functionMark(id))}  ·  self ${model.amount(self[id], model.mark(model.selfBound))}`;
+    const longest = Math.max(...lines.map(({ length }) => length));
+    const width = Math.max(longest * GLYPH_WIDTH, caption.length * 6.2) + 20;
+    return { id, lines, caption, width, height: 29 + lines.length * LINE_HEIGHT, x: 0, y: 0 };
   }
 
   /** @param {number} edge */
   planEdge(edge) {
     const { model } = this;
-    const { edges } = model.calls;
-    const lines = [model.mark(edges.isBound[edge]) + model.amount(model.costs.edges[edge])];
-    if (model.report.countsCalls) lines.push(`${model.callsText(edges.calls[edge])}×`);
+    const { edges } = model;
+    const lines = [model.amount(edges.costs[edge], model.mark(edges.isBound[edge]))];
+    if (model.countsCalls) lines.push(`${model.callsText(edges.calls[edge])}×`);
     const width = Math.max(...lines.map(({ length }) => length)) * 6.6;
     const points = /** @type {Point[]} */ ([]);
     return { edge, lines, width, height: lines.length * 12, labeloffset: 6, x: 0, y: 0, points };
   }
 
   /** @param {ReturnType<GraphPane["planNode"]>} plan */
-  drawNode({ id, name, caption, width, height, x, y }) {
+  drawNode({ id, lines, caption, width, height, x, y }) {
     const { model } = this;
     const heat = Math.sqrt(
       Math.min(Math.abs(model.costs.inclusive[id] / model.costs.total) || 0, 1),
@@ -106,19 +133,22 @@ export class GraphPane {
       },
       shape("title", {}, [model.name(id), ...model.place(id)].join("\n")),
       box,
-      shape("text", { class: "name", y: -3 }, name),
-      shape("text", { y: 13 }, caption),
+      ...lines.map((line, i) =>
+        shape("text", { class: "name", y: 19 - height / 2 + i * LINE_HEIGHT }, line),
+      ),
+      shape("text", { y: height / 2 - 9 }, caption),
     );
     const go = () => (this.focus(), model.select(id));
     node.addEventListener("click", () => this.viewport.wasDragged || go());
     node.addEventListener("keydown", (event) => event.key === "Enter" && go());
+    offerActions(model, node, () => ({ id }));
     return node;
   }
 
   /** @param {ReturnType<GraphPane["planEdge"]>} plan */
   drawEdge({ edge, lines, points, x, y }) {
-    const { costs, selected } = this.model;
-    const share = Math.min(Math.abs(costs.edges[edge] / costs.inclusive[selected]) || 0, 1);
+    const { costs, selected, edges } = this.model;
+    const share = Math.min(Math.abs(edges.costs[edge] / costs.inclusive[selected]) || 0, 1);
     const top = y + 10 - 6 * lines.length;
     return shape(
       "g",
@@ -130,19 +160,25 @@ export class GraphPane {
 
   update() {
     const { model } = this;
-    const wanted = String([model.selected, model.view, model.eventIndex, model.state.percent]);
-    if (wanted === this.madeFor || Number.isNaN(model.selected)) return;
-    this.madeFor = wanted;
+    model.keep("graph", [model.selected, model.edges, model.state.percent], () => this.draw());
+  }
+
+  draw() {
+    const { model } = this;
+    if (Number.isNaN(model.selected))
+      return [this.picture, this.notes].forEach((node) => fill(node));
     const chosen = neighbourhood(model);
     const ids = [...chosen.functions.keys()];
-    const labels = fitLabels(ids.map((id) => ({ name: model.nameParts(id), room: LONGEST_NAME })));
+    const labels = fitLabels(
+      ids.map((id) => ({ name: model.nameParts(id), room: 2 * LONGEST_LINE - 4 })),
+    );
     const nodes = ids.map((id, i) => {
       const hasNamesake = ids.some((other) => other !== id && model.name(other) === model.name(id));
       const [place] = hasNamesake ? model.place(id) : [];
       return this.planNode(id, labels[i].text + (place ? ` (${baseName(place)})` : ""));
     });
     const edges = [...chosen.edges].map((edge) => this.planEdge(edge));
-    const { caller, callee } = model.calls.edges;
+    const { caller, callee } = model.edges;
     const graph = new Graph({ multigraph: true });
     graph.setGraph({ nodesep: 14, edgesep: 12, ranksep: 36, marginx: 16, marginy: 16 });
     for (const node of nodes) graph.setNode(`f${node.id}`, node);

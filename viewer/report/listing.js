@@ -3,53 +3,46 @@
 import { baseName, countText } from "quern/format.js";
 
 /** @typedef {import("quern/report/model.js").ReportModel} ReportModel */
-/** @typedef {import("quern/data.js").Listing} Listing */
+/** @typedef {import("quern/report/entries.js").Entry} Entry */
 
 /**
  * @typedef {object} Row
  * @property {"code" | "call" | "jump" | "title" | "origin" | "gap"} kind
  * @property {string} text
  * @property {string} [place] A line's number or an instruction's address.
- * @property {number} [entry] Of the listing, which has its cost.
- * @property {string} [target] The place that a jump leads to.
- * @property {number} [indent]
+ * @property {Entry} [entry] That has its cost.
+ * @property {string} [file] Of a title.
+ * @property {string} [indent]
  */
 
 const IDLE_INSTRUCTIONS = 6;
 
-/** @param {ReportModel} model @param {Listing} listing @param {number} entry */
-function fileOf({ listings, code }, listing, entry) {
-  const name = listings?.files[listing.file[entry]] ?? "";
-  return { name, lines: code?.sources.find(([known]) => known === name)?.[1] };
+/** @param {ReportModel} model @param {Entry} entry @param {string} indent @returns {Row} */
+function callRow(model, entry, indent) {
+  const times = model.countsCalls ? `${model.callsText(entry.calls)}× ` : "";
+  return { kind: "call", text: `→ ${times}${model.name(entry.callee)}`, entry, indent };
 }
 
-/** @param {ReportModel} model @param {Listing} listing @param {number} entry @param {number} indent @returns {Row} */
-function callRow(model, listing, entry, indent) {
-  const times = model.report.countsCalls ? `${countText(listing.calls[entry])}× ` : "";
-  return { kind: "call", text: `→ ${times}${model.name(listing.callee[entry])}`, entry, indent };
-}
-
-/** @param {ReportModel} model @param {Listing} listing @param {number} first @param {number} end */
-function rowsOfFile(model, listing, first, end) {
-  const { name, lines } = fileOf(model, listing, first);
+/** @param {ReportModel} model @param {Entry[]} entries Of one file. */
+function rowsOfFile(model, entries) {
+  const [{ file, isInlined }] = entries;
+  const lines = model.sourceOf(file);
   const { context = 0, widestGap = 0 } = model.code ?? {};
-  const isInlined = name && listing.isInlined[first];
-  const lack = !name || lines || !model.code ? "" : "  (not embedded)";
+  const lack = !file || lines || !model.code ? "" : "  (not embedded)";
+  const title = file ? `${isInlined ? "Inlined from " : ""}${baseName(file)}${lack}` : "No file";
   /** @type {Row[]} */
-  const rows = [
-    { kind: "title", text: `${isInlined ? "Inlined from " : ""}${name || "No file"}${lack}` },
-  ];
+  const rows = [{ kind: "title", text: title, file }];
   /** @param {number} from @param {number} to */
   const addContext = (from, to) => {
     for (let line = Math.max(from, 1); line <= to && lines?.[line] !== undefined; line++)
       rows.push({ kind: "code", place: String(line), text: lines[line] ?? "" });
   };
   let last = 0;
-  for (let entry = first; entry < end; entry++) {
-    const line = listing.line[entry];
+  for (const entry of entries) {
+    const { line } = entry;
     const text = line ? (lines?.[line] ?? "") : "(no line)";
-    const isCall = listing.callee[entry] >= 0;
-    if (entry === first || line !== last) {
+    const isCall = entry.callee >= 0;
+    if (entry === entries[0] || line !== last) {
       const isFar = line - last > widestGap;
       if (last) addContext(last + 1, isFar ? last + context : line - 1);
       if (last && isFar && lines) rows.push({ kind: "gap", place: "⋮", text: "" });
@@ -61,19 +54,17 @@ function rowsOfFile(model, listing, first, end) {
         entry: isCall ? undefined : entry,
       });
     }
-    if (isCall) rows.push(callRow(model, listing, entry, Math.max(text.search(/\S/), 0)));
+    if (isCall) rows.push(callRow(model, entry, /^\s*/.exec(text)?.[0] ?? ""));
     last = line;
   }
   if (last) addContext(last + 1, last + context);
   return rows;
 }
 
-/** @param {ReportModel} model @param {Listing} listing */
-export function rowsByLine(model, listing) {
-  const starts = [...listing.file.keys()].filter((i) => listing.file[i] !== listing.file[i - 1]);
-  return starts.flatMap((first, i) =>
-    rowsOfFile(model, listing, first, starts[i + 1] ?? listing.file.length),
-  );
+/** @param {ReportModel} model @param {Entry[]} entries */
+export function rowsByLine(model, entries) {
+  const starts = [...entries.keys()].filter((i) => entries[i].file !== entries[i - 1]?.file);
+  return starts.flatMap((first, i) => rowsOfFile(model, entries.slice(first, starts[i + 1])));
 }
 
 /** @param {[string, string][]} instructions Those that never ran. @returns {Row[]} */
@@ -89,23 +80,22 @@ function idleRows(instructions) {
   return rows;
 }
 
-/** @param {ReportModel} model @param {Listing} listing */
-export function rowsByInstruction(model, listing) {
+/** @param {ReportModel} model @param {Entry[]} entries */
+export function rowsByInstruction(model, entries) {
   const code = model.code?.disassembly[model.selected] ?? [];
   const indexOf = new Map(code.map(([address], index) => [address, index]));
   /** @type {Row[]} */
   const rows = [];
   let next = 0;
   let origin = "";
-  listing.address?.forEach((place, entry, addresses) => {
-    const isSelf = listing.callee[entry] < 0;
-    if (isSelf || place !== addresses[entry - 1]) {
+  entries.forEach((entry, i) => {
+    const { address: place, file, line, jump } = entry;
+    const isSelf = entry.callee < 0;
+    if (isSelf || place !== entries[i - 1]?.address) {
       const index = indexOf.get(place) ?? -1;
       if (index > next) rows.push(...idleRows(code.slice(next, index)));
       next = Math.max(next, index + 1);
-      const { name, lines } = fileOf(model, listing, entry);
-      const line = listing.line[entry];
-      const text = `${baseName(name)}:${line}  ${lines?.[line]?.trim() ?? ""}`;
+      const text = `${baseName(file)}:${line}  ${model.sourceOf(file)?.[line]?.trim() ?? ""}`;
       if (line && text !== origin) rows.push({ kind: "origin", text: (origin = text) });
       rows.push({
         kind: "code",
@@ -114,14 +104,13 @@ export function rowsByInstruction(model, listing) {
         entry: isSelf ? entry : undefined,
       });
     }
-    const jump = listing.jumps?.[entry];
     if (jump) {
       const [target, taken, executed] = jump;
       const text = `↳ ${target}: taken ${countText(taken)} of ${countText(executed)}`;
-      rows.push({ kind: "jump", text, target, indent: 2 });
+      rows.push({ kind: "jump", text, entry, indent: "  " });
     } else if (!isSelf) {
-      rows.push(callRow(model, listing, entry, 2));
+      rows.push(callRow(model, entry, "  "));
     }
   });
-  return rows;
+  return entries.length ? [...rows, ...idleRows(code.slice(next))] : [];
 }

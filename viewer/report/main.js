@@ -1,9 +1,13 @@
 // Puts the report page together.
 
+import { openActions } from "quern/actions.js";
+import { copyNameByKey } from "quern/clipboard.js";
 import { loadParts } from "quern/data.js";
 import { element, fill, selector, switcher, wrap } from "quern/dom.js";
 import { countText } from "quern/format.js";
 import { Header } from "quern/header.js";
+import { FIND } from "quern/keys.js";
+import { below, openMenu } from "quern/menu.js";
 import { CallsPane } from "quern/report/calls.js";
 import { CodePane } from "quern/report/code.js";
 import { FunctionTable } from "quern/report/functions.js";
@@ -11,18 +15,19 @@ import { GraphPane } from "quern/report/graph.js";
 import { ReportModel } from "quern/report/model.js";
 import { SandwichPane } from "quern/report/sandwich.js";
 import { Selection } from "quern/report/selection.js";
+import { Tabs } from "quern/report/tabs.js";
 import { StacksPane } from "quern/stacks.js";
+import { numbersOf, withMember } from "quern/state.js";
 
 const model = new ReportModel(await loadParts());
-const { store, report } = model;
+const { store, report, data } = model;
 const table = new FunctionTable(model);
-const selection = new Selection(model);
 const stacks = new StacksPane(model);
-
-const tabs = [
+const sandwich = new SandwichPane(model);
+const tabs = new Tabs(model, table.node, [
   { view: "flame", label: "Flame graph", pane: stacks },
   { view: "tree", label: "Tree", pane: stacks },
-  model.hasCalls && { view: "sandwich", label: "Sandwich", pane: new SandwichPane(model) },
+  model.hasCalls && { view: "sandwich", label: "Sandwich", pane: sandwich },
   model.hasCalls && { view: "calls", label: "Calls", pane: new CallsPane(model) },
   model.hasCalls && { view: "graph", label: "Call graph", pane: new GraphPane(model) },
   report.hasLines && { view: "source", label: "Source", pane: new CodePane(model, "lines") },
@@ -31,26 +36,68 @@ const tabs = [
     label: "Instructions",
     pane: new CodePane(model, "instructions"),
   },
-]
-  .filter((tab) => tab !== false)
-  .map((tab, index) => {
-    const click = () => store.set({ view: tab.view });
-    const key = String(index + 1);
-    return {
-      ...tab,
-      key,
-      node: element("button", { role: "tab", title: `Key ${key}`, click }, tab.label),
-    };
-  });
-const currentTab = () => tabs.find(({ view }) => view === model.state.view) ?? tabs[0];
+]);
 
-const threads = selector("Thread", ["All", ...report.threads], (thread) => store.set({ thread }));
+/** The box that the pane in use points at, or else the selection. @returns {import("quern/actions.js").Subject} */
+function subjectInUse() {
+  const box = tabs.isInUse ? tabs.current.pane.current : undefined;
+  return box && box.id >= 0 ? { id: box.id, box } : { id: model.selected };
+}
+
+/** A button is about the selection, with its stack if the pane shows one. */
+function openActionsOfSelection() {
+  const box = tabs.current.pane.current;
+  const id = model.selected;
+  openActions(model, { id, box: box?.id === id ? box : undefined }, below(selection.actions));
+}
+
+function chooseEvents() {
+  const items = data.events.map(({ name, meaning }, event) => {
+    const isOn = () => numbersOf(model.state.also).includes(event);
+    const act = () => store.set({ also: withMember(model.state.also, event, !isOn()) });
+    return event !== model.eventIndex && { label: name, hint: meaning, isOn, act };
+  });
+  openMenu(
+    `Show beside ${model.event.name}, in the table and the code`,
+    [items],
+    below(moreEvents),
+  );
+}
+
+function findFunction() {
+  tabs.showTable();
+  table.field.select();
+}
+
+const selection = new Selection(model, openActionsOfSelection);
+const moreEvents = element(
+  "button",
+  {
+    title: "Show more events at once (Shift+E)",
+    hidden: data.events.length < 2,
+    click: chooseEvents,
+  },
+  wrap("span", "More", wrap("span.extra", " events"), " ▾"),
+);
+const threads = selector("Thread", ["All threads", ...report.threads], (thread) =>
+  store.set({ thread }),
+);
 const units = switcher({ percent: "%", absolute: "Absolute" }, "Percent or absolute (P)", (unit) =>
   store.set({ percent: unit === "percent" }),
 );
 
 /** @type {import("quern/keys.js").Key[]} */
 const keys = [
+  { keys: ["/"], help: "Find a function", act: findFunction },
+  {
+    keys: [FIND],
+    help: "Search the pane in use",
+    act: () => {
+      const { field } = tabs.current.pane;
+      if (tabs.isInUse && field?.offsetParent) field.select();
+      else findFunction();
+    },
+  },
   ...table.keys,
   {
     keys: ["Escape"],
@@ -60,7 +107,11 @@ const keys = [
   { keys: ["←", "↑", "→", "↓"], help: "Move among rows or boxes" },
   { keys: ["Enter"], help: "Go to the function, or zoom" },
   { keys: ["Tab"], help: "Next list, node or control" },
-  { keys: ["Backspace"], help: "Back", act: () => location.hash && history.back() },
+  {
+    keys: ["m"],
+    help: "Filter by the function, or copy it",
+    act: () => openActions(model, subjectInUse(), below(selection.actions)),
+  },
   {
     keys: ["p"],
     help: "Percent or absolute",
@@ -71,60 +122,63 @@ const keys = [
     help: "Next thread",
     act: () => store.set({ thread: (model.view + 1) % (report.threads.length + 1) }),
   },
-  ...tabs.map(({ key, label, view, pane }) => ({
-    keys: [key],
-    help: label,
-    act: () => (store.set({ view }), pane.focus()),
-  })),
+  ...(data.events.length > 1 ? [{ keys: ["E"], help: "Show more events", act: chooseEvents }] : []),
+  ...tabs.keys,
   {
     keys: ["f"],
     help: "Search the stacks",
-    act: () => (
-      currentTab().pane === stacks || store.set({ view: "flame" }),
-      stacks.field.select()
-    ),
+    act: () => (stacks.field.offsetParent || store.set({ view: "flame" }), stacks.field.select()),
+  },
+  {
+    keys: ["0"],
+    help: "Reset the zoom",
+    act: () => (tabs.current.pane === sandwich ? sandwich : stacks).unzoom(),
   },
   ...stacks.keys,
   { keys: ["+", "-"], help: "Zoom the call graph" },
 ];
-const header = new Header(model, keys, [threads.node, units.node]);
-const stage = wrap(".pane");
+const header = new Header(model, keys, [moreEvents, threads.node, units.node]);
 const footer = wrap("footer");
+copyNameByKey(() => data.functions.name[subjectInUse().id]);
 
 function legend() {
-  const { calls, data, compares } = model;
+  const { compares, isFiltered } = model;
   const { threadsLeftOut } = report;
-  const hasBound = [calls.edges, calls.function, calls.file, calls.object].some(({ isBound }) =>
-    isBound.includes(1),
-  );
+  const { edges, function: functions, file, object } = model.part(`calls/${model.view}`);
+  const hasBound = [edges, functions, file, object].some(({ isBound }) => isBound.includes(1));
+  const whyEstimated =
+    isFiltered && model.filtersMissFrames
+      ? "the page lacks the middle of the lightest stacks"
+      : "the profile holds a call graph, not stacks";
   return [
     compares && model.state.percent && "Δ is a share of the base's total.",
-    data.functions.isEstimate
-      ? "~ marks an estimate: the profile holds a call graph, not stacks."
-      : hasBound &&
-        `≤ marks an upper bound, where calls form a cycle${compares ? ", and ~ its change" : ""}.`,
+    model.isEstimate
+      ? `~ marks an estimate: ${whyEstimated}.`
+      : isFiltered
+        ? model.tree?.isCut &&
+          "≥ marks a lower bound: the page lacks the middle of the lightest stacks."
+        : hasBound &&
+          `≤ marks an upper bound, where calls form a cycle${compares ? ", and ~ its change" : ""}.`,
     threadsLeftOut > 0 &&
-      `The ${countText(threadsLeftOut)} cheapest threads count in All, but cannot be chosen.`,
+      `The ${countText(threadsLeftOut)} cheapest threads count in the whole, but cannot be chosen.`,
   ].flatMap((text) => (text ? wrap("span", text) : []));
 }
 
 store.onChange = () => {
-  const tab = currentTab();
+  document.body.classList.toggle("wide", model.state.wide);
   header.update([report.base && `Compared with ${report.base}`, report.command.slice(0, 100)]);
   threads.show(model.view);
   units.show(model.state.percent ? "percent" : "absolute");
   fill(footer, ...legend());
+  tabs.arrange();
   table.update();
   selection.update();
-  for (const { node } of tabs) node.setAttribute("aria-selected", String(node === tab.node));
-  if (stage.firstChild !== tab.pane.node) fill(stage, tab.pane.node);
-  tab.pane.update();
+  tabs.update();
 };
 
-const tabList = element("nav", { role: "tablist" }, ...tabs.map(({ node }) => node));
 document.body.prepend(
   header.node,
-  wrap("main", table.node, wrap(".pane", selection.node, tabList, stage)),
+  wrap("main", table.node, wrap(".pane.detail", selection.node, tabs.node, tabs.stage)),
   footer,
 );
 store.onChange();

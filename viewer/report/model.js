@@ -1,46 +1,99 @@
 // What a report adds to the data of a flame graph: a selection, calls and listings.
 
-import { countText } from "quern/format.js";
+import { countText, shareText } from "quern/format.js";
 import { Model } from "quern/model.js";
+import { filteredCalls, filteredEdges, filteredLines } from "quern/report/filtered.js";
+import { numbersOf } from "quern/state.js";
 
 /** @typedef {"caller" | "callee"} End */
+
+/** The first whose size is the largest, or NaN if all are 0. @param {number} count @param {(id: number) => number} valueOf */
+function largestOf(count, valueOf) {
+  let [best, record] = [NaN, 0];
+  for (let id = 0; id < count; id++) {
+    const size = Math.abs(valueOf(id));
+    if (size > record) [best, record] = [id, size];
+  }
+  return best;
+}
 
 export class ReportModel extends Model {
   /** @param {(name: string) => any} part */
   constructor(part) {
     super(part);
     this.report = /** @type {import("quern/data.js").Report} */ (this.data.report);
-    /** @type {Map<number[], number[][]>} */
-    this.edgeLists = new Map();
-    /** @type {Map<object, number>} */
-    this.hottest = new Map();
   }
 
-  /** Until the reader chooses one, it is the function that costs most, or changed most. */
+  /** Until the reader chooses one, it is the function that changed most, or costs most. */
   get selected() {
     const { costs, state } = this;
     if (state.fn in this.data.functions.name) return state.fn;
-    let best = this.hottest.get(costs);
-    if (best !== undefined) return best;
-    const { self, base } = costs;
-    const size = (/** @type {number} */ id) => Math.abs(self[id] - (base?.self[id] ?? 0));
-    best = self.length ? 0 : NaN;
-    for (let id = 1; id < self.length; id++) if (size(id) > size(best)) best = id;
-    this.hottest.set(costs, best);
-    return best;
+    return this.keep("hottest", [costs], () => {
+      const { self, base } = costs;
+      const changed = base ? largestOf(self.length, (id) => self[id] - base.self[id]) : NaN;
+      return Number.isNaN(changed) ? largestOf(self.length, (id) => self[id]) : changed;
+    });
   }
 
-  /** @param {number} fn @param {"push" | "replace"} [entry] */
+  /** @param {number} fn @param {import("quern/state.js").Entry} [entry] */
   select(fn, entry) {
     if (fn >= 0) this.store.set({ fn }, entry);
   }
 
-  /** @returns {import("quern/data.js").Calls} */
-  get calls() {
-    return this.part(`calls/${this.view}`);
+  /** The chosen event, and then those that have columns beside it. */
+  get shownEvents() {
+    const { eventIndex, isFiltered, state, data } = this;
+    return this.keep("shown events", [eventIndex, isFiltered, state.also], () => {
+      const others = numbersOf(state.also).filter(
+        (event) => event in data.events && (!isFiltered || this.stacksOf(event)),
+      );
+      return [...new Set([eventIndex, ...others])];
+    });
   }
 
-  /** @returns {import("quern/data.js").Listings | undefined} */
+  /** With holes for the other events. @template Value @param {(event: number) => Value} make */
+  byShownEvent(make) {
+    /** @type {Value[]} */
+    const values = [];
+    for (const event of this.shownEvents) values[event] = make(event);
+    return values;
+  }
+
+  /** Undefined unless filters are in force. */
+  get filteredStacks() {
+    return this.filters.length ? this.stacks : undefined;
+  }
+
+  /** @returns {import("quern/data.js").Calls} */
+  get calls() {
+    const stacks = this.filteredStacks;
+    return stacks
+      ? this.keep("calls", [stacks], () => filteredCalls(this, stacks))
+      : this.part(`calls/${this.view}`);
+  }
+
+  /** @returns {import("quern/data.js").Edges & {costs: import("quern/data.js").Figures}} */
+  get edges() {
+    const { view, eventIndex, filteredStacks: stacks } = this;
+    return this.keep("edges", [view, eventIndex, stacks], () =>
+      stacks
+        ? filteredEdges(this, stacks)
+        : {
+            ...this.part(`calls/${view}`).edges,
+            costs: this.part(`costs/${view}/${eventIndex}`).edges,
+          },
+    );
+  }
+
+  /** @returns {import("quern/data.js").Lines | undefined} */
+  get lines() {
+    const [whole, stacks] = [this.part(`lines/${this.view}`), this.filteredStacks];
+    return whole && stacks
+      ? this.keep("lines", [stacks, this.shownEvents], () => filteredLines(this, stacks, whole))
+      : whole;
+  }
+
+  /** Without any filter. @returns {import("quern/data.js").Listings | undefined} */
   get listings() {
     return this.part(`listings/${this.view}`);
   }
@@ -50,43 +103,77 @@ export class ReportModel extends Model {
     return this.part("code");
   }
 
+  /** Those of its lines that the page holds, by number. @param {string} file */
+  sourceOf(file) {
+    return this.keep("sources", [], () => new Map(this.code?.sources)).get(file);
+  }
+
   /** Whether any function calls another. Without that, inclusive costs only repeat self costs. */
   get hasCalls() {
     return this.part("calls/0").edges.caller.length > 0;
   }
 
   /** @param {number} id */
-  functionMark(id) {
+  functionBound(id) {
+    if (this.isFiltered) return super.functionBound(id);
     const { calls } = this;
-    return this.mark(calls.function.isBound[id] || calls.base?.function.isBound[id]);
+    return calls.function.isBound[id] || (calls.base?.function.isBound[id] ?? 0);
+  }
+
+  /** Whether it has a cost or a call in this view, on either side. @param {number} event */
+  presenceIn(event) {
+    const { self, inclusive, base } = this.costsOf(event);
+    const { calls } = this.calls.function;
+    return (/** @type {number} */ id) =>
+      Boolean(self[id] || inclusive[id] || base?.inclusive[id] || calls[id]);
   }
 
   /** The edges that have a function at one end, hottest first. @param {number} id @param {End} end */
   edgesWith(id, end) {
-    const ends = this.calls.edges[end];
-    let lists = this.edgeLists.get(ends);
-    if (!lists) {
-      this.edgeLists.set(ends, (lists = Array.from(this.data.functions.name, () => [])));
-      for (let edge = 0; edge < ends.length; edge++) lists[ends[edge]].push(edge);
-    }
-    const costs = this.costs.edges;
+    const { costs, calls, [end]: ends } = this.edges;
+    const lists = this.keep(`edges by ${end}`, [ends], () => {
+      /** @type {number[][]} */
+      const made = Array.from(this.data.functions.name, () => []);
+      ends.forEach((own, edge) => made[own].push(edge));
+      return made;
+    });
     return (lists[id] ?? [])
-      .filter((edge) => costs[edge] || this.calls.edges.calls[edge])
+      .filter((edge) => costs[edge] || calls[edge])
       .sort((a, b) => Math.abs(costs[b]) - Math.abs(costs[a]));
   }
 
-  /** A cost, as the switch between percent and absolute has it. @param {number} cost */
-  amount(cost) {
-    return this.state.percent ? this.share(cost) : this.cost(cost);
+  /** A cost, as the switch between percent and absolute has it. @param {number} cost @param {string} mark */
+  amount(cost, mark, event = this.eventIndex) {
+    return this.state.percent
+      ? shareText(cost, this.costsOf(event).total, mark)
+      : mark + this.cost(cost, event);
+  }
+
+  /** Texts as wide as any amount up to `largest`. @param {number} largest */
+  widestAmounts(largest, event = this.eventIndex) {
+    const { total, base } = this.costsOf(event);
+    return this.state.percent
+      ? [shareText(largest, base?.total ?? total, base ? "~ +" : "≤")]
+      : this.widestCosts(largest, event);
+  }
+
+  /** Estimated stacks know no calls. */
+  get countsCalls() {
+    return this.filteredStacks?.table.countsCalls ?? this.report.countsCalls;
   }
 
   /** Whether there is a count, or a change in it, to show for a function. */
   get showsCalls() {
-    return this.compares ? this.report.comparesCalls : this.report.countsCalls;
+    return this.countsCalls && (!this.compares || this.report.comparesCalls);
   }
 
   /** @param {number} calls */
   callsText(calls) {
-    return this.report.countsCalls ? countText(calls) : "";
+    return this.countsCalls ? this.callsMark + countText(calls) : "";
+  }
+
+  /** A frame that was cut out of a stack keeps its calls, so only filters can lose any. */
+  get callsMark() {
+    return this.isFiltered && this.filtersMissFrames ? "~" : "";
   }
 }

@@ -12,15 +12,15 @@ const DEPTH = 2;
 const LEAST_SHARE = 0.01;
 
 /** @param {ReportModel} model @param {number[]} edges */
-function hottestFirst({ costs, selected }, edges, hasFloor = true) {
-  const size = (/** @type {number} */ edge) => Math.abs(costs.edges[edge]);
+function hottestFirst({ costs, selected, edges: all }, edges, hasFloor = true) {
+  const size = (/** @type {number} */ edge) => Math.abs(all.costs[edge]);
   const least = hasFloor ? Math.abs(costs.inclusive[selected]) * LEAST_SHARE : 0;
   return edges.filter((edge) => size(edge) >= least).sort((a, b) => size(b) - size(a));
 }
 
 /** Adds the next level outward. @param {ReportModel} model @param {Picture} picture @param {number} level */
 function addLevel(model, { functions, edges }, level) {
-  const far = model.calls.edges[level < 0 ? "caller" : "callee"];
+  const far = model.edges[level < 0 ? "caller" : "callee"];
   const candidates = [...functions]
     .filter(([, own]) => own === level - Math.sign(level))
     .flatMap(([id]) => model.edgesWith(id, level < 0 ? "callee" : "caller"));
@@ -40,7 +40,7 @@ export function neighbourhood(model) {
     addLevel(model, picture, -depth);
     addLevel(model, picture, depth);
   }
-  const { caller, callee } = model.calls.edges;
+  const { caller, callee } = model.edges;
   const others = [...picture.functions.keys()]
     .flatMap((id) => model.edgesWith(id, "caller"))
     .filter((edge) => picture.functions.has(callee[edge]) && caller[edge] !== callee[edge])

@@ -11,6 +11,7 @@ export class Viewport {
     this.picture = picture;
     this.size = { width: 1, height: 1 };
     this.place = { x: 0, y: 0, scale: 1 };
+    this.middle = { x: 0, y: 0 };
     this.dragged = 0;
     this.node = element(
       ".viewport",
@@ -25,6 +26,7 @@ export class Viewport {
       picture,
     );
     this.node.addEventListener("wheel", (event) => this.turn(event), { passive: false });
+    new ResizeObserver(() => this.show(this.size, this.middle)).observe(this.node);
   }
 
   get wasDragged() {
@@ -42,6 +44,7 @@ export class Viewport {
    */
   show(size, middle) {
     this.size = size;
+    this.middle = middle;
     const scale = Math.max(this.fittingScale, SMALLEST_LEGIBLE);
     /** @param {number} room @param {number} length @param {number} at */
     const offset = (room, length, at) =>

@@ -24,15 +24,6 @@ static void add_node(struct sites *sites, const struct graph *graph, size_t node
     }
 }
 
-/// As profile_to_graph() gives it to a listing.
-static uint64_t linker_address(const quern_profile *profile, const struct location *location)
-{
-    struct mapping mapping = location_mapping(profile, location);
-    return !location->symbol   ? location->address
-           : mapping.is_linked ? mapping.linker_start + location->address
-                               : 0;
-}
-
 /// Estimated stacks do not know where their calls stand, and have them at address 0.
 static void add_sites(const quern_profile *profile, const uint32_t *place_of, struct sites *sites)
 {
@@ -44,7 +35,7 @@ static void add_sites(const quern_profile *profile, const uint32_t *place_of, st
     for (size_t i = 0; i < profile->stacks.locations.count; i++) {
         const struct location *location = &profile->stacks.locations.items[i];
         uint32_t place = place_of[location->function];
-        uint64_t address = place == NO_INDEX ? 0 : linker_address(profile, location);
+        uint64_t address = place == NO_INDEX ? 0 : location_position(profile, location).address;
         if (address)
             add_site(&sites[place], address);
     }

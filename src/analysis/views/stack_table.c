@@ -22,16 +22,20 @@ static quern_error *add_frame(struct stack_table *table, struct table_frame fram
     return tree_descend(&table->tree, stack, id);
 }
 
-static quern_error *add_stacks(struct stack_table *table, const struct stack_tree *stacks,
-                               struct arena *arena, uint32_t **stack_of)
+static quern_error *add_stacks(struct stack_table *table, const quern_profile *profile,
+                               const struct stack_tree *stacks, struct arena *arena,
+                               uint32_t **stack_of)
 {
     table->is_estimate = stacks->is_estimate;
     table->has_types = stacks->has_types;
     TRY(arena_new(arena, stack_of, stacks->nodes.count));
-    for (size_t i = 1; i < stacks->nodes.count; i++) {
+    for (uint32_t i = 1; i < stacks->nodes.count; i++) {
         const struct stack_node *node = &stacks->nodes.items[i];
+        struct table_frame frame = {node->function, node->type};
+        if (table->has_positions)
+            frame.position = location_position(profile, stack_location(profile, i));
         (*stack_of)[i] = (*stack_of)[node->parent];
-        TRY(add_frame(table, (struct table_frame){node->function, node->type}, &(*stack_of)[i]));
+        TRY(add_frame(table, frame, &(*stack_of)[i]));
     }
     return NULL;
 }
@@ -43,14 +47,20 @@ quern_error *stack_table_of_events(struct stack_table *table, const quern_profil
     SCOPED_ARENA(scratch);
     struct comparison single = comparison_without_base(profile);
     uint32_t *stack_of;
-    table->width = event_count(profile);
+    int64_t *columns;
+    size_t events = event_count(profile);
+    table->counts_calls = profile->origin.counts_calls;
+    table->width = events + table->counts_calls;
+    TRY(arena_new(&scratch, &columns, events + 1));
     TRY(stack_tree_make(&stacks, &single, &(struct stack_selection){0}));
-    TRY(add_stacks(table, &stacks, &scratch, &stack_of));
+    TRY(add_stacks(table, profile, &stacks, &scratch, &stack_of));
     for (size_t i = 0; i < profile->stacks.rows.count; i++) {
         struct row row = profile->stacks.rows.items[i];
+        memcpy(columns, row_costs(profile, i), events * sizeof *columns);
+        columns[events] = profile->stacks.calls.items[i];
         TRY(add_row(table,
                     (struct table_row){stack_of[row.stack], thread_of ? thread_of[row.labels] : 0},
-                    row_costs(profile, i)));
+                    columns));
     }
     return NULL;
 }
@@ -63,7 +73,7 @@ quern_error *stack_table_of_event(struct stack_table *table, const struct compar
     uint32_t *stack_of;
     table->width = comparison->sides[BASE] ? 2 : 1;
     TRY(stack_tree_make(&stacks, comparison, &(struct stack_selection){event}));
-    TRY(add_stacks(table, &stacks, &scratch, &stack_of));
+    TRY(add_stacks(table, comparison->sides[NEW], &stacks, &scratch, &stack_of));
     for (size_t i = 1; i < stacks.nodes.count; i++) {
         struct weights self = stacks.nodes.items[i].self;
         TRY(add_row(table, (struct table_row){stack_of[i]}, (int64_t[]){self.cost, self.base}));
@@ -71,9 +81,10 @@ quern_error *stack_table_of_event(struct stack_table *table, const struct compar
     return NULL;
 }
 
-static size_t number_count(const struct stack_table *table)
+size_t stack_table_size(const struct stack_table *table)
 {
-    return 2 * tree_size(&table->tree) + (table->width + 2) * table->rows.count;
+    return 2 * tree_size(&table->tree) + (table->width + 2) * table->rows.count +
+           (table->has_positions ? 5 * table->frames.count : 0);
 }
 
 /// By stack: the share of all that start with it, where each row counts in its largest column.
@@ -150,7 +161,7 @@ static double first_threshold(const struct stack_table *table, const double *wei
 
 quern_error *stack_table_cut(struct stack_table *table, size_t most_numbers, size_t function_count)
 {
-    if (number_count(table) <= most_numbers)
+    if (stack_table_size(table) <= most_numbers)
         return NULL;
     SCOPED(stack_table_free) struct stack_table whole = *table;
     SCOPED_ARENA(scratch);
@@ -161,11 +172,13 @@ quern_error *stack_table_cut(struct stack_table *table, size_t most_numbers, siz
     size_t before = SIZE_MAX;
     double least = MIN(first_threshold(&whole, weights, most_numbers), LARGEST_CUT);
     for (;;) {
-        *table = (struct stack_table){
-            .width = whole.width, .is_estimate = whole.is_estimate, .has_types = whole.has_types};
+        *table = (struct stack_table){.width = whole.width,
+                                      .is_estimate = whole.is_estimate,
+                                      .has_types = whole.has_types,
+                                      .counts_calls = whole.counts_calls};
         TRY(array_resize(&table->is_cut_out, function_count));
         TRY(cut_below(table, &whole, weights, least));
-        size_t count = number_count(table);
+        size_t count = stack_table_size(table);
         if (count <= most_numbers || count > before - before / 16 || least >= LARGEST_CUT)
             return NULL;
         before = count;

@@ -2,6 +2,7 @@
 
 #include "model/events.h"
 #include "render/data/json.h"
+#include "render/event_meaning.h"
 #include "render/text/heading.h"
 #include "symbols/name.h"
 
@@ -58,6 +59,7 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
         json_event_members(json, profile, settings.event);
         json_int(json, "scale", event->scale);
         json_decimal(json, "nanoseconds", nanoseconds, 9);
+        json_string(json, "meaning", event_meaning(profile, settings.event));
         json_string(json, "title", title);
         json_string(json, "filter", filter);
         json_close(json);

@@ -21,7 +21,6 @@ struct page_plan {
     bool has_all_trees;       ///< Else only the first event has one.
     index_array listed;       ///< The functions whose lines are shown, hottest first.
     index_array disassembled; ///< Those of them that show their instructions too.
-    size_t with_instructions; ///< How many these are.
     /// Those instructions, if there are threads, whose views all need them. Else the job of view 0
     /// finds them, beside the other jobs.
     struct code_set code;
@@ -52,5 +51,9 @@ struct page_job {
 
 /// The parts Calls and, for each event, Costs.
 MUST_USE quern_error *page_write_costs(struct page_job *job);
+/// The part Lines.
+MUST_USE quern_error *page_write_lines(struct page_job *job);
+/// The part "positions", if it fits.
+MUST_USE quern_error *page_write_positions(struct page_job *job);
 /// The part Listings, and for view 0 the part Code.
 MUST_USE quern_error *page_write_listings(struct page_job *job);

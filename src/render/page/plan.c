@@ -161,7 +161,6 @@ static quern_error *choose_with_instructions(struct page_plan *plan, bool lists_
         if (choice.is_taken[i])
             TRY(array_push(&plan->disassembled, listed->items[i]));
     }
-    plan->with_instructions = plan->disassembled.count;
     return NULL;
 }
 

@@ -35,6 +35,11 @@ static void writer_free(struct writer *writer)
     output_discard(&writer->parts);
 }
 
+static bool ranks_lines(const struct page_plan *plan)
+{
+    return plan->page.profile->origin.columns_in_any & COLUMN_LINE;
+}
+
 static quern_error *write_main(struct page_job *job)
 {
     const struct page_plan *plan = job->plan;
@@ -52,7 +57,8 @@ static quern_error *write_main(struct page_job *job)
     json_bool(json, "comparesCalls", base && diff_has_metric(&plan->page.functions, METRIC_CALLS));
     json_bool(json, "countsCalls", profile->origin.counts_calls);
     json_bool(json, "hasLines", plan->listed.count > 0);
-    json_bool(json, "hasInstructions", plan->with_instructions > 0);
+    json_bool(json, "ranksLines", ranks_lines(plan));
+    json_bool(json, "hasInstructions", plan->disassembled.count > 0);
     json_uint(json, "threadsLeftOut", plan->threads_left_out);
     json_array(json, "threads");
     for (size_t i = 0; i < plan->threads.count; i++)
@@ -107,6 +113,8 @@ static quern_error *list_stacks(struct writer *writer)
     bool has_one_table = page_has_one_table(&plan->page);
     if (has_one_table)
         TRY(array_push(&writer->jobs, (struct page_job){write_all_stacks, plan}));
+    if (!plan->page.comparison->sides[BASE])
+        TRY(array_push(&writer->jobs, (struct page_job){page_write_positions, plan}));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
         for (uint32_t event = 0; !has_one_table && event < event_count(plan->page.profile); event++)
             if (plan->has_all_trees || event == plan->settings->event)
@@ -114,6 +122,8 @@ static quern_error *list_stacks(struct writer *writer)
                                (struct page_job){write_stacks_of_event, plan, view, event}));
         TRY(array_push(&writer->jobs, (struct page_job){find_calls, plan, view,
                                                         .calls = &writer->calls.items[view]}));
+        if (ranks_lines(plan))
+            TRY(array_push(&writer->jobs, (struct page_job){page_write_lines, plan, view}));
     }
     return array_push(&writer->jobs, (struct page_job){write_main, plan});
 }

@@ -41,6 +41,31 @@ static quern_error *put_in_order(const struct stack_table *table, struct table_o
     return NULL;
 }
 
+static quern_error *write_positions(const struct page *page, const struct stack_table *table,
+                                    struct json_writer *json)
+{
+    const struct table_frame *frames = table->frames.items;
+    SCOPED_SET(uint32_t) files = {0};
+    json_object(json, "positions");
+    json_array(json, "file");
+    for (uint32_t i = 0, file; i < table->frames.count; i++) {
+        TRY(set_intern(&files, &frames[i].position.file, &file));
+        json_int_item(json, file);
+    }
+    json_close(json);
+    JSON_INTS(json, "line", i, table->frames.count, frames[i].position.line);
+    json_array(json, "address");
+    for (size_t i = 0; i < table->frames.count; i++)
+        json_hex(json, NULL, frames[i].position.address);
+    json_close(json);
+    json_array(json, "files");
+    for (size_t i = 0; i < files.count; i++)
+        json_string(json, NULL, profile_text(page->profile, files.items[i]));
+    json_close(json);
+    json_close(json);
+    return NULL;
+}
+
 quern_error *page_stacks(const struct page *page, struct stack_table *table, size_t most_numbers,
                          struct json_writer *json)
 {
@@ -52,11 +77,14 @@ quern_error *page_stacks(const struct page *page, struct stack_table *table, siz
     json_object(json, NULL);
     json_bool(json, "isEstimate", table->is_estimate);
     json_bool(json, "hasTypes", table->has_types);
+    json_bool(json, "countsCalls", table->counts_calls);
     json_object(json, "frames");
     JSON_INTS(json, "function", i, table->frames.count,
               frames[i].function == FUNCTION_CUT ? -2 : (int64_t)page->page_id[frames[i].function]);
     JSON_INTS(json, "type", i, table->frames.count, frames[i].type);
     json_close(json);
+    if (table->has_positions)
+        TRY(write_positions(page, table, json));
     JSON_INTS(json, "rise", i, order.stacks.count, (i ? depths[i - 1] : 0) + 1 - depths[i]);
     JSON_INTS(json, "frame", i, order.stacks.count,
               tree_at(&table->tree, order.stacks.items[i]).key);

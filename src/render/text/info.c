@@ -2,6 +2,7 @@
 
 #include "analysis/views/overview.h"
 #include "model/events.h"
+#include "render/event_meaning.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
 
@@ -82,7 +83,7 @@ static quern_error *print_events(const quern_profile *profile, const struct term
         table_cell(&table, COLOR_PLAIN, "%s",
                    cost_text(profile, event, profile->totals.items[event]).text);
         table_span(&table, COLOR_PLAIN, profile_text(profile, described->unit));
-        table_span(&table, COLOR_PLAIN, profile_text(profile, described->long_name));
+        table_span(&table, COLOR_PLAIN, event_meaning(profile, event));
         table_span(&table, COLOR_DIM,
                    span_of(is_default              ? "default"
                            : described->is_derived ? "derived"
