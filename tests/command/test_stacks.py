@@ -234,6 +234,27 @@ class Filters(CommandTest):
         self.refuses("no regular expression", "--focus", "(", stdin=PPROF_EXAMPLE, status=2)
         self.warns("leave nothing", "--focus", "nowhere", stdin=PPROF_EXAMPLE)
 
+    def test_recursion_is_folded(self):
+        text = "m;a;a;a;b;b 1\nm;a;b 2\nm;a;x;a 4\nm;a;a 8\n"
+        for options, expected in (
+            ("--fold-recursion", "m;a;b 3, m;a;x;a 4, m;a 8"),
+            ("--fold ^a$", "m;a;b;b 1, m;a;b 2, m;a;x;a 4, m;a 8"),
+            ("--fold-recursion --hide x", "m;a;b 3, m;a 12"),
+        ):
+            self.assertEqual(self.stacks(*options.split(), stdin=text), parsed(expected))
+
+    def test_a_folded_frame_has_the_innermost_line_and_the_outermost_calls(self):
+        frames = "".join(f"\t{line} f (/app)\n  a.c:{line}\n" for line in (3, 5, 7))
+        text = f"a 1 1.000000: 1 cycles: \n{frames}\n"
+        [row] = self.report("--fold-recursion", "--by", "line", stdin=text)["rows"]
+        self.assertEqual(row["line"], 3)
+        spans = [
+            {"name": "f", "ph": "X", "ts": start, "dur": length}
+            for start, length in ((0, 9), (1, 5), (2, 1), (20, 3))
+        ]
+        [row] = self.report("--fold-recursion", stdin=json.dumps(spans))["rows"]
+        self.assertEqual(row["calls"], 2)
+
     def test_every_command_says_what_is_left(self):
         for command in (
             "report",
