@@ -1,9 +1,10 @@
-// A flame graph on a canvas that is only as large as its window, however deep the stacks are.
+// A flame graph on a canvas that is only as large as its window, however deep the stacks are:
+// its scrolling, and pointing at its boxes.
 
 import { offerActions } from "quern/actions.js";
 import { element, wrap } from "quern/dom.js";
-import { addRows, narrowText, thinMatches } from "quern/flame_rows.js";
-import { fitLabels } from "quern/labels.js";
+import { FlamePainter } from "quern/flame_paint.js";
+import { addRows, narrowText } from "quern/flame_rows.js";
 import { hideTooltip, showTooltip } from "quern/tooltip.js";
 
 /** @typedef {import("quern/boxes.js").Box} Box */
@@ -14,10 +15,7 @@ import { hideTooltip, showTooltip } from "quern/tooltip.js";
 // In milliseconds. Deep rows are laid out in short spells, so that a click never waits for them.
 const DEEP_ROWS_DELAY = 250;
 const SPELL = 8;
-const LABEL_MARGINS = 7;
-const FEWEST_GLYPHS = 3;
 const CALLERS_IN_SIGHT = 3;
-export const MATCH_COLOR = "#ee00ee";
 
 export class Flame {
   /**
@@ -35,17 +33,14 @@ export class Flame {
     this.pointed = undefined;
     /** Undefined while keys or a finger do the pointing. @type {Point | undefined} */
     this.mouse = undefined;
-    /** By the row before them. @type {WeakMap<Placed[], number[]>} */
-    this.thinMatches = new WeakMap();
     /** @type {Placed[][]} */
     this.rows = [];
     this.deepRowsTimer = 0;
     /** Drawn after the last row. */
     this.narrowNote = "";
-    /** The rows that were in sight when the labels were made. @type {Placed[][]} */
-    this.labelled = [];
 
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
+    this.painter = new FlamePainter(model, this.canvas, this.rowHeight);
     this.spacer = wrap(".spacer", this.canvas);
     this.node = element(
       ".flame",
@@ -79,7 +74,6 @@ export class Flame {
   show(scene) {
     const old = this.scene;
     this.scene = scene;
-    if (old?.search !== scene.search) this.thinMatches = new WeakMap();
     const keepsLayout =
       old?.zoomed === scene.zoomed &&
       old.rootOnTop === scene.rootOnTop &&
@@ -260,85 +254,16 @@ export class Flame {
   }
 
   draw() {
-    const { canvas, node, rowHeight } = this;
-    const pen = canvas.getContext("2d");
-    if (!pen || !this.scene || !node.clientWidth) return;
-    canvas.width = Math.round(node.clientWidth * devicePixelRatio);
-    canvas.height = Math.round(node.clientHeight * devicePixelRatio);
-    canvas.style.height = `${node.clientHeight}px`;
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const style = getComputedStyle(canvas);
-    pen.font = `${Math.min(11.5, rowHeight - 4)}px ${style.fontFamily}`;
-    pen.textBaseline = "middle";
-    pen.strokeStyle = style.color;
-    const ends = [this.depthAt(0), this.depthAt(node.clientHeight)];
+    const { scene, rows, pointed } = this;
+    const { clientWidth: width, clientHeight: height, scrollTop } = this.node;
+    if (!scene || !width) return;
+    const ends = [this.depthAt(0), this.depthAt(height)];
     const first = Math.max(Math.min(...ends), 0);
-    const inSight = this.rows.slice(first, Math.max(...ends, -1) + 1);
-    this.label(inSight, pen.measureText("m").width);
-    pen.fillStyle = style.color;
-    const noteY = this.topOf(this.rows.length) - node.scrollTop + rowHeight / 2;
-    pen.fillText(this.narrowNote, 4, noteY, node.clientWidth - 8);
-    const { palette, selected } = this.model;
-    for (const [i, row] of inSight.entries()) {
-      const isFaded = first + i < this.scene.zoomed.depth;
-      const look = { palette, selected, isFaded, ink: isFaded ? style.color : "#14161a" };
-      const y = this.topOf(first + i) - node.scrollTop;
-      for (const placed of row) this.drawBox(pen, placed, y, look);
-    }
-    for (
-      let depth = Math.max(first - 1, this.scene.zoomed.depth);
-      depth < first + inSight.length;
-      depth++
-    )
-      this.drawThinMatches(pen, this.scene, depth);
-  }
-
-  /** @param {CanvasRenderingContext2D} pen @param {Scene} scene @param {number} depth Of their parents. */
-  drawThinMatches(pen, scene, depth) {
-    const row = this.rows[depth];
-    if (!scene.search) return;
-    const places = this.thinMatches.get(row) ?? thinMatches(row, scene, scene.search);
-    this.thinMatches.set(row, places);
-    const y = this.topOf(depth + 1) - this.node.scrollTop + this.rowHeight / 2;
-    pen.fillStyle = MATCH_COLOR;
-    pen.beginPath();
-    for (const x of places) {
-      pen.moveTo(x + 3, y);
-      pen.arc(x, y, 3, 0, 2 * Math.PI);
-    }
-    pen.fill();
-  }
-
-  /** @param {Placed[][]} rows @param {number} glyphWidth */
-  label(rows, glyphWidth) {
-    if (rows.every((row, i) => row === this.labelled[i])) return;
-    this.labelled = rows;
-    const roomOf = (/** @type {Placed} */ { width }) =>
-      Math.floor((width - LABEL_MARGINS) / glyphWidth);
-    const wide = rows.flatMap((row) => row.filter((placed) => roomOf(placed) >= FEWEST_GLYPHS));
-    const labels = fitLabels(
-      wide.map((placed) => ({ name: this.model.nameParts(placed.box.id), room: roomOf(placed) })),
-    );
-    wide.forEach((placed, i) => (placed.label = labels[i].text));
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} pen @param {Placed} placed @param {number} y
-   * @param {Pick<Flame["model"], "palette" | "selected"> & {isFaded: boolean, ink: string}} look
-   */
-  drawBox(pen, placed, y, { palette, selected, isFaded, ink }) {
-    const { box, x, label } = placed;
-    const width = placed.width > 3 ? placed.width - 1 : placed.width;
-    pen.fillStyle = this.scene?.search?.matches[box.id] ? MATCH_COLOR : palette.colorOf(box);
-    pen.globalAlpha = isFaded ? 0.3 : 1;
-    pen.fillRect(x, y, width, this.rowHeight - 1);
-    pen.globalAlpha = 1;
-    // An outline, since every colour has a meaning.
-    const edge = box.id === selected ? Math.min(2, width / 2) : Number(placed === this.pointed);
-    pen.lineWidth = edge;
-    if (edge) pen.strokeRect(x + edge / 2, y + edge / 2, width - edge, this.rowHeight - 1 - edge);
-    if (!label) return;
-    pen.fillStyle = ink;
-    pen.fillText(label, x + 4, y + this.rowHeight / 2, width - 6);
+    const end = Math.min(Math.max(...ends, -1) + 1, rows.length);
+    const rootY = this.topOf(0) - scrollTop;
+    const step = scene.rootOnTop ? this.rowHeight : -this.rowHeight;
+    const yOf = (/** @type {number} */ depth) => rootY + depth * step;
+    const note = this.narrowNote;
+    this.painter.paint({ scene, rows, first, end, yOf, width, height, pointed, note });
   }
 }

@@ -3,7 +3,8 @@
 import { openActions } from "quern/actions.js";
 import { addressOf, boxAt, childrenOf, findMatches, widestBoxOf } from "quern/boxes.js";
 import { element, fill, searchField, toggle, wrap } from "quern/dom.js";
-import { Flame, MATCH_COLOR } from "quern/flame.js";
+import { Flame } from "quern/flame.js";
+import { MATCH_COLOR } from "quern/flame_paint.js";
 import { countText } from "quern/format.js";
 import { matchedText } from "quern/matches.js";
 import { below } from "quern/menu.js";
