@@ -68,13 +68,16 @@ export function openActions(model, { id, box }, at) {
 }
 
 /**
- * Opens the menu on a right click or a long touch. Marked text keeps the browser's own.
- * @param {Model} model @param {Element} node @param {(event: MouseEvent) => Subject | undefined} subjectAt
+ * Opens the menu on a right click, a long touch or the menu key. Marked text keeps the browser's own.
+ * @param {Model} model @param {Element} node
+ * @param {(at?: import("quern/menu.js").Point) => Subject | undefined} subjectAt The key gives no point.
  */
 export function offerActions(model, node, subjectAt) {
   node.addEventListener("contextmenu", (plain) => {
-    const event = /** @type {MouseEvent} */ (plain);
-    const subject = subjectAt(event);
+    const event = /** @type {PointerEvent} */ (plain);
+    // Chromium gives the key no button, and Firefox no kind of pointer.
+    const isByKey = event.button < 0 || event.pointerType === "";
+    const subject = subjectAt(isByKey ? undefined : event);
     if (!subject || !(subject.id >= 0) || hasMarkedText(node)) return;
     event.preventDefault();
     openActions(model, subject, event);

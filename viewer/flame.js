@@ -59,8 +59,8 @@ export class Flame {
       this.spacer,
     );
     new ResizeObserver(() => this.resize()).observe(this.node);
-    offerActions(model, this.node, (event) => {
-      const box = (this.placedAt(event) ?? this.pointed)?.box;
+    offerActions(model, this.node, (at) => {
+      const box = at ? this.placedAt(at)?.box : this.current;
       return box && { id: box.id, box };
     });
   }
@@ -142,6 +142,8 @@ export class Flame {
     const width = node.clientWidth;
     this.rows = [];
     clearTimeout(this.deepRowsTimer);
+    // No pointer leaves a graph that is taken from under it.
+    if (!width && this.pointed) this.leave();
     if (!scene || !width) return;
     /** @type {Box | undefined} */
     let box = scene.zoomed;

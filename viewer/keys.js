@@ -14,7 +14,7 @@ export function bindKeys(bindings) {
   const open = () => (dialog.open ? dialog.close() : dialog.showModal());
   const all = [...bindings, { keys: ["?"], help: "This list", act: open }];
   dialog.append(
-    wrap("h2", "Keys"),
+    wrap(".head", wrap("h2", "Keys"), element("button.plain", { "aria-label": "Close" }, "×")),
     wrap(
       "dl",
       ...all.map(({ keys, help }) =>

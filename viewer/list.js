@@ -87,6 +87,7 @@ export class List {
     const rowsAbove = node.scrollTop / this.rowHeight;
     const height = hasTwoLines ? TWO_LINE_HEIGHT : ROW_HEIGHT;
     this.nameWidth = node.clientWidth - (hasTwoLines ? PADDING : figuresWidth);
+    this.table.style.setProperty("--name-width", `${this.nameWidth}px`);
     if (height === this.rowHeight) return;
     this.table.classList.toggle("two-lines", hasTwoLines);
     this.rowHeight = height;
@@ -176,14 +177,14 @@ export class List {
     }
   }
 
-  /** @param {MouseEvent} event */
+  /** @param {import("quern/menu.js").Point} point */
   indexAt({ clientY }) {
     return Math.floor((clientY - this.spacer.getBoundingClientRect().top) / this.rowHeight);
   }
 
-  /** @param {MouseEvent} event @returns {Item | undefined} */
-  itemAt(event) {
-    return this.items[this.indexAt(event)];
+  /** Without a point, the current one. @param {import("quern/menu.js").Point} [point] @returns {Item | undefined} */
+  itemAt(point) {
+    return this.items[point ? this.indexAt(point) : this.current];
   }
 
   /** @param {MouseEvent} event */

@@ -15,12 +15,17 @@ const MARGIN = 4;
 
 const dialog = /** @type {HTMLDialogElement} */ (
   element("dialog.menu", {
-    click: (event) => event.target === dialog && dialog.close(),
-    contextmenu: (event) => (event.preventDefault(), event.stopPropagation()),
+    click: closeIfOutside,
+    contextmenu: (event) => (event.preventDefault(), closeIfOutside(event)),
     keydown: moveFocus,
   })
 );
 document.body.append(dialog);
+
+/** An event on the backdrop has the dialog as its target. @param {Event} event */
+function closeIfOutside(event) {
+  if (event.target === dialog) dialog.close();
+}
 
 /** @param {KeyboardEvent} event */
 function moveFocus(event) {

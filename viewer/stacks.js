@@ -249,7 +249,8 @@ export function treeNotes(model, isFlame) {
         "The profile holds a call graph, not stacks.",
         !event.filter && !model.isFiltered && " The total and all self costs are exact.",
       ),
-    palette.legend.length > 0 && wrap("span.legend", ...palette.legend.map(legendEntry)),
+    palette.legend.length > 0 &&
+      wrap(compares ? "span.legend" : "span.legend.extra", ...palette.legend.map(legendEntry)),
     isFlame && model.search && thinMatchNote(),
     compares && wrap("span", "A stack is as wide as the larger of its two costs."),
     tree.isCut &&

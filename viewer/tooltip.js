@@ -1,11 +1,10 @@
-import { fill, wrap } from "quern/dom.js";
+import { element, fill, wrap } from "quern/dom.js";
 import { shareText } from "quern/format.js";
 import { ALL } from "quern/stack_tree.js";
 
 const TIER_NAMES = ["Inlined", "C1-compiled", "Interpreted"];
-const node = wrap(".tooltip");
-node.setAttribute("role", "tooltip");
-node.hidden = true;
+// It is all that a screen reader learns of a box.
+const node = element(".tooltip", { role: "tooltip", "aria-live": "polite", hidden: true });
 document.body.append(node);
 // A finger does not leave, as a mouse does.
 addEventListener("touchstart", hideTooltip, { passive: true });

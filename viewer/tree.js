@@ -61,8 +61,8 @@ export class TreeView {
     this.list.onMove = ({ box }, entry) => select(box, entry);
     this.list.leastNameWidth = LEAST_NAME_WIDTH;
     this.list.node.addEventListener("keydown", (event) => this.press(event));
-    offerActions(model, this.list.node, (event) => {
-      const box = this.list.itemAt(event)?.box;
+    offerActions(model, this.list.node, (at) => {
+      const box = this.list.itemAt(at)?.box;
       return box && { id: box.id, box };
     });
     this.node = this.list.table;

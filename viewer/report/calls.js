@@ -22,8 +22,8 @@ class EdgeTable {
     );
     // So that the keyboard's place is never unseen.
     this.list.node.addEventListener("keyup", () => this.showFocus());
-    offerActions(model, this.list.node, (event) => {
-      const edge = this.list.itemAt(event);
+    offerActions(model, this.list.node, (at) => {
+      const edge = this.list.itemAt(at);
       return edge === undefined ? undefined : { id: model.edges[far][edge] };
     });
     this.node = this.list.table;

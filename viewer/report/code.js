@@ -34,8 +34,8 @@ export class CodePane {
     this.list.onMove = () => model.store.set({ row: this.list.current }, "replace");
     this.list.choosePinned = (first) => this.titleAbove(first);
     this.list.table.classList.add("code", kind);
-    offerActions(model, this.list.node, (event) => {
-      const row = this.list.itemAt(event);
+    offerActions(model, this.list.node, (at) => {
+      const row = this.list.itemAt(at);
       return row?.kind === "call" && row.entry ? { id: row.entry.callee } : undefined;
     });
 
@@ -87,6 +87,11 @@ export class CodePane {
     this.findRows();
     this.list.draw();
     if (!this.found.has(this.rows[this.list.current])) this.step(1);
+  }
+
+  endSearch() {
+    this.field.value = "";
+    this.search();
   }
 
   /** @param {number} direction */
@@ -142,7 +147,10 @@ export class CodePane {
     const longest = rows.reduce((most, { place }) => Math.max(most, place?.length ?? 0), 0);
     this.list.setColumns(
       [...costs, column(this.kind === "lines" ? "Line" : "Address", "0".repeat(longest))],
-      wrap("span", model.hasCalls ? "A row with → has the inclusive cost of a call" : ""),
+      wrap(
+        "span",
+        rows.some(({ kind }) => kind === "call") ? "→ is a call, with its inclusive cost" : "",
+      ),
     );
   }
 

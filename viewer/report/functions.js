@@ -14,7 +14,6 @@ import { numbersOf, withMember } from "quern/state.js";
 
 const GROUPING_TITLES = { function: "None", file: "File", object: "Object", line: "Line" };
 const ARROWS = { up: "▴", down: "▾", size: "↕" };
-const ROOM_FOR_NAMES = 250;
 
 export class FunctionTable {
   /** @param {import("quern/report/model.js").ReportModel} model */
@@ -38,7 +37,7 @@ export class FunctionTable {
     this.list.choosePinned = () => this.list.current;
     this.list.node.addEventListener("keydown", (event) => this.press(event));
     this.list.table.classList.add("functions");
-    offerActions(model, this.list.node, (event) => this.list.itemAt(event));
+    offerActions(model, this.list.node, (at) => this.list.itemAt(at));
 
     this.field = searchField("Find a function", (find) => store.set({ find }, "replace"));
     this.field.addEventListener("keydown", (event) => {
@@ -286,7 +285,7 @@ export class FunctionTable {
       return { heading: nodes[i], widest: [`▾ ${this.columns[i].title}`, ...widest] };
     });
     this.list.setColumns(columns, nodes[figures.length]);
-    this.node.style.setProperty("--wanted-width", `${this.list.figuresWidth + ROOM_FOR_NAMES}px`);
+    this.node.style.setProperty("--figures-width", `${this.list.figuresWidth}px`);
   }
 
   update() {

@@ -80,12 +80,12 @@ export class GraphPane {
     this.notes = wrap(".notes");
     const { viewport } = this;
     const zoom = wrap(
-      "span.group.floating",
+      "span.group",
       element("button", { title: "Zoom out (-)", click: () => viewport.zoom(0.8) }, "−"),
       element("button", { title: "Zoom in (+)", click: () => viewport.zoom(1.25) }, "+"),
       element("button", { title: "Show all", click: () => viewport.fit() }, "Fit"),
     );
-    this.node = wrap("section.pane.graph", this.notes, viewport.node, zoom);
+    this.node = wrap("section.pane", wrap(".toolbar", this.notes, zoom), viewport.node);
   }
 
   focus() {
@@ -139,7 +139,8 @@ export class GraphPane {
       shape("text", { y: height / 2 - 9 }, caption),
     );
     const go = () => (this.focus(), model.select(id));
-    node.addEventListener("click", () => this.viewport.wasDragged || go());
+    // By the second click of two, another node lies under the pointer.
+    node.addEventListener("click", ({ detail }) => this.viewport.wasDragged || detail > 1 || go());
     node.addEventListener("keydown", (event) => event.key === "Enter" && go());
     offerActions(model, node, () => ({ id }));
     return node;

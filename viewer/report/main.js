@@ -69,6 +69,17 @@ function findFunction() {
   table.field.select();
 }
 
+function focusTableOrPane() {
+  if (table.node.hidden) tabs.current.pane.focus();
+  else table.list.node.focus();
+}
+
+function endSearch() {
+  store.set({ find: "", search: "" }, "replace");
+  tabs.current.pane.endSearch?.();
+  focusTableOrPane();
+}
+
 const selection = new Selection(model, openActionsOfSelection);
 const moreEvents = element(
   "button",
@@ -102,7 +113,7 @@ const keys = [
   {
     keys: ["Escape"],
     help: "End the search, and go to the table",
-    act: () => (store.set({ find: "", search: "" }, "replace"), table.list.node.focus()),
+    act: endSearch,
   },
   { keys: ["←", "↑", "→", "↓"], help: "Move among rows or boxes" },
   { keys: ["Enter"], help: "Go to the function, or zoom" },
@@ -182,4 +193,4 @@ document.body.prepend(
   footer,
 );
 store.onChange();
-table.list.node.focus();
+focusTableOrPane();

@@ -19,7 +19,7 @@ export class SandwichPane {
       ({ key, label }) =>
         new Flame(model, label, (box) => {
           const address = addressOf(box);
-          if (address && address === model.state[key]) model.select(box.id);
+          if (address && address === model.state[key] && box.id >= 0) model.select(box.id);
           else store.set({ [key]: address });
         }),
     );
@@ -36,7 +36,8 @@ export class SandwichPane {
       ".pane.sandwich",
       ...HALVES.map(({ label }, i) => wrap(".half", wrap("h3", label), this.flames[i].node)),
     );
-    this.toolbar = wrap(".toolbar", this.field, wrap("span.gap"), this.reset);
+    this.hint = wrap("span.status");
+    this.toolbar = wrap(".toolbar", this.field, wrap("span.gap"), this.hint, this.reset);
     this.node = wrap("section.pane", this.toolbar, this.notes, this.halves);
   }
 
@@ -74,10 +75,10 @@ export class SandwichPane {
         "span",
         "This function recurs. A stack counts under each of its callers and callees, so those add up to more.",
       );
-    const hint = roots[0] && wrap("span", "A click zooms, and one more selects.");
-    fill(this.notes, absence, hint, recursion, ...treeNotes(model, true));
+    fill(this.notes, absence, recursion, ...treeNotes(model, true));
     this.halves.hidden = this.toolbar.hidden = !roots[0];
     this.reset.hidden = !state.callers && !state.callees;
+    fill(this.hint, this.reset.hidden ? "A click zooms" : "One more selects");
     if (this.field.value !== state.search) this.field.value = state.search;
     roots.forEach((root, side) => {
       const isBelow = side === 1;

@@ -23,7 +23,7 @@ export class Selection {
       "Actions ▾",
     );
     this.node = wrap(".selection", this.text, this.actions);
-    new ResizeObserver(() => fitNames(this.node)).observe(this.text);
+    new ResizeObserver(() => fitNames(this.node)).observe(this.node);
   }
 
   /** @param {string} label @param {"self" | "inclusive"} key @param {string} mark */

@@ -1,4 +1,4 @@
-// The panes, of which one is shown. In a narrow window the table is one of them.
+// The panes, of which one is shown. In a small window the table is one of them.
 
 import { element, fill, toggle, wrap } from "quern/dom.js";
 
@@ -8,13 +8,14 @@ import { element, fill, toggle, wrap } from "quern/dom.js";
  * @property {() => void} update
  * @property {() => void} focus
  * @property {HTMLInputElement} [field] For its search.
+ * @property {() => void} [endSearch] If that is not in the address.
  * @property {import("quern/boxes.js").Box} [current]
  */
 
 /** @typedef {{view: string, label: string, pane: Pane}} Tab */
 
 /** As in report/style.css. */
-const isNarrow = matchMedia("(max-width: 600px)");
+const isSmall = matchMedia("(max-width: 600px), (max-width: 1000px) and (max-height: 640px)");
 const TABLE = "table";
 
 export class Tabs {
@@ -43,7 +44,7 @@ export class Tabs {
     const list = element("", { role: "tablist" }, ...this.buttons.map(({ node }) => node));
     this.node = wrap(".tabs", list, this.widen.node);
     this.stage = element(".pane.stage", { role: "tabpanel" });
-    isNarrow.addEventListener("change", () => store.onChange());
+    isSmall.addEventListener("change", () => store.onChange());
   }
 
   /** @returns {import("quern/keys.js").Key[]} */
@@ -63,7 +64,7 @@ export class Tabs {
   }
 
   get showsTableAlone() {
-    return isNarrow.matches && this.model.state.view === TABLE;
+    return isSmall.matches && this.model.state.view === TABLE;
   }
 
   /** Whether the reader is working in the pane, and not in the table. */
@@ -78,7 +79,7 @@ export class Tabs {
 
   showTable() {
     if (this.table.hidden)
-      this.model.store.set(isNarrow.matches ? { view: TABLE } : { wide: false });
+      this.model.store.set(isSmall.matches ? { view: TABLE } : { wide: false });
   }
 
   /** Comes before the table and the pane are filled, since they measure their room. */
@@ -88,9 +89,9 @@ export class Tabs {
     const shown = showsTableAlone ? TABLE : current.view;
     for (const { view, node } of this.buttons)
       node.setAttribute("aria-selected", String(view === shown));
-    this.buttons[0].node.hidden = !isNarrow.matches;
+    this.buttons[0].node.hidden = !isSmall.matches;
     this.widen.show(wide);
-    this.table.hidden = !showsTableAlone && (wide || isNarrow.matches);
+    this.table.hidden = !showsTableAlone && (wide || isSmall.matches);
     this.stage.hidden = showsTableAlone;
     this.stage.setAttribute("aria-labelledby", `tab-${current.view}`);
     if (this.stage.firstChild !== current.pane.node) fill(this.stage, current.pane.node);

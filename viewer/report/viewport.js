@@ -13,13 +13,15 @@ export class Viewport {
     this.place = { x: 0, y: 0, scale: 1 };
     this.middle = { x: 0, y: 0 };
     this.dragged = 0;
+    /** The last event of the pointer that drags. @type {PointerEvent | undefined} */
+    this.grip = undefined;
     this.node = element(
       ".viewport",
       {
         tabindex: "0",
         role: "group",
         "aria-label": label,
-        pointerdown: () => void (this.dragged = 0),
+        pointerdown: (event) => this.grab(event),
         pointermove: (event) => this.drag(event),
         keydown: (event) => this.press(event),
       },
@@ -85,10 +87,20 @@ export class Viewport {
   }
 
   /** @param {PointerEvent} event */
-  drag({ buttons, movementX, movementY }) {
-    if (!buttons) return;
-    this.dragged += Math.hypot(movementX, movementY);
-    this.moveTo(this.place.x + movementX, this.place.y + movementY);
+  grab(event) {
+    this.dragged = 0;
+    this.grip = event;
+  }
+
+  /** Not by movementX, which Firefox leaves at 0 for a finger. @param {PointerEvent} event */
+  drag(event) {
+    const { grip, place } = this;
+    if (event.pointerId !== grip?.pointerId) return;
+    this.grip = event.buttons ? event : undefined;
+    if (!this.grip) return;
+    const [dx, dy] = [event.clientX - grip.clientX, event.clientY - grip.clientY];
+    this.dragged += Math.hypot(dx, dy);
+    this.moveTo(place.x + dx, place.y + dy);
   }
 
   /** @param {KeyboardEvent} event */
