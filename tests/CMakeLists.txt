@@ -30,13 +30,16 @@ foreach(source ${command_tests})
         ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>;QUERN_SANITIZE=${QUERN_SANITIZE}")
 endforeach()
 
-# The pictures and pages, in Chromium.
+# The pictures and pages, in Chromium and Firefox.
 find_program(NODE node REQUIRED)
 file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.js)
 foreach(source ${browser_tests})
     get_filename_component(name ${source} NAME_WE)
-    add_test(NAME browser_${name} COMMAND ${NODE} ${source})
-    set_tests_properties(browser_${name} PROPERTIES ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>")
+    add_test(NAME browser_${name} COMMAND ${NODE} --test-reporter=tap ${source})
+    # A skip must not hide a failure, so this matches the totals only if nothing failed.
+    set_tests_properties(browser_${name} PROPERTIES
+        SKIP_REGULAR_EXPRESSION "\n# fail 0\n# cancelled 0\n# skipped [1-9]"
+        ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>")
 endforeach()
 
 # Only clang has libFuzzer. Elsewhere the target is compiled but not linked, for the linter.

@@ -1,32 +1,16 @@
-// Runs the command, and opens what it wrote in real Chromium.
+// Opens what the command wrote in real Chromium, through Playwright.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { launchChromium } from "./chromium.js";
+import { folder } from "./command.js";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const folder = mkdtempSync(join(tmpdir(), "quern-"));
+export { folder, quern, ROOT } from "./command.js";
 
 const browser = await launchChromium();
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-export function quern(words, input = "") {
-  const command = process.env.QUERN ?? join(ROOT, "build/quern");
-  return execFileSync(command, [...words, "-q"], {
-    input,
-    cwd: folder,
-    encoding: "utf8",
-    maxBuffer: 1 << 30,
-  });
-}
+after(() => browser.close());
 
 /** Opens a file of the scratch folder. The test fails on any error or request of the page. */
 export async function open(test, name, options = {}) {
