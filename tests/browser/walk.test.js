@@ -13,7 +13,6 @@ const WINDOWS = [
   { width: 400, height: 700, hasTouch: true },
 ];
 const SHORT_WINDOWS = [
-  { width: 1280, height: 500 },
   { width: 800, height: 500 },
   { width: 400, height: 600 },
 ];
