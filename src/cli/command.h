@@ -30,8 +30,8 @@ struct command {
 };
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
-    graph_command, html_command, flame_command, tree_command, latency_command, diff_command,
-    merge_command, convert_command;
+    graph_command, html_command, flame_command, tree_command, timeline_command, latency_command,
+    diff_command, merge_command, convert_command;
 
 // dispatch.c
 

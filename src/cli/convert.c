@@ -12,14 +12,24 @@ static quern_error *save(struct run *run, const struct format *format, bool is_m
 
 static quern_error *convert_to(struct run *run, const struct format *format, bool is_merge)
 {
+    struct needs needs = needs_of_format(format);
     TRY(open_output(run));
     TRY(prepare_output(&run->output, format));
-    TRY(run_query(run, needs_of_format(format)));
+    TRY(run_query(run, run->options.time_order ? needs_in_time_order(needs) : needs));
     return save(run, format, is_merge);
+}
+
+static quern_error *check_time_order(const struct run *run)
+{
+    const struct format *format = asked_format(run);
+    return run->options.time_order && !(format && format->writes_time_order)
+               ? error_usage("--time-order goes only with --to speedscope")
+               : NULL;
 }
 
 static quern_error *run_convert(struct run *run)
 {
+    TRY(check_time_order(run));
     run->may_replace_profile = true;
     const struct format *format = asked_format(run);
     return format ? convert_to(run, format, false)
@@ -29,6 +39,7 @@ static quern_error *run_convert(struct run *run)
 
 static quern_error *run_merge(struct run *run)
 {
+    TRY(check_time_order(run));
     run->may_replace_profile = true;
     if (asked_format(run))
         return convert_to(run, asked_format(run), true);
@@ -48,6 +59,7 @@ const struct command convert_command = {
         "Adds up the inputs, and writes them in the format that --to or the output's\n"
         "extension names. It warns if that format cannot hold all that the inputs have.\n",
     .examples = "  quern convert --to folded xdebug.out.gz\n"
+                "  quern convert --to trace -o trace.json perf.data\n"
                 "  quern convert --to cachegrind -o lines.out callgrind.out.1234\n",
     .run = run_convert,
 };

@@ -55,10 +55,11 @@ static quern_error *run_diff(struct run *run)
     const struct format *format = options->json || options->markdown ? NULL : asked_format(run);
     if (format && !format->writes_comparison)
         format = NULL;
-    if (!options->bases.count && options->operands.count != 2)
+    bool is_one_recording = options->base_times.count && options->operands.count != 2;
+    if (!options->bases.count && options->operands.count != 2 && !is_one_recording)
         return error_usage("name two profiles, BASE and NEW; to add up several base files, give "
                            "--base before each");
-    if (!options->bases.count)
+    if (!options->bases.count && !is_one_recording)
         TRY(array_push(&options->bases, take_operand(options)));
     bool is_json = options->json || (!options->markdown && !format && output_is(run, ".json"));
     bool is_markdown = options->markdown || (!options->json && output_is(run, ".md"));
@@ -102,6 +103,7 @@ const struct command diff_command = {
         "addresses or compiler suffixes such as .isra.0 differ.\n",
     .examples = "  quern diff before.out after.out\n"
                 "  quern diff --fail-above 2% --markdown main.out branch.out\n"
+                "  quern diff --base-time ..2s --time 5s..7s perf.data\n"
                 "  quern diff --normalize --base a1.folded --base a2.folded b*.folded\n",
     .run = run_diff,
 };

@@ -9,7 +9,7 @@ static quern_error *run_flame(struct run *run)
         flame_names_page(options->output) || (options->opens_tree && !output_is(run, ".svg"));
     if (options->samples && options->total)
         return error_usage("choose one of --samples and --total");
-    if (options->normalize && !options->bases.count)
+    if (options->normalize && !options_compare(options))
         return error_usage("--normalize needs a --base");
     if (options->opens_tree && !is_page)
         return error_usage("--tree needs an HTML page; name the output NAME.html");
@@ -18,7 +18,7 @@ static quern_error *run_flame(struct run *run)
             "flame writes SVG or HTML; rsvg-convert turns the SVG into other pictures");
     TRY(open_output(run));
     struct needs needs = needs_of_flame_graph(is_page);
-    needs.one_event |= options->bases.count > 0;
+    needs.one_event |= options_compare(options);
     TRY(run_query(run, needs));
     struct flame_settings settings = {
         .event = run->query.event,

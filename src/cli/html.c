@@ -6,7 +6,7 @@
 static quern_error *run_html(struct run *run)
 {
     const struct options *options = &run->options;
-    bool compares = options->bases.count > 0;
+    bool compares = options_compare(options);
     SCOPED(sources_free) struct sources sources = {0};
     if (options->normalize && !compares)
         return error_usage("--normalize needs a --base");
@@ -16,8 +16,10 @@ static quern_error *run_html(struct run *run)
         return error_usage("name the page, as in -o report.html");
     TRY(open_output(run));
     TRY(source_search_of(run, &sources.search));
-    TRY(run_query(run, (struct needs){compares ? DETAIL_LINES : DETAIL_INSTRUCTIONS,
-                                      .labels = !compares, .sides = true}));
+    TRY(run_query(
+        run, (struct needs){
+                 compares ? DETAIL_LINES : DETAIL_INSTRUCTIONS, .labels = !compares, .sides = true,
+                 .timeline = compares || options->no_timeline ? TIMELINE_NONE : TIMELINE_IF_ANY}));
     struct report_page_settings settings = {
         .event = run->query.event,
         .sources = options->no_source ? NULL : &sources,

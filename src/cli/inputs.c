@@ -152,8 +152,21 @@ static quern_error *fill_selection(const struct options *options, struct selecti
     return options->folds_recursion ? filters_add(&selection->filters, FILTER_FOLD, "") : NULL;
 }
 
+/// Without --base-time, --time holds for both sides.
+static quern_error *fill_times(const struct options *options, struct request *request)
+{
+    const text_list *of_base = options->base_times.count ? &options->base_times : &options->times;
+    for (size_t i = 0; i < options->times.count; i++)
+        TRY(time_ranges_add(&request->times[NEW], "--time", options->times.items[i]));
+    for (size_t i = 0; i < of_base->count; i++)
+        TRY(time_ranges_add(&request->times[BASE], "--base-time", of_base->items[i]));
+    return NULL;
+}
+
 static void request_free(struct request *request)
 {
+    array_free(&request->times[BASE]);
+    array_free(&request->times[NEW]);
     renames_free(&request->settings.renames);
     filters_free(&request->selection.filters);
 }
@@ -167,8 +180,11 @@ quern_error *run_query(struct run *run, struct needs needs)
     TRY(protect_inputs(run, &bases, &paths));
     TRY(fill_settings(&run->options, &request.settings));
     TRY(fill_selection(&run->options, &request.selection));
-    request.inputs[BASE] = (struct path_list){bases.items, bases.count};
+    TRY(fill_times(&run->options, &request));
     request.inputs[NEW] = (struct path_list){paths.items, paths.count};
+    request.inputs[BASE] = !bases.count && run->options.base_times.count
+                               ? request.inputs[NEW]
+                               : (struct path_list){bases.items, bases.count};
 
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)

@@ -2,6 +2,8 @@
 #include "render/text/latency.h"
 
 #include "cli/command.h"
+#include "formats/xray/xray.h"
+#include "model/events.h"
 
 enum { DEFAULT_ROWS = 30 };
 
@@ -11,7 +13,11 @@ static quern_error *run_latency(struct run *run)
     TRY(choose_table_format(run, &format));
     TRY(open_output(run));
     TRY(run_query(run, (struct needs){DETAIL_INSTRUCTIONS, .durations = true}));
-    uint32_t event = run->query.event;
+    const quern_profile *profile = &run->query.profile;
+    uint32_t event = latency_event(profile);
+    if (event_find(profile, SPAN(XRAY_EVENT)) != NO_INDEX && !profile->origin.has_function_ids)
+        return error_usage(
+            "XRay's ticks and the times of other traces do not add up; name them apart");
     SCOPED(array_free) latency_rows rows = {0};
     TRY(latency_make(&run->query.profile, (enum latency_column)run->options.latency_sort, &rows));
     size_t top = count_or(run->options.top, format == AS_TEXT ? DEFAULT_ROWS : 0),
@@ -27,11 +33,11 @@ const struct command latency_command = {
     .name = "latency",
     .id = LATENCY,
     .operands = "FILE...",
-    .summary = "Show how long the calls in an XRay trace took",
+    .summary = "Show how long the calls in a trace took",
     .description =
-        "Shows how long the calls of each function took in an XRay trace: their count,\n"
-        "and their minimum, median, 90th percentile, 99th percentile, maximum and total\n"
-        "duration.\n",
+        "Shows how long the calls of each function took: their count, and their minimum,\n"
+        "median, 90th percentile, 99th percentile, maximum and total duration. It reads\n"
+        "XRay traces, trace events with spans, and evented speedscope profiles.\n",
     .examples = "  quern latency --binary ./app xray-log.app.*\n"
                 "  quern latency --sort p99 --top 10 --instr-map map.yaml trace.xray\n",
     .run = run_latency,

@@ -25,6 +25,8 @@ const struct option_row option_rows[] = {
      "show at most N callers and N callees (0 shows all); a table shows 20 by default"},
     {DIFF | FLAME | HTML, 0, "base", "FILE", OPTION_LIST, AT(bases),
      "compare with this earlier profile; if repeated, the files are added up"},
+    {DIFF | FLAME | HTML, 0, "base-time", "FROM..TO", OPTION_LIST, AT(base_times),
+     "the base's range of time; without a base file, compare with this range of the same input"},
     {DIFF | FLAME | HTML, 0, "normalize", NULL, OPTION_FLAG, AT(normalize),
      "scale the new profile so that its total equals the base's"},
     {DIFF, 0, "top", "N", OPTION_COUNT, AT(top),
@@ -37,9 +39,13 @@ const struct option_row option_rows[] = {
      "write Markdown, for a comment on a pull request"},
     {DIFF, 0, "to", "FORMAT", OPTION_TEXT, AT(to),
      "write a profile: cachegrind holds the differences, and folded holds both costs"},
-    {REPORT | INFO | CALLS | LATENCY | DIFF, 0, "json", NULL, OPTION_FLAG, AT(json),
+    {REPORT | INFO | CALLS | LATENCY | TIMELINE | DIFF, 0, "json", NULL, OPTION_FLAG, AT(json),
      "write JSON, with exact numbers"},
-    {REPORT | LATENCY, 0, "csv", NULL, OPTION_FLAG, AT(csv),
+    {TIMELINE, 0, "slices", "N", OPTION_COUNT, AT(slices),
+     "cut the time into N equal slices; the default is up to 30 of a round length"},
+    {TIMELINE, 0, "top", "N", OPTION_COUNT, AT(top),
+     "with --threads, show the N hottest threads (0 shows all); a table shows 8 by default"},
+    {REPORT | LATENCY | TIMELINE, 0, "csv", NULL, OPTION_FLAG, AT(csv),
      "write CSV, with exact numbers"},
 
     {ANNOTATE, 0, "function", "NAME", OPTION_LIST, AT(functions),
@@ -59,6 +65,8 @@ const struct option_row option_rows[] = {
 
     {HTML, 0, "no-source", NULL, OPTION_FLAG, AT(no_source),
      "leave source text and disassembly out of the page"},
+    {HTML, 0, "no-timeline", NULL, OPTION_FLAG, AT(no_timeline),
+     "leave the order in time out of the page, which makes that of a long trace faster and smaller"},
     {HTML, 0, "open", NULL, OPTION_FLAG, AT(opens_browser),
      "open the page with the program that BROWSER names, or with xdg-open"},
 
@@ -114,6 +122,8 @@ const struct option_row option_rows[] = {
 
     {CONVERT | MERGE, 0, "to", "FORMAT", OPTION_WRITTEN_FORMAT, AT(to),
      "the format to write"},
+    {CONVERT | MERGE, 0, "time-order", NULL, OPTION_FLAG, AT(time_order),
+     "in speedscope output, write each thread's stacks in the order of their times"},
     {CONVERT | MERGE, 0, "frame-types", NULL, OPTION_FLAG, AT(frame_types),
      "in folded output, add each frame's type as a suffix, such as _[k] for kernel code"},
 
@@ -141,6 +151,8 @@ const struct option_row option_rows[] = {
      "take XRay's function names from the output of llvm-xray extract --symbolize"},
     {EVERY_COMMAND, 0, "name-style", "LIST", OPTION_TEXT, AT(name_style),
      "simple drops packages, dot turns / into dots, norm drops lambda addresses; join with commas"},
+    {EVERY_COMMAND, 0, "time", "FROM..TO", OPTION_LIST, AT(times),
+     "keep only this range of time, such as 2s.., ..-500ms or 25%..75%; if repeated, all of them"},
     {EVERY_COMMAND, 0, "focus", "RE", OPTION_LIST, AT(filters[FILTER_FOCUS]),
      "keep only stacks with a function, file or object that matches the regular expression RE"},
     {EVERY_COMMAND, 0, "ignore", "RE", OPTION_LIST, AT(filters[FILTER_IGNORE]),

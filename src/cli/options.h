@@ -19,6 +19,7 @@ enum command_id {
     LATENCY = 1 << 9,
     DIFF = 1 << 10,
     HTML = 1 << 11,
+    TIMELINE = 1 << 12,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -43,20 +44,20 @@ struct options {
     text_list function_renames, file_renames;
     int columns; ///< The place in "1|2", or NOT_GIVEN.
     const char *name_style, *binary, *instr_map, *symfs;
-    text_list filters[FILTER_KINDS];
+    text_list filters[FILTER_KINDS], times;
     bool folds_recursion, threads, cpus, schedulers;
     int64_t jobs;
     int color;
 
     int by, latency_sort;
-    bool inclusive, json, csv, frame_types;
+    bool inclusive, json, csv, frame_types, time_order;
     const char *show, *sort;
     percentage threshold, edge_threshold;
-    int64_t top, depth, max_nodes, context;
+    int64_t top, depth, max_nodes, context, slices;
     text_list functions, source_folders, source_maps;
-    bool list_functions, instructions, no_source, opens_browser;
+    bool list_functions, instructions, no_source, no_timeline, opens_browser;
 
-    text_list bases;
+    text_list bases, base_times;
     percentage fail_above;
     bool normalize, markdown;
 
@@ -65,6 +66,11 @@ struct options {
     int64_t width, row_height;
     int palette;
 };
+
+static inline bool options_compare(const struct options *options)
+{
+    return options->bases.count || options->base_times.count;
+}
 
 enum option_kind {
     OPTION_FLAG,           ///< bool

@@ -15,6 +15,7 @@ const struct hints option_hints = {
     .find_source = "--source-dir and --source-map say where they are",
     .find_object = "--source-dir and --source-map find objects too",
     .allow_file = "--source-dir allows any file under a folder",
+    .time_range = "--time takes a range as it stands here, or from one start to a later end",
     .threshold = "--threshold",
     .depth = "--depth",
     .max_nodes = "--max-nodes",

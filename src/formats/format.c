@@ -13,6 +13,7 @@
 #include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope/speedscope.h"
+#include "formats/timed_read.h"
 #include "formats/trace_event/trace.h"
 #include "formats/v8/v8.h"
 #include "formats/xray/xray.h"
@@ -22,25 +23,26 @@
 // clang-format off
 const struct format formats[] = {
     {"jfr", "JFR",
-     .layouts = {{EVIDENCE_MAGIC, jfr_detect, jfr_read}}},
+     .layouts = {{EVIDENCE_MAGIC, jfr_detect, jfr_read, TIMING_STREAMED}}},
     {"xray", "XRay",
-     .layouts = {{EVIDENCE_MAGIC, xray_detect, xray_read},
-                 {EVIDENCE_HEADER, xray_yaml_detect, xray_yaml_read},
+     .layouts = {{EVIDENCE_MAGIC, xray_detect, xray_read, TIMING_SCATTERED},
+                 {EVIDENCE_HEADER, xray_yaml_detect, xray_yaml_read, TIMING_SCATTERED},
                  {EVIDENCE_GUESS, xray_headerless_detect, xray_headerless_read}},
      .hooks = &xray_hooks, .durations_in = "an XRay trace in basic or FDR mode",
      .merges_as = "xray-profile"},
     {"perf", "perf",
-     .layouts = {{EVIDENCE_MAGIC, perf_data_detect, perf_data_read},
-                 {EVIDENCE_LINES, perf_detect, perf_read}},
+     .layouts = {{EVIDENCE_MAGIC, perf_data_detect, perf_data_read, TIMING_STREAMED},
+                 {EVIDENCE_LINES, perf_detect, perf_read, TIMING_STREAMED}},
      .omits_parameters = true, .file_in_folder = "data"},
     {"pprof", "pprof",
      .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}}, .omits_parameters = true,
      .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
      .writes_labels = true, .writes_mappings = true, .writes_binary = true, .extensions = {".pprof", ".pb"}},
     {"v8", "V8 profiles", .family = "json",
-     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &v8_json},
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &v8_json},
     {"trace_event", "trace events", .family = "json",
-     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &trace_json},
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &trace_json,
+     .durations_in = "trace events with spans"},
     {"callgrind", "Callgrind",
      .layouts = {{EVIDENCE_HEADER, callgrind_detect, callgrind_read}},
      .write = callgrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_INSTRUCTIONS,
@@ -56,8 +58,14 @@ const struct format formats[] = {
      .write = folded_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
      .writes_comparison = true, .extensions = {".folded", ".collapsed"}},
     {"speedscope", "speedscope files", .family = "json",
-     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read}}, .json = &speedscope_json,
-     .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"}},
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &speedscope_json,
+     .durations_in = "an evented speedscope profile",
+     .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"},
+     .writes_time_order = true},
+    // It is read back as "json".
+    {"trace", "trace events",
+     .write = trace_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
+     .writes_time_order = true, .writes_only_time_order = true},
     // It is read back as "xray".
     {"xray-profile", "XRay profiles",
      .write = xray_profile_write, .written_shape = SHAPE_STACKS,
@@ -248,8 +256,9 @@ quern_error *format_open(struct input *input, const char *path, struct progress 
     return input_open(input, path, progress);
 }
 
-quern_error *format_read(struct reading *reading, const char *name,
-                         const struct format_states *states)
+/// Sets `*found` to the input's format.
+static quern_error *run_reader(struct reading *reading, const char *name,
+                               const struct format_states *states, const struct format **found)
 {
     struct input *input = reading->input;
     quern_profile *profile = reading->profile;
@@ -259,22 +268,46 @@ quern_error *format_read(struct reading *reading, const char *name,
         !layout || layout->evidence == EVIDENCE_FALLBACK ? foreign_detect(input) : NULL;
     if (!layout)
         return input_explain(input, foreign ? error_foreign(foreign) : error_unknown_format());
-    if (reading->settings->keep_durations && !format->durations_in)
+    *found = format;
+    // Which of the formats in JSON it is shows only as it is read.
+    if (reading->settings->keep_durations && !format->durations_in && !format->json)
         return error_no_durations();
     reading->shared = states->shared[format - formats];
     profile->graph.detail = reading->settings->detail;
     profile->origin = (struct origin){
         .format = family_of(format), .inputs = 1, .parts = 1, .modified = input->modified};
     TRY(build_text(profile, span_of(input->name), &profile->origin.first_input));
-    quern_error *error = layout->read(reading);
+    quern_error *error = read_with_clock(reading, format, layout);
     if (error && foreign && error != error_no_memory())
         error = error_first(error_foreign(foreign), error);
-    if (error)
-        return input_explain(input, error);
-    TRY(reading_salvage(reading, NULL));
+    return error ? input_explain(input, error) : reading_salvage(reading, NULL);
+}
+
+quern_error *format_measure(const struct reading *reading, const char *name,
+                            const struct format_states *states, struct interval *extent)
+{
+    SCOPED(clock_free) struct clock clock = {&reading->settings->time, reading->profile, true};
+    struct reading timed = *reading;
+    const struct format *format;
+    int64_t end;
+    timed.clock = &clock;
+    TRY(run_reader(&timed, name, states, &format));
+    return clock_kept_extent(&clock, extent, &end);
+}
+
+quern_error *format_read(const struct reading *reading, const char *name,
+                         const struct format_states *states)
+{
+    quern_profile *profile = reading->profile;
+    SCOPED(clock_free) struct clock clock = {&reading->settings->time, profile};
+    struct reading timed = *reading;
+    const struct format *format = NULL;
+    timed.clock = &clock;
+    TRY(run_reader(&timed, name, states, &format));
     if (reading->settings->inlining == INLINING_HIDDEN)
         TRY(stacks_hide_inlined(profile));
     TRY(profile_sum_totals(profile));
+    TRY(clock_finish(&clock));
     return reading->settings->raw_names ? NULL
                                         : demangle_functions(reading, format->omits_parameters);
 }

@@ -3,6 +3,7 @@
 
 #include "io/input.h"
 #include "io/output.h"
+#include "model/clock.h"
 #include "model/comparison.h"
 #include "symbols/binary.h"
 
@@ -20,6 +21,7 @@ struct read_settings {
     bool default_event_only;
     const char *only_event;
     bool keep_durations;
+    struct time_settings time;
     bool keep_files;    ///< Of functions, even where they have to be looked up in binaries.
     bool keep_mappings; ///< And each location's symbol, address and inlining. It needs lines.
     /// Paths to take the names of traced functions from: the program, or a map made of it.
@@ -43,7 +45,9 @@ struct reading {
     const char *const *batch;
     size_t batch_count;
     struct progress *progress;
-    void *shared; ///< What the format's `begin` hook made, or NULL. Other workers use it too.
+    void *shared;     ///< What the format's `begin` hook made, or NULL. Other workers use it too.
+    const char *path; ///< By which the input can be opened again, or NULL.
+    struct clock *clock; ///< format_read() and format_measure() give it one.
 };
 
 /// Decides about a reader's error. Under --salvage, damage becomes a warning and NULL is
@@ -72,7 +76,8 @@ struct write_settings {
     bool frame_types;
     /// Or NULL. The profile is its new side, or for a format of graphs the difference of its sides.
     const struct comparison *comparison;
-    bool by_thread; ///< For xray-profile, which otherwise adds threads up.
+    bool in_time_order; ///< The profile then has a whole timeline.
+    bool by_thread;     ///< For xray-profile, which otherwise adds threads up.
 };
 
 /// What a detector goes by, the surest first. Detection tries each level in turn, so a row need
@@ -87,6 +92,14 @@ enum evidence {
     EVIDENCE_LEVELS
 };
 
+/// When a reader knows the start and the end of its input.
+enum timing {
+    TIMING_NONE,
+    TIMING_HELD,      ///< Both, before it adds a cost.
+    TIMING_STREAMED,  ///< The start by then, but the end only at last.
+    TIMING_SCATTERED, ///< Both only at last.
+};
+
 /// One way in which the files of a format are laid out.
 struct layout {
     enum evidence evidence;
@@ -94,6 +107,7 @@ struct layout {
     bool (*detect)(struct input *input);
     /// Sets the shape, the events and the costs, and for a graph the inclusive costs.
     quern_error *(*read)(const struct reading *reading);
+    enum timing timing;
 };
 
 /// For a format whose inputs share something while they are loaded.
@@ -136,6 +150,8 @@ struct format {
     bool writes_labels, writes_mappings, writes_arcs, writes_one_event, writes_comparison,
         writes_binary;
 
+    bool writes_time_order, writes_only_time_order;
+
     bool omits_parameters; ///< From the names that are demangled, as its own tools do.
     bool reads_batches;    ///< See `batch` in struct reading.
 };
@@ -168,5 +184,8 @@ void formats_end(struct format_states *states);
 MUST_USE quern_error *format_open(struct input *input, const char *path, struct progress *progress,
                                   struct arena *arena);
 /// Reads an input that is not empty, as the format `name` or, if that is NULL, as its content says.
-MUST_USE quern_error *format_read(struct reading *reading, const char *name,
+MUST_USE quern_error *format_read(const struct reading *reading, const char *name,
                                   const struct format_states *states);
+/// Likewise, but only to learn what clock_kept_extent() says. The profile is of no use afterwards.
+MUST_USE quern_error *format_measure(const struct reading *reading, const char *name,
+                                     const struct format_states *states, struct interval *extent);

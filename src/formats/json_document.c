@@ -40,18 +40,56 @@ quern_error *document_add_sampled_events(struct document *document, bool has_tim
     return NULL;
 }
 
-quern_error *document_add_costs(struct document *document, struct row row,
-                                const int64_t costs[MEASURES], int64_t calls)
+struct sample document_sample(const struct document *document, struct row row,
+                              const int64_t costs[MEASURES], int64_t by_event[MEASURES])
 {
-    int64_t by_event[MEASURES] = {0};
-    size_t width = 0;
-    for (int measure = 0; measure < MEASURES; measure++)
+    memset(by_event, 0, MEASURES * sizeof *by_event);
+    for (int measure = 0, event = 0; measure < MEASURES; measure++)
         if (document->has[measure])
-            by_event[width++] = costs[measure];
-    if (row.stack == TREE_ROOT || (!calls && costs_are_zero(by_event, width)))
+            by_event[event++] = costs[measure];
+    return (struct sample){row.stack, row.labels, by_event};
+}
+
+quern_error *document_add_costs(struct document *document, struct row row,
+                                const int64_t costs[MEASURES])
+{
+    int64_t by_event[MEASURES];
+    struct sample sample = document_sample(document, row, costs, by_event);
+    return row.stack == TREE_ROOT || costs_are_zero(by_event, MEASURES)
+               ? NULL
+               : build_sample(document->profile, &sample, NULL);
+}
+
+quern_error *document_add_sample(struct document *document, struct row row,
+                                 const int64_t costs[MEASURES], int128 time)
+{
+    int64_t by_event[MEASURES];
+    struct sample sample = document_sample(document, row, costs, by_event);
+    return row.stack == TREE_ROOT || costs_are_zero(by_event, MEASURES)
+               ? NULL
+               : clock_add_sample(document->reading->clock, &sample, time);
+}
+
+quern_error *document_add_span(struct document *document, struct row row, enum measure measure,
+                               int64_t from, int64_t to, bool begins)
+{
+    uint32_t event = 0;
+    for (int earlier = 0; earlier < (int)measure; earlier++)
+        event += document->has[earlier];
+    return row.stack == TREE_ROOT || !document->has[measure]
+               ? NULL
+               : clock_add_span(document->reading->clock, row, event, from, to, begins);
+}
+
+quern_error *document_add_duration(struct document *document, struct row row, int64_t from,
+                                   int64_t to)
+{
+    const struct reading *reading = document->reading;
+    int64_t duration;
+    if (!reading->settings->keep_durations || !clock_keeps(reading->clock, from))
         return NULL;
-    return build_sample(document->profile,
-                        &(struct sample){row.stack, row.labels, by_event, .calls = calls}, NULL);
+    TRY(time_between(from, to, &duration));
+    return build_duration(document->profile, row, duration);
 }
 
 quern_error *document_location(struct document *document, struct function function, uint32_t line,

@@ -7,6 +7,8 @@
 
 enum measure { MEASURE_SAMPLES, MEASURE_TIME, MEASURE_BYTES, MEASURES };
 
+#define NO_TIME INT64_MIN
+
 /// Powers of ten that lead to nanoseconds.
 enum { FROM_MICROSECONDS = 3, FROM_MILLISECONDS = 6, FROM_SECONDS = 9 };
 
@@ -16,7 +18,8 @@ struct document {
     struct pull pull;
     struct pool words; ///< Ids and other text that the profile does not keep.
     bool has[MEASURES];
-    bool is_cut;   ///< Reading stopped at damage, which was forgiven.
+    bool is_cut; ///< Reading stopped at damage, which was forgiven.
+    bool has_spans;
     bool is_array; ///< Its top level has no members.
 };
 
@@ -50,8 +53,22 @@ uint32_t document_position(struct document *document, int first);
 MUST_USE quern_error *document_add_events(struct document *document);
 /// Gives the profile `samples` and, with `has_time`, the `time` that they count.
 MUST_USE quern_error *document_add_sampled_events(struct document *document, bool has_time);
+/// The sample that has these costs, which it keeps in `by_event`.
+struct sample document_sample(const struct document *document, struct row row,
+                              const int64_t costs[MEASURES], int64_t by_event[MEASURES]);
+/// For costs that have no time, or whose time the reader has already asked the clock about.
 MUST_USE quern_error *document_add_costs(struct document *document, struct row row,
-                                         const int64_t costs[MEASURES], int64_t calls);
+                                         const int64_t costs[MEASURES]);
+/// Likewise, if their time is kept.
+MUST_USE quern_error *document_add_sample(struct document *document, struct row row,
+                                          const int64_t costs[MEASURES], int128 time);
+/// Gives a row the time in which it is the innermost span. See clock_add_span().
+MUST_USE quern_error *document_add_span(struct document *document, struct row row,
+                                        enum measure measure, int64_t from, int64_t to,
+                                        bool begins);
+/// Keeps the duration of a whole span, if that is asked for and it begins in a time that is kept.
+MUST_USE quern_error *document_add_duration(struct document *document, struct row row, int64_t from,
+                                            int64_t to);
 /// The location of a function at a line of its own file.
 MUST_USE quern_error *document_location(struct document *document, struct function function,
                                         uint32_t line, uint32_t *id);

@@ -106,5 +106,6 @@ quern_error *json_read(const struct reading *reading)
         return error;
     document.is_cut = error != NULL;
     TRY(reading_salvage(reading, error));
-    return formats[row].json->build(&document, claimants.records[row]);
+    TRY(formats[row].json->build(&document, claimants.records[row]));
+    return reading->settings->keep_durations && !document.has_spans ? error_no_durations() : NULL;
 }

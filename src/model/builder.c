@@ -109,14 +109,19 @@ quern_error *build_sample(quern_profile *profile, const struct sample *sample, u
     TRY(find_row(profile, sample, &id));
     if (row)
         *row = id;
-    int64_t *costs = row_costs(profile, id);
-    if (sample->costs && !sample->events)
-        TRY(costs_add(costs, sample->costs, event_count(profile)));
-    for (size_t i = 0; i < sample->event_count; i++)
-        TRY(cost_add(&costs[sample->events[i]], sample->costs[i]));
+    TRY(sample_add_costs(sample, row_costs(profile, id), event_count(profile)));
     TRY(cost_add(&stacks->calls.items[id], sample->calls));
     if (!sample->durations)
         return NULL;
     TRY(array_resize(&stacks->durations, stacks->rows.count));
     return costs_move(&stacks->durations.items[id], sample->durations);
+}
+
+quern_error *build_duration(quern_profile *profile, struct row row, int64_t duration)
+{
+    struct stacks *stacks = &profile->stacks;
+    uint32_t id;
+    TRY(find_row(profile, &(struct sample){row.stack, row.labels}, &id));
+    TRY(array_resize(&stacks->durations, stacks->rows.count));
+    return array_push(&stacks->durations.items[id], duration);
 }

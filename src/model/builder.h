@@ -54,6 +54,18 @@ struct sample {
         is_distinct; ///< No earlier sample has this stack and these labels, which saves the search.
 };
 
+MUST_USE static inline quern_error *sample_add_costs(const struct sample *sample, int64_t *sums,
+                                                     size_t width)
+{
+    if (sample->costs && !sample->events)
+        return costs_add(sums, sample->costs, width);
+    for (size_t i = 0; i < sample->event_count; i++)
+        TRY(cost_add(&sums[sample->events[i]], sample->costs[i]));
+    return NULL;
+}
+
 /// The one way in which costs get into a profile of stacks. `row` may be NULL.
 MUST_USE quern_error *build_sample(quern_profile *profile, const struct sample *sample,
                                    uint32_t *row);
+/// Keeps how long one call took.
+MUST_USE quern_error *build_duration(quern_profile *profile, struct row row, int64_t duration);

@@ -14,6 +14,7 @@ void stacks_free(struct stacks *stacks)
     for (size_t row = 0; row < stacks->durations.count; row++)
         array_free(&stacks->durations.items[row]);
     array_free(&stacks->durations);
+    timeline_free(&stacks->timeline);
 }
 
 void profile_clear_graph(quern_profile *profile)

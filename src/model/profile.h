@@ -6,6 +6,7 @@
 #include "base/warnings.h"
 #include "model/graph.h"
 #include "model/mappings.h"
+#include "model/timeline.h"
 #include "model/tree.h"
 
 enum { MAX_EVENTS = 1024, MAX_SCALE = 9, MAX_DESCRIPTIONS = 64 };
@@ -89,7 +90,8 @@ struct stacks {
     cost_array calls; ///< One per row.
     /// Of each call that returned, by row, where that was asked for. Later rows have none.
     ARRAY(cost_array) durations;
-    bool is_borrowed; ///< From another profile: see share.h.
+    struct timeline timeline; ///< Where that was asked for.
+    bool is_borrowed;         ///< From another profile: see share.h.
 };
 
 enum shape { SHAPE_EMPTY, SHAPE_GRAPH, SHAPE_STACKS };
@@ -116,6 +118,7 @@ struct origin {
     bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
     bool is_estimate;     ///< The stacks were estimated from a graph.
     bool is_salvaged;
+    bool has_time_range, has_filters; ///< Why there are unfiltered totals.
     /// A location's address is the number that the tracer gave its function.
     bool has_function_ids;
 };

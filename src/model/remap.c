@@ -19,6 +19,7 @@ struct remapper {
     struct arena arena;
     struct destination *destinations; ///< By old stack.
     uint32_t *locations;              ///< By old location, with NO_INDEX until it is needed.
+    struct row_fate *row_fates;       ///< By old row, if there is a timeline.
     index_array way;
     bool stays_distinct; ///< No two old stacks can meet, so new ones need no search.
 };
@@ -105,6 +106,8 @@ static quern_error *move_row(struct remapper *remapper, size_t index)
         .labels = remap->labels ? remap->labels[row.labels] : row.labels,
         .costs = cost_row(&old->costs, event_count(remapper->profile), index),
     };
+    struct row_fate unused, *fate = remapper->row_fates ? &remapper->row_fates[index] : &unused;
+    fate->row = NO_INDEX;
     if (sample.labels == NO_INDEX || has_fate(remap, row.stack, DROPS_ROWS))
         return NULL;
     TRY(move_stack(remapper, remap->roots ? remap->roots[row.labels] : TREE_ROOT, &sample.stack));
@@ -112,7 +115,8 @@ static quern_error *move_row(struct remapper *remapper, size_t index)
         return NULL;
 
     SCOPED(array_free) cost_array copy = {0};
-    if (!remapper->destinations[row.stack].has_lost_frame) {
+    fate->loses_calls = remapper->destinations[row.stack].has_lost_frame;
+    if (!fate->loses_calls) {
         sample.calls = old->calls.items[index];
         sample.durations = index < old->durations.count ? &old->durations.items[index] : NULL;
     }
@@ -120,7 +124,7 @@ static quern_error *move_row(struct remapper *remapper, size_t index)
         TRY(array_append(&copy, sample.durations));
         sample.durations = &copy;
     }
-    return build_sample(remapper->profile, &sample, NULL);
+    return build_sample(remapper->profile, &sample, &fate->row);
 }
 
 static quern_error *order_by_root(struct remapper *remapper, uint32_t **order)
@@ -147,9 +151,14 @@ quern_error *stacks_remap(quern_profile *profile, struct stacks *old, const stru
     TRY(arena_new_indexes(&remapper.arena, &remapper.locations, old->locations.count));
     if (remap->roots)
         TRY(order_by_root(&remapper, &order));
+    struct timeline *timeline = &profile->stacks.timeline;
+    if (!remap->adds)
+        timeline_start_like(timeline, &old->timeline);
+    if (old->timeline.exists)
+        TRY(arena_new(&remapper.arena, &remapper.row_fates, old->rows.count));
     for (size_t i = 0; i < old->rows.count; i++)
         TRY(move_row(&remapper, order ? order[i] : i));
-    return NULL;
+    return timeline_merge(timeline, &old->timeline, event_count(profile), remapper.row_fates);
 }
 
 quern_error *stacks_drop_labels(quern_profile *profile)

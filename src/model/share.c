@@ -96,6 +96,14 @@ static quern_error *own_stacks(quern_profile *profile)
     TRY(array_resize(&stacks->durations, lent.durations.count));
     for (size_t row = 0; row < lent.durations.count; row++)
         TRY(array_append(&stacks->durations.items[row], &lent.durations.items[row]));
+    timeline_start_like(&stacks->timeline, &lent.timeline);
+    return timeline_merge(&stacks->timeline, &lent.timeline, event_count(profile), NULL);
+}
+
+quern_error *profile_share_timeless(quern_profile *part, const quern_profile *whole)
+{
+    TRY(profile_share(part, whole));
+    FORGET(part->stacks.timeline);
     return NULL;
 }
 

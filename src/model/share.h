@@ -11,7 +11,10 @@
 /// Fills an empty profile. `whole` must stay as it is while `part` lives. Warnings stay behind.
 MUST_USE quern_error *profile_share(quern_profile *part, const quern_profile *whole);
 
-/// Likewise, but `into` shares nothing with `from` afterwards.
+/// Likewise, but without the timeline, which each change to the stacks would have to go through.
+MUST_USE quern_error *profile_share_timeless(quern_profile *part, const quern_profile *whole);
+
+/// Like profile_share(), but `into` shares nothing with `from` afterwards.
 MUST_USE quern_error *profile_copy(quern_profile *into, const quern_profile *from);
 
 /// Each does nothing unless that part is borrowed. After an error the profile may only be cleared.

@@ -148,7 +148,7 @@ static quern_error *translate_symbol(const struct translation *map, struct locat
     return build_symbol(map->into, symbol, location);
 }
 
-static quern_error *move_stacks(struct translation *map)
+static quern_error *move_stacks(struct translation *map, bool adds)
 {
     struct stacks *stacks = &map->from->stacks;
     uint32_t *locations;
@@ -162,7 +162,8 @@ static quern_error *move_stacks(struct translation *map)
         location.file = map->files[location.file];
         TRY(set_intern(&map->into->stacks.locations, &location, &locations[i]));
     }
-    return stacks_remap(map->into, stacks, &(struct remap){map->label_sets, locations});
+    return stacks_remap(map->into, stacks,
+                        &(struct remap){map->label_sets, locations, .adds = adds});
 }
 
 static void add_times(const struct translation *map)
@@ -201,6 +202,8 @@ static quern_error *add_origin(const struct translation *map)
     into->has_full_chains &= from->has_full_chains;
     into->is_estimate |= from->is_estimate;
     into->is_salvaged |= from->is_salvaged;
+    into->has_time_range |= from->has_time_range;
+    into->has_filters |= from->has_filters;
     into->has_function_ids &= from->has_function_ids;
     for (size_t i = 0; i < map->from->formulas.count; i++) {
         struct formula old = map->from->formulas.items[i];
@@ -208,6 +211,16 @@ static quern_error *add_origin(const struct translation *map)
                                                     map->texts[old.text]}));
     }
     return NULL;
+}
+
+static quern_error *add_totals(quern_profile *into, const quern_profile *from)
+{
+    const cost_array *whole =
+        from->unfiltered_totals.count ? &from->unfiltered_totals : &from->totals;
+    if (from->unfiltered_totals.count && !into->unfiltered_totals.count)
+        TRY(array_append(&into->unfiltered_totals, &into->totals));
+    TRY(costs_add(into->unfiltered_totals.items, whole->items, into->unfiltered_totals.count));
+    return costs_add(into->totals.items, from->totals.items, event_count(into));
 }
 
 quern_error *profile_add(quern_profile *into, quern_profile *from)
@@ -227,7 +240,7 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
     TRY(profile_own_costs(into));
     TRY(profile_own_costs(from));
     TRY(match_events(into, from));
-    TRY(costs_add(into->totals.items, from->totals.items, event_count(into)));
+    TRY(add_totals(into, from));
     SCOPED(translation_free) struct translation map = {.into = into, .from = from};
     TRY(translate_strings(&map, (struct renamer){0}, &map.texts));
     map.names = map.files = map.texts;
@@ -236,7 +249,7 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
     TRY(add_origin(&map));
     if (into->shape == SHAPE_GRAPH)
         TRY(add_inclusive(&map));
-    TRY(into->shape == SHAPE_GRAPH ? move_graph(&map) : move_stacks(&map));
+    TRY(into->shape == SHAPE_GRAPH ? move_graph(&map) : move_stacks(&map, true));
     return into->is_absent.count || from->is_absent.count ? profile_mark_absent(into) : NULL;
 }
 
@@ -264,8 +277,15 @@ static quern_error *copy_description(quern_profile *into, quern_profile *from)
     from->origin.descriptions = (index_array){0};
     TRY(array_append(&into->events, &from->events));
     TRY(array_append(&into->totals, &from->totals));
+    TRY(array_append(&into->unfiltered_totals, &from->unfiltered_totals));
     TRY(array_append(&into->formulas, &from->formulas));
     return warnings_add(&into->warnings, &from->warnings);
+}
+
+static quern_error *move_renamed_stacks(struct translation *map)
+{
+    TRY(move_stacks(map, false));
+    return map->from->is_absent.count ? profile_mark_absent(map->into) : NULL;
 }
 
 quern_error *profile_rename(quern_profile *profile, struct renamer functions, struct renamer files)
@@ -285,7 +305,7 @@ quern_error *profile_rename(quern_profile *profile, struct renamer functions, st
     TRY(translate_functions(&map));
     TRY(translate_label_sets(&map));
     if (profile->shape == SHAPE_STACKS)
-        return move_stacks(&map);
+        return move_renamed_stacks(&map);
     TRY(regroup_inclusive(&map));
     TRY(move_graph(&map));
     return graph_compact(&profile->graph);

@@ -95,6 +95,44 @@ static bool take_job(void *context, size_t worker)
     return slot->count;
 }
 
+quern_error *pipe_copies_make(pipe_copies *copies, const char *const *paths, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (strcmp(paths[i], "-") != 0 &&
+            (stat(paths[i], &status) || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            continue;
+        SCOPED(input_close) struct input input = {0};
+        TRY(array_push(copies, (struct pipe_copy){paths[i]}));
+        TRY(input_open(&input, paths[i], NULL));
+        TRY(seekable_open(&array_last(copies).file, &input));
+        TRY(input_take_fault(&input));
+    }
+    return NULL;
+}
+
+void pipe_copies_free(pipe_copies *copies)
+{
+    for (size_t i = 0; i < copies->count; i++)
+        seekable_close(&copies->items[i].file);
+    array_free(copies);
+}
+
+static quern_error *open_path(struct reading *reading, const char *path,
+                              const struct load_settings *settings, struct arena *arena)
+{
+    for (size_t i = 0; i < settings->copies.count; i++) {
+        const struct pipe_copy *copy = &settings->copies.items[i];
+        if (!strcmp(copy->path, path))
+            return input_open_part(reading->input, &copy->file, 0, copy->file.size, NULL);
+    }
+    TRY(format_open(reading->input, path, reading->progress, arena));
+    reading->path = reading->input->path   ? reading->input->path
+                    : can_load_again(path) ? path
+                                           : NULL;
+    return NULL;
+}
+
 static void read_job(void *context, size_t worker)
 {
     struct loader *loader = context;
@@ -112,7 +150,7 @@ static void read_job(void *context, size_t worker)
         .progress = settings->progress,
     };
     profile_clear(&slot->profile);
-    slot->error = format_open(&input, slot->paths[0], settings->progress, &scratch);
+    slot->error = open_path(&reading, slot->paths[0], settings, &scratch);
     if (!slot->error)
         slot->error = read_input(&reading, settings, loader->states);
     input_close(&input);
@@ -226,6 +264,34 @@ quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t
     profile_clear(profile);
     TRY(formats_retry(&states, can_read_again, &profile->warnings));
     return load_once(profile, paths, count, settings, &states);
+}
+
+static quern_error *measure_path(const char *path, const struct load_settings *settings,
+                                 const struct format_states *states, struct interval *extent)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_PROFILE(unused);
+    SCOPED(input_close) struct input input = {0};
+    struct reading reading = {&input, &unused, &settings->read, worker_count(settings)};
+    TRY(open_path(&reading, path, settings, &scratch));
+    return input_peek(&input, 1).size ? format_measure(&reading, settings->format, states, extent)
+                                      : input_take_fault(&input);
+}
+
+quern_error *load_extent(const char *const *paths, size_t count,
+                         const struct load_settings *settings, struct interval *extent)
+{
+    SCOPED(formats_end) struct format_states states = {0};
+    TRY(formats_begin(&states, &settings->read));
+    *extent = (struct interval){INT64_MAX, 0};
+    for (size_t i = 0; i < count; i++) {
+        struct interval own = *extent;
+        TRY(error_at(measure_path(paths[i], settings, &states, &own), "%s",
+                     display_name(paths[i])));
+        *extent = (struct interval){MIN(extent->from, own.from), MAX(extent->to, own.to)};
+    }
+    extent->from = MIN(extent->from, extent->to);
+    return NULL;
 }
 
 quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,

@@ -3,6 +3,18 @@
 
 #include "analysis/transform/renames.h"
 #include "formats/format.h"
+#include "io/seekable.h"
+
+struct pipe_copy {
+    const char *path;
+    struct seekable file;
+};
+
+/// Inputs that can be read only once, saved so that they can be loaded several times.
+typedef ARRAY(struct pipe_copy) pipe_copies;
+
+MUST_USE quern_error *pipe_copies_make(pipe_copies *copies, const char *const *paths, size_t count);
+void pipe_copies_free(pipe_copies *copies);
 
 struct load_settings {
     struct read_settings read;
@@ -10,11 +22,16 @@ struct load_settings {
     size_t workers;     ///< 0: one per processor.
     struct renames renames;
     struct progress *progress;
+    pipe_copies copies; ///< Borrowed.
 };
 
 /// Adds the files to `profile`. They are read side by side and added in order.
 MUST_USE quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
                                  const struct load_settings *settings);
+
+/// From the first time that the ranges keep of any input to the last, in nanoseconds.
+MUST_USE quern_error *load_extent(const char *const *paths, size_t count,
+                                  const struct load_settings *settings, struct interval *extent);
 
 /// Adds bytes to `profile`. Messages call them `name`.
 MUST_USE quern_error *load_memory(quern_profile *profile, const char *name, struct span bytes,

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/sides.h"
 #include "analysis/transform/reshape.h"
+#include "analysis/views/slices.h"
 #include "model/events.h"
 #include "model/share.h"
 #include "query/select.h"
@@ -112,7 +113,19 @@ static quern_error *load_side(quern_profile *profile, const struct request *requ
     settings.read.keep_durations = request->needs.durations;
     settings.read.default_event_only = request->needs.one_event && inputs.count == 1;
     settings.read.only_event = event;
-    return load_paths(profile, inputs.paths, inputs.count, &settings);
+    settings.read.time = (struct time_settings){request->times[side], request->needs.timeline};
+    if (request->needs.timeline == TIMELINE_SLICED) {
+        struct interval extent;
+        TRY(load_extent(inputs.paths, inputs.count, &settings, &extent));
+        settings.read.time.slicing = slicing_of(extent, request->needs.slices);
+    }
+    TRY(load_paths(profile, inputs.paths, inputs.count, &settings));
+    if (request->needs.timeline > TIMELINE_IF_ANY && !profile->stacks.timeline.exists)
+        return error_new("the clocks of the inputs run at different rates, so they have no common "
+                         "timeline; name them one at a time");
+    return warn(&profile->warnings, profile->origin.has_time_range && !profile->stacks.rows.count,
+                "the time range keeps nothing of %s; quern timeline shows how long it is",
+                side == BASE ? "the base" : "the profile");
 }
 
 /// Which event the sides share is known only once both are read. As a rule it is the default one
@@ -132,7 +145,7 @@ static quern_error *load_by_default_events(struct query *query, const struct req
     return load_side(base, &whole, BASE, NULL);
 }
 
-quern_error *query_load(struct query *query, const struct request *request)
+static quern_error *load_sides(struct query *query, const struct request *request)
 {
     const char *event = request->selection.event;
     bool has_base = request->inputs[BASE].count > 0;
@@ -144,6 +157,17 @@ quern_error *query_load(struct query *query, const struct request *request)
         TRY(load_side(&query->profile, request, NEW, event));
     }
     return run(query, request, has_base);
+}
+
+quern_error *query_load(struct query *query, const struct request *request)
+{
+    SCOPED(pipe_copies_free) pipe_copies copies = {0};
+    struct path_list inputs = request->inputs[NEW];
+    if (request->needs.timeline == TIMELINE_SLICED || request->inputs[BASE].paths == inputs.paths)
+        TRY(pipe_copies_make(&copies, inputs.paths, inputs.count));
+    struct request repeatable = *request;
+    repeatable.settings.copies = copies;
+    return load_sides(query, &repeatable);
 }
 
 void query_free(struct query *query)

@@ -20,6 +20,8 @@ struct needs {
     bool sides;    ///< It compares the two sides of a file that holds both.
     bool mappings; ///< Where code lay in memory.
     bool files;    ///< Of functions.
+    enum timeline_wish timeline;
+    size_t slices; ///< For TIMELINE_SLICED: so many equal ones, or with 0 a few of a round length.
 };
 
 static inline struct needs needs_of_flame_graph(bool is_page)
@@ -54,6 +56,7 @@ struct request {
     struct selection selection;
     // For query_load() alone.
     struct path_list inputs[2];    ///< By side. Without a base there is no comparison.
+    time_ranges times[2];          ///< By side. The two sides may have the same inputs.
     struct load_settings settings; ///< What to keep is taken from the needs.
 };
 

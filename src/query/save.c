@@ -6,9 +6,10 @@
 
 struct needs needs_of_format(const struct format *format)
 {
-    return (struct needs){format->written_detail, format->writes_labels, format->writes_one_event,
+    struct needs needs = {format->written_detail, format->writes_labels, format->writes_one_event,
                           format->written_shape == SHAPE_STACKS,
                           .mappings = format->writes_mappings};
+    return format->writes_only_time_order ? needs_in_time_order(needs) : needs;
 }
 
 quern_error *format_of_sum(const quern_profile *profile, const struct format **format)
@@ -38,7 +39,7 @@ static quern_error *put_default_first(quern_profile *profile)
 static quern_error *keep_written_events(struct query *query, const struct format *format)
 {
     quern_profile *profile = &query->profile;
-    if (!query->names_event && !format->writes_one_event)
+    if (!query->names_event && !format->writes_one_event && !profile->stacks.timeline.exists)
         return NULL;
     TRY(warn(&profile->warnings,
              !query->names_event && (events_stored(profile) > 1 || profile->origin.unread_events),
@@ -89,6 +90,7 @@ quern_error *query_save(struct query *query, const struct save_settings *setting
         .event = query->event,
         .frame_types = settings->frame_types,
         .comparison = query_compares(query) ? &query->comparison : NULL,
+        .in_time_order = query->profile.stacks.timeline.exists,
         .by_thread = settings->by_thread,
     };
     return format->write(&query->profile, &written, output);

@@ -10,6 +10,14 @@ struct save_settings {
     bool keeps_sides; ///< A file that holds both sides stays one, where the format allows.
 };
 
+/// For a format that `writes_time_order`. It does so whenever the profile has a timeline.
+static inline struct needs needs_in_time_order(struct needs needs)
+{
+    needs.timeline = TIMELINE_WHOLE;
+    needs.labels = true;
+    return needs;
+}
+
 struct needs needs_of_format(const struct format *format);
 
 /// The format in which the sum of a profile's inputs is written, unless the user names one.

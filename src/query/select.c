@@ -44,9 +44,11 @@ quern_error *select_costs(quern_profile *profile, const struct request *request,
         }
         TRY(profile_to_stacks(profile));
     }
+    bool had_rows = profile->nodes.count || profile->stacks.rows.count;
     TRY(leading_frames_add(profile, leading));
     TRY(filters_apply(filters, profile));
     return warn(&profile->warnings,
-                filters->list.count && !profile->nodes.count && !profile->stacks.rows.count,
+                had_rows && filters->list.count && !profile->nodes.count &&
+                    !profile->stacks.rows.count,
                 "the filters leave nothing of the profile");
 }

@@ -11,6 +11,7 @@ struct hints {
     const char *no_source;                 ///< How to keep source lines out of a page.
     const char *find_source, *find_object; ///< How to say where missing files are.
     const char *allow_file;                ///< How to show a file that does not look like code.
+    const char *time_range;                ///< How to look at one range of time.
     // The names of limits.
     const char *threshold, *depth, *max_nodes;
 };

@@ -1,10 +1,10 @@
 #include "analysis/transform/filter.h"
 
-#include "analysis/views/threads.h"
 #include "base/number.h"
 #include "model/builder.h"
 #include "model/inclusive.h"
 #include "model/remap.h"
+#include "model/threads.h"
 #include "symbols/name.h"
 
 #define BIT(kind) (1U << (kind))
@@ -201,6 +201,7 @@ quern_error *filters_apply(const struct filters *filters, quern_profile *profile
     SCOPED_ARENA(scratch);
     uint32_t *labels;
     uint8_t *fates;
+    profile->origin.has_filters = true;
     if (!profile->unfiltered_totals.count)
         TRY(array_append(&profile->unfiltered_totals, &profile->totals));
     TRY(match_label_sets(filters, profile, &scratch, &labels));

@@ -1,10 +1,10 @@
 #include "analysis/transform/leading_frames.h"
 
-#include "analysis/views/threads.h"
 #include "base/number.h"
 #include "model/builder.h"
 #include "model/inclusive.h"
 #include "model/remap.h"
+#include "model/threads.h"
 
 /// The functions that a label set leads with, outermost first.
 struct lead {

@@ -1,7 +1,7 @@
 #include "analysis/transform/reshape.h"
-#include "analysis/views/threads.h"
 #include "model/builder.h"
 #include "model/remap.h"
+#include "model/threads.h"
 
 static quern_error *label_by_thread(quern_profile *profile, struct arena *arena, uint32_t **threads)
 {

@@ -1,9 +1,9 @@
 #include "analysis/views/breakdown.h"
 
 #include "analysis/views/group_costs.h"
-#include "analysis/views/threads.h"
 #include "model/events.h"
 #include "model/function_files.h"
+#include "model/threads.h"
 
 static void give_costs(struct breakdown_row *row, const struct group_costs *sums, size_t group,
                        const quern_profile *profile)

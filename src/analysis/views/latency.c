@@ -1,6 +1,7 @@
 #include "analysis/views/latency.h"
 
 #include "base/digraph.h"
+#include "model/events.h"
 
 /// The durations of one function's calls, which lie in several rows.
 struct durations {
@@ -51,14 +52,34 @@ static quern_error *summarize(struct durations all, int64_t *values)
     return NULL;
 }
 
+struct row_order {
+    const quern_profile *profile;
+    enum latency_column sort;
+};
+
 static int compare_rows(const void *a, const void *b, void *context)
 {
-    enum latency_column sort = *(const enum latency_column *)context;
+    const struct row_order *by = context;
     const int64_t *left = ((const struct latency_row *)a)->values,
                   *right = ((const struct latency_row *)b)->values;
-    return sort != LATENCY_ID && left[sort] != right[sort]
-               ? ORDER(right[sort], left[sort])
-               : ORDER(left[LATENCY_ID], right[LATENCY_ID]);
+    if (by->sort != LATENCY_ID && left[by->sort] != right[by->sort])
+        return ORDER(right[by->sort], left[by->sort]);
+    return left[LATENCY_ID] != right[LATENCY_ID]
+               ? ORDER(left[LATENCY_ID], right[LATENCY_ID])
+               : function_compare(by->profile, ((const struct latency_row *)a)->function,
+                                  ((const struct latency_row *)b)->function);
+}
+
+struct callee {
+    uint64_t function, id;
+};
+
+uint32_t latency_event(const quern_profile *profile)
+{
+    for (uint32_t event = 0; event < event_count(profile); event++)
+        if (unit_nanoseconds(event_unit(profile, event)))
+            return event;
+    return 0;
 }
 
 quern_error *latency_make(const quern_profile *profile, enum latency_column sort,
@@ -66,24 +87,26 @@ quern_error *latency_make(const quern_profile *profile, enum latency_column sort
 {
     const struct stacks *stacks = &profile->stacks;
     SCOPED_ARENA(scratch);
-    uint32_t *location_of;
-    struct buckets by_location;
-    TRY(arena_new(&scratch, &location_of, stacks->durations.count));
-    for (size_t row = 0; row < stacks->durations.count; row++)
-        location_of[row] = tree_at(&stacks->tree, stacks->rows.items[row].stack).key;
-    TRY(buckets_fill(&by_location, &scratch, stacks->locations.count, location_of,
-                     stacks->durations.count));
-    for (size_t id = 0; id < stacks->locations.count; id++) {
-        struct durations all = {stacks->durations.items,
-                                by_location.members + by_location.starts[id],
-                                by_location.members + by_location.starts[id + 1]};
-        struct location location = stacks->locations.items[id];
-        struct latency_row row = {location.function,
-                                  .values[LATENCY_ID] = (int64_t)location.address};
+    SCOPED_SET(struct callee) callees = {0};
+    uint32_t *callee_of;
+    struct buckets by_callee;
+    TRY(arena_new(&scratch, &callee_of, stacks->durations.count));
+    for (size_t row = 0; row < stacks->durations.count; row++) {
+        const struct location *location = stack_location(profile, stacks->rows.items[row].stack);
+        struct callee callee = {location->function, location->address};
+        TRY(set_intern(&callees, &callee, &callee_of[row]));
+    }
+    TRY(buckets_fill(&by_callee, &scratch, callees.count, callee_of, stacks->durations.count));
+    for (size_t i = 0; i < callees.count; i++) {
+        struct durations all = {stacks->durations.items, by_callee.members + by_callee.starts[i],
+                                by_callee.members + by_callee.starts[i + 1]};
+        struct latency_row row = {(uint32_t)callees.items[i].function,
+                                  .values[LATENCY_ID] = (int64_t)callees.items[i].id};
         TRY(summarize(all, row.values));
         if (row.values[LATENCY_COUNT])
             TRY(array_push(rows, row));
     }
-    sort_items(rows->items, rows->count, sizeof *rows->items, compare_rows, &sort);
+    sort_items(rows->items, rows->count, sizeof *rows->items, compare_rows,
+               &(struct row_order){profile, sort});
     return NULL;
 }

@@ -23,6 +23,10 @@ struct latency_row {
 
 typedef ARRAY(struct latency_row) latency_rows;
 
-/// A row per XRay id with a call that returned, by id or else with the largest first.
+/// The event in whose unit the durations are.
+uint32_t latency_event(const quern_profile *profile);
+
+/// A row per function, or per XRay id, with a call that returned, by id or else with the largest
+/// first.
 MUST_USE quern_error *latency_make(const quern_profile *profile, enum latency_column sort,
                                    latency_rows *rows);

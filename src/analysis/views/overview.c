@@ -1,6 +1,6 @@
 #include "analysis/views/overview.h"
 
-#include "analysis/views/threads.h"
+#include "model/threads.h"
 
 static void count_once(bool *is_seen, uint32_t id, size_t *count)
 {

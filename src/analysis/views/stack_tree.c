@@ -2,8 +2,8 @@
 
 #include "analysis/estimate/unfold.h"
 #include "analysis/views/shared_estimate.h"
-#include "analysis/views/threads.h"
 #include "base/number.h"
+#include "model/threads.h"
 
 /// As async-profiler's converter guesses.
 static enum frame_type guess_type(struct span name)

@@ -65,7 +65,8 @@ quern_error *jfr_read_chunk(const struct reading *reading, struct jfr_decoder *d
     struct jfr_pools pools = {reading, .chunk = chunk->bytes, .decoder = decoder};
     SCOPED(jfr_samples_free)
     struct jfr_samples samples = {.pools = &pools,
-                                  .ticks_per_second = chunk->ticks_per_second,
+                                  .chunk = chunk,
+                                  .clock = reading->clock,
                                   .keeps_threads = reading->settings->keep_labels};
     TRY(read_metadata(chunk, &pools));
     TRY(read_checkpoints(chunk, &pools));

@@ -9,6 +9,7 @@ enum { JFR_HEADER_SIZE = 68 };
 struct jfr_chunk {
     struct span bytes;
     uint64_t size, metadata_at, ticks_per_second;
+    int64_t start, duration, start_ticks; ///< The first two in nanoseconds.
     bool is_finished;
     int64_t lost_samples;
     size_t at; ///< The record being read, and so the place of an error.

@@ -16,6 +16,9 @@ enum {
     SIZE_AT = 8,
     CHECKPOINT_AT = 16,
     METADATA_AT = 24,
+    START_AT = 32,
+    DURATION_AT = 40,
+    START_TICKS_AT = 48,
     FREQUENCY_AT = 56,
     STATE_AT = 64,
     FLAGS_AT = 67
@@ -46,6 +49,9 @@ static quern_error *read_header(struct span header, struct jfr_chunk *chunk)
     *chunk = (struct jfr_chunk){.size = load_big(header.data + SIZE_AT),
                                 .metadata_at = load_big(header.data + METADATA_AT),
                                 .ticks_per_second = load_big(header.data + FREQUENCY_AT),
+                                .start = (int64_t)load_big(header.data + START_AT),
+                                .duration = (int64_t)load_big(header.data + DURATION_AT),
+                                .start_ticks = (int64_t)load_big(header.data + START_TICKS_AT),
                                 .is_finished = !header.data[STATE_AT]};
     if (!checkpoint_at || !chunk->metadata_at)
         return error_damage("this chunk was never closed, so its names are not in the file");
@@ -76,7 +82,13 @@ static quern_error *read_next(const struct reading *reading, struct jfr_decoder 
     struct input *input = reading->input;
     TRY(read_header(input_peek(input, JFR_HEADER_SIZE), chunk));
     TRY(peek_chunk(input, chunk));
+    struct clock *clock = reading->clock;
+    TRY(clock_begin(clock, chunk->start, NANOSECONDS_PER_SECOND));
     TRY(jfr_read_chunk(reading, decoder, chunk));
+    clock_reach(clock, (int128)chunk->start + chunk->duration);
+    TRY(warn(&reading->profile->warnings, clock_is_wanted(clock) && chunk->start < clock->start,
+             "%s: a chunk starts before the first one, and what lies before that counts as on it",
+             input->name));
     TRY(warn(&reading->profile->warnings, !chunk->is_finished,
              "%s: byte %" PRIu64 ": this chunk was still being written; read up to its last flush",
              input->name, input->offset));

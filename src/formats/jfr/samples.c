@@ -51,9 +51,10 @@ quern_error *jfr_samples_start(struct jfr_samples *samples)
 
 static quern_error *to_nanoseconds(const struct jfr_samples *samples, int64_t *time)
 {
-    if (!samples->ticks_per_second)
+    if (!samples->chunk->ticks_per_second)
         return error_damage("this record has a duration, but its chunk has 0 ticks per second");
-    unsigned __int128 exact = (unsigned __int128)*time * 1000000000 / samples->ticks_per_second;
+    unsigned __int128 exact =
+        (unsigned __int128)*time * 1000000000 / samples->chunk->ticks_per_second;
     *time = (int64_t)exact;
     return exact > INT64_MAX ? error_overflow() : NULL;
 }
@@ -98,6 +99,56 @@ static quern_error *identify(struct jfr_samples *samples, const struct jfr_objec
     return NULL;
 }
 
+static quern_error *add_sum(struct jfr_sum *total, struct jfr_sum sum)
+{
+    TRY(cost_add(&total->count, sum.count));
+    return cost_add(&total->weight, sum.weight);
+}
+
+static int128 time_of(const struct jfr_chunk *chunk, int128 ticks)
+{
+    int128 scaled = (ticks - chunk->start_ticks) * NANOSECONDS_PER_SECOND;
+    if (chunk->ticks_per_second == NANOSECONDS_PER_SECOND)
+        return chunk->start + ticks - chunk->start_ticks;
+    return chunk->start + scaled / chunk->ticks_per_second - (scaled % chunk->ticks_per_second < 0);
+}
+
+static quern_error *add_at(struct jfr_samples *samples, uint32_t key, struct jfr_sum sum,
+                           int128 ticks)
+{
+    struct clock *clock = samples->clock;
+    struct jfr_sums *sums = &samples->sums.items[key];
+    int128 time = time_of(samples->chunk, ticks);
+    if (!clock_keeps(clock, time))
+        return add_sum(&sums->dropped, sum);
+    if (clock_keeps_timeline(clock)) {
+        TRY(array_push(&samples->moments,
+                       (struct jfr_moment){clock_offset(clock, time), sum, key}));
+        TRY(input_check_held(samples->pools->reading->input, array_bytes(&samples->moments)));
+    }
+    return add_sum(&sums->kept, sum);
+}
+
+/// The samples of a batch lie evenly along its span.
+static quern_error *add_timed(struct jfr_samples *samples, const struct jfr_object *event,
+                              uint32_t key, struct jfr_sum sum)
+{
+    enum { LARGEST_BATCH = 1000 };
+    int64_t first = jfr_number(event, ROLE_START_TIME),
+            span = sum.count > 1 ? amount(event, ROLE_TIME_SPAN) : 0;
+    if (!samples->chunk->ticks_per_second || !event->type->by_role[ROLE_START_TIME])
+        TRY(clock_stop(samples->clock, "this record has no time"));
+    else if (span && sum.count > LARGEST_BATCH)
+        TRY(clock_stop(samples->clock, "this batch has more than 1,000 samples to place in time"));
+    if (!clock_is_wanted(samples->clock))
+        return add_sum(&samples->sums.items[key].kept, sum);
+    if (!span)
+        return add_at(samples, key, sum, first);
+    for (int64_t i = 0; i < sum.count; i++)
+        TRY(add_at(samples, key, (struct jfr_sum){1}, first + (int128)i * span / (sum.count - 1)));
+    return NULL;
+}
+
 quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id,
                              struct jfr_cursor payload)
 {
@@ -119,9 +170,9 @@ quern_error *jfr_samples_add(struct jfr_samples *samples, uint64_t class_id,
     samples->has_tlab_events |= sample.kind == JFR_NEW_TLAB || sample.kind == JFR_OUTSIDE_TLAB;
     TRY(set_intern(&samples->keys, &sample, &id));
     if (id == samples->sums.count)
-        return array_push(&samples->sums, sum);
-    TRY(cost_add(&samples->sums.items[id].count, sum.count));
-    return cost_add(&samples->sums.items[id].weight, sum.weight);
+        TRY(array_push(&samples->sums, (struct jfr_sums){.row = NO_INDEX}));
+    return clock_is_wanted(samples->clock) ? add_timed(samples, &event, id, sum)
+                                           : add_sum(&samples->sums.items[id].kept, sum);
 }
 
 /// Where a measure goes in the profile.
@@ -144,17 +195,41 @@ static quern_error *find_columns(quern_profile *profile, enum measure measure,
     return NULL;
 }
 
-static quern_error *commit_one(struct jfr_stacks *stacks, struct jfr_sample sample,
-                               struct jfr_sum sum, struct columns columns)
+/// `costs` has room for two, and has to last as long as the sample.
+static struct sample sample_of(const struct jfr_sums *sums, struct jfr_sum sum, int64_t *costs)
 {
-    struct sample built = {
-        .costs = (int64_t[]){sum.count, sum.weight},
-        .events = (uint32_t[]){columns.counter, columns.weight},
-        .event_count = columns.weight == NO_INDEX ? 1 : 2,
-    };
+    costs[0] = sum.count;
+    costs[1] = sum.weight;
+    return (struct sample){
+        .costs = costs, .events = sums->events, .event_count = sums->events[1] == NO_INDEX ? 1 : 2};
+}
+
+static quern_error *commit_one(struct jfr_stacks *stacks, struct clock *clock,
+                               struct jfr_sample sample, struct jfr_sums *sums)
+{
+    int64_t costs[2];
+    struct sample built = sample_of(sums, sums->dropped, costs);
+    if (sums->dropped.count)
+        TRY(clock_drop(clock, &built));
+    if (sums->dropped.count && !sums->kept.count)
+        return NULL;
+    built = sample_of(sums, sums->kept, costs);
     TRY(jfr_build_stack(stacks, sample.trace, sample.leaf, &built.stack));
     TRY(jfr_build_labels(stacks, sample.thread, &built.labels));
-    return build_sample(stacks->profile, &built, NULL);
+    return build_sample(stacks->profile, &built, &sums->row);
+}
+
+static quern_error *note_moments(const struct jfr_samples *samples)
+{
+    for (size_t i = 0; i < samples->moments.count; i++) {
+        struct jfr_moment moment = samples->moments.items[i];
+        const struct jfr_sums *sums = &samples->sums.items[moment.key];
+        int64_t costs[2];
+        struct sample sample = sample_of(sums, moment.sum, costs);
+        if (sums->row != NO_INDEX)
+            TRY(clock_note(samples->clock, &sample, (struct moment){moment.offset, 0, sums->row}));
+    }
+    return NULL;
 }
 
 static enum measure measure_of(const struct jfr_samples *samples, enum jfr_kind kind)
@@ -164,7 +239,7 @@ static enum measure measure_of(const struct jfr_samples *samples, enum jfr_kind 
     return is_wall ? WALL : rules[kind].measure;
 }
 
-quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile *profile)
+quern_error *jfr_samples_commit(struct jfr_samples *samples, quern_profile *profile)
 {
     SCOPED(jfr_stacks_free)
     struct jfr_stacks stacks = {samples->pools, profile,
@@ -178,15 +253,19 @@ quern_error *jfr_samples_commit(const struct jfr_samples *samples, quern_profile
             continue;
         if (!columns[measure].are_known)
             TRY(find_columns(profile, measure, &columns[measure]));
-        TRY(commit_one(&stacks, sample, samples->sums.items[i], columns[measure]));
+        struct jfr_sums *sums = &samples->sums.items[i];
+        sums->events[0] = columns[measure].counter;
+        sums->events[1] = columns[measure].weight;
+        TRY(commit_one(&stacks, samples->clock, sample, sums));
     }
-    return NULL;
+    return note_moments(samples);
 }
 
 void jfr_samples_free(struct jfr_samples *samples)
 {
     set_free(&samples->keys);
     array_free(&samples->sums);
+    array_free(&samples->moments);
 }
 
 quern_error *jfr_order_events(quern_profile *profile)
@@ -216,6 +295,9 @@ quern_error *jfr_report_lost(const struct reading *reading, int64_t lost)
     uint32_t event = event_find(profile, span_of(measures[CPU_TIME].counter));
     TRY(profile_sum_totals(profile));
     int64_t all = event == NO_INDEX ? 0 : profile->totals.items[event];
+    // So far these are what a time range has dropped.
+    if (event != NO_INDEX && profile->unfiltered_totals.count)
+        TRY(cost_add(&all, profile->unfiltered_totals.items[event]));
     TRY(cost_add(&all, lost));
     return (int128)lost * SAMPLES_PER_HARMFUL_LOSS >= all
                ? warn(&profile->warnings, 1, LOST_SAMPLES, reading->input->name, lost, all)

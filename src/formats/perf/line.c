@@ -225,7 +225,7 @@ static bool parse_timed_header(struct span line, struct header *header)
     struct span rest = line;
     for (struct span word; (word = span_take_word(&rest)).size;) {
         if (is_time(word)) {
-            *header = (struct header){0};
+            *header = (struct header){.time = span_first(word, word.size - 1)};
             peel_identity(span_between(line.data, word.data), header);
             parse_after_time(rest, header);
             return true;

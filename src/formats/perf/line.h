@@ -16,7 +16,7 @@ enum line_kind {
 
 /// Members that the line lacks are empty.
 struct header {
-    struct span command, process, thread, cpu, event, frame;
+    struct span command, process, thread, cpu, time, event, frame;
     uint64_t period;
     bool has_period;
 };

@@ -242,7 +242,7 @@ static quern_error *read_all(struct reader *reader)
         error = settle_doubt(reader, false);
     // Where the stream broke, the open sample may lack frames.
     reader->is_open &= !error && !reading->input->fault;
-    TRY(reading_salvage_if(reading, reading->profile->stacks.rows.count > 0, error));
+    TRY(reading_salvage_if(reading, reader->samples.has_any, error));
     TRY(close_sample(reader));
     perf_events_finish(reader->samples.profile);
     return warn(&reading->profile->warnings, reader->trace_errors,

@@ -52,6 +52,17 @@ static quern_error *find_event(struct samples *samples, const struct header *hea
     return NULL;
 }
 
+static quern_error *read_time(struct samples *samples, struct span seconds)
+{
+    enum { TO_NANOSECONDS = 9 };
+    struct clock *clock = samples->reading->clock;
+    if (!span_to_decimal(seconds, TO_NANOSECONDS, &samples->time))
+        return clock_stop(clock, "this sample has no time; give perf script the field, as in "
+                                 "-F +time");
+    clock_reach(clock, samples->time);
+    return clock_begin(clock, samples->time, NANOSECONDS_PER_SECOND);
+}
+
 quern_error *samples_open(struct samples *samples, const struct header *header)
 {
     const char *const keys[] = {LABEL_THREAD_NAME, LABEL_PROCESS_ID, LABEL_THREAD_ID, LABEL_CPU};
@@ -63,6 +74,8 @@ quern_error *samples_open(struct samples *samples, const struct header *header)
     samples->period = header->has_period ? (int64_t)header->period : 1;
     samples->frames.count = 0;
     TRY(find_event(samples, header));
+    if (clock_is_wanted(samples->reading->clock))
+        TRY(read_time(samples, header->time));
     for (size_t i = 0; i < COUNT_OF(keys) && samples->reading->settings->keep_labels; i++)
         if (values[i].size)
             TRY(build_text_label(samples->profile, keys[i], values[i], &labels[count++]));
@@ -97,7 +110,7 @@ static quern_error *give_objects(struct samples *samples)
     return NULL;
 }
 
-quern_error *samples_close(struct samples *samples)
+static quern_error *find_stack(struct samples *samples, uint32_t *stack)
 {
     quern_profile *profile = samples->profile;
     if (!samples->frames.count) {
@@ -121,15 +134,23 @@ quern_error *samples_close(struct samples *samples)
             TRY(samples_locate(samples, frame));
         samples->locations.items[i] = frame->location;
     }
+    return tree_follow(&profile->stacks.tree, &samples->trail, samples->locations.items, depth,
+                       stack);
+}
+
+quern_error *samples_close(struct samples *samples)
+{
+    struct clock *clock = samples->reading->clock;
     struct sample sample = {
         .labels = samples->labels,
         .costs = (int64_t[]){1, samples->period},
         .events = (uint32_t[]){PERF_SAMPLES, samples->event},
         .event_count = samples->event == PERF_SAMPLES ? 1 : 2,
     };
-    TRY(tree_follow(&profile->stacks.tree, &samples->trail, samples->locations.items, depth,
-                    &sample.stack));
-    return build_sample(profile, &sample, NULL);
+    samples->has_any = true;
+    if (clock_keeps(clock, samples->time))
+        TRY(find_stack(samples, &sample.stack));
+    return clock_add_sample(clock, &sample, samples->time);
 }
 
 void samples_free(struct samples *samples)

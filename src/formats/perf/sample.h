@@ -21,8 +21,10 @@ struct samples {
     index_array event_of;
     uint32_t event, labels;
     int64_t period;
+    int128 time;
     index_array locations; ///< Of the open sample, root first.
     tree_trail trail;
+    bool has_any; ///< A sample has been closed.
 };
 
 MUST_USE quern_error *samples_start(struct samples *samples, const struct reading *reading);

@@ -127,7 +127,8 @@ static quern_error *count_samples(struct reader *reader)
     } else {
         TRY(open_file(reader));
     }
-    reader->kernel_id = recording_sampled_kernel(&reader->recording);
+    if (!reader->reading->clock->only_measures)
+        reader->kernel_id = recording_sampled_kernel(&reader->recording);
     return workers_run_each(count_or_list, reader, reader->kernel_id ? 2 : 1,
                             reader->reading->workers);
 }
@@ -165,6 +166,8 @@ quern_error *perf_data_read(const struct reading *reading)
     order_free(&reader.order);
     if (!reader.tally.rows.count)
         return error_new("it holds no samples; did the program run long enough to be sampled?");
+    if (reading->clock->only_measures)
+        return NULL;
     TRY(warn_of_recording(&reader));
     return tally_to_profile(&reader.tally, reading);
 }

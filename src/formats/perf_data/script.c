@@ -41,6 +41,7 @@ quern_error *read_through_perf(const struct reading *reading, const struct seeka
                     : "--fields=+pid,+period,+ip,+sym,+dso,-trace",
         "--full-source-path",
         "--max-stack=8192",
+        "--ns",
         settings->inlining == INLINING_HIDDEN ? "--no-inline" : "--inline",
         symfs.data,
         NULL};

@@ -12,6 +12,8 @@ struct batched_sample {
     struct block *block;
     uint32_t thread;
     size_t weights_end, frames_end;
+    uint64_t time;
+    bool is_kept;
 };
 
 struct weight {
@@ -30,7 +32,7 @@ struct batch {
 struct counting {
     struct tally *tally;
     struct record_order *order;
-    bool has_ended;
+    bool has_ended, keeps_samples;
     tree_trail trail;
     /// Stacks mostly differ in their leaves, so recent lists of callers are kept with their nodes.
     struct pool callers;
@@ -59,6 +61,14 @@ static quern_error *add_weights(struct recording *recording, const struct sample
     return NULL;
 }
 
+static quern_error *read_time(struct clock *clock, uint64_t time)
+{
+    if (!time)
+        return clock_stop(clock, "its samples have no time; record with --timestamp");
+    clock_reach(clock, time);
+    return clock_begin(clock, time, NANOSECONDS_PER_SECOND);
+}
+
 static quern_error *add_sample(struct counting *counting, struct batch *batch, struct record record)
 {
     struct tally *tally = counting->tally;
@@ -67,7 +77,11 @@ static quern_error *add_sample(struct counting *counting, struct batch *batch, s
     uint32_t thread = NO_INDEX;
     TRY(parse_sample(machine->recording, record, &sample));
     TRY(add_weights(machine->recording, &sample, batch));
-    if (counting->order->reading->settings->keep_labels) {
+    struct clock *clock = counting->order->reading->clock;
+    if (clock_is_wanted(clock))
+        TRY(read_time(clock, sample.time));
+    bool is_kept = clock_keeps(clock, sample.time);
+    if (is_kept && counting->order->reading->settings->keep_labels) {
         struct sampled_thread key = {machine_thread_name(machine, sample.thread), sample.process,
                                      sample.thread, sample.cpu};
         TRY(set_intern(&tally->threads, &key, &thread));
@@ -76,7 +90,8 @@ static quern_error *add_sample(struct counting *counting, struct batch *batch, s
     struct sample_context context = {sample.stack, machine_snapshot(machine, sample.process),
                                      space_snapshot(&machine->kernel_space)};
     return array_push(&batch->samples,
-                      (struct batched_sample){context, record.block, thread, batch->weights.count});
+                      (struct batched_sample){context, record.block, thread, batch->weights.count,
+                                              .time = sample.time, .is_kept = is_kept});
 }
 
 static quern_error *fill_batch(struct counting *counting, struct batch *batch)
@@ -132,9 +147,10 @@ static void walk_batch(void *context, size_t worker)
     for (size_t i = 0; i < batch->samples.count && !batch->error; i++) {
         struct batched_sample *sample = &batch->samples.items[i];
         size_t start = batch->frames.count;
-        batch->error = walk_stack(&batch->walker, &sample->context, &batch->frames);
+        if (sample->is_kept)
+            batch->error = walk_stack(&batch->walker, &sample->context, &batch->frames);
         sample->frames_end = batch->frames.count;
-        if (!batch->error)
+        if (sample->is_kept && !batch->error)
             reverse(batch->frames.items + start, batch->frames.items + sample->frames_end);
     }
 }
@@ -175,12 +191,19 @@ static quern_error *find_row(struct counting *counting, struct tally_key key,
     return NULL;
 }
 
-static quern_error *add_weight(struct counting *counting, struct tally_key key, uint64_t period)
+static quern_error *add_weight(struct counting *counting, struct tally_key key, uint64_t period,
+                               uint64_t time)
 {
+    struct tally *tally = counting->tally;
     struct tally_row *row;
+    if (period > INT64_MAX)
+        return error_overflow();
     TRY(find_row(counting, key, &row));
+    if (counting->keeps_samples && key.stack != TREE_ROOT)
+        TRY(array_push(&tally->samples, (struct tally_sample){time, (int64_t)period,
+                                                              (size_t)(row - tally->rows.items)}));
     row->samples++;
-    return period > INT64_MAX ? error_overflow() : cost_add(&row->period, (int64_t)period);
+    return cost_add(&row->period, (int64_t)period);
 }
 
 static quern_error *join_batch(void *context, size_t worker)
@@ -194,21 +217,22 @@ static quern_error *join_batch(void *context, size_t worker)
     for (size_t i = 0, frame = 0, weight = 0; i < batch->samples.count; i++) {
         const struct batched_sample *sample = &batch->samples.items[i];
         struct tally_key key = {.thread = sample->thread};
-        if (weight < sample->weights_end)
+        if (sample->is_kept && weight < sample->weights_end)
             TRY(find_stack(counting, batch->frames.items + frame, sample->frames_end - frame,
                            &key.stack));
         frame = sample->frames_end;
         for (; weight < sample->weights_end; weight++) {
             key.attribute = batch->weights.items[weight].attribute;
-            TRY(add_weight(counting, key, batch->weights.items[weight].period));
+            TRY(add_weight(counting, key, batch->weights.items[weight].period, sample->time));
         }
     }
     if (pool_bytes(&counting->callers) > CALLERS_BYTES) {
         pool_free(&counting->callers);
         counting->node_of_callers.count = 0;
     }
-    return input_check_held(counting->order->reading->input,
-                            set_bytes(&tally->tree.branches) + array_bytes(&tally->rows));
+    return input_check_held(counting->order->reading->input, set_bytes(&tally->tree.branches) +
+                                                                 array_bytes(&tally->rows) +
+                                                                 array_bytes(&tally->samples));
 }
 
 quern_error *tally_samples(struct tally *tally, struct record_order *order)
@@ -218,7 +242,8 @@ quern_error *tally_samples(struct tally *tally, struct record_order *order)
     tally->places = (struct shared_places){PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                            PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                            &order->reading->settings->symbol_paths};
-    struct counting counting = {tally, order};
+    struct counting counting = {
+        tally, order, .keeps_samples = order->reading->settings->time.timeline != TIMELINE_NONE};
     // Batches take uneven times, and spare ones keep a thread from waiting for an earlier one's
     // join.
     // They bring no more threads where all processors are in use.
@@ -249,5 +274,6 @@ void tally_free(struct tally *tally)
     tree_free(&tally->tree);
     set_free(&tally->threads);
     array_free(&tally->rows);
+    array_free(&tally->samples);
     array_free(&tally->kernel_symbols);
 }

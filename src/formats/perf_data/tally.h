@@ -11,7 +11,7 @@ struct sampled_thread {
 };
 
 struct tally_key {
-    uint32_t stack;
+    uint32_t stack;  ///< The root for samples whose time is not kept.
     uint32_t thread; ///< NO_INDEX unless labels are kept.
     uint32_t attribute;
 };
@@ -21,14 +21,21 @@ struct tally_row {
     int64_t samples, period;
 };
 
+struct tally_sample {
+    uint64_t time;
+    int64_t period;
+    size_t row;
+};
+
 struct tally {
     struct machine machine;
     struct shared_places places;
     struct tree tree; ///< Keyed by place.
     SET(struct sampled_thread) threads;
-    ARRAY(struct tally_row) rows; ///< In the order of their first samples.
-    byte_array kernel_symbols;    ///< If they were read beforehand.
-    uint64_t sample_count;        ///< Of records, each of which may count for several events.
+    ARRAY(struct tally_row) rows;       ///< In the order of their first samples.
+    ARRAY(struct tally_sample) samples; ///< Only for a timeline.
+    byte_array kernel_symbols;          ///< If they were read beforehand.
+    uint64_t sample_count;              ///< Of records, each of which may count for several events.
 };
 
 /// `tally` starts zeroed. Free it even after an error.

@@ -197,14 +197,31 @@ static quern_error *find_events(struct converter *converter, uint32_t **events)
     return NULL;
 }
 
+static quern_error *note_samples(const struct tally *tally, struct clock *clock,
+                                 const uint32_t *events, const uint32_t *rows)
+{
+    for (size_t i = 0; i < tally->samples.count; i++) {
+        struct tally_sample single = tally->samples.items[i];
+        uint32_t event = events[tally->rows.items[single.row].key.attribute];
+        struct sample sample = {.costs = (int64_t[]){1, single.period},
+                                .events = (uint32_t[]){PERF_SAMPLES, event},
+                                .event_count = event == PERF_SAMPLES ? 1 : 2};
+        TRY(clock_note(clock, &sample,
+                       (struct moment){clock_offset(clock, single.time), 0, rows[single.row]}));
+    }
+    return NULL;
+}
+
 static quern_error *add_rows(struct converter *converter, const uint32_t *stacks)
 {
     const struct tally *tally = converter->tally;
-    uint32_t *events, *labels;
+    struct clock *clock = converter->reading->clock;
+    uint32_t *events, *labels, *rows;
     TRY(find_events(converter, &events));
     TRY(arena_new(&converter->memory, &labels, tally->threads.count));
     for (size_t i = 0; i < tally->threads.count; i++)
         TRY(label_thread(converter, tally->threads.items[i], &labels[i]));
+    TRY(arena_new(&converter->memory, &rows, tally->rows.count));
     for (size_t row = 0; row < tally->rows.count; row++) {
         struct tally_key key = tally->rows.items[row].key;
         struct sample sample = {
@@ -214,9 +231,11 @@ static quern_error *add_rows(struct converter *converter, const uint32_t *stacks
             .events = (uint32_t[]){PERF_SAMPLES, events[key.attribute]},
             .event_count = events[key.attribute] == PERF_SAMPLES ? 1 : 2,
         };
-        TRY(build_sample(converter->reading->profile, &sample, NULL));
+        TRY(key.stack == TREE_ROOT
+                ? clock_drop(clock, &sample)
+                : build_sample(converter->reading->profile, &sample, &rows[row]));
     }
-    return NULL;
+    return note_samples(tally, clock, events, rows);
 }
 
 /// A process maps its program first.

@@ -127,6 +127,10 @@ static quern_error *read_profile_member(struct document *document, struct speeds
     struct pull *pull = &document->pull;
     if (pull_key_is(pull, "name"))
         return document_text(document, &profile->name);
+    if (pull_key_is(pull, "startValue") && pull_peek(pull) != '{' && pull_peek(pull) != '[')
+        return document_word(document, &profile->start);
+    if (pull_key_is(pull, "endValue") && pull_peek(pull) != '{' && pull_peek(pull) != '[')
+        return document_word(document, &profile->end);
     if (pull_key_is(pull, "type")) {
         profile->is_evented = span_is(pull_text(pull), "evented");
     } else if (pull_key_is(pull, "unit")) {

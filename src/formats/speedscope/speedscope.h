@@ -24,9 +24,10 @@ struct speedscope_list {
 struct speedscope_profile {
     struct speedscope_list samples, events;
     uint32_t name;
+    uint32_t start, end; ///< Words, since the unit may follow.
     enum measure measure;
     int scale;
-    bool is_evented, has_unit, is_whole;
+    bool is_evented, has_unit, is_whole, is_left_out;
     struct place place;
 };
 

@@ -4,6 +4,7 @@
 #include "formats/speedscope/speedscope.h"
 #include "io/json_writer.h"
 #include "model/events.h"
+#include "model/tracks.h"
 
 struct frame {
     uint32_t function, line;
@@ -18,7 +19,7 @@ struct writer {
     uint32_t *node_of_stack;
     uint32_t events[MEASURES]; ///< The chosen one first.
     size_t event_count;
-    bool has_negatives, has_fractions, is_huge;
+    bool in_time_order, has_negatives, has_fractions, is_huge;
 };
 
 static void writer_free(struct writer *writer)
@@ -177,37 +178,94 @@ static void write_value(struct writer *writer, const char *key, size_t event, in
     json_decimal(&writer->json, key, value, scale);
 }
 
-static quern_error *write_profile(struct writer *writer, size_t event, struct tree_walk walk)
+static void open_profile(struct json_writer *json, struct span name, enum measure measure)
 {
     static const char *const units[] = {"none", "nanoseconds", "bytes"};
+    json_break(json);
+    json_object(json, NULL);
+    json_string(json, "type", SPAN("evented"));
+    json_string(json, "name", name);
+    json_string(json, "unit", span_of(units[measure]));
+    json_int(json, "startValue", 0);
+    json_array(json, "events");
+}
+
+/// Its member "at" is the caller's to write, and so is its end.
+static void open_event(struct writer *writer, bool opens, uint32_t node)
+{
+    json_break(&writer->json);
+    json_object(&writer->json, NULL);
+    json_string(&writer->json, "type", opens ? SPAN("O") : SPAN("C"));
+    json_uint(&writer->json, "frame", tree_at(&writer->tree, node).key);
+}
+
+static quern_error *write_profile(struct writer *writer, size_t event, struct tree_walk walk)
+{
     struct json_writer *json = &writer->json;
     SCOPED_ARENA(scratch);
     struct weight *weights;
     TRY(arena_new(&scratch, &weights, tree_size(&writer->tree)));
     TRY(weigh(writer, event, weights));
-    json_break(json);
-    json_object(json, NULL);
-    json_string(json, "type", SPAN("evented"));
-    json_string(json, "name", event_name(writer->profile, event));
-    json_string(json, "unit", span_of(units[measure_of(writer->profile, event)]));
-    json_int(json, "startValue", 0);
-    json_array(json, "events");
+    open_profile(json, event_name(writer->profile, event), measure_of(writer->profile, event));
     int64_t at = 0;
     while (tree_walk_next(&walk) && !json->output->fault) {
         if (!weights[walk.node].is_written)
             continue;
         if (!walk.is_entering)
             TRY(cost_add(&at, weights[walk.node].self));
-        json_break(json);
-        json_object(json, NULL);
-        json_string(json, "type", walk.is_entering ? SPAN("O") : SPAN("C"));
-        json_uint(json, "frame", tree_at(&writer->tree, walk.node).key);
+        open_event(writer, walk.is_entering, walk.node);
         write_value(writer, "at", event, at);
         json_close(json);
     }
     json_close(json);
     write_value(writer, "endValue", event, at);
     json_close(json);
+    return NULL;
+}
+
+static void write_edge(struct writer *writer, const struct track_span *span, bool opens)
+{
+    open_event(writer, opens, writer->node_of_stack[span->stack]);
+    json_int(&writer->json, "at", opens ? span->start : span->end);
+    json_close(&writer->json);
+}
+
+/// Spans of no length are left out, since they cost nothing and so have no frames.
+static quern_error *write_track(struct writer *writer, const struct tracks *tracks,
+                                const struct track *track)
+{
+    SCOPED_ARRAY(struct track_span) open = {0};
+    struct span name;
+    int64_t end = 0;
+    TRY(arena_format(&writer->arena, &name, "%s%s%s%s", track->name.data,
+                     track->name.size && track->thread.size ? " " : "",
+                     track->thread.size ? "tid=" : "", track->thread.data));
+    open_profile(&writer->json, name.size ? name : event_name(writer->profile, writer->events[0]),
+                 MEASURE_TIME);
+    for (size_t i = track->first_span; i < track->end_span; i++) {
+        const struct track_span *span = &tracks->spans.items[i];
+        if (span->start == span->end)
+            continue;
+        while (open.count && array_last(&open).end <= span->start)
+            write_edge(writer, &open.items[--open.count], false);
+        write_edge(writer, span, true);
+        TRY(array_push(&open, *span));
+        end = MAX(end, span->end);
+    }
+    while (open.count)
+        write_edge(writer, &open.items[--open.count], false);
+    json_close(&writer->json);
+    json_int(&writer->json, "endValue", end);
+    json_close(&writer->json);
+    return NULL;
+}
+
+static quern_error *write_tracks(struct writer *writer)
+{
+    SCOPED(tracks_free) struct tracks tracks = {0};
+    TRY(tracks_make(&tracks, writer->profile, writer->events[0]));
+    for (size_t i = 0; i < tracks.list.count; i++)
+        TRY(write_track(writer, &tracks, &tracks.list.items[i]));
     return NULL;
 }
 
@@ -244,7 +302,9 @@ static quern_error *warn_of_losses(const struct writer *writer)
 quern_error *speedscope_write(quern_profile *profile, const struct write_settings *settings,
                               struct output *output)
 {
-    SCOPED(writer_free) struct writer writer = {.profile = profile, .json = {output}};
+    SCOPED(writer_free)
+    struct writer writer = {
+        .profile = profile, .json = {output}, .in_time_order = settings->in_time_order};
     struct json_writer *json = &writer.json;
     struct tree_walk walk;
     choose_events(&writer, settings->event);
@@ -260,7 +320,9 @@ quern_error *speedscope_write(quern_profile *profile, const struct write_setting
     json_close(json);
     json_break(json);
     json_array(json, "profiles");
-    for (size_t i = 0; i < writer.event_count; i++)
+    if (writer.in_time_order)
+        TRY(write_tracks(&writer));
+    for (size_t i = 0; !writer.in_time_order && i < writer.event_count; i++)
         TRY(write_profile(&writer, writer.events[i], walk));
     json_finish(json);
     return warn_of_losses(&writer);

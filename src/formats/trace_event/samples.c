@@ -104,6 +104,13 @@ quern_error *trace_build_samples(struct document *document, struct trace *trace)
     TRY(nodes_link(document, &trace->frames));
     TRY(check_samples(document, trace));
     TRY(document_add_sampled_events(document, true));
+    struct clock *clock = document->reading->clock;
+    int64_t start = INT64_MAX;
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        start = MIN(start, trace->samples.items[i].time);
+        clock_reach(clock, trace->samples.items[i].time);
+    }
+    TRY(clock_begin(clock, start, NANOSECONDS_PER_SECOND));
     sort_items(trace->samples.items, trace->samples.count, sizeof(struct trace_sample),
                compare_threads, NULL);
     for (size_t next = 0; next < trace->samples.count;)

@@ -108,6 +108,7 @@ static quern_error *pair_marks(struct sweep *sweep, struct mark *marks, size_t c
         if (marks[i].phase == 'E' || marks[i].end != NO_TIME)
             continue;
         marks[i].end = last;
+        marks[i].is_endless = true;
         sweep->latest.items[marks[i].name] = 0;
         sweep->endless++;
     }
@@ -125,16 +126,19 @@ static quern_error *cover(struct sweep *sweep, uint32_t location, int64_t end)
     return array_push(&sweep->covering, inner);
 }
 
-/// Gives the innermost span the time up to `time`.
-static quern_error *charge(struct sweep *sweep, int64_t time, int64_t calls)
+static struct row innermost_row(const struct sweep *sweep)
 {
-    int64_t costs[MEASURES] = {0}, since = sweep->now;
+    return (struct row){sweep->covering.count ? array_last(&sweep->covering).stack : TREE_ROOT,
+                        sweep->labels};
+}
+
+/// Gives the innermost span the time up to `time`.
+static quern_error *charge(struct sweep *sweep, int64_t time, bool begins)
+{
+    int64_t since = sweep->now;
     sweep->now = time;
-    if (!sweep->covering.count)
-        return NULL;
-    TRY(time_between(since, time, &costs[MEASURE_TIME]));
-    struct row row = {array_last(&sweep->covering).stack, sweep->labels};
-    return document_add_costs(sweep->document, row, costs, calls);
+    return document_add_span(sweep->document, innermost_row(sweep), MEASURE_TIME, since, time,
+                             begins);
 }
 
 /// Removes the spans that end now. An inner span that goes on gets a shorter stack.
@@ -159,15 +163,14 @@ static quern_error *uncover(struct sweep *sweep)
 static quern_error *advance(struct sweep *sweep, int64_t time)
 {
     while (sweep->covering.count && array_last(&sweep->covering).first_end <= time) {
-        TRY(charge(sweep, array_last(&sweep->covering).first_end, 0));
+        TRY(charge(sweep, array_last(&sweep->covering).first_end, false));
         TRY(uncover(sweep));
     }
-    return charge(sweep, time, 0);
+    return charge(sweep, time, false);
 }
 
 static quern_error *add_thread(struct sweep *sweep, struct mark *marks, size_t count)
 {
-    TRY(pair_marks(sweep, marks, count));
     sort_items(marks, count, sizeof *marks, compare_nesting, NULL);
     for (size_t i = 0; i < count; i++) {
         if (marks[i].phase == 'E')
@@ -177,9 +180,33 @@ static quern_error *add_thread(struct sweep *sweep, struct mark *marks, size_t c
                               &location));
         TRY(advance(sweep, marks[i].start));
         TRY(cover(sweep, location, marks[i].end));
-        TRY(charge(sweep, marks[i].start, 1));
+        TRY(charge(sweep, marks[i].start, true));
+        if (!marks[i].is_endless)
+            TRY(document_add_duration(sweep->document, innermost_row(sweep), marks[i].start,
+                                      marks[i].end));
     }
     return advance(sweep, INT64_MAX);
+}
+
+/// Where the marks of the thread that starts at `first` end.
+static size_t thread_end(const struct mark *marks, size_t count, size_t first)
+{
+    size_t end = first;
+    while (end < count && marks[end].thread == marks[first].thread)
+        end++;
+    return end;
+}
+
+static quern_error *begin_clock(struct clock *clock, const struct mark *marks, size_t count)
+{
+    int64_t start = INT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        if (marks[i].phase == 'E')
+            continue;
+        start = MIN(start, marks[i].start);
+        clock_reach(clock, marks[i].end);
+    }
+    return clock_begin(clock, start, NANOSECONDS_PER_SECOND);
 }
 
 quern_error *trace_build_spans(struct document *document, struct trace *trace)
@@ -189,14 +216,18 @@ quern_error *trace_build_spans(struct document *document, struct trace *trace)
     size_t count = trace->marks.count;
     SCOPED(sweep_free)
     struct sweep sweep = {.document = document, .moves_left = FREE_MOVES + MOVES_PER_EVENT * count};
-    document->has[MEASURE_TIME] = profile->origin.counts_calls = true;
+    document->has[MEASURE_TIME] = document->has_spans = profile->origin.counts_calls = true;
     TRY(document_add_events(document));
     TRY(array_resize(&sweep.latest, pool_count(&profile->strings)));
     TRY(array_resize(&sweep.early_ends, pool_count(&profile->strings)));
     sort_items(marks, count, sizeof *marks, compare_times, NULL);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && marks[end].thread == marks[first].thread)
-            end++;
+    for (size_t first = 0, end; first < count; first = end) {
+        end = thread_end(marks, count, first);
+        TRY(pair_marks(&sweep, marks + first, end - first));
+    }
+    TRY(begin_clock(document->reading->clock, marks, count));
+    for (size_t first = 0, end; first < count; first = end) {
+        end = thread_end(marks, count, first);
         TRY(trace_labels(document, trace, marks[first].thread, &sweep.labels));
         TRY(add_thread(&sweep, marks + first, end - first));
     }

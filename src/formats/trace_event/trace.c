@@ -125,7 +125,8 @@ static quern_error *keep_chunk(struct document *document, struct trace *trace,
     uint32_t id;
     TRY(set_intern(&trace->profile_keys, &key, &id));
     if (id == trace->profiles.count) {
-        struct v8_profile fresh = {.table = {.may_lack_nodes = true}};
+        struct v8_profile fresh = {.table = {.may_lack_nodes = true},
+                                   .first_chunk = event->time == NO_TIME ? 0 : event->time};
         TRY(trace_thread(document, trace, event->thread, &fresh.labels));
         TRY(pull_push(&document->pull, &trace->profiles, fresh));
     }

@@ -14,6 +14,7 @@ struct mark {
     size_t order;
     uint32_t thread, name;
     char phase;
+    bool is_endless;
 };
 
 struct trace_sample {
@@ -50,3 +51,6 @@ MUST_USE quern_error *trace_read_frames(struct document *document, struct trace 
 MUST_USE quern_error *trace_build_samples(struct document *document, struct trace *trace);
 
 MUST_USE quern_error *trace_build_spans(struct document *document, struct trace *trace);
+
+MUST_USE quern_error *trace_write(quern_profile *profile, const struct write_settings *settings,
+                                  struct output *output);

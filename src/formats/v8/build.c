@@ -183,18 +183,60 @@ static quern_error *add_hits(struct document *document, struct v8_profile *v8, i
     return NULL;
 }
 
-static quern_error *add_profile(struct document *document, struct v8_profile *v8)
+struct bounds {
+    int64_t start, end;
+    bool has_samples, has_times;
+};
+
+static quern_error *find_bounds(struct document *document, struct v8_profile *v8,
+                                struct bounds *bounds)
 {
-    int64_t start = 0, end = NO_TIME, duration = 0;
-    bool has_samples = v8->samples.count > 0;
-    TRY(parse_bound(document, v8, v8->start, &start));
-    TRY(parse_bound(document, v8, v8->end, &end));
-    if (has_samples)
-        TRY(check_samples(document, v8, &end));
-    if (has_samples && times_of(v8)->count)
-        return add_samples(document, v8, start, end);
-    TRY(time_between(start, MAX(start, end), &duration));
-    return add_hits(document, v8, has_samples ? count_hits(v8) : 0, duration);
+    *bounds = (struct bounds){v8->first_chunk, NO_TIME, v8->samples.count > 0};
+    TRY(parse_bound(document, v8, v8->start, &bounds->start));
+    TRY(parse_bound(document, v8, v8->end, &bounds->end));
+    if (bounds->has_samples)
+        TRY(check_samples(document, v8, &bounds->end));
+    bounds->has_times = bounds->has_samples && times_of(v8)->count;
+    return NULL;
+}
+
+static bool has_hits(const struct v8_profile *v8)
+{
+    for (size_t i = 0; i < v8->table.nodes.count; i++)
+        if (v8->table.nodes.items[i].hits)
+            return true;
+    return false;
+}
+
+/// All profiles share one clock. The old layout's startTime may be whole seconds, and is not used.
+static quern_error *begin_clock(struct clock *clock, const struct v8_profile *profiles,
+                                const struct bounds *bounds, size_t count)
+{
+    int128 start = INT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const struct v8_profile *v8 = &profiles[i];
+        if (!bounds[i].has_times && (bounds[i].has_samples || has_hits(v8)))
+            return clock_stop(clock, "this V8 profile has no times for its samples");
+        int128 time = bounds[i].start;
+        for (size_t sample = 0; sample < v8->samples.count; sample++) {
+            time = is_old(v8) ? v8->timestamps.items[sample] : time + v8->deltas.items[sample];
+            start = is_old(v8) ? MIN(start, time) : start;
+            clock_reach(clock, time);
+        }
+        start = is_old(v8) ? start : MIN(start, bounds[i].start);
+        clock_reach(clock, bounds[i].end);
+    }
+    return clock_begin(clock, start, NANOSECONDS_PER_SECOND);
+}
+
+static quern_error *add_profile(struct document *document, struct v8_profile *v8,
+                                struct bounds bounds)
+{
+    int64_t duration;
+    if (bounds.has_times)
+        return add_samples(document, v8, bounds.start, bounds.end);
+    TRY(time_between(bounds.start, MAX(bounds.start, bounds.end), &duration));
+    return add_hits(document, v8, bounds.has_samples ? count_hits(v8) : 0, duration);
 }
 
 quern_error *v8_build_cpu(struct document *document, struct v8_profile *profiles, size_t count)
@@ -205,9 +247,16 @@ quern_error *v8_build_cpu(struct document *document, struct v8_profile *profiles
     for (size_t i = 0; i < count; i++)
         has_time |= times_of(&profiles[i])->count > 0;
     TRY(document_add_sampled_events(document, has_time));
+    SCOPED_ARENA(scratch);
+    struct bounds *bounds;
+    TRY(arena_new(&scratch, &bounds, count));
+    for (size_t i = 0; i < count; i++)
+        TRY(find_bounds(document, &profiles[i], &bounds[i]));
+    if (clock_is_wanted(document->reading->clock))
+        TRY(begin_clock(document->reading->clock, profiles, bounds, count));
     uint64_t lost = 0;
     for (size_t i = 0; i < count; i++) {
-        TRY(add_profile(document, &profiles[i]));
+        TRY(add_profile(document, &profiles[i], bounds[i]));
         TRY(nodes_share_costs(document, &profiles[i].table, profiles[i].labels));
         lost += profiles[i].table.lost;
     }
@@ -219,6 +268,7 @@ quern_error *v8_build_cpu(struct document *document, struct v8_profile *profiles
 
 quern_error *v8_build_heap(struct document *document, struct v8_profile *v8)
 {
+    TRY(clock_stop(document->reading->clock, "a heap profile of V8 has no time"));
     TRY(prepare_nodes(document, v8, 1));
     document->has[MEASURE_BYTES] = true;
     TRY(document_add_events(document));

@@ -164,7 +164,7 @@ quern_error *nodes_add_costs(struct document *document, struct node_table *table
     TRY(nodes_stack(document, table, node, &row.stack));
     if (node != NO_INDEX && table->nodes.items[node].ticks_count)
         return costs_add(table->nodes.items[node].held, costs, MEASURES);
-    return document_add_costs(document, row, costs, 0);
+    return document_add_costs(document, row, costs);
 }
 
 /// Rounds the running sum, not each share, so that the shares add up.
@@ -186,7 +186,7 @@ static quern_error *share_among_lines(struct document *document, const struct ca
         struct row row = {caller, labels};
         TRY(descend(document, node->function, lines[i].line ? lines[i].line : node->line,
                     &row.stack));
-        TRY(document_add_costs(document, row, share, 0));
+        TRY(document_add_costs(document, row, share));
     }
     return NULL;
 }
@@ -199,6 +199,29 @@ quern_error *nodes_share_costs(struct document *document, struct node_table *tab
             TRY(share_among_lines(document, node, table->ticks.items + node->first_ticks, labels));
     }
     return NULL;
+}
+
+/// The lines of a node share its costs only once all are known, so no sample has a line.
+static quern_error *add_sample(struct document *document, struct node_table *table, uint32_t labels,
+                               const struct timed_sample *timed, const int64_t costs[MEASURES])
+{
+    struct clock *clock = document->reading->clock;
+    struct row row = {.labels = labels};
+    int64_t by_event[MEASURES];
+    if (costs_are_zero(costs, MEASURES))
+        return NULL;
+    TRY(nodes_stack(document, table, timed->node, &row.stack));
+    if (timed->node == NO_INDEX || !table->nodes.items[timed->node].ticks_count ||
+        !clock_keeps(clock, timed->time))
+        return document_add_sample(document, row, costs, timed->time);
+    TRY(costs_add(table->nodes.items[timed->node].held, costs, MEASURES));
+    if (!clock_keeps_timeline(clock))
+        return NULL;
+    struct sample sample = document_sample(document, row, costs, by_event);
+    struct moment moment = {clock_offset(clock, timed->time)};
+    document->profile->stacks.timeline.lacks_lines = true;
+    TRY(build_sample(document->profile, &(struct sample){row.stack, row.labels}, &moment.row));
+    return clock_note(clock, &sample, moment);
 }
 
 static int compare_samples(const void *a, const void *b, void *context)
@@ -217,7 +240,7 @@ quern_error *add_timed_samples(struct document *document, struct node_table *tab
         int64_t costs[MEASURES] = {[MEASURE_SAMPLES] = samples[i].weight};
         int64_t next = i + 1 < count ? samples[i + 1].time : MAX(end, samples[i].time);
         TRY(time_between(samples[i].time, next, &costs[MEASURE_TIME]));
-        TRY(nodes_add_costs(document, table, samples[i].node, labels, costs));
+        TRY(add_sample(document, table, labels, &samples[i], costs));
     }
     return NULL;
 }

@@ -68,4 +68,3 @@ struct timed_sample {
 MUST_USE quern_error *add_timed_samples(struct document *document, struct node_table *table,
                                         uint32_t labels, struct timed_sample *samples, size_t count,
                                         int64_t end);
-#define NO_TIME INT64_MIN

@@ -8,6 +8,7 @@ struct v8_profile {
     index_array samples; ///< Node ids.
     cost_array deltas, timestamps;
     uint32_t start, end; ///< Words, since their unit depends on the layout.
+    int64_t first_chunk; ///< In a trace: the time of its first event.
     uint32_t labels;
     struct place samples_place;
     bool has_nodes, has_head, has_sizes;

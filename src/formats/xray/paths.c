@@ -43,6 +43,8 @@ static quern_error *rehash(struct xray_paths *paths)
 quern_error *xray_paths_start(struct xray_paths *paths, const struct reading *reading)
 {
     *paths = (struct xray_paths){.reading = reading, .slot_bits = 2};
+    uint32_t event;
+    TRY(event_intern(reading->profile, SPAN(XRAY_EVENT), XRAY_EVENT, &event));
     return rehash(paths);
 }
 
@@ -174,7 +176,9 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
 {
     quern_profile *profile = paths->reading->profile;
     struct row *rows;
+    struct row_fate *fates;
     TRY(arena_new(arena, &rows, paths->paths.count));
+    TRY(arena_new(arena, &fates, paths->paths.count));
     for (uint32_t i = 0; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];
         if (!path->id) {
@@ -187,9 +191,13 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
                                 .calls = (int64_t)path->calls,
                                 .durations =
                                     i < paths->durations.count ? &paths->durations.items[i] : NULL};
-        TRY(build_sample(profile, &sample, NULL));
+        if (path->ticks || path->calls || !clock_is_wanted(paths->reading->clock))
+            TRY(build_sample(profile, &sample, &fates[i].row));
     }
-    return NULL;
+    // So far the timeline has had paths for its rows.
+    SCOPED(timeline_free) struct timeline by_path = profile->stacks.timeline;
+    timeline_start_like(&profile->stacks.timeline, &by_path);
+    return timeline_merge(&profile->stacks.timeline, &by_path, 1, fates);
 }
 
 /// With one root and a location for each id, every path is a stack and a row of its own.
@@ -213,11 +221,10 @@ quern_error *xray_paths_finish(struct xray_paths *paths)
     SCOPED(naming_free)
     struct naming naming = {paths, paths->rejects_map ? NULL : xray_given_names(reading)};
     SCOPED_ARENA(scratch);
-    uint32_t event, *location_of;
+    uint32_t *location_of;
     free(paths->slots);
     paths->slots = NULL;
-    TRY(event_intern(profile, SPAN(XRAY_EVENT), XRAY_EVENT, &event));
-    profile->events.items[event].frequency = paths->frequency;
+    profile->events.items[0].frequency = paths->frequency;
     profile->shape = SHAPE_STACKS;
     profile->origin.counts_calls = profile->origin.has_function_ids = true;
     TRY(arena_new(&scratch, &location_of, paths->paths.count));
@@ -229,6 +236,7 @@ quern_error *xray_paths_finish(struct xray_paths *paths)
             TRY(locate(&naming, path->id, &location_of[i]));
     }
     bool is_distinct = paths->shares_root && !paths->durations.count &&
+                       !clock_is_wanted(reading->clock) &&
                        naming.ids.count == profile->stacks.locations.count;
     TRY(is_distinct && !reading->settings->portable ? add_distinct_rows(paths, location_of)
                                                     : add_rows(paths, location_of, &scratch));

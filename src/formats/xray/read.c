@@ -31,6 +31,10 @@ static quern_error *read_log(struct replay *replay)
 static quern_error *read_profile(const struct reading *reading, bool has_header)
 {
     SCOPED(xray_paths_free) struct xray_paths paths = {0};
+    TRY(clock_stop(reading->clock, "an XRay file of profiling mode has no time; record in basic or "
+                                   "FDR mode"));
+    if (reading->clock->only_measures)
+        return NULL;
     TRY(xray_paths_start(&paths, reading));
     TRY(xray_profile_read(&paths, has_header));
     return xray_paths_finish(&paths);

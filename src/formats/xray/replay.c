@@ -3,6 +3,8 @@
 // ignored. Batches without such faults take the faster path in regular.c.
 #include "formats/xray/replay.h"
 
+#include "formats/xray/timed.h"
+
 quern_error *replay_thread(struct replay *replay, struct thread_key key)
 {
     TRY(xray_paths_thread(replay->paths, key, &replay->thread));
@@ -26,7 +28,9 @@ static quern_error *find_count(struct replay *replay, uint32_t id, uint32_t **co
 quern_error *replay_pop(struct replay *replay, struct thread *thread)
 {
     const struct open_call *call = &thread->stack.items[--thread->stack.count];
-    TRY(path_add_call(&replay->paths->paths.items[call->cursor.path], call->ticks));
+    struct path *path = &replay->paths->paths.items[call->cursor.path];
+    TRY(path_add_call(path, call->ticks));
+    path->calls -= call->is_outside;
     if (thread->counted <= thread->stack.count)
         return NULL;
     uint32_t *count;
@@ -69,7 +73,8 @@ static quern_error *leave(struct replay *replay, struct thread *thread, struct r
     for (bool goes_on = is_found; goes_on;) {
         goes_on = array_last(&thread->stack).id != record.id;
         replay->skipped_exits += goes_on;
-        if (replay->paths->reading->settings->keep_durations)
+        if (replay->paths->reading->settings->keep_durations &&
+            !array_last(&thread->stack).is_outside)
             TRY(keep_duration(replay->paths, &array_last(&thread->stack), record.stamp));
         TRY(replay_pop(replay, thread));
     }
@@ -80,8 +85,12 @@ static quern_error *replay_record(struct replay *replay, struct record record)
 {
     struct thread *thread = &replay->threads.items[replay->thread];
     struct open_call *call = &array_last(&thread->stack);
+    struct clock *clock = replay->paths->reading->clock;
+    bool is_timed = clock_is_wanted(clock);
     if (record.stamp < thread->last_stamp)
         replay->steps_back++;
+    else if (is_timed)
+        TRY(timed_charge(clock, call, thread->last_stamp, record.stamp));
     else if (__builtin_add_overflow(call->ticks, record.stamp - thread->last_stamp, &call->ticks) &&
              call->id)
         return error_overflow();
@@ -90,16 +99,23 @@ static quern_error *replay_record(struct replay *replay, struct record record)
         return leave(replay, thread, record);
     struct open_call callee = {.id = record.id, .entered = record.stamp};
     TRY(xray_paths_descend(replay->paths, &call->cursor, record.id, &callee.cursor));
+    if (is_timed)
+        TRY(timed_enter(clock, &callee));
     return array_push(&thread->stack, callee);
 }
 
 quern_error *replay_records(struct replay *replay, const struct record *records, size_t count)
 {
     const struct read_settings *settings = replay->paths->reading->settings;
+    struct clock *clock = replay->paths->reading->clock;
+    if (clock->only_measures) {
+        timed_measure(replay, records, count);
+        return NULL;
+    }
     for (size_t first = 0; first < count; first += REPLAY_BATCH) {
         size_t size = MIN(count - first, REPLAY_BATCH);
         bool is_done = false;
-        if (!settings->keep_durations && !settings->portable)
+        if (!settings->keep_durations && !settings->portable && !clock_is_wanted(clock))
             TRY(replay_regular(replay, records + first, size, &is_done));
         for (size_t i = first; !is_done && i < first + size; i++)
             TRY(replay_record(replay, records[i]));
@@ -144,10 +160,12 @@ quern_error *replay_input(const struct reading *reading,
                           quern_error *(*read)(struct replay *replay))
 {
     SCOPED(xray_paths_free) struct xray_paths paths = {0};
-    SCOPED(replay_free) struct replay replay = {&paths};
+    SCOPED(replay_free) struct replay replay = {&paths, .first_stamp = UINT64_MAX};
     TRY(xray_paths_start(&paths, reading));
     paths.shares_root = !reading->settings->keep_labels;
     quern_error *error = read(&replay);
     TRY(reading_salvage_if(reading, paths.paths.count > 0, error));
-    return finish(&replay);
+    return reading->clock->only_measures
+               ? clock_begin(reading->clock, replay.first_stamp, paths.frequency)
+               : finish(&replay);
 }

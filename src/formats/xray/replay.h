@@ -18,6 +18,7 @@ struct record {
 struct open_call {
     struct path_cursor cursor;
     uint32_t id;
+    bool is_outside; ///< It began at a time that is not kept.
     uint64_t entered, ticks;
 };
 
@@ -38,6 +39,7 @@ struct replay {
     SET(struct thread_function) counted;
     index_array open_counts;
     uint64_t steps_back, stray_exits, skipped_exits;
+    uint64_t first_stamp; ///< The least, while the clock only measures.
 };
 
 /// Says whose the next records are.

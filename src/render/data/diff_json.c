@@ -10,10 +10,10 @@ static void write_events(const struct diff_view *view, struct json_writer *json)
         uint32_t event = view->events.events[i];
         json_row(json);
         json_event_members(json, now, event);
-        if (now->unfiltered_totals.count) {
+        if (base->unfiltered_totals.count)
             json_cost(json, "unfiltered_base", base, event, base->unfiltered_totals.items);
+        if (now->unfiltered_totals.count)
             json_cost(json, "unfiltered_new", now, event, now->unfiltered_totals.items);
-        }
         json_cost(json, "base", base, event, base->totals.items);
         json_cost(json, "new", now, event, now->totals.items);
         json_close(json);

@@ -114,7 +114,7 @@ quern_error *page_write_listings(struct page_job *job)
         .embeds = !job->view && plan->settings->sources,
     };
     if (calls->profile->shape == SHAPE_STACKS) {
-        TRY(profile_share(&lister.as_graph, calls->profile));
+        TRY(profile_share_timeless(&lister.as_graph, calls->profile));
         TRY(stacks_drop_labels(&lister.as_graph));
         TRY(profile_to_graph(&lister.as_graph));
         lister.calls.profile = &lister.as_graph;

@@ -1,8 +1,8 @@
 // What fits into a report page. Each budget counts numbers, which take about a byte each.
 #include "analysis/transform/filter.h"
-#include "analysis/views/threads.h"
 #include "base/number.h"
 #include "model/share.h"
+#include "model/threads.h"
 #include "render/page/jobs.h"
 
 enum {
@@ -57,7 +57,7 @@ static quern_error *choose_threads(struct page_plan *plan)
             labels[set] = thread_of[set] == number ? 0 : NO_INDEX;
             plan->view_of[set] = labels[set] ? plan->view_of[set] : (uint32_t)i + 1;
         }
-        TRY(profile_share(&thread->part, profile));
+        TRY(profile_share_timeless(&thread->part, profile));
         TRY(profile_keep_labels(&thread->part, labels));
     }
     return NULL;

@@ -31,7 +31,10 @@ quern_error *filter_text(const quern_profile *profile, size_t event, struct aren
     if (!profile->unfiltered_totals.count)
         return NULL;
     int64_t before = profile->unfiltered_totals.items[event];
-    return arena_format(arena, text, "The filters keep %s of %s%s%s",
+    return arena_format(arena, text, "The %s %s of %s%s%s",
+                        !profile->origin.has_time_range ? "filters keep"
+                        : profile->origin.has_filters   ? "time range and the filters keep"
+                                                        : "time range keeps",
                         share_text(profile->totals.items[event], before).text,
                         cost_text(profile, event, before).text,
                         event_has_unit(profile, event) ? "" : " ",

@@ -12,12 +12,17 @@ static const struct {
     {LATENCY_SUM, "Sum"},     {LATENCY_ID, "Id"},
 };
 
-static const struct event_list ticks = {(const uint32_t[]){0}, 1};
+/// A column without any text is left out.
+static struct numeral id_text(const quern_profile *profile, int64_t id)
+{
+    return profile->origin.has_function_ids ? numeral_exact(id, 0) : (struct numeral){""};
+}
 
 quern_error *latency_print(const quern_profile *profile, const latency_rows *rows, size_t shown,
                            const struct terminal *terminal, struct output *output)
 {
     SCOPED_TABLE(table);
+    uint32_t event = latency_event(profile);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(&table, ALIGN_RIGHT, "%s", columns[i].title);
     table_column(&table, ALIGN_NAME, "Function");
@@ -25,15 +30,15 @@ quern_error *latency_print(const quern_profile *profile, const latency_rows *row
         for (size_t i = 0; i < COUNT_OF(columns); i++) {
             enum latency_column column = columns[i].column;
             int64_t value = rows->items[row].values[column];
-            struct numeral text = column == LATENCY_ID      ? numeral_exact(value, 0)
+            struct numeral text = column == LATENCY_ID      ? id_text(profile, value)
                                   : column == LATENCY_COUNT ? count_text(value)
-                                                            : cost_text(profile, 0, value);
+                                                            : cost_text(profile, event, value);
             table_cell(&table, column == LATENCY_ID ? COLOR_DIM : COLOR_PLAIN, "%s", text.text);
         }
         table_function(&table, COLOR_NAME, SPAN(""),
                        function_name(profile, rows->items[row].function));
     }
-    TRY(print_heading(profile, ticks, terminal, output));
+    TRY(print_heading(profile, (struct event_list){&event, 1}, terminal, output));
     TRY(table_print(&table, terminal, output));
     output_char(output, '\n');
     print_paragraph(

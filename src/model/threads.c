@@ -1,4 +1,4 @@
-#include "analysis/views/threads.h"
+#include "model/threads.h"
 
 #include <inttypes.h>
 

@@ -1,0 +1,36 @@
+// A profile's cost in each slice of its time, as a whole or by thread.
+#pragma once
+
+#include "model/profile.h"
+#include "model/time_range.h"
+
+enum { MOST_SLICES = 100000 };
+
+/// `count` equal slices of an extent in nanoseconds, or with 0 a few of a round length.
+struct slicing slicing_of(struct interval extent, size_t count);
+
+struct slice_row {
+    int64_t from, to; ///< In nanoseconds. The last slice also has what lies on its end.
+    int64_t *self;    ///< By event.
+    uint32_t hottest; ///< The function with the most self cost, or NO_INDEX.
+    int64_t hottest_cost;
+};
+
+struct slice_track {
+    struct span thread; ///< Empty for the whole profile.
+    int64_t total;
+    struct slice_row *rows;
+};
+
+struct slices {
+    size_t event, count;
+    ARRAY(struct slice_track) tracks; ///< The hottest first.
+    size_t tracks_left_out;
+    struct arena arena;
+};
+
+/// The profile has a timeline with the slices of slicing_of(). With `by_thread` there are at most
+/// `most_threads` tracks, unless that is 0.
+MUST_USE quern_error *slices_make(struct slices *slices, const quern_profile *profile, size_t event,
+                                  bool by_thread, size_t most_threads);
+void slices_free(struct slices *slices);

@@ -1,0 +1,37 @@
+// A range of time as a user writes it, and what it means for one input.
+#pragma once
+
+#include "base/array.h"
+#include "base/number.h"
+
+enum edge_kind { EDGE_OPEN, EDGE_AFTER_START, EDGE_BEFORE_END, EDGE_SHARE };
+
+struct time_edge {
+    enum edge_kind kind;
+    int64_t value; ///< Nanoseconds, or a percentage.
+};
+
+struct time_range {
+    struct time_edge from, to;
+};
+
+/// It means their union.
+typedef ARRAY(struct time_range) time_ranges;
+
+/// Takes "FROM..TO". Messages call it the value of `option`.
+MUST_USE quern_error *time_ranges_add(time_ranges *ranges, const char *option, const char *text);
+bool time_ranges_have(const time_ranges *ranges, enum edge_kind kind);
+
+/// In ticks since the start: `from` is in it, and `to` is not. An open end is INT64_MAX.
+struct interval {
+    int64_t from, to;
+};
+
+typedef ARRAY(struct interval) intervals;
+
+/// Gives intervals that are in order, and neither touch nor are empty. `length` is in ticks.
+MUST_USE quern_error *time_ranges_resolve(const time_ranges *ranges, int64_t length,
+                                          uint64_t frequency, intervals *resolved);
+
+/// Exact, and as time_ranges_add() takes it: "1.25s", "300ms".
+struct numeral time_edge_text(int64_t nanoseconds);

@@ -1,0 +1,211 @@
+#include "model/timeline.h"
+
+#include "model/profile.h"
+
+enum { MOST_FIRST_SLICES = 2000, FEWEST_SLICES_WHILE_READING = 200 };
+
+static int64_t saturate(int128 value)
+{
+    return (int64_t)MIN(value, INT64_MAX);
+}
+
+int64_t ticks_of(int64_t nanoseconds, uint64_t frequency)
+{
+    return frequency == NANOSECONDS_PER_SECOND
+               ? nanoseconds
+               : saturate(((int128)nanoseconds * frequency + NANOSECONDS_PER_SECOND - 1) /
+                          NANOSECONDS_PER_SECOND);
+}
+
+int64_t nanoseconds_of(int64_t ticks, uint64_t frequency)
+{
+    return frequency == NANOSECONDS_PER_SECOND
+               ? ticks
+               : saturate((int128)ticks * NANOSECONDS_PER_SECOND / frequency);
+}
+
+int64_t slice_start(const struct slicing *slicing, int64_t slice)
+{
+    return saturate(slicing->origin + (int128)slice * slicing->length / slicing->count);
+}
+
+int64_t slice_at(const struct slicing *slicing, int64_t nanoseconds)
+{
+    int128 past = MAX(nanoseconds - slicing->origin, 0);
+    int128 slice = ((past + 1) * slicing->count - 1) / slicing->length;
+    return (int64_t)MIN(slice, slicing->last);
+}
+
+static quern_error *append(struct timeline *timeline, size_t width, struct moment moment,
+                           const int64_t *costs)
+{
+    TRY(array_append_sized(&timeline->costs, costs, width, sizeof *costs));
+    return array_push(&timeline->moments, moment);
+}
+
+/// A stretch that only goes on with the last one becomes a part of it.
+static quern_error *add_single(struct timeline *timeline, size_t width, struct moment moment,
+                               const int64_t *costs)
+{
+    if (!timeline->moments.count || !moment.length || moment.calls)
+        return append(timeline, width, moment, costs);
+    struct moment *last = &array_last(&timeline->moments);
+    int64_t *sums = cost_row(&timeline->costs, width, timeline->moments.count - 1);
+    if (last->row != moment.row || last->time + last->length != moment.time ||
+        !(last->length || costs_are_zero(sums, width)))
+        return append(timeline, width, moment, costs);
+    last->length += moment.length;
+    return costs_add(sums, costs, width);
+}
+
+static quern_error *add_to_slice(struct timeline *timeline, size_t width, int64_t slice,
+                                 struct moment moment, const int64_t *costs)
+{
+    struct timeline_cell cell = {slice, moment.row};
+    uint32_t id;
+    TRY(set_intern(&timeline->cells, &cell, &id));
+    if (id == timeline->moments.count) {
+        int64_t time = ticks_of(slice_start(&timeline->slicing, slice), timeline->frequency);
+        return append(timeline, width, (struct moment){time, 0, moment.row, moment.calls}, costs);
+    }
+    uint32_t *calls = &timeline->moments.items[id].calls;
+    if (__builtin_add_overflow(*calls, moment.calls, calls))
+        return error_overflow();
+    return costs_add(cost_row(&timeline->costs, width, id), costs, width);
+}
+
+/// Adds what lies in the moment's first slice, and leaves the rest in `moment` and `costs`.
+static quern_error *add_first_part(struct timeline *timeline, size_t width, struct moment *moment,
+                                   int64_t *costs)
+{
+    const struct slicing *slicing = &timeline->slicing;
+    int64_t slice = slice_at(slicing, nanoseconds_of(moment->time, timeline->frequency)),
+            length = moment->length, part[MAX_EVENTS];
+    if (length && slice < slicing->last)
+        length = MIN(length,
+                     ticks_of(slice_start(slicing, slice + 1), timeline->frequency) - moment->time);
+    length = length > 0 ? length : moment->length;
+    for (size_t event = 0; event < width; event++) {
+        part[event] = length == moment->length
+                          ? costs[event]
+                          : (int64_t)scale_rounded(costs[event], length, moment->length);
+        costs[event] -= part[event];
+    }
+    TRY(add_to_slice(timeline, width, slice, *moment, part));
+    *moment = (struct moment){moment->time + length, moment->length - length, moment->row};
+    return NULL;
+}
+
+static quern_error *keep_within_limit(struct timeline *timeline, size_t width)
+{
+    size_t most = timeline->most_moments;
+    if (!most || timeline->moments.count <= most)
+        return NULL;
+    TRY(timeline_shrink(timeline, width, most / 2, FEWEST_SLICES_WHILE_READING));
+    timeline->most_moments = MAX(most, 2 * timeline->moments.count);
+    return NULL;
+}
+
+quern_error *timeline_add(struct timeline *timeline, size_t width, struct moment moment,
+                          const int64_t *costs)
+{
+    if (!timeline->slicing.count) {
+        TRY(add_single(timeline, width, moment, costs));
+        return keep_within_limit(timeline, width);
+    }
+    int64_t rest[MAX_EVENTS];
+    memcpy(rest, costs, width * sizeof *costs);
+    do {
+        TRY(add_first_part(timeline, width, &moment, rest));
+        TRY(keep_within_limit(timeline, width));
+    } while (moment.length);
+    return NULL;
+}
+
+void timeline_start_like(struct timeline *into, const struct timeline *from)
+{
+    *into = (struct timeline){from->exists,
+                              from->lacks_lines,
+                              from->frequency,
+                              from->from,
+                              from->to,
+                              from->end,
+                              .most_moments = from->most_moments,
+                              .slicing = from->slicing};
+}
+
+/// The slices are no shorter than before, and start where some did.
+static quern_error *slice_anew(struct timeline *timeline, size_t width, struct slicing slicing)
+{
+    SCOPED(timeline_free) struct timeline old = *timeline;
+    timeline_start_like(timeline, &old);
+    timeline->slicing = slicing;
+    for (size_t i = 0; i < old.moments.count; i++) {
+        struct moment moment = old.moments.items[i];
+        do
+            TRY(add_first_part(timeline, width, &moment, cost_row(&old.costs, width, i)));
+        while (moment.length);
+    }
+    return NULL;
+}
+
+quern_error *timeline_merge(struct timeline *into, const struct timeline *from, size_t width,
+                            const struct row_fate *fates)
+{
+    if (!into->exists || !from->exists || into->frequency != from->frequency) {
+        timeline_free(into);
+        return NULL;
+    }
+    into->lacks_lines |= from->lacks_lines;
+    into->from = MIN(into->from, from->from);
+    into->to = MAX(into->to, from->to);
+    into->end = MAX(into->end, from->end);
+    if (from->slicing.length > into->slicing.length)
+        TRY(slice_anew(into, width, from->slicing));
+    for (size_t i = 0; i < from->moments.count; i++) {
+        struct moment moment = from->moments.items[i];
+        struct row_fate fate = fates ? fates[moment.row] : (struct row_fate){moment.row};
+        moment.row = fate.row;
+        moment.calls = fate.loses_calls ? 0 : moment.calls;
+        if (moment.row != NO_INDEX)
+            TRY(timeline_add(into, width, moment, cost_row(&from->costs, width, i)));
+    }
+    return NULL;
+}
+
+/// 1, 2, 10, 20, 100 and so on, of which each divides the next.
+static int64_t next_round_length(int64_t length)
+{
+    int64_t first_digit = length;
+    while (first_digit >= 10)
+        first_digit /= 10;
+    return !length ? 1 : length * (first_digit == 1 ? 2 : 5);
+}
+
+quern_error *timeline_shrink(struct timeline *timeline, size_t width, size_t most,
+                             int64_t fewest_slices)
+{
+    int64_t first = INT64_MAX, last = 0;
+    for (size_t i = 0; i < timeline->moments.count; i++) {
+        first = MIN(first, timeline->moments.items[i].time);
+        last = MAX(last, timeline->moments.items[i].time + timeline->moments.items[i].length);
+    }
+    int64_t extent = nanoseconds_of(last - MIN(first, last), timeline->frequency);
+    while (timeline->moments.count > most) {
+        int64_t length = next_round_length(timeline->slicing.length);
+        while (extent / length > MOST_FIRST_SLICES)
+            length = next_round_length(length);
+        if (timeline->slicing.count && extent / length < fewest_slices)
+            break;
+        TRY(slice_anew(timeline, width, (struct slicing){0, length, 1, INT64_MAX}));
+    }
+    return NULL;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    array_free(&timeline->moments);
+    array_free(&timeline->costs);
+    set_free(&timeline->cells);
+    *timeline = (struct timeline){0};
+}

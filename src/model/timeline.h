@@ -1,0 +1,69 @@
+// When the costs of a profile's rows arose. Times count from the start of each input.
+#pragma once
+
+#include "base/index.h"
+#include "base/number.h"
+#include "model/costs.h"
+
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
+/// A sample, a stretch of time in which a span was the innermost, or the sum of a row in a slice.
+struct moment {
+    int64_t time, length; ///< In ticks. Only a stretch has a length, along which its costs lie.
+    uint32_t row;
+    uint32_t calls; ///< So many spans of the row begin with it.
+};
+
+/// From `origin` on there are `count` slices in every `length` nanoseconds. Zeroed, there are none.
+struct slicing {
+    int64_t origin, length, count;
+    int64_t last; ///< This slice takes all that comes later.
+};
+
+struct timeline_cell {
+    int64_t slice, row;
+};
+
+struct timeline {
+    bool exists;        ///< Then it accounts for every cost of every row.
+    bool lacks_lines;   ///< A moment's row has the right functions, but not the right line.
+    uint64_t frequency; ///< Ticks per second.
+    int64_t from, to;   ///< In nanoseconds: what the time ranges leave of the inputs.
+    int64_t end;        ///< In nanoseconds: that of the longest input.
+    ARRAY(struct moment) moments;
+    cost_array costs; ///< A row per moment.
+    /// Unless it is 0, more moments than this are summed by slices of a round length.
+    size_t most_moments;
+    struct slicing slicing;
+    SET(struct timeline_cell) cells; ///< One per moment, if there are slices.
+};
+
+/// The first tick that is not before this time.
+int64_t ticks_of(int64_t nanoseconds, uint64_t frequency);
+/// The last nanosecond that is not after this tick.
+int64_t nanoseconds_of(int64_t ticks, uint64_t frequency);
+
+/// In nanoseconds.
+int64_t slice_start(const struct slicing *slicing, int64_t slice);
+int64_t slice_at(const struct slicing *slicing, int64_t nanoseconds);
+
+/// `width` is the number of events, here and below.
+MUST_USE quern_error *timeline_add(struct timeline *timeline, size_t width, struct moment moment,
+                                   const int64_t *costs);
+
+/// Where a row of one timeline goes in another.
+struct row_fate {
+    uint32_t row; ///< NO_INDEX drops its moments.
+    bool loses_calls;
+};
+
+/// Makes `into`, which is zeroed, a timeline like `from` but without moments.
+void timeline_start_like(struct timeline *into, const struct timeline *from);
+/// Adds the moments of `from`. `fates` is by its rows, or NULL if they stay. Unless both exist and
+/// have one clock, `into` ceases to exist.
+MUST_USE quern_error *timeline_merge(struct timeline *into, const struct timeline *from,
+                                     size_t width, const struct row_fate *fates);
+/// Sums it by ever longer slices, until it has at most `most` moments or `fewest_slices` slices.
+MUST_USE quern_error *timeline_shrink(struct timeline *timeline, size_t width, size_t most,
+                                      int64_t fewest_slices);
+void timeline_free(struct timeline *timeline);
