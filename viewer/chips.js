@@ -6,7 +6,22 @@ import { listOf, optionsOf } from "quern/filters.js";
 import { baseName, shareText } from "quern/format.js";
 import { fitLabels } from "quern/labels.js";
 
+/**
+ * In nanoseconds. `to` is Infinity where it keeps what lies on the end. The text is that of --time.
+ * @typedef {{from: number, to: number, text: string}} Range
+ */
+
 const LONGEST_LABEL = 30;
+
+/** @param {string} title @param {string} label @param {string} option @param {() => void} click */
+const chipOf = (title, label, option, click) =>
+  element(
+    "button.chip",
+    { title: `Remove this filter: ${option}`, click },
+    title,
+    label && wrap("b", label),
+    wrap("span.muted", "×"),
+  );
 
 export class Chips {
   /** @param {import("quern/model.js").Model} model */
@@ -25,13 +40,7 @@ export class Chips {
         : fitLabels([{ name: model.nameParts(index), room: LONGEST_LABEL }])[0].text;
     const click = () =>
       model.store.set({ filters: listOf(model.filters.filter((other) => other !== filter)) });
-    return element(
-      "button.chip",
-      { title: `Remove this filter: ${optionsOf([filter])}`, click },
-      title,
-      label && wrap("b", label),
-      wrap("span.muted", "×"),
-    );
+    return chipOf(title, label, optionsOf([filter]), click);
   }
 
   effectText() {
@@ -43,25 +52,37 @@ export class Chips {
     const cause = model.filtersMissFrames
       ? " Some light stacks are missing, since the page lacks their middle; the command has them."
       : "";
-    return `The filters keep ${kept} of ${model.costWithUnit(total)}.${cause}`;
+    const subject = !model.range
+      ? "filters keep"
+      : model.filters.length
+        ? "time range and the filters keep"
+        : "time range keeps";
+    return `The ${subject} ${kept} of ${model.costWithUnit(total)}.${cause}`;
   }
 
   update() {
-    const { filters, store, stacks } = this.model;
-    this.node.hidden = !filters.length;
-    if (!filters.length) return;
+    const { filters, range, store, stacks } = this.model;
+    this.node.hidden = !filters.length && !range;
+    if (this.node.hidden) return;
+    const time = range ? `--time ${range.text}` : "";
+    const options = `${time} ${optionsOf(filters)}`.trim();
     this.model.keep("chips", [filters, stacks, this.model.eventIndex], () =>
       fill(
         this.node,
+        range && chipOf("Time", range.text, time, () => store.set({ time: "" })),
         ...filters.map((filter) => this.chip(filter)),
         wrap("span.status", this.effectText()),
         element(
           "button.quiet",
-          { title: optionsOf(filters), click: () => copy(optionsOf(filters), "the options") },
+          { title: options, click: () => copy(options, "the options") },
           "Copy as options",
         ),
-        filters.length > 1 &&
-          element("button.quiet", { click: () => store.set({ filters: "" }) }, "Remove all"),
+        filters.length > (range ? 0 : 1) &&
+          element(
+            "button.quiet",
+            { click: () => store.set({ filters: "", time: "" }) },
+            "Remove all",
+          ),
       ),
     );
   }

@@ -5,7 +5,7 @@ import { baseName } from "quern/format.js";
 import { decodeName, scopesOf } from "quern/labels.js";
 import { CUT, TYPE } from "quern/stack_tree.js";
 
-/** @typedef {import("quern/boxes.js").Box} Box */
+/** @typedef {Pick<import("quern/boxes.js").Box, "id" | "shownType" | "total">} Box */
 /** @typedef {import("quern/model.js").Model} Model */
 /** The two ends of a range of shades. @typedef {[low: number, high: number]} Hue */
 /** @typedef {{colorOf: (box: Box) => string, legend: [title: string, color: string][]}} Palette */

@@ -28,7 +28,7 @@
  * @property {number[]} rise Likewise: its parent is so many levels above the node before it.
  * @property {number[]} step For each row: its node is so many after that of the row before it.
  * @property {number[]} thread For each row: its view.
- * @property {number[][]} costs Self costs, by column and then by row.
+ * @property {Figures[]} costs Self costs, by column and then by row.
  * @property {number[]} cutOut The functions that the middle of some stack has lost.
  */
 
@@ -84,6 +84,24 @@
  * The part "listings/VIEW" of a report, for the functions that matter.
  * @typedef {Record<number, Listing | undefined>} ByFunction
  * @typedef {{lines: ByFunction, instructions: ByFunction, files: string[]}} Listings
+ */
+
+/**
+ * The part "timeline" of a report, where the profile has time. Its moments are in the order of their
+ * threads and then of their times. A moment is a sample, a stretch of time in which a span was the
+ * innermost, or the sum of a row in a slice. Times count from the start of the recording.
+ * @typedef {object} Moments
+ * @property {"stacks" | "positions"} table The part whose rows they refer to.
+ * @property {number} frequency Ticks per second.
+ * @property {number} from In nanoseconds, like the next three. The page covers from here
+ * @property {number} to to here.
+ * @property {number} end Of the recording.
+ * @property {number} slice The length of each, or 0 for single moments.
+ * @property {number[]} gap In ticks, since the end of the moment before.
+ * @property {number[]} length In ticks. Only a stretch has any.
+ * @property {number[]} rowStep Its row or, with slices, how far that is from the one before.
+ * @property {number[]} calls So many spans begin with it.
+ * @property {number[][]} excess By event: its cost less its length.
  */
 
 /**

@@ -96,3 +96,18 @@ export function textWidth(text, font) {
   pen.font = font;
   return pen.measureText(text).width;
 }
+
+/**
+ * Gives a canvas its size in the page's pixels, and its own font.
+ * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height @param {number} fontSize
+ */
+export function clearCanvas(canvas, width, height, fontSize) {
+  const own = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  canvas.style.height = `${height}px`;
+  own.scale(devicePixelRatio, devicePixelRatio);
+  own.font = `${fontSize}px ${getComputedStyle(canvas).fontFamily}`;
+  own.textBaseline = "middle";
+  return own;
+}

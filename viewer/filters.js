@@ -127,7 +127,7 @@ export function filterShape(whole, filters, data) {
     (seen[old] & (wanted | IGNORE)) === wanted ? nodeOf[old] : 0,
   );
   return {
-    ...{ count, parent, end, id, type, nodeOfRow, isFiltered: true },
+    ...{ count, parent, end, id, type, nodeOfRow, isFiltered: filters.length > 0 },
     /** A row's calls go with its last frame. @param {number} row */
     keepsCalls: (row) => origin[nodeOfRow[row]] === whole.nodeOfRow[row],
     /** The table's node that has the line of a row's cost. @param {number} row */

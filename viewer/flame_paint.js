@@ -1,10 +1,12 @@
 // Paints the rows of a flame graph that are in sight.
 
+import { clearCanvas } from "quern/dom.js";
 import { thinMatches } from "quern/flame_rows.js";
 import { fitLabels } from "quern/labels.js";
 
 /** @typedef {import("quern/flame_rows.js").Placed} Placed */
 /** @typedef {import("quern/flame_rows.js").Scene} Scene */
+/** @typedef {Omit<Placed, "box"> & {box: import("quern/colors.js").Box}} Painted */
 
 /**
  * What the window of a graph shows. Lengths are in pixels.
@@ -36,7 +38,7 @@ export class FlamePainter {
     this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     /** The colour of the page's text. */
     this.pageInk = "";
-    /** The rows that were in sight when the labels were made. @type {Placed[][]} */
+    /** The rows that were in sight when the labels were made. @type {Painted[][]} */
     this.labelled = [];
     /** By the row before them. @type {WeakMap<Placed[], {search: Scene["search"], places: number[]}>} */
     this.thinMatches = new WeakMap();
@@ -50,30 +52,28 @@ export class FlamePainter {
     this.label(rows.slice(first, end));
     pen.fillStyle = this.pageInk;
     pen.fillText(sight.note, 4, yOf(rows.length) + this.rowHeight / 2, sight.width - 8);
-    for (let depth = first; depth < end; depth++) this.paintRow(rows[depth], yOf(depth), sight);
+    for (let depth = first; depth < end; depth++)
+      this.paintRow(rows[depth], yOf(depth), {
+        ...scene,
+        pointed: sight.pointed,
+        isFaded: depth < scene.zoomed.depth,
+      });
     for (let depth = Math.max(first - 1, scene.zoomed.depth); depth < end; depth++)
       this.paintThinMatches(rows[depth], yOf(depth + 1), scene);
   }
 
   /** @param {number} width @param {number} height */
   clear(width, height) {
-    const { canvas, pen } = this;
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
-    canvas.style.height = `${height}px`;
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const { fontFamily, color } = getComputedStyle(canvas);
-    pen.font = `${Math.min(11.5, this.rowHeight - 4)}px ${fontFamily}`;
-    pen.textBaseline = "middle";
-    this.pageInk = color;
+    clearCanvas(this.canvas, width, height, Math.min(11.5, this.rowHeight - 4));
+    this.pageInk = getComputedStyle(this.canvas).color;
   }
 
-  /** @param {Placed[][]} rows */
+  /** @param {Painted[][]} rows */
   label(rows) {
     if (rows.every((row, i) => row === this.labelled[i])) return;
     this.labelled = rows;
     const glyphWidth = this.pen.measureText("m").width;
-    const roomOf = (/** @type {Placed} */ { width }) =>
+    const roomOf = (/** @type {Painted} */ { width }) =>
       Math.floor((width - LABEL_MARGINS) / glyphWidth);
     const wide = rows.flatMap((row) => row.filter((placed) => roomOf(placed) >= FEWEST_GLYPHS));
     const labels = fitLabels(
@@ -82,15 +82,17 @@ export class FlamePainter {
     wide.forEach((placed, i) => (placed.label = labels[i].text));
   }
 
-  /** @param {Placed[]} row @param {number} y @param {Sight} sight */
-  paintRow(row, y, { scene, pointed }) {
+  /**
+   * @param {Painted[]} row @param {number} y
+   * @param {{search?: Scene["search"], pointed?: Painted, isFaded?: boolean}} look
+   */
+  paintRow(row, y, { search, pointed, isFaded }) {
     const { pen, rowHeight } = this;
     const { palette, selected } = this.model;
     for (const placed of row) {
       const { box, x, label } = placed;
       const width = placed.width > 3 ? placed.width - 1 : placed.width;
-      const isFaded = box.depth < scene.zoomed.depth;
-      pen.fillStyle = scene.search?.matches[box.id] ? MATCH_COLOR : palette.colorOf(box);
+      pen.fillStyle = search?.matches[box.id] ? MATCH_COLOR : palette.colorOf(box);
       pen.globalAlpha = isFaded ? 0.3 : 1;
       pen.fillRect(x, y, width, rowHeight - 1);
       pen.globalAlpha = 1;
@@ -119,16 +121,20 @@ export class FlamePainter {
 
   /** @param {Placed[]} parents @param {number} top Of the row after them. @param {Scene} scene */
   paintThinMatches(parents, top, scene) {
-    const { pen } = this;
     const { search } = scene;
     if (!search) return;
     let kept = this.thinMatches.get(parents);
     if (kept?.search !== search) kept = { search, places: thinMatches(parents, scene, search) };
     this.thinMatches.set(parents, kept);
-    const y = top + this.rowHeight / 2;
+    this.paintDots(kept.places, top + this.rowHeight / 2);
+  }
+
+  /** @param {Iterable<number>} places @param {number} y */
+  paintDots(places, y) {
+    const { pen } = this;
     pen.fillStyle = MATCH_COLOR;
     pen.beginPath();
-    for (const x of kept.places) {
+    for (const x of places) {
       pen.moveTo(x + DOT_RADIUS, y);
       pen.arc(x, y, DOT_RADIUS, 0, 2 * Math.PI);
     }

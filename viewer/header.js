@@ -10,8 +10,9 @@ export class Header {
    * @param {import("quern/model.js").Model} model
    * @param {import("quern/keys.js").Key[]} keys Of the page.
    * @param {import("quern/dom.js").Child[]} controls Likewise.
+   * @param {HTMLElement} [strip] It stands above the chips, so that it stays in place as they come.
    */
-  constructor(model, keys, controls) {
+  constructor(model, keys, controls, strip) {
     const { store, data } = model;
     this.model = model;
     this.title = wrap("h1");
@@ -51,6 +52,7 @@ export class Header {
           icon("?", "Keys (?)", showKeys),
         ),
       ),
+      strip,
       this.chips.node,
     );
   }

@@ -23,6 +23,8 @@ const keys = [
     help: "End the search",
     act: () => (store.set({ search: "" }, "replace"), stacks.focus()),
   },
+  { keys: ["n"], help: "Next match", act: () => stacks.step(1) },
+  { keys: ["N"], help: "Previous match", act: () => stacks.step(-1) },
   { keys: ["0"], help: "Reset the zoom", act: () => stacks.unzoom() },
   ...stacks.keys,
   { keys: ["←", "↑", "→", "↓"], help: "Move among boxes or rows" },

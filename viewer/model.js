@@ -65,9 +65,14 @@ export class Model {
     );
   }
 
-  /** Filters need stacks, which the page may lack for this event. */
+  /** Only a report can have one. @returns {import("quern/chips.js").Range | undefined} */
+  get range() {
+    return undefined;
+  }
+
+  /** By filters or by a range of time. Both need stacks, which the page may lack for this event. */
   get isFiltered() {
-    return this.filters.length > 0 && Boolean(this.stacks);
+    return (this.filters.length > 0 || this.range !== undefined) && Boolean(this.stacks);
   }
 
   /**
@@ -86,19 +91,32 @@ export class Model {
     return this.stacksOf(this.eventIndex);
   }
 
+  /** The table that has every event and thread, if any. @returns {import("quern/data.js").StackTable | undefined} */
+  get sharedTable() {
+    return (this.filters.length ? this.part("positions") : undefined) ?? this.part("stacks");
+  }
+
+  /** @param {import("quern/data.js").StackTable} table @param {number} [event] If it has only one. */
+  shapesOf(table, event) {
+    const name = event ?? (table.positions ? "positions" : "stacks");
+    const whole = this.keep(`shape ${name}`, [table.rise], () => shapeOf(table));
+    const { filters, data } = this;
+    return {
+      whole,
+      filtered: () =>
+        this.keep(`filtered ${name}`, [whole, filters], () => filterShape(whole, filters, data)),
+    };
+  }
+
   /** @param {number} event @returns {import("quern/stack_tree.js").Stacks | undefined} */
   stacksOf(event) {
-    const { view, filters, part } = this;
-    return this.keep(`stacks ${event}`, [view, filters], () => {
-      /** @type {import("quern/data.js").StackTable | undefined} */
-      const shared = (filters.length ? part("positions") : undefined) ?? part("stacks");
-      const table = shared ?? part(`stacks/${view}/${event}`);
+    const { view, filters, range } = this;
+    return this.keep(`stacks ${event}`, [view, filters, range], () => {
+      const shared = this.sharedTable;
+      const table = shared ?? this.part(`stacks/${view}/${event}`);
       if (!table) return undefined;
-      const owner = shared ? "all" : event;
-      const whole = this.keep(`shape ${owner}`, [table], () => shapeOf(table));
-      const shape = this.keep(`filtered ${owner}`, [whole, filters], () =>
-        filters.length ? filterShape(whole, filters, this.data) : whole,
-      );
+      const shapes = this.shapesOf(table, shared ? undefined : event);
+      const shape = filters.length || range ? shapes.filtered() : shapes.whole;
       return shared
         ? { table, shape, costs: table.costs[event], baseCosts: undefined, thread: view }
         : { table, shape, costs: table.costs[0], baseCosts: table.costs[1], thread: 0 };
@@ -131,7 +149,7 @@ export class Model {
     const { data, event, view } = this;
     if (!data.functions.name.length) return "The profile is empty";
     if (this.isFiltered && this.wholeCostsOf(this.eventIndex).total)
-      return "The filters leave nothing";
+      return this.filters.length ? "The filters leave nothing" : "This range of time has no cost";
     const owner = view ? `The thread ${data.report?.threads[view - 1]}` : "The profile";
     return `${owner} has no cost for ${event.name}`;
   }

@@ -18,6 +18,7 @@ export const TYPE = {
   class: 10,
 };
 
+/** @typedef {import("quern/data.js").Figures} Figures */
 /** In a comparison a stack is as wide as its larger side. @typedef {{cost: number, base: number, width: number}} Weight */
 /** @typedef {Record<keyof Weight, Float64Array>} Weights */
 
@@ -31,8 +32,8 @@ export const TYPE = {
  * @typedef {object} Stacks
  * @property {import("quern/data.js").StackTable} table
  * @property {Shape} shape
- * @property {number[]} costs A column of the table.
- * @property {number[] | undefined} baseCosts
+ * @property {Figures} costs A column of the table.
+ * @property {Figures | undefined} baseCosts
  * @property {number} thread 0 for all.
  */
 
@@ -57,7 +58,7 @@ export function shapeOf({ rise, frame, frames, step }) {
   return { count, parent, end, id, type, nodeOfRow, isFiltered: false };
 }
 
-/** @param {Stacks} stacks @param {number[] | undefined} column */
+/** @param {Stacks} stacks @param {Figures | undefined} column */
 export function selfByNode({ table, shape, thread }, column) {
   const sums = new Float64Array(shape.count);
   for (let row = 0; column && row < column.length; row++)
@@ -86,7 +87,7 @@ export class StackTree {
     /** So many stacks are left out for a negative cost. */
     this.negatives = 0;
 
-    /** @param {number[] | undefined} column */
+    /** @param {Figures | undefined} column */
     const selfOf = (column) => {
       const sums = selfByNode(stacks, column);
       for (let node = 0; column && node < shape.count; node++) {

@@ -8,12 +8,10 @@ import { MATCH_COLOR } from "quern/flame_paint.js";
 import { countText } from "quern/format.js";
 import { matchedText } from "quern/matches.js";
 import { below } from "quern/menu.js";
+import { paletteMenu } from "quern/palette_menu.js";
 import { TreeView } from "quern/tree.js";
 
 /** @typedef {import("quern/keys.js").Key} Key */
-
-/** @type {Record<string, string | undefined>} */
-const PALETTE_TITLES = { origin: "By origin", types: "By type", hot: "By name" };
 
 export class StacksPane {
   /** @param {import("quern/model.js").Model} model */
@@ -51,13 +49,7 @@ export class StacksPane {
       inverted: toggle("Flip", "Turn upside down (I)", () => this.flip("inverted")),
       heavy: toggle("Left-heavy", "Order by width (L)", () => this.flip("heavy")),
     };
-    this.colors = /** @type {HTMLSelectElement} */ (
-      element("select", {
-        "aria-label": "Colours",
-        title: "Colours",
-        change: () => model.store.set({ colors: this.colors.value }),
-      })
-    );
+    this.colors = paletteMenu(model);
     /** A report has such a button beside its selection. */
     this.actions = element(
       "button",
@@ -78,7 +70,7 @@ export class StacksPane {
       !model.data.report && this.actions,
       this.reset,
       options,
-      this.colors,
+      this.colors.node,
     );
     this.node = wrap("section.pane", this.toolbar, this.notes, this.flame.node, this.tree.node);
   }
@@ -86,8 +78,6 @@ export class StacksPane {
   /** @returns {Key[]} */
   get keys() {
     return [
-      { keys: ["n"], help: "Next match", act: () => this.step(1) },
-      { keys: ["N"], help: "Previous match", act: () => this.step(-1) },
       { keys: ["r"], help: "Reverse the stacks", act: () => this.flip("reverse") },
       { keys: ["i"], help: "Flip the flame graph", act: () => this.flip("inverted") },
       { keys: ["l"], help: "Left-heavy order", act: () => this.flip("heavy") },
@@ -153,15 +143,6 @@ export class StacksPane {
     fill(this.status, matchedText(this.model, search, root, isStepping ? root : zoomed) + place);
   }
 
-  showPalettes() {
-    const { palettes, paletteName, compares } = this.model;
-    this.model.keep("palettes", [String(palettes)], () =>
-      fill(this.colors, ...palettes.map((name) => new Option(PALETTE_TITLES[name] ?? name, name))),
-    );
-    if (this.colors.value !== paletteName) this.colors.value = paletteName;
-    this.colors.hidden = compares;
-  }
-
   update() {
     const { model } = this;
     const { state, tree, search } = model;
@@ -188,7 +169,7 @@ export class StacksPane {
     );
     this.foundIndex = this.found.indexOf(current);
 
-    this.showPalettes();
+    this.colors.show();
     this.toggles.reverse.show(state.reverse);
     this.toggles.inverted.show(state.inverted);
     this.toggles.heavy.show(state.heavy);

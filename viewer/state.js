@@ -27,6 +27,10 @@ const DEFAULTS = {
   group: "function",
   opened: "",
   closed: "",
+  time: "",
+  strip: "all",
+  lane: 0,
+  sight: "",
 };
 
 /**
@@ -35,16 +39,23 @@ const DEFAULTS = {
  * @type {Partial<Record<keyof State, (keyof State)[]>>}
  */
 const DEPENDS_ON = {
-  zoom: ["event", "thread", "filters", "reverse"],
-  callers: ["event", "thread", "filters", "fn"],
-  callees: ["event", "thread", "filters", "fn"],
+  zoom: ["event", "thread", "filters", "time", "reverse"],
+  callers: ["event", "thread", "filters", "time", "fn"],
+  callees: ["event", "thread", "filters", "time", "fn"],
   at: ["fn"],
-  row: ["fn", "at", "view", "thread", "filters"],
+  row: ["fn", "at", "view", "thread", "filters", "time"],
+  sight: ["time"],
   opened: ["group"],
   closed: ["group", "find", "fn"],
 };
 
-/** @typedef {"push" | "replace"} Entry Whether the back button undoes a change. */
+/**
+ * Whether the back button undoes a change. "later" is for the steps of a drag, of which only the
+ * last has to reach the address.
+ * @typedef {"push" | "replace" | "later"} Entry
+ */
+
+const LATER = 300;
 
 /** Some members of the state are lists of numbers. @param {string} list */
 export const numbersOf = (list) => (list.match(/\d+/g) ?? []).map(Number);
@@ -62,7 +73,9 @@ export class Store {
     this.state = this.fromAddress();
     /** @type {() => void} */
     this.onChange = () => {};
+    this.timer = 0;
     addEventListener("popstate", () => {
+      clearTimeout(this.timer);
       this.state = this.fromAddress();
       this.onChange();
     });
@@ -90,6 +103,14 @@ export class Store {
       .filter(([, causes]) => causes.some(differs))
       .map(([key]) => [key, DEFAULTS[/** @type {keyof State} */ (key)]]);
     this.state = { ...this.state, ...Object.fromEntries(anew), ...change };
+    clearTimeout(this.timer);
+    if (entry === "later") this.timer = setTimeout(() => this.record("replace"), LATER);
+    else this.record(entry);
+    this.onChange();
+  }
+
+  /** @param {"push" | "replace"} entry */
+  record(entry) {
     const query = new URLSearchParams();
     for (const [key, value] of Object.entries(this.state)) {
       if (value !== this.start[/** @type {keyof State} */ (key)]) query.set(key, String(value));
@@ -101,7 +122,6 @@ export class Store {
     } catch {
       // Safari and Firefox refuse many changes in a row, as when a key is held.
     }
-    this.onChange();
   }
 }
 

@@ -6,6 +6,13 @@ import { selfByNode, totalByNode } from "quern/stack_tree.js";
 /** @typedef {import("quern/stack_tree.js").Stacks} Stacks */
 /** @typedef {import("quern/data.js").Main} Main */
 
+/** @template Value @param {() => Value} make @returns {() => Value} Calls it when first asked. */
+function once(make) {
+  /** @type {Value | undefined} */
+  let value;
+  return () => (value ??= make());
+}
+
 /**
  * A stack counts once in the inclusive cost of each key that it has.
  * @param {Shape} shape @param {Float64Array} own By node.
@@ -42,7 +49,7 @@ export function sumByTable(shape, own, { functions, paths }, table) {
 
 /** @param {Stacks} stacks @param {Main} data @param {number} event @returns {import("quern/data.js").Costs} */
 export function costsOfStacks(stacks, data, event) {
-  /** @param {number[]} column */
+  /** @param {import("quern/data.js").Figures} column */
   const sumsOf = (column) => {
     const own = selfByNode(stacks, column);
     /** @param {import("quern/data.js").Table} table */
@@ -51,7 +58,19 @@ export function costsOfStacks(stacks, data, event) {
       return data.events[event].has_inclusive === false ? { ...sums, inclusive: sums.self } : sums;
     };
     const total = own.reduce((sum, cost) => sum + cost, 0);
-    return { ...by("function"), total, file: by("file"), object: by("object") };
+    const [file, object] = [once(() => by("file")), once(() => by("object"))];
+    return {
+      ...by("function"),
+      total,
+      get file() {
+        return file();
+      },
+      get object() {
+        return object();
+      },
+    };
   };
-  return { ...sumsOf(stacks.costs), base: stacks.baseCosts && sumsOf(stacks.baseCosts) };
+  return Object.assign(sumsOf(stacks.costs), {
+    base: stacks.baseCosts && sumsOf(stacks.baseCosts),
+  });
 }

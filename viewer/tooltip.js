@@ -74,16 +74,16 @@ function rowsOf(model, box, showsSelf) {
  * @param {number} x @param {number} y In the window.
  */
 export function showTooltip(model, box, showsSelf, x, y) {
+  showFigures([model.name(box.id), ...model.place(box.id)], rowsOf(model, box, showsSelf), x, y);
+}
+
+/** @param {string[]} titles @param {string[][]} rows @param {number} x @param {number} y In the window. */
+export function showFigures([name, ...places], rows, x, y) {
   fill(
     node,
-    wrap(".name", model.name(box.id)),
-    ...model.place(box.id).map((path) => wrap(".muted", path)),
-    wrap(
-      "table",
-      ...rowsOf(model, box, showsSelf).map((cells) =>
-        wrap("tr", ...cells.map((text) => wrap("td", text))),
-      ),
-    ),
+    wrap(".name", name),
+    ...places.map((path) => wrap(".muted", path)),
+    wrap("table", ...rows.map((cells) => wrap("tr", ...cells.map((text) => wrap("td", text))))),
   );
   node.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = node;

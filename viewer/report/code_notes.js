@@ -17,7 +17,10 @@ function whyNone(model, kind, entries) {
     const command = `quern annotate ${kind === "lines" ? "" : "--instructions "}--function NAME`;
     return `The page has ${kind} only for the functions that cost most. For others: ${command}`;
   }
-  if (model.isFiltered && inclusive[selected]) return "The filters leave nothing of this function.";
+  if (model.isFiltered && inclusive[selected])
+    return model.filters.length
+      ? "The filters leave nothing of this function."
+      : "This function has no cost in this range of time.";
   return view
     ? `The thread ${report.threads[view - 1]} has no cost in this function.`
     : "This function has no cost.";
@@ -50,7 +53,7 @@ export function codeNotes(model, kind, entries) {
       : `This function has no cost for ${model.event.name}.`,
     model.compares ? "These are the costs of the new side." : "",
     isSplit && !knowsPlaces
-      ? `The filters change this function's self cost, and how that falls on its ${kind} is an estimate.`
+      ? `This pane cannot follow ${model.range ? "a range of time" : "the filters"} exactly: how the function's self cost falls on its ${kind} is an estimate.`
       : "",
   ].filter(Boolean);
 }

@@ -31,11 +31,11 @@ function callsByNode(stacks) {
 /** @param {ReportModel} model @param {Stacks} stacks @returns {import("quern/data.js").Calls} */
 export function filteredCalls(model, stacks) {
   const { data } = model;
-  const own = callsByNode(stacks);
+  const own = stacks.table.countsCalls && callsByNode(stacks);
   const bound = model.tree?.isCut ? LOWER : EXACT;
   /** @param {import("quern/data.js").Table} table */
   const countsOf = (table) => ({
-    calls: sumByTable(stacks.shape, own, data, table).self,
+    calls: own ? sumByTable(stacks.shape, own, data, table).self : [],
     isBound: table === "function" ? [] : data.paths.map(() => bound),
     path: data.paths,
   });

@@ -298,6 +298,9 @@ export class FunctionTable {
     fill(
       this.notes,
       !!leftOut && wrap("span", `The ${countText(leftOut)} cheapest lines are left out.`),
+      grouping === "line" &&
+        Boolean(model.lines?.isBound?.some(Boolean)) &&
+        wrap("span", "~ marks a line whose share of what is left of its function is an estimate."),
     );
     this.showHeadings();
 

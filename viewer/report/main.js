@@ -16,18 +16,20 @@ import { ReportModel } from "quern/report/model.js";
 import { SandwichPane } from "quern/report/sandwich.js";
 import { Selection } from "quern/report/selection.js";
 import { Tabs } from "quern/report/tabs.js";
+import { ChartPane } from "quern/report/time/chart.js";
+import { Strip } from "quern/report/time/strip.js";
 import { StacksPane } from "quern/stacks.js";
 import { numbersOf, withMember } from "quern/state.js";
 
 const model = new ReportModel(await loadParts());
-const { store, report, data } = model;
+const { store, report, data, timeline } = model;
+const strip = timeline && new Strip(model, timeline);
 const table = new FunctionTable(model);
 const stacks = new StacksPane(model);
-const sandwich = new SandwichPane(model);
 const tabs = new Tabs(model, table.node, [
   { view: "flame", label: "Flame graph", pane: stacks },
   { view: "tree", label: "Tree", pane: stacks },
-  model.hasCalls && { view: "sandwich", label: "Sandwich", pane: sandwich },
+  model.hasCalls && { view: "sandwich", label: "Sandwich", pane: new SandwichPane(model) },
   model.hasCalls && { view: "calls", label: "Calls", pane: new CallsPane(model) },
   model.hasCalls && { view: "graph", label: "Call graph", pane: new GraphPane(model) },
   report.hasLines && { view: "source", label: "Source", pane: new CodePane(model, "lines") },
@@ -35,6 +37,11 @@ const tabs = new Tabs(model, table.node, [
     view: "instructions",
     label: "Instructions",
     pane: new CodePane(model, "instructions"),
+  },
+  timeline !== undefined && {
+    view: "chart",
+    label: "Flame chart",
+    pane: new ChartPane(model, timeline),
   },
 ]);
 
@@ -140,15 +147,14 @@ const keys = [
     help: "Search the stacks",
     act: () => (stacks.field.offsetParent || store.set({ view: "flame" }), stacks.field.select()),
   },
-  {
-    keys: ["0"],
-    help: "Reset the zoom",
-    act: () => (tabs.current.pane === sandwich ? sandwich : stacks).unzoom(),
-  },
+  { keys: ["n"], help: "Next match", act: () => tabs.current.pane.step?.(1) },
+  { keys: ["N"], help: "Previous match", act: () => tabs.current.pane.step?.(-1) },
+  { keys: ["0"], help: "Reset the zoom", act: () => tabs.current.pane.unzoom?.() },
   ...stacks.keys,
-  { keys: ["+", "-"], help: "Zoom the call graph" },
+  { keys: ["+", "-"], help: "Zoom the call graph or the flame chart" },
+  ...(strip?.keys ?? []),
 ];
-const header = new Header(model, keys, [moreEvents, threads.node, units.node]);
+const header = new Header(model, keys, [moreEvents, threads.node, units.node], strip?.node);
 const footer = wrap("footer");
 copyNameByKey(() => data.functions.name[subjectInUse().id]);
 
@@ -162,6 +168,7 @@ function legend() {
       ? "the page lacks the middle of the lightest stacks"
       : "the profile holds a call graph, not stacks";
   return [
+    strip?.legend,
     compares && model.state.percent && "Δ is a share of the base's total.",
     model.isEstimate
       ? `~ marks an estimate: ${whyEstimated}.`
@@ -181,6 +188,7 @@ store.onChange = () => {
   threads.show(model.view);
   units.show(model.state.percent ? "percent" : "absolute");
   fill(footer, ...legend());
+  strip?.update();
   tabs.arrange();
   table.update();
   selection.update();

@@ -3,6 +3,7 @@
 import { countText, shareText } from "quern/format.js";
 import { Model } from "quern/model.js";
 import { filteredCalls, filteredEdges, filteredLines } from "quern/report/filtered.js";
+import { Timeline } from "quern/report/time/timeline.js";
 import { numbersOf } from "quern/state.js";
 
 /** @typedef {"caller" | "callee"} End */
@@ -22,6 +23,19 @@ export class ReportModel extends Model {
   constructor(part) {
     super(part);
     this.report = /** @type {import("quern/data.js").Report} */ (this.data.report);
+    const moments = part("timeline");
+    this.timeline = moments ? new Timeline(moments, part(moments.table)) : undefined;
+  }
+
+  get range() {
+    return this.keep("range", [this.state.time], () => this.timeline?.rangeOf(this.state.time));
+  }
+
+  get sharedTable() {
+    const { timeline, range } = this;
+    return timeline && range
+      ? this.keep("table in range", [range], () => timeline.tableIn(range))
+      : super.sharedTable;
   }
 
   /** Until the reader chooses one, it is the function that changed most, or costs most. */
@@ -59,9 +73,9 @@ export class ReportModel extends Model {
     return values;
   }
 
-  /** Undefined unless filters are in force. */
+  /** Undefined unless filters or a range of time are in force. */
   get filteredStacks() {
-    return this.filters.length ? this.stacks : undefined;
+    return this.isFiltered ? this.stacks : undefined;
   }
 
   /** @returns {import("quern/data.js").Calls} */

@@ -123,7 +123,7 @@ export class Ranking {
         return { value, bound: lines?.isBound?.[index] ?? EXACT };
       }
       if (metric === "calls") {
-        const value = calls[kind].calls[index] - (calls.base?.[kind].calls[index] ?? 0);
+        const value = (calls[kind].calls[index] ?? 0) - (calls.base?.[kind].calls[index] ?? 0);
         return { value, bound: EXACT };
       }
       const [now, base] =

@@ -47,7 +47,9 @@ export class Selection {
   absenceText() {
     const { model } = this;
     if (model.isFiltered && model.wholeCostsOf(model.eventIndex).inclusive[model.selected])
-      return "The filters leave nothing of it";
+      return model.filters.length
+        ? "The filters leave nothing of it"
+        : "It has no cost in this range";
     return `It has no cost for ${model.event.name}${model.view ? " in this thread" : ""}`;
   }
 

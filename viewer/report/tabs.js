@@ -9,6 +9,8 @@ import { element, fill, toggle, wrap } from "quern/dom.js";
  * @property {() => void} focus
  * @property {HTMLInputElement} [field] For its search.
  * @property {() => void} [endSearch] If that is not in the address.
+ * @property {(direction: number) => void} [step] To another match.
+ * @property {() => void} [unzoom]
  * @property {import("quern/boxes.js").Box} [current]
  */
 

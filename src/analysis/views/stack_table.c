@@ -62,6 +62,11 @@ quern_error *stack_table_of_events(struct stack_table *table, const quern_profil
                     (struct table_row){stack_of[row.stack], thread_of ? thread_of[row.labels] : 0},
                     columns));
     }
+    for (size_t i = 0; profile->stacks.timeline.exists && i < profile->stacks.rows.count; i++) {
+        struct row row = profile->stacks.rows.items[i];
+        struct table_row key = {stack_of[row.stack], thread_of ? thread_of[row.labels] : 0};
+        TRY(array_push(&table->row_of, set_find(&table->rows, &key)));
+    }
     return NULL;
 }
 
@@ -119,7 +124,9 @@ static quern_error *cut_below(struct stack_table *cut, const struct stack_table 
 {
     SCOPED_ARENA(scratch);
     uint32_t *stack_of; ///< For one that goes, that of the last frame that stays.
+    uint32_t *row_of;
     bool *goes;
+    TRY(arena_new(&scratch, &row_of, whole->rows.count));
     TRY(arena_new(&scratch, &stack_of, tree_size(&whole->tree)));
     TRY(arena_new(&scratch, &goes, tree_size(&whole->tree)));
     for (uint32_t stack = 1; stack < tree_size(&whole->tree); stack++) {
@@ -141,7 +148,10 @@ static quern_error *cut_below(struct stack_table *cut, const struct stack_table 
             TRY(add_frame(cut, frame_at(whole, leaf), &row.stack));
         }
         TRY(add_row(cut, row, cost_row(&whole->costs, whole->width, i)));
+        row_of[i] = whole->row_of.count ? set_find(&cut->rows, &row) : NO_INDEX;
     }
+    for (const uint32_t *row = whole->row_of.items; cut->row_of.count < whole->row_of.count; row++)
+        TRY(array_push(&cut->row_of, *row == NO_INDEX ? NO_INDEX : row_of[*row]));
     return NULL;
 }
 
@@ -193,5 +203,6 @@ void stack_table_free(struct stack_table *table)
     tree_free(&table->tree);
     set_free(&table->rows);
     array_free(&table->costs);
+    array_free(&table->row_of);
     array_free(&table->is_cut_out);
 }

@@ -23,6 +23,7 @@ struct stack_table {
     size_t width;
     cost_array costs;       ///< A row each.
     ARRAY(bool) is_cut_out; ///< By function: some stack has lost a frame of it. Empty if none has.
+    index_array row_of;     ///< By row of a profile that has a timeline: its own, or NO_INDEX.
     bool is_estimate, has_types, has_positions;
     bool counts_calls; ///< In its last column.
 };

@@ -41,6 +41,7 @@ static inline bool page_has_one_table(const struct page *page)
     return page->profile->shape == SHAPE_STACKS && !page->comparison->sides[BASE];
 }
 
-/// Cuts the table to size, and writes it as a StackTable.
+/// Cuts the table to size, and writes it as a StackTable. Its `row_of` then has the rows as
+/// written.
 MUST_USE quern_error *page_stacks(const struct page *page, struct stack_table *table,
                                   size_t most_numbers, struct json_writer *json);

@@ -44,7 +44,10 @@ struct page_job {
     const struct page_plan *plan;
     uint32_t view, event;
     struct call_graph *calls; ///< Of the view.
-    struct json_writer json;  ///< For the part that is being written.
+    /// The `row_of` of a table of stacks, which its job gives and that of the timeline takes.
+    index_array *table_rows;
+    const char *table_name;
+    struct json_writer json; ///< For the part that is being written.
     struct output parts;
     struct warnings warnings;
 };
@@ -55,5 +58,7 @@ MUST_USE quern_error *page_write_costs(struct page_job *job);
 MUST_USE quern_error *page_write_lines(struct page_job *job);
 /// The part "positions", if it fits.
 MUST_USE quern_error *page_write_positions(struct page_job *job);
+/// The part Timeline, if it fits.
+MUST_USE quern_error *page_write_timeline(struct page_job *job);
 /// The part Listings, and for view 0 the part Code.
 MUST_USE quern_error *page_write_listings(struct page_job *job);

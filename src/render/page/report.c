@@ -12,6 +12,7 @@
 struct writer {
     struct page_plan plan;
     ARRAY(struct call_graph) calls; ///< By view.
+    index_array stack_rows, position_rows;
     ARRAY(struct page_job) jobs;
     struct output parts;
 };
@@ -31,6 +32,8 @@ static void writer_free(struct writer *writer)
     for (size_t view = 0; view < writer->calls.count; view++)
         call_graph_free(&writer->calls.items[view]);
     array_free(&writer->calls);
+    array_free(&writer->stack_rows);
+    array_free(&writer->position_rows);
     page_plan_free(&writer->plan);
     output_discard(&writer->parts);
 }
@@ -78,6 +81,7 @@ static quern_error *write_all_stacks(struct page_job *job)
     SCOPED(stack_table_free) struct stack_table table = {0};
     TRY(stack_table_of_events(&table, plan->page.profile, plan->view_of));
     TRY(page_stacks(&plan->page, &table, STACKS_BUDGET, &job->json));
+    TRY(array_append(job->table_rows, &table.row_of));
     return page_add_part(&job->parts, &job->json, "stacks");
 }
 
@@ -112,9 +116,11 @@ static quern_error *list_stacks(struct writer *writer)
     TRY(array_resize(&writer->calls, plan->threads.count + 1));
     bool has_one_table = page_has_one_table(&plan->page);
     if (has_one_table)
-        TRY(array_push(&writer->jobs, (struct page_job){write_all_stacks, plan}));
+        TRY(array_push(&writer->jobs, (struct page_job){write_all_stacks, plan,
+                                                        .table_rows = &writer->stack_rows}));
     if (!plan->page.comparison->sides[BASE])
-        TRY(array_push(&writer->jobs, (struct page_job){page_write_positions, plan}));
+        TRY(array_push(&writer->jobs, (struct page_job){page_write_positions, plan,
+                                                        .table_rows = &writer->position_rows}));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
         for (uint32_t event = 0; !has_one_table && event < event_count(plan->page.profile); event++)
             if (plan->has_all_trees || event == plan->settings->event)
@@ -128,9 +134,22 @@ static quern_error *list_stacks(struct writer *writer)
     return array_push(&writer->jobs, (struct page_job){write_main, plan});
 }
 
-/// These need the call graphs.
+static quern_error *list_timeline(struct writer *writer)
+{
+    const struct timeline *timeline = &writer->plan.page.profile->stacks.timeline;
+    bool has_positions = writer->position_rows.count && !timeline->lacks_lines;
+    struct page_job job = {page_write_timeline, &writer->plan,
+                           .table_rows =
+                               has_positions ? &writer->position_rows : &writer->stack_rows,
+                           .table_name = has_positions ? "positions" : "stacks"};
+    return job.table_rows->count && timeline->from < timeline->to ? array_push(&writer->jobs, job)
+                                                                  : NULL;
+}
+
+/// These need the call graphs, or the stacks.
 static quern_error *list_tables(struct writer *writer)
 {
+    TRY(list_timeline(writer));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
         struct page_job job = {page_write_costs, &writer->plan, view,
                                .calls = &writer->calls.items[view]};

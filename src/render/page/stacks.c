@@ -66,6 +66,19 @@ static quern_error *write_positions(const struct page *page, const struct stack_
     return NULL;
 }
 
+static quern_error *renumber_rows(struct stack_table *table, const struct table_order *order)
+{
+    SCOPED_ARENA(scratch);
+    uint32_t *place_of;
+    TRY(arena_new(&scratch, &place_of, order->rows.count));
+    for (uint32_t place = 0; place < order->rows.count; place++)
+        place_of[order->rows.items[place]] = place;
+    for (size_t i = 0; i < table->row_of.count; i++)
+        if (table->row_of.items[i] != NO_INDEX)
+            table->row_of.items[i] = place_of[table->row_of.items[i]];
+    return NULL;
+}
+
 quern_error *page_stacks(const struct page *page, struct stack_table *table, size_t most_numbers,
                          struct json_writer *json)
 {
@@ -101,5 +114,5 @@ quern_error *page_stacks(const struct page *page, struct stack_table *table, siz
             json_int_item(json, page->page_id[function]);
     json_close(json);
     json_close(json);
-    return NULL;
+    return renumber_rows(table, &order);
 }

@@ -1,0 +1,183 @@
+// The pane that shows a thread's stacks in the order of their times.
+
+import { element, fill, searchField, selector, wrap } from "quern/dom.js";
+import { countText } from "quern/format.js";
+import { paletteMenu } from "quern/palette_menu.js";
+import { ChartView } from "quern/report/time/chart_view.js";
+import { Lane } from "quern/report/time/lane.js";
+import { edgeText } from "quern/report/time/times.js";
+import { treeNotes } from "quern/stacks.js";
+import { numbersOf } from "quern/state.js";
+
+/** In nanoseconds. */
+const SHORTEST_SIGHT = 10;
+
+export class ChartPane {
+  /** @param {import("quern/report/model.js").ReportModel} model @param {import("quern/report/time/timeline.js").Timeline} timeline */
+  constructor(model, timeline) {
+    const { store } = model;
+    this.model = model;
+    this.timeline = timeline;
+    this.view = new ChartView(model, (from, to, entry) => this.look(from, to, entry));
+    /** The longest first. @type {ReturnType<Lane["find"]>} */
+    this.found = [];
+    this.foundIndex = -1;
+    this.field = searchField("Search (regular expression)", (search) =>
+      store.set({ search }, "replace"),
+    );
+    this.field.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.step(event.shiftKey ? -1 : 1);
+    });
+    /** @param {string} label @param {string} title @param {() => void} click */
+    const button = (label, title, click) => element("button", { title, click }, label);
+    this.steps = wrap(
+      "span.group",
+      button("‹", "Previous match (Shift+N)", () => this.step(-1)),
+      button("›", "Next match (N)", () => this.step(1)),
+    );
+    this.status = element("span.status", { role: "status" });
+    this.threads = selector("Of", model.report.threads, (index) => store.set({ lane: index + 1 }));
+    this.zoomed = wrap(
+      "span.group",
+      button("Use as range", "Make what is in sight the range of every pane", () =>
+        this.useAsRange(),
+      ),
+      button("Reset zoom", "Show all (0)", () => this.unzoom()),
+    );
+    this.colors = paletteMenu(model);
+    this.notes = wrap(".notes");
+    const zoom = wrap(
+      "span.group",
+      button("−", "Zoom out (-)", () => this.view.zoom(0.5)),
+      button("+", "Zoom in (+), or turn the wheel with Ctrl, or click a box twice", () =>
+        this.view.zoom(2),
+      ),
+    );
+    this.node = wrap(
+      "section.pane",
+      wrap(
+        ".toolbar",
+        this.field,
+        this.steps,
+        this.status,
+        wrap("span.gap"),
+        this.threads.node,
+        this.zoomed,
+        zoom,
+        this.colors.node,
+      ),
+      this.notes,
+      this.view.axis,
+      this.view.node,
+    );
+  }
+
+  focus() {
+    this.view.node.focus();
+  }
+
+  /** What the range leaves of the time. */
+  get bounds() {
+    const { range } = this.model;
+    return [range?.from ?? this.timeline.from, Math.min(range?.to ?? Infinity, this.timeline.to)];
+  }
+
+  /** Moved into the bounds. @param {number} from @param {number} to */
+  fitted(from, to) {
+    const [first, last] = this.bounds;
+    const length = Math.min(Math.max(Math.round(to - from), SHORTEST_SIGHT), last - first);
+    const start = Math.max(Math.min(Math.round(from), last - length), first);
+    return [start, start + length];
+  }
+
+  get sight() {
+    const [from, to] = numbersOf(this.model.state.sight);
+    return from < to ? this.fitted(from, to) : this.bounds;
+  }
+
+  /** @param {number} from @param {number} to @param {import("quern/state.js").Entry} entry */
+  look(from, to, entry) {
+    const sight = this.fitted(from, to).join("_");
+    this.model.store.set({ sight: sight === this.bounds.join("_") ? "" : sight }, entry);
+  }
+
+  unzoom() {
+    this.foundIndex = -1;
+    this.model.store.set({ sight: "" });
+  }
+
+  useAsRange() {
+    const [from, to] = this.sight;
+    this.model.store.set({ time: this.timeline.textOf(from, to) });
+  }
+
+  /** @param {number} direction */
+  step(direction) {
+    const count = this.found.length;
+    if (!count) return;
+    this.foundIndex =
+      (Math.max(this.foundIndex, direction < 0 ? 0 : -1) + direction + count) % count;
+    const { start, end, depth } = this.found[this.foundIndex];
+    const margin = (end - start) / 4;
+    this.look(start - margin, end + margin, "replace");
+    this.view.reveal(depth);
+  }
+
+  /** That of the whole page, or else the reader's choice here, or else the hottest in the range. */
+  get thread() {
+    const { view, state, report, stacks } = this.model;
+    if (view || !report.threads.length || !stacks) return view;
+    if (state.lane - 1 in report.threads) return state.lane;
+    return this.model.keep("hottest thread", [stacks], () => {
+      const sums = new Float64Array(report.threads.length + 1);
+      stacks.costs.forEach(
+        (cost, row) => (sums[stacks.table.thread[row]] += stacks.shape.nodeOfRow[row] && cost),
+      );
+      return sums.indexOf(Math.max(...sums.slice(1)), 1);
+    });
+  }
+
+  /** @param {Lane} lane */
+  showSearch(lane) {
+    const { model, bounds } = this;
+    const { search, state } = model;
+    const found = model.keep("found in chart", [lane, search], () =>
+      (search ? lane.find(search.matches) : [])
+        .filter(({ start, end }) => end >= bounds[0] && start < bounds[1])
+        .sort((a, b) => b.end - b.start - (a.end - a.start)),
+    );
+    if (found !== this.found) [this.found, this.foundIndex] = [found, -1];
+    if (this.field.value !== state.search) this.field.value = state.search;
+    this.steps.hidden = !found.length;
+    const place = this.foundIndex >= 0 ? `${this.foundIndex + 1} of ` : "";
+    const text = `${place}${countText(found.length)} match${found.length === 1 ? "" : "es"}`;
+    fill(this.status, search ? text : state.search.trim() && "That is no regular expression");
+  }
+
+  update() {
+    const { model, timeline, thread } = this;
+    const lane = model.keep(
+      "lane",
+      [thread, model.eventIndex, model.filters],
+      () => new Lane(model, timeline, thread),
+    );
+    const [from, to] = this.sight;
+    this.showSearch(lane);
+    this.colors.show();
+    this.threads.node.hidden = model.view > 0 || !thread;
+    this.threads.show(thread - 1);
+    this.zoomed.hidden = !model.state.sight;
+    const isIdle = !(lane.starts[lane.indexAt(from)] < to);
+    fill(
+      this.notes,
+      isIdle && wrap("span", `This thread has no cost for ${model.event.name} in this time.`),
+      timeline.slice > 0 &&
+        wrap(
+          "span",
+          `This pane cannot show single calls or samples: within each slice of ${edgeText(timeline.slice)}, the stacks are sums, in no order. Write the page with --time for a shorter range.`,
+        ),
+      ...treeNotes(model, false),
+    );
+    this.view.show({ lane, from, to, found: this.found, isSummed: timeline.slice > 0 });
+  }
+}

@@ -1,0 +1,129 @@
+// The moments of the profile, and the costs that a range of time has of them.
+
+import { edgeText, parseRange } from "quern/report/time/times.js";
+
+/** @typedef {import("quern/chips.js").Range} Range */
+/** @typedef {import("quern/data.js").StackTable} StackTable */
+
+const SECOND = 1e9;
+
+export class Timeline {
+  /** @param {import("quern/data.js").Moments} moments @param {StackTable} table */
+  constructor(moments, table) {
+    const { gap, length, rowStep, slice } = moments;
+    this.table = table;
+    this.count = gap.length;
+    /** In nanoseconds, like all times that leave this class. */
+    this.from = moments.from;
+    this.to = moments.to;
+    this.end = moments.end;
+    this.slice = slice;
+    this.frequency = moments.frequency;
+    this.calls = moments.calls;
+    this.excess = moments.excess;
+    /** In ticks. */
+    this.lengths = length;
+    this.times = new Float64Array(this.count);
+    this.rows = new Int32Array(this.count);
+    for (let i = 0, time = 0; i < this.count; i++) {
+      this.times[i] = time += gap[i];
+      this.rows[i] = rowStep[i] + (slice && i ? this.rows[i - 1] : 0);
+      time += length[i];
+    }
+  }
+
+  /** The first tick that is not before a time. @param {number} time */
+  ticksOf(time) {
+    if (time === Infinity) return time;
+    const second = BigInt(SECOND);
+    return Number((BigInt(time) * BigInt(this.frequency) + second - 1n) / second);
+  }
+
+  /** @param {number} moment */
+  timeOf(moment) {
+    return this.times[moment] * (SECOND / this.frequency);
+  }
+
+  /** @param {number} moment @param {number} event */
+  costOf(moment, event) {
+    return this.excess[event][moment] + this.lengths[moment];
+  }
+
+  /** Its view, which is 0 where threads are not told apart. @param {number} moment */
+  threadOf(moment) {
+    return this.table.thread[this.rows[moment]];
+  }
+
+  /** For the address. It is "" for all of the time. @param {number} from @param {number} to */
+  textOf(from, to) {
+    const [first, last] = [Math.max(from, this.from), Math.min(to, this.to)];
+    if (first === this.from && last === this.to) return "";
+    return `${edgeText(first)}..${last === this.end ? "" : edgeText(last)}`;
+  }
+
+  /** It grows to whole slices, whose sums are exact. @param {string} text @returns {Range | undefined} */
+  rangeOf(text) {
+    const edges = parseRange(text, this.end);
+    if (!edges) return undefined;
+    const step = this.slice || 1;
+    const from = Math.max(Math.floor(edges[0] / step) * step, this.from);
+    const to = Math.min(Math.ceil(edges[1] / step) * step, this.to);
+    const whole = this.textOf(from, to);
+    return from < to && whole
+      ? { from, to: to === this.to ? Infinity : to, text: whole }
+      : undefined;
+  }
+
+  /** The table with only the costs of a range. @param {Range} range @returns {StackTable} */
+  tableIn(range) {
+    const { table, times, lengths, rows, excess } = this;
+    // The first slice may start before the page does.
+    const from = range.from === this.from ? 0 : this.ticksOf(range.from);
+    const to = this.ticksOf(range.to);
+    const costs = table.costs.map(() => new Float64Array(table.step.length));
+    for (let i = 0; i < this.count; i++) {
+      const [time, length] = [times[i], lengths[i]];
+      const begins = time >= from && time < to;
+      const part = Math.min(time + length, to) - Math.max(time, from);
+      if (!begins && part <= 0) continue;
+      for (let event = 0; event < excess.length; event++) {
+        const cost = excess[event][i] + length;
+        costs[event][rows[i]] += part < length ? Math.round((cost / length) * part) : cost;
+      }
+      if (begins && table.countsCalls) costs[excess.length][rows[i]] += this.calls[i];
+    }
+    return { ...table, costs };
+  }
+
+  /**
+   * How long each moment is drawn. A sample lasts its weight if that is a time, and else the median
+   * distance between the samples of its thread.
+   * @param {number} event @param {import("quern/data.js").EventInfo} info
+   */
+  durationsOf(event, { nanoseconds, scale }) {
+    const durations = new Float64Array(this.count).fill(this.slice);
+    const tick = SECOND / this.frequency;
+    for (let first = 0, end = 0; !this.slice && first < this.count; first = end) {
+      while (end < this.count && this.threadOf(end) === this.threadOf(first)) end++;
+      const usual = nanoseconds ? 0 : this.medianDistance(event, first, end);
+      for (let i = first; i < end; i++) {
+        const weight = (this.costOf(i, event) * nanoseconds) / 10 ** scale;
+        durations[i] = this.lengths[i] * tick || weight || (this.costOf(i, event) && usual);
+      }
+    }
+    return durations;
+  }
+
+  /** @param {number} event @param {number} first @param {number} end */
+  medianDistance(event, first, end) {
+    const distances = [];
+    for (let i = first, last = NaN; i < end; i++) {
+      if (!this.costOf(i, event)) continue;
+      if (this.timeOf(i) > last) distances.push(this.timeOf(i) - last);
+      last = this.timeOf(i);
+    }
+    return (
+      Float64Array.from(distances).sort()[distances.length >> 1] ?? (this.to - this.from) / 1000
+    );
+  }
+}
