@@ -91,7 +91,10 @@
  * threads and then of their times. A moment is a sample, a stretch of time in which a span was the
  * innermost, or the sum of a row in a slice. Times count from the start of the recording.
  * @typedef {object} Moments
- * @property {"stacks" | "positions"} table The part whose rows they refer to.
+ * @property {number[]} [stackRows] If so, they refer to the rows of "positions", and this has the row
+ *   of "stacks" for each of those. Else they refer to the rows of "stacks".
+ * @property {{function: number[], thread: number[]}} [sums] If so, they refer to these rows instead,
+ *   and the inclusive costs follow the self costs in `excess`.
  * @property {number} frequency Ticks per second.
  * @property {number} from In nanoseconds, like the next three. The page covers from here
  * @property {number} to to here.

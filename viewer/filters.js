@@ -7,7 +7,6 @@ import { TYPE } from "quern/stack_tree.js";
 /** @typedef {import("quern/stack_tree.js").Shape} Shape */
 /** @typedef {keyof typeof KINDS} Kind */
 /** @typedef {ReturnType<typeof makeFilter>} Filter */
-/** @typedef {ReturnType<typeof filterShape>} FilteredShape */
 
 const [FOCUS, IGNORE, HIDE, SHOW_FROM, FOLD] = [1, 2, 4, 8, 16];
 
@@ -91,7 +90,7 @@ function effectsByFunction(filters, data) {
 /**
  * Takes nodes out of a tree, and gives their rows and children to the callers. Siblings may then have
  * the same function, which boxes and sums put together anyway.
- * @param {Shape} whole @param {Filter[]} filters @param {Main} data
+ * @param {Shape} whole @param {Filter[]} filters @param {Main} data @returns {Shape}
  */
 export function filterShape(whole, filters, data) {
   const effects = effectsByFunction(filters, data);
@@ -127,12 +126,9 @@ export function filterShape(whole, filters, data) {
     (seen[old] & (wanted | IGNORE)) === wanted ? nodeOf[old] : 0,
   );
   return {
-    ...{ count, parent, end, id, type, nodeOfRow, isFiltered: filters.length > 0 },
-    /** A row's calls go with its last frame. @param {number} row */
+    ...{ count, parent, end, id, type, nodeOfRow, isFiltered: true },
     keepsCalls: (row) => origin[nodeOfRow[row]] === whole.nodeOfRow[row],
-    /** The table's node that has the line of a row's cost. @param {number} row */
     payerOf: (row) => payer[whole.nodeOfRow[row]],
-    /** The table's node that has the line of the call to a node. @param {number} node */
     siteOf: (node) => payer[whole.parent[origin[node]]],
   };
 }

@@ -18,6 +18,8 @@ export class Model {
     this.store = new Store(this.data.start);
     /** @type {Map<string, {key: unknown[], value: any}>} */
     this.kept = new Map();
+    /** By a column that a table shares with its ranges of time. @type {Map<number[], import("quern/stack_tree.js").Shape>} */
+    this.shapes = new Map();
     /** @type {Map<number, import("quern/labels.js").Name>} */
     this.names = new Map();
   }
@@ -91,32 +93,39 @@ export class Model {
     return this.stacksOf(this.eventIndex);
   }
 
-  /** The table that has every event and thread, if any. @returns {import("quern/data.js").StackTable | undefined} */
-  get sharedTable() {
-    return (this.filters.length ? this.part("positions") : undefined) ?? this.part("stacks");
+  /**
+   * The table that has every event and thread, if any. A call graph has one only with positions.
+   * @param {boolean} wantsPositions @returns {import("quern/data.js").StackTable | undefined}
+   */
+  sharedTable(wantsPositions) {
+    const plain = this.part("stacks");
+    return ((wantsPositions || !plain) && this.filters.length && this.part("positions")) || plain;
   }
 
-  /** @param {import("quern/data.js").StackTable} table @param {number} [event] If it has only one. */
-  shapesOf(table, event) {
-    const name = event ?? (table.positions ? "positions" : "stacks");
-    const whole = this.keep(`shape ${name}`, [table.rise], () => shapeOf(table));
+  /** Without the filters. @param {import("quern/data.js").StackTable} table */
+  wholeShapeOf(table) {
+    const whole = this.shapes.get(table.rise) ?? shapeOf(table);
+    this.shapes.set(table.rise, whole);
+    return whole;
+  }
+
+  /** @param {import("quern/data.js").StackTable} table @param {number | string} user Each keeps its last. */
+  shapeOf(table, user) {
     const { filters, data } = this;
-    return {
-      whole,
-      filtered: () =>
-        this.keep(`filtered ${name}`, [whole, filters], () => filterShape(whole, filters, data)),
-    };
+    const whole = this.wholeShapeOf(table);
+    return filters.length
+      ? this.keep(`shape for ${user}`, [whole, filters], () => filterShape(whole, filters, data))
+      : whole;
   }
 
   /** @param {number} event @returns {import("quern/stack_tree.js").Stacks | undefined} */
-  stacksOf(event) {
+  stacksOf(event, wantsPositions = false) {
     const { view, filters, range } = this;
-    return this.keep(`stacks ${event}`, [view, filters, range], () => {
-      const shared = this.sharedTable;
+    return this.keep(`stacks ${event} ${wantsPositions}`, [view, filters, range], () => {
+      const shared = this.sharedTable(wantsPositions);
       const table = shared ?? this.part(`stacks/${view}/${event}`);
       if (!table) return undefined;
-      const shapes = this.shapesOf(table, shared ? undefined : event);
-      const shape = filters.length || range ? shapes.filtered() : shapes.whole;
+      const shape = this.shapeOf(table, shared ? `all events ${Boolean(table.positions)}` : event);
       return shared
         ? { table, shape, costs: table.costs[event], baseCosts: undefined, thread: view }
         : { table, shape, costs: table.costs[0], baseCosts: table.costs[1], thread: 0 };
@@ -163,6 +172,13 @@ export class Model {
           choosesStacks && [...(tree?.cutOut ?? [])].some((id) => matches(id, data)),
       ),
     );
+  }
+
+  /** Of its stacks. */
+  get whyEstimated() {
+    return this.range
+      ? "The page has too many stacks to follow a range of time with them, so each function's self cost in the range is shared among its stacks as in the whole recording."
+      : "The profile holds a call graph, not stacks.";
   }
 
   /** Of all costs. */
@@ -226,10 +242,10 @@ export class Model {
     return this.filters.some(({ hides }) => hides) && this.tree?.isCut ? LOWER : EXACT;
   }
 
-  /** Of its inclusive cost. @param {number} id */
-  functionBound(id) {
-    if (!this.isFiltered) return this.data.functions.isBound[id];
-    return this.tree?.cutOut.has(id) ? LOWER : EXACT;
+  /** Of a function's inclusive cost. @returns {(id: number) => number} */
+  get functionBound() {
+    const cutOut = this.isFiltered ? this.tree?.cutOut : undefined;
+    return (id) => (!cutOut ? this.data.functions.isBound[id] : cutOut.has(id) ? LOWER : EXACT);
   }
 
   /** @param {number} id */

@@ -55,7 +55,15 @@ export function shapeOf({ rise, frame, frames, step }) {
   /** 0 for a row that a filter drops. */
   const nodeOfRow = new Int32Array(step.length);
   for (let row = 0, node = 0; row < step.length; row++) nodeOfRow[row] = node += step[row];
-  return { count, parent, end, id, type, nodeOfRow, isFiltered: false };
+  return {
+    ...{ count, parent, end, id, type, nodeOfRow, isFiltered: false },
+    /** A row's calls go with its last frame, which a filter may take. @type {(row: number) => boolean} */
+    keepsCalls: () => true,
+    /** The table's node that has the line of a row's cost. @param {number} row */
+    payerOf: (row) => nodeOfRow[row],
+    /** The table's node that has the line of the call to a node. @param {number} node */
+    siteOf: (node) => parent[node],
+  };
 }
 
 /** @param {Stacks} stacks @param {Figures | undefined} column */

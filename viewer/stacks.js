@@ -227,7 +227,7 @@ export function treeNotes(model, isFlame) {
       wrap(
         "span",
         wrap("b.badge", "Estimate"),
-        "The profile holds a call graph, not stacks.",
+        model.whyEstimated,
         !event.filter && !model.isFiltered && " The total and all self costs are exact.",
       ),
     palette.legend.length > 0 &&

@@ -38,6 +38,7 @@ static quern_error *measure(struct passes *passes)
     TRY(read_pass(passes, &first, NULL));
     if (!first.has_begun || first.has_stopped)
         return NULL;
+    clock->moments = first.moments;
     if (first.has_end)
         clock_reach(clock, first.end);
     return clock_begin(clock, first.start, first.frequency);

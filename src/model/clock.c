@@ -2,7 +2,7 @@
 
 #include "model/remap.h"
 
-enum { MOST_SINGLE_MOMENTS = 1 << 20 };
+enum { MOST_SINGLE_MOMENTS = 400000, MOST_FORESEEN_SLICES = 500 };
 
 static int64_t length_of(const struct clock *clock)
 {
@@ -14,6 +14,18 @@ static quern_error *resolve(const struct clock *clock, intervals *kept)
     const time_ranges *ranges = &clock->settings->ranges;
     return ranges->count ? time_ranges_resolve(ranges, length_of(clock), clock->frequency, kept)
                          : array_push(kept, (struct interval){0, INT64_MAX});
+}
+
+/// Where single moments are sure to be too many, this saves slicing them again and again.
+static quern_error *foresee_slices(struct clock *clock)
+{
+    struct interval extent;
+    int64_t end;
+    TRY(clock_kept_extent(clock, &extent, &end));
+    if ((int128)clock->moments * (extent.to - extent.from) > (int128)4 * MOST_SINGLE_MOMENTS * end)
+        clock->profile->stacks.timeline.slicing =
+            round_slicing(extent.to - extent.from, MOST_FORESEEN_SLICES);
+    return NULL;
 }
 
 quern_error *clock_begin(struct clock *clock, int128 start, uint64_t frequency)
@@ -38,7 +50,8 @@ quern_error *clock_begin(struct clock *clock, int128 start, uint64_t frequency)
             .frequency = frequency,
             .most_moments = settings->timeline == TIMELINE_IF_ANY ? MOST_SINGLE_MOMENTS : 0,
             .slicing = settings->slicing};
-    return resolve(clock, &clock->kept);
+    TRY(resolve(clock, &clock->kept));
+    return settings->timeline == TIMELINE_IF_ANY && frequency ? foresee_slices(clock) : NULL;
 }
 
 quern_error *clock_stop(struct clock *clock, const char *refusal)

@@ -33,6 +33,7 @@ struct clock {
     bool has_begun, has_end, has_stopped;
     int128 start, end;
     uint64_t frequency;
+    uint64_t moments; ///< About how many there will be, if a first pass has counted them.
     intervals kept;
 };
 

@@ -2,7 +2,8 @@
 
 #include "model/profile.h"
 
-enum { MOST_FIRST_SLICES = 2000, FEWEST_SLICES_WHILE_READING = 200 };
+enum { MAX_COLUMNS = 2 * MAX_EVENTS };
+enum { MOST_FIRST_SLICES = 2000, FEWEST_SLICES_WHILE_READING = 100 };
 
 static int64_t saturate(int128 value)
 {
@@ -58,16 +59,41 @@ static quern_error *add_single(struct timeline *timeline, size_t width, struct m
     return costs_add(sums, costs, width);
 }
 
-static quern_error *add_to_slice(struct timeline *timeline, size_t width, int64_t slice,
-                                 struct moment moment, const int64_t *costs)
+static void find_slice(struct timeline *timeline, int64_t time)
 {
-    struct timeline_cell cell = {slice, moment.row};
+    const struct slicing *slicing = &timeline->slicing;
+    if (time >= timeline->recent_from && time < timeline->recent_to)
+        return;
+    int64_t slice = slice_at(slicing, nanoseconds_of(time, timeline->frequency));
+    timeline->recent_slice = slice;
+    timeline->recent_from = ticks_of(slice_start(slicing, slice), timeline->frequency);
+    timeline->recent_to = slice < slicing->last
+                              ? ticks_of(slice_start(slicing, slice + 1), timeline->frequency)
+                              : INT64_MAX;
+}
+
+static quern_error *find_cell(struct timeline *timeline, uint32_t row, uint32_t *id)
+{
+    struct timeline_cell cell = {timeline->recent_slice, row};
+    if (row >= timeline->recent_cells.count)
+        TRY(array_resize(&timeline->recent_cells, (size_t)row + 1));
+    uint32_t *recent = &timeline->recent_cells.items[row];
+    if (*recent && timeline->moments.items[*recent - 1].time == timeline->recent_from)
+        *id = *recent - 1;
+    else
+        TRY(set_intern(&timeline->cells, &cell, id));
+    *recent = *id + 1;
+    return NULL;
+}
+
+static quern_error *add_to_slice(struct timeline *timeline, size_t width, struct moment moment,
+                                 const int64_t *costs)
+{
     uint32_t id;
-    TRY(set_intern(&timeline->cells, &cell, &id));
-    if (id == timeline->moments.count) {
-        int64_t time = ticks_of(slice_start(&timeline->slicing, slice), timeline->frequency);
-        return append(timeline, width, (struct moment){time, 0, moment.row, moment.calls}, costs);
-    }
+    TRY(find_cell(timeline, moment.row, &id));
+    if (id == timeline->moments.count)
+        return append(timeline, width,
+                      (struct moment){timeline->recent_from, 0, moment.row, moment.calls}, costs);
     uint32_t *calls = &timeline->moments.items[id].calls;
     if (__builtin_add_overflow(*calls, moment.calls, calls))
         return error_overflow();
@@ -78,12 +104,8 @@ static quern_error *add_to_slice(struct timeline *timeline, size_t width, int64_
 static quern_error *add_first_part(struct timeline *timeline, size_t width, struct moment *moment,
                                    int64_t *costs)
 {
-    const struct slicing *slicing = &timeline->slicing;
-    int64_t slice = slice_at(slicing, nanoseconds_of(moment->time, timeline->frequency)),
-            length = moment->length, part[MAX_EVENTS];
-    if (length && slice < slicing->last)
-        length = MIN(length,
-                     ticks_of(slice_start(slicing, slice + 1), timeline->frequency) - moment->time);
+    find_slice(timeline, moment->time);
+    int64_t length = MIN(moment->length, timeline->recent_to - moment->time), part[MAX_COLUMNS];
     length = length > 0 ? length : moment->length;
     for (size_t event = 0; event < width; event++) {
         part[event] = length == moment->length
@@ -91,7 +113,7 @@ static quern_error *add_first_part(struct timeline *timeline, size_t width, stru
                           : (int64_t)scale_rounded(costs[event], length, moment->length);
         costs[event] -= part[event];
     }
-    TRY(add_to_slice(timeline, width, slice, *moment, part));
+    TRY(add_to_slice(timeline, width, *moment, part));
     *moment = (struct moment){moment->time + length, moment->length - length, moment->row};
     return NULL;
 }
@@ -113,7 +135,12 @@ quern_error *timeline_add(struct timeline *timeline, size_t width, struct moment
         TRY(add_single(timeline, width, moment, costs));
         return keep_within_limit(timeline, width);
     }
-    int64_t rest[MAX_EVENTS];
+    find_slice(timeline, moment.time);
+    if (moment.length <= timeline->recent_to - moment.time) {
+        TRY(add_to_slice(timeline, width, moment, costs));
+        return keep_within_limit(timeline, width);
+    }
+    int64_t rest[MAX_COLUMNS];
     memcpy(rest, costs, width * sizeof *costs);
     do {
         TRY(add_first_part(timeline, width, &moment, rest));
@@ -173,6 +200,16 @@ quern_error *timeline_merge(struct timeline *into, const struct timeline *from, 
     return NULL;
 }
 
+void timeline_renumber(struct timeline *timeline, const uint32_t *new_rows)
+{
+    for (size_t i = 0; i < timeline->moments.count; i++)
+        timeline->moments.items[i].row = new_rows[timeline->moments.items[i].row];
+    for (size_t i = 0; i < timeline->cells.count; i++)
+        timeline->cells.items[i].row = timeline->moments.items[i].row;
+    index_free(&timeline->cells.index);
+    array_free(&timeline->recent_cells);
+}
+
 /// 1, 2, 10, 20, 100 and so on, of which each divides the next.
 static int64_t next_round_length(int64_t length)
 {
@@ -180,6 +217,14 @@ static int64_t next_round_length(int64_t length)
     while (first_digit >= 10)
         first_digit /= 10;
     return !length ? 1 : length * (first_digit == 1 ? 2 : 5);
+}
+
+struct slicing round_slicing(int64_t extent, int64_t most)
+{
+    int64_t length = 1;
+    while (extent / length > most)
+        length = next_round_length(length);
+    return (struct slicing){0, length, 1, INT64_MAX};
 }
 
 quern_error *timeline_shrink(struct timeline *timeline, size_t width, size_t most,
@@ -192,12 +237,11 @@ quern_error *timeline_shrink(struct timeline *timeline, size_t width, size_t mos
     }
     int64_t extent = nanoseconds_of(last - MIN(first, last), timeline->frequency);
     while (timeline->moments.count > most) {
-        int64_t length = next_round_length(timeline->slicing.length);
-        while (extent / length > MOST_FIRST_SLICES)
-            length = next_round_length(length);
-        if (timeline->slicing.count && extent / length < fewest_slices)
+        struct slicing slicing = round_slicing(extent, MOST_FIRST_SLICES);
+        slicing.length = MAX(slicing.length, next_round_length(timeline->slicing.length));
+        if (timeline->slicing.count && extent / slicing.length < fewest_slices)
             break;
-        TRY(slice_anew(timeline, width, (struct slicing){0, length, 1, INT64_MAX}));
+        TRY(slice_anew(timeline, width, slicing));
     }
     return NULL;
 }
@@ -207,5 +251,6 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->moments);
     array_free(&timeline->costs);
     set_free(&timeline->cells);
+    array_free(&timeline->recent_cells);
     *timeline = (struct timeline){0};
 }

@@ -36,6 +36,9 @@ struct timeline {
     size_t most_moments;
     struct slicing slicing;
     SET(struct timeline_cell) cells; ///< One per moment, if there are slices.
+    // Shortcuts, since a moment mostly lies in the slice of the one before.
+    int64_t recent_slice, recent_from, recent_to;
+    index_array recent_cells; ///< By row, plus one.
 };
 
 /// The first tick that is not before this time.
@@ -47,7 +50,7 @@ int64_t nanoseconds_of(int64_t ticks, uint64_t frequency);
 int64_t slice_start(const struct slicing *slicing, int64_t slice);
 int64_t slice_at(const struct slicing *slicing, int64_t nanoseconds);
 
-/// `width` is the number of events, here and below.
+/// `width` is the number of columns of costs, here and below: at most twice MAX_EVENTS.
 MUST_USE quern_error *timeline_add(struct timeline *timeline, size_t width, struct moment moment,
                                    const int64_t *costs);
 
@@ -63,6 +66,10 @@ void timeline_start_like(struct timeline *into, const struct timeline *from);
 /// have one clock, `into` ceases to exist.
 MUST_USE quern_error *timeline_merge(struct timeline *into, const struct timeline *from,
                                      size_t width, const struct row_fate *fates);
+/// Gives its moments other rows, of which none is NO_INDEX.
+void timeline_renumber(struct timeline *timeline, const uint32_t *new_rows);
+/// The shortest round slices of which an extent in nanoseconds has at most `most`.
+struct slicing round_slicing(int64_t extent, int64_t most);
 /// Sums it by ever longer slices, until it has at most `most` moments or `fewest_slices` slices.
 MUST_USE quern_error *timeline_shrink(struct timeline *timeline, size_t width, size_t most,
                                       int64_t fewest_slices);

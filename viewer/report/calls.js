@@ -74,7 +74,7 @@ class EdgeTable {
     return wrap(
       ".row.link",
       barCell(model.amount(cost, mark), cost / model.costs.inclusive[model.selected]),
-      countsCalls && wrap("span.number", model.callsText(calls)),
+      countsCalls && wrap("span.number", model.callsText(calls, edges.isBound[edge])),
       countsCalls && wrap("span.number.muted", calls ? mark + model.cost(cost / calls) : "–"),
       element(
         "span.name",

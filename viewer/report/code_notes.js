@@ -43,7 +43,7 @@ function whyNoText(model, kind, [{ file }]) {
 /** @param {ReportModel} model @param {Kind} kind @param {Entry[] | undefined} entries */
 export function codeNotes(model, kind, entries) {
   if (!entries?.length) return [whyNone(model, kind, entries)];
-  const { selected, eventIndex, filteredStacks: stacks } = model;
+  const { selected, eventIndex, detailedStacks: stacks } = model;
   const isSplit = model.costs.self[selected] !== model.wholeCostsOf(eventIndex).self[selected];
   const knowsPlaces = stacks?.table.positions && !stacks.table.isEstimate;
   return [

@@ -40,7 +40,7 @@ function instructionAt(address, code) {
 
 /** Undefined if the page has no listing of it. @param {ReportModel} model @param {Kind} kind @returns {Entry[] | undefined} */
 export function entriesOf(model, kind) {
-  const { listings, selected, stacks } = model;
+  const { listings, selected, detailedStacks: stacks } = model;
   const listing = listings?.[kind][selected];
   if (!listing) return undefined;
   const whole = listing.line.map((line, i) => ({
@@ -54,7 +54,7 @@ export function entriesOf(model, kind) {
     isInlined: Boolean(listing.isInlined[i]),
     jump: listing.jumps?.[i],
   }));
-  if (!model.isFiltered || !stacks) return whole;
+  if (!stacks) return whole;
 
   const code = model.code?.disassembly[selected] ?? [];
   const entries = filteredEntries(model, stacks, whole, ({ file, line, address }) => ({

@@ -1,13 +1,12 @@
 // Calls and lines under a filter. They come from the filtered stacks, or where those have no
 // positions, from the whole profile's lines in proportion to what is left of each function.
 
-import { ESTIMATE, EXACT, LOWER } from "quern/format.js";
+import { ESTIMATE, EXACT } from "quern/format.js";
 import { selfByNode, totalByNode } from "quern/stack_tree.js";
 import { sumByKey, sumByTable } from "quern/sums.js";
 
 /** @typedef {import("quern/report/model.js").ReportModel} ReportModel */
 /** @typedef {import("quern/stack_tree.js").Stacks} Stacks */
-/** @typedef {import("quern/filters.js").FilteredShape} FilteredShape */
 /** @typedef {import("quern/report/entries.js").Position} Position */
 /** @typedef {import("quern/report/entries.js").Entry} Entry */
 
@@ -15,16 +14,13 @@ import { sumByKey, sumByTable } from "quern/sums.js";
 const NOWHERE = { file: "", line: 0, address: "0" };
 
 /** @param {Stacks} stacks */
-const filteredShape = ({ shape }) => /** @type {FilteredShape} */ (shape);
-
-/** @param {Stacks} stacks */
 function callsByNode(stacks) {
   const { countsCalls, costs } = stacks.table;
-  const { keepsCalls } = filteredShape(stacks);
+  const { keepsCalls, isFiltered } = stacks.shape;
   const column = countsCalls ? costs.at(-1) : undefined;
   return selfByNode(
     stacks,
-    column?.map((calls, row) => (keepsCalls(row) ? calls : 0)),
+    isFiltered ? column?.map((calls, row) => (keepsCalls(row) ? calls : 0)) : column,
   );
 }
 
@@ -32,14 +28,19 @@ function callsByNode(stacks) {
 export function filteredCalls(model, stacks) {
   const { data } = model;
   const own = stacks.table.countsCalls && callsByNode(stacks);
-  const bound = model.tree?.isCut ? LOWER : EXACT;
+  const bound = model.stackBound;
   /** @param {import("quern/data.js").Table} table */
   const countsOf = (table) => ({
     calls: own ? sumByTable(stacks.shape, own, data, table).self : [],
     isBound: table === "function" ? [] : data.paths.map(() => bound),
     path: data.paths,
   });
-  return { function: countsOf("function"), file: countsOf("file"), object: countsOf("object") };
+  const known = model.knownSums(model.eventIndex);
+  return {
+    function: known ? { calls: known.calls, isBound: [], path: [] } : countsOf("function"),
+    file: countsOf("file"),
+    object: countsOf("object"),
+  };
 }
 
 /** @param {ReportModel} model @param {Stacks} stacks */
@@ -58,7 +59,7 @@ export function filteredEdges(model, stacks) {
   }
   /** @param {Float64Array} own */
   const sum = (own) => sumByKey(shape, own, caller.length, (node) => edgeOf[node]);
-  const bound = model.tree?.isCut ? LOWER : EXACT;
+  const bound = model.stackBound;
   const costs = model.event.has_inclusive === false ? undefined : stacks.costs;
   return {
     ...{ caller, callee, leftOut: 0, isBound: caller.map(() => bound) },
@@ -82,7 +83,7 @@ function positionOf({ table: { positions, frame } }, node) {
 /** @param {Stacks} stacks @param {(row: number, id: number, position: () => Position) => void} visit */
 function eachRow(stacks, visit) {
   const { table, thread } = stacks;
-  const { nodeOfRow, id, payerOf } = filteredShape(stacks);
+  const { nodeOfRow, id, payerOf } = stacks.shape;
   nodeOfRow.forEach((node, row) => {
     if (node && (!thread || table.thread[row] === thread))
       visit(row, id[node], () => positionOf(stacks, payerOf(row)));
@@ -196,12 +197,12 @@ function selfEntries(model, stacks, own, whole) {
  * @param {(position: Position, callee: number) => Position} place
  */
 function callEntries(model, event, own, place) {
-  const stacks = model.stacksOf(event);
+  const stacks = model.stacksOf(event, true);
   if (!stacks || model.data.events[event].has_inclusive === false) return [];
-  const shape = filteredShape(stacks);
+  const { shape } = stacks;
   const totals = totalByNode(shape, selfByNode(stacks, stacks.costs));
   const calls = event === model.eventIndex ? callsByNode(stacks) : [];
-  const bound = stacks.table.cutOut.length ? LOWER : EXACT;
+  const bound = model.stackBound;
   /** @type {Entry[]} */
   const entries = [];
   const countedUpTo = new Map();

@@ -109,7 +109,8 @@ export class GraphPane {
     const { model } = this;
     const { edges } = model;
     const lines = [model.amount(edges.costs[edge], model.mark(edges.isBound[edge]))];
-    if (model.countsCalls) lines.push(`${model.callsText(edges.calls[edge])}×`);
+    if (model.countsCalls)
+      lines.push(`${model.callsText(edges.calls[edge], edges.isBound[edge])}×`);
     const width = Math.max(...lines.map(({ length }) => length)) * 6.6;
     const points = /** @type {Point[]} */ ([]);
     return { edge, lines, width, height: lines.length * 12, labeloffset: 6, x: 0, y: 0, points };

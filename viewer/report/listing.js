@@ -19,7 +19,7 @@ const IDLE_INSTRUCTIONS = 6;
 
 /** @param {ReportModel} model @param {Entry} entry @param {string} indent @returns {Row} */
 function callRow(model, entry, indent) {
-  const times = model.countsCalls ? `${model.callsText(entry.calls)}× ` : "";
+  const times = model.countsCalls ? `${model.callsText(entry.calls, entry.bound)}× ` : "";
   return { kind: "call", text: `→ ${times}${model.name(entry.callee)}`, entry, indent };
 }
 

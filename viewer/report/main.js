@@ -163,14 +163,16 @@ function legend() {
   const { threadsLeftOut } = report;
   const { edges, function: functions, file, object } = model.part(`calls/${model.view}`);
   const hasBound = [edges, functions, file, object].some(({ isBound }) => isBound.includes(1));
-  const whyEstimated =
-    isFiltered && model.filtersMissFrames
+  const lacksStacks = model.range && model.functionSums;
+  const whyEstimated = lacksStacks
+    ? "the page knows a range's costs by function, but not by stack"
+    : isFiltered && model.filtersMissFrames
       ? "the page lacks the middle of the lightest stacks"
       : "the profile holds a call graph, not stacks";
   return [
     strip?.legend,
     compares && model.state.percent && "Δ is a share of the base's total.",
-    model.isEstimate
+    model.isEstimate || lacksStacks
       ? `~ marks an estimate: ${whyEstimated}.`
       : isFiltered
         ? model.tree?.isCut &&

@@ -1,8 +1,9 @@
 // What a report adds to the data of a flame graph: a selection, calls and listings.
 
-import { countText, shareText } from "quern/format.js";
+import { countText, ESTIMATE, EXACT, LOWER, shareText } from "quern/format.js";
 import { Model } from "quern/model.js";
 import { filteredCalls, filteredEdges, filteredLines } from "quern/report/filtered.js";
+import { FunctionSums } from "quern/report/time/function_sums.js";
 import { Timeline } from "quern/report/time/timeline.js";
 import { numbersOf } from "quern/state.js";
 
@@ -23,19 +24,52 @@ export class ReportModel extends Model {
   constructor(part) {
     super(part);
     this.report = /** @type {import("quern/data.js").Report} */ (this.data.report);
+    /** @type {import("quern/data.js").Moments | undefined} */
     const moments = part("timeline");
-    this.timeline = moments ? new Timeline(moments, part(moments.table)) : undefined;
+    const table = part("stacks");
+    this.functionSums = moments?.sums && new FunctionSums(moments, moments.sums, table);
+    this.timeline = this.functionSums ?? (moments && new Timeline(moments, table));
   }
 
   get range() {
     return this.keep("range", [this.state.time], () => this.timeline?.rangeOf(this.state.time));
   }
 
-  get sharedTable() {
-    const { timeline, range } = this;
-    return timeline && range
-      ? this.keep("table in range", [range], () => timeline.tableIn(range))
-      : super.sharedTable;
+  /** @param {boolean} wantsPositions */
+  sharedTable(wantsPositions) {
+    const { timeline, functionSums: sums, range } = this;
+    if (!timeline || !range) return super.sharedTable(wantsPositions);
+    const isDetailed = wantsPositions && Boolean(timeline.detailedRows);
+    return this.keep(`table in range ${isDetailed}`, [range], () => {
+      if (!sums) return timeline.tableIn(range, isDetailed ? this.part("positions") : undefined);
+      const rows = this.keep("leaf rows", [], () => sums.leafRows(this.wholeShapeOf(sums.stacks)));
+      return sums.estimateIn(range, rows);
+    });
+  }
+
+  /** Where the stacks of the range are an estimate, but its functions' costs are known. @param {number} event */
+  knownSums(event) {
+    const { functionSums, range, filters, view, data } = this;
+    if (!functionSums || !range || filters.length) return undefined;
+    return this.keep(`known sums ${event}`, [range, view], () =>
+      functionSums.functionsIn(range, event, view, data.functions.name.length),
+    );
+  }
+
+  get isEstimate() {
+    return super.isEstimate && !this.knownSums(this.eventIndex);
+  }
+
+  /** @param {number} event */
+  costsOf(event) {
+    const [costs, known] = [super.costsOf(event), this.knownSums(event)];
+    return known ? Object.assign(costs, known) : costs;
+  }
+
+  /** That of the figures which only the filtered stacks give. */
+  get stackBound() {
+    const table = this.filteredStacks?.table;
+    return table?.isEstimate ? ESTIMATE : table?.cutOut.length ? LOWER : EXACT;
   }
 
   /** Until the reader chooses one, it is the function that changed most, or costs most. */
@@ -78,6 +112,11 @@ export class ReportModel extends Model {
     return this.isFiltered ? this.stacks : undefined;
   }
 
+  /** Likewise, with the positions of their frames if the page has those. */
+  get detailedStacks() {
+    return this.isFiltered ? this.stacksOf(this.eventIndex, true) : undefined;
+  }
+
   /** @returns {import("quern/data.js").Calls} */
   get calls() {
     const stacks = this.filteredStacks;
@@ -101,7 +140,7 @@ export class ReportModel extends Model {
 
   /** @returns {import("quern/data.js").Lines | undefined} */
   get lines() {
-    const [whole, stacks] = [this.part(`lines/${this.view}`), this.filteredStacks];
+    const [whole, stacks] = [this.part(`lines/${this.view}`), this.detailedStacks];
     return whole && stacks
       ? this.keep("lines", [stacks, this.shownEvents], () => filteredLines(this, stacks, whole))
       : whole;
@@ -127,11 +166,11 @@ export class ReportModel extends Model {
     return this.part("calls/0").edges.caller.length > 0;
   }
 
-  /** @param {number} id */
-  functionBound(id) {
-    if (this.isFiltered) return super.functionBound(id);
+  /** @returns {(id: number) => number} */
+  get functionBound() {
+    if (this.isFiltered) return this.knownSums(this.eventIndex) ? () => EXACT : super.functionBound;
     const { calls } = this;
-    return calls.function.isBound[id] || (calls.base?.function.isBound[id] ?? 0);
+    return (id) => calls.function.isBound[id] || (calls.base?.function.isBound[id] ?? 0);
   }
 
   /** Whether it has a cost or a call in this view, on either side. @param {number} event */
@@ -181,13 +220,13 @@ export class ReportModel extends Model {
     return this.countsCalls && (!this.compares || this.report.comparesCalls);
   }
 
-  /** @param {number} calls */
-  callsText(calls) {
-    return this.countsCalls ? this.callsMark + countText(calls) : "";
+  /** @param {number} calls @param {number} [bound] Of the cost of these calls. */
+  callsText(calls, bound) {
+    return this.countsCalls ? (bound === ESTIMATE ? "~" : this.callsMark) + countText(calls) : "";
   }
 
-  /** A frame that was cut out of a stack keeps its calls, so only filters can lose any. */
+  /** A frame that was cut out of a stack keeps its calls, so a count is exact or an estimate. */
   get callsMark() {
-    return this.isFiltered && this.filtersMissFrames ? "~" : "";
+    return this.isFiltered && this.isEstimate ? "~" : "";
   }
 }

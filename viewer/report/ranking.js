@@ -112,7 +112,7 @@ export class Ranking {
   /** @param {Measure} measure @returns {Figure} */
   plainFigureOf({ metric, event }) {
     const { model } = this;
-    const { calls, selfBound } = model;
+    const { calls, selfBound, functionBound } = model;
     const costs = model.costsOf(event);
     const lines = this.grouping === "line" ? model.lines : undefined;
     const isUnknown = metric === "inclusive" && model.data.events[event].has_inclusive === false;
@@ -130,7 +130,7 @@ export class Ranking {
         kind === "function" ? [costs, costs.base] : [costs[kind], costs.base?.[kind]];
       const value = now[metric][index] - (base?.[metric][index] ?? 0);
       if (metric === "self") return { value, bound: selfBound };
-      if (kind === "function") return { value, bound: model.functionBound(index) };
+      if (kind === "function") return { value, bound: functionBound(index) };
       return {
         value,
         bound: calls[kind].isBound[index] || (calls.base?.[kind].isBound[index] ?? EXACT),

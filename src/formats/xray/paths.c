@@ -176,9 +176,9 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
 {
     quern_profile *profile = paths->reading->profile;
     struct row *rows;
-    struct row_fate *fates;
+    uint32_t *row_of;
     TRY(arena_new(arena, &rows, paths->paths.count));
-    TRY(arena_new(arena, &fates, paths->paths.count));
+    TRY(arena_new(arena, &row_of, paths->paths.count));
     for (uint32_t i = 0; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];
         if (!path->id) {
@@ -192,12 +192,11 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
                                 .durations =
                                     i < paths->durations.count ? &paths->durations.items[i] : NULL};
         if (path->ticks || path->calls || !clock_is_wanted(paths->reading->clock))
-            TRY(build_sample(profile, &sample, &fates[i].row));
+            TRY(build_sample(profile, &sample, &row_of[i]));
     }
     // So far the timeline has had paths for its rows.
-    SCOPED(timeline_free) struct timeline by_path = profile->stacks.timeline;
-    timeline_start_like(&profile->stacks.timeline, &by_path);
-    return timeline_merge(&profile->stacks.timeline, &by_path, 1, fates);
+    timeline_renumber(&profile->stacks.timeline, row_of);
+    return NULL;
 }
 
 /// With one root and a location for each id, every path is a stack and a row of its own.

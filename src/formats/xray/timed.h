@@ -13,7 +13,9 @@ static inline void timed_measure(struct replay *replay, const struct record *rec
         greatest = MAX(greatest, records[i].stamp);
     }
     replay->first_stamp = least;
-    clock_reach(replay->paths->reading->clock, greatest);
+    replay->paths->reading->clock->moments += count;
+    if (count)
+        clock_reach(replay->paths->reading->clock, greatest);
 }
 
 MUST_USE static inline quern_error *timed_enter(struct clock *clock, struct open_call *call)

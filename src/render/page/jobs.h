@@ -21,17 +21,10 @@ struct page_plan {
     bool has_all_trees;       ///< Else only the first event has one.
     index_array listed;       ///< The functions whose lines are shown, hottest first.
     index_array disassembled; ///< Those of them that show their instructions too.
-    /// Those instructions, if there are threads, whose views all need them. Else the job of view 0
-    /// finds them, beside the other jobs.
-    struct code_set code;
-    struct warnings code_warnings;
 };
 
 MUST_USE quern_error *page_plan_make(struct page_plan *plan);
 void page_plan_free(struct page_plan *plan);
-/// Fills an empty `code` with the instructions that the page shows, in the order of `disassembled`.
-MUST_USE quern_error *page_find_code(const struct page_plan *plan, struct code_set *code,
-                                     struct warnings *warnings);
 
 static inline struct comparison plan_view(const struct page_plan *plan, size_t view)
 {
@@ -39,14 +32,19 @@ static inline struct comparison plan_view(const struct page_plan *plan, size_t v
                 : *plan->page.comparison;
 }
 
+/// The `row_of` of the parts "stacks" and "positions".
+struct page_rows {
+    index_array stacks, positions;
+};
+
 struct page_job {
     quern_error *(*run)(struct page_job *job);
     const struct page_plan *plan;
     uint32_t view, event;
     struct call_graph *calls; ///< Of the view.
-    /// The `row_of` of a table of stacks, which its job gives and that of the timeline takes.
-    index_array *table_rows;
-    const char *table_name;
+    struct page_rows
+        *rows; ///< The jobs of the stacks fill these, and that of the timeline reads them.
+    struct code_set *code;   ///< Likewise found by one job, and then read by those of the listings.
     struct json_writer json; ///< For the part that is being written.
     struct output parts;
     struct warnings warnings;
@@ -58,7 +56,9 @@ MUST_USE quern_error *page_write_costs(struct page_job *job);
 MUST_USE quern_error *page_write_lines(struct page_job *job);
 /// The part "positions", if it fits.
 MUST_USE quern_error *page_write_positions(struct page_job *job);
-/// The part Timeline, if it fits.
+/// The part Timeline.
 MUST_USE quern_error *page_write_timeline(struct page_job *job);
+/// Fills `code` with the instructions that the page shows, in the order of `disassembled`.
+MUST_USE quern_error *page_find_code(struct page_job *job);
 /// The part Listings, and for view 0 the part Code.
 MUST_USE quern_error *page_write_listings(struct page_job *job);

@@ -15,7 +15,6 @@ struct lister {
     struct arena arena;
     struct embedded embedded;
     bool embeds;
-    struct code_set own_code;
     const struct code_set *code; ///< Empty if the page holds no source.
 };
 
@@ -25,7 +24,6 @@ static void lister_free(struct lister *lister)
     set_free(&lister->files);
     arena_free(&lister->arena);
     embedded_free(&lister->embedded);
-    code_set_free(&lister->own_code);
 }
 
 static void write_addresses(struct json_writer *json, const struct listing *listing)
@@ -108,6 +106,7 @@ quern_error *page_write_listings(struct page_job *job)
     SCOPED(lister_free)
     struct lister lister = {
         .plan = plan,
+        .code = job->code,
         .calls = *calls,
         .embedded.finder = {calls->profile, plan->settings->sources, &job->warnings,
                             &plan->settings->hints},
@@ -122,10 +121,6 @@ quern_error *page_write_listings(struct page_job *job)
     TRY(nodes_by_function(lister.calls.profile, &lister.arena, &lister.nodes));
     json_object(json, NULL);
     TRY(write_listings(&lister, false, json));
-    lister.code = plan->threads.count ? &plan->code : &lister.own_code;
-    if (lister.embeds)
-        TRY(plan->threads.count ? warnings_add(&job->warnings, &plan->code_warnings)
-                                : page_find_code(plan, &lister.own_code, &job->warnings));
     TRY(write_listings(&lister, true, json));
     json_array(json, "files");
     for (size_t i = 0; i < lister.files.count; i++)

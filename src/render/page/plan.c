@@ -198,9 +198,10 @@ static quern_error *choose_listed(struct page_plan *plan)
     return has_addresses && count ? choose_with_instructions(plan, lists_all) : NULL;
 }
 
-quern_error *page_find_code(const struct page_plan *plan, struct code_set *code,
-                            struct warnings *warnings)
+quern_error *page_find_code(struct page_job *job)
 {
+    const struct page_plan *plan = job->plan;
+    struct code_set *code = job->code;
     const struct report_page_settings *settings = plan->settings;
     if (!settings->sources || !plan->disassembled.count)
         return NULL;
@@ -208,9 +209,9 @@ quern_error *page_find_code(const struct page_plan *plan, struct code_set *code,
     for (size_t i = 0; i < plan->disassembled.count; i++)
         TRY(array_push(&code->functions,
                        (struct function_code){row_of(plan, plan->disassembled.items[i])}));
-    return find_code(
-        (struct code_finder){plan->page.profile, settings->sources, warnings, &settings->hints},
-        code);
+    return find_code((struct code_finder){plan->page.profile, settings->sources, &job->warnings,
+                                          &settings->hints},
+                     code);
 }
 
 quern_error *page_plan_make(struct page_plan *plan)
@@ -222,9 +223,7 @@ quern_error *page_plan_make(struct page_plan *plan)
     // Two runs do not number their threads alike.
     if (!base)
         TRY(choose_threads(plan));
-    if (profile->origin.columns_in_any)
-        TRY(choose_listed(plan));
-    return plan->threads.count ? page_find_code(plan, &plan->code, &plan->code_warnings) : NULL;
+    return profile->origin.columns_in_any ? choose_listed(plan) : NULL;
 }
 
 void page_plan_free(struct page_plan *plan)
@@ -234,7 +233,5 @@ void page_plan_free(struct page_plan *plan)
     array_free(&plan->threads);
     array_free(&plan->listed);
     array_free(&plan->disassembled);
-    code_set_free(&plan->code);
-    warnings_free(&plan->code_warnings);
     page_free(&plan->page);
 }

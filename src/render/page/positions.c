@@ -44,6 +44,6 @@ quern_error *page_write_positions(struct page_job *job)
     if (stack_table_size(&table) > POSITIONS_BUDGET)
         return NULL;
     TRY(page_stacks(&plan->page, &table, POSITIONS_BUDGET, &job->json));
-    TRY(array_append(job->table_rows, &table.row_of));
+    TRY(array_append(&job->rows->positions, &table.row_of));
     return page_add_part(&job->parts, &job->json, "positions");
 }

@@ -1,7 +1,8 @@
 // A plan first decides what fits into the page. Its parts are then written by jobs on several
-// threads, in two rounds: the stacks, the call graphs and the part Main, and then the tables and
-// listings, which need those call graphs. Each job packs its parts into an output of its own, and
-// these are joined in the order of the jobs, so the page is the same for any number of threads.
+// threads, in two rounds: the stacks, the call graphs, the disassembly and the part Main, and then
+// the timeline, the tables and the listings, which need those. Each job packs its parts into an
+// output of its own, and these are joined in the order of the jobs, so the page is the same for any
+// number of threads.
 #include "render/page/report.h"
 
 #include "base/workers.h"
@@ -12,7 +13,8 @@
 struct writer {
     struct page_plan plan;
     ARRAY(struct call_graph) calls; ///< By view.
-    index_array stack_rows, position_rows;
+    struct page_rows rows;
+    struct code_set code;
     ARRAY(struct page_job) jobs;
     struct output parts;
 };
@@ -32,8 +34,9 @@ static void writer_free(struct writer *writer)
     for (size_t view = 0; view < writer->calls.count; view++)
         call_graph_free(&writer->calls.items[view]);
     array_free(&writer->calls);
-    array_free(&writer->stack_rows);
-    array_free(&writer->position_rows);
+    code_set_free(&writer->code);
+    array_free(&writer->rows.stacks);
+    array_free(&writer->rows.positions);
     page_plan_free(&writer->plan);
     output_discard(&writer->parts);
 }
@@ -81,7 +84,7 @@ static quern_error *write_all_stacks(struct page_job *job)
     SCOPED(stack_table_free) struct stack_table table = {0};
     TRY(stack_table_of_events(&table, plan->page.profile, plan->view_of));
     TRY(page_stacks(&plan->page, &table, STACKS_BUDGET, &job->json));
-    TRY(array_append(job->table_rows, &table.row_of));
+    TRY(array_append(&job->rows->stacks, &table.row_of));
     return page_add_part(&job->parts, &job->json, "stacks");
 }
 
@@ -116,11 +119,12 @@ static quern_error *list_stacks(struct writer *writer)
     TRY(array_resize(&writer->calls, plan->threads.count + 1));
     bool has_one_table = page_has_one_table(&plan->page);
     if (has_one_table)
-        TRY(array_push(&writer->jobs, (struct page_job){write_all_stacks, plan,
-                                                        .table_rows = &writer->stack_rows}));
+        TRY(array_push(&writer->jobs,
+                       (struct page_job){write_all_stacks, plan, .rows = &writer->rows}));
+    TRY(array_push(&writer->jobs, (struct page_job){page_find_code, plan, .code = &writer->code}));
     if (!plan->page.comparison->sides[BASE])
-        TRY(array_push(&writer->jobs, (struct page_job){page_write_positions, plan,
-                                                        .table_rows = &writer->position_rows}));
+        TRY(array_push(&writer->jobs,
+                       (struct page_job){page_write_positions, plan, .rows = &writer->rows}));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
         for (uint32_t event = 0; !has_one_table && event < event_count(plan->page.profile); event++)
             if (plan->has_all_trees || event == plan->settings->event)
@@ -134,25 +138,16 @@ static quern_error *list_stacks(struct writer *writer)
     return array_push(&writer->jobs, (struct page_job){write_main, plan});
 }
 
-static quern_error *list_timeline(struct writer *writer)
-{
-    const struct timeline *timeline = &writer->plan.page.profile->stacks.timeline;
-    bool has_positions = writer->position_rows.count && !timeline->lacks_lines;
-    struct page_job job = {page_write_timeline, &writer->plan,
-                           .table_rows =
-                               has_positions ? &writer->position_rows : &writer->stack_rows,
-                           .table_name = has_positions ? "positions" : "stacks"};
-    return job.table_rows->count && timeline->from < timeline->to ? array_push(&writer->jobs, job)
-                                                                  : NULL;
-}
-
 /// These need the call graphs, or the stacks.
 static quern_error *list_tables(struct writer *writer)
 {
-    TRY(list_timeline(writer));
+    const struct timeline *timeline = &writer->plan.page.profile->stacks.timeline;
+    if (timeline->moments.count && timeline->from < timeline->to)
+        TRY(array_push(&writer->jobs, (struct page_job){page_write_timeline, &writer->plan,
+                                                        .rows = &writer->rows}));
     for (uint32_t view = 0; view < writer->calls.count; view++) {
         struct page_job job = {page_write_costs, &writer->plan, view,
-                               .calls = &writer->calls.items[view]};
+                               .calls = &writer->calls.items[view], .code = &writer->code};
         TRY(array_push(&writer->jobs, job));
         job.run = page_write_listings;
         if (writer->plan.listed.count)

@@ -1,31 +1,61 @@
-// The timeline of a report page, whose moments refer to the rows of one of its tables of stacks.
+// The timeline of a report page. Its moments refer to the rows of one of the page's tables of
+// stacks. Where those are too many even for sums by slice, they are sums for whole functions.
+#include "analysis/views/slice_sums.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 
-/// In numbers, as the other budgets are.
-enum { TIMELINE_BUDGET = 1800000, NUMBERS_PER_MOMENT = 4, FEWEST_SLICES = 20 };
-
-struct moment_order {
-    const struct moment *moments;
-    const uint32_t *view_of_row;
-    bool by_row; ///< Within a slice, where that compresses best.
-};
+/// Single moments always fit, since a clock keeps no more of them.
+enum { MOST_MOMENTS = 600000, MOST_FUNCTION_SUMS = 300000, FEWEST_SLICES = 40 };
 
 static int compare_moments(const void *a, const void *b, void *context)
 {
-    const struct moment_order *by = context;
+    const struct timeline *timeline = context;
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    const struct moment *first = &by->moments[left], *second = &by->moments[right];
-    int order = ORDER(by->view_of_row[first->row], by->view_of_row[second->row]);
-    order = order ? order : ORDER(first->time, second->time);
-    return order ? order : by->by_row ? ORDER(first->row, second->row) : ORDER(left, right);
+    const struct moment *first = &timeline->moments.items[left],
+                        *second = &timeline->moments.items[right];
+    if (first->time != second->time)
+        return ORDER(first->time, second->time);
+    return timeline->slicing.count ? ORDER(first->row, second->row) : ORDER(left, right);
 }
 
-static void write_moments(struct json_writer *json, const struct timeline *timeline, size_t width,
-                          const uint32_t *order)
+/// By thread and then by time, which most are in already.
+static quern_error *order_moments(const struct page_plan *plan, const struct timeline *timeline,
+                                  const uint32_t *view_of_row, struct arena *arena,
+                                  uint32_t **order)
 {
+    uint32_t *views;
+    struct buckets by_view;
+    TRY(arena_new(arena, &views, timeline->moments.count));
+    for (size_t i = 0; i < timeline->moments.count; i++)
+        views[i] = view_of_row[timeline->moments.items[i].row];
+    TRY(buckets_fill(&by_view, arena, plan->threads.count + 1, views, timeline->moments.count));
+    for (size_t view = 0; view < by_view.count; view++) {
+        uint32_t *first = by_view.members + by_view.starts[view];
+        size_t count = by_view.starts[view + 1] - by_view.starts[view], sorted = 1;
+        while (sorted < count &&
+               compare_moments(first + sorted - 1, first + sorted, (void *)timeline) < 0)
+            sorted++;
+        if (sorted < count)
+            sort_items(first, count, sizeof *first, compare_moments, timeline);
+    }
+    *order = by_view.members;
+    return NULL;
+}
+
+static quern_error *write_moments(struct page_job *job, const struct timeline *timeline,
+                                  size_t width, const uint32_t *view_of_row)
+{
+    struct json_writer *json = &job->json;
     const struct moment *moments = timeline->moments.items;
     size_t count = timeline->moments.count;
+    SCOPED_ARENA(scratch);
+    uint32_t *order;
+    TRY(order_moments(job->plan, timeline, view_of_row, &scratch, &order));
+    json_uint(json, "frequency", timeline->frequency);
+    json_int(json, "from", timeline->from);
+    json_int(json, "to", timeline->to);
+    json_int(json, "end", timeline->end);
+    json_int(json, "slice", timeline->slicing.length);
     // Spans follow each other and cost what they last, so most of these numbers are 0.
     JSON_INTS(json, "gap", i, count,
               moments[order[i]].time -
@@ -36,53 +66,88 @@ static void write_moments(struct json_writer *json, const struct timeline *timel
                   (i && timeline->slicing.count ? moments[order[i - 1]].row : 0));
     JSON_INTS(json, "calls", i, count, moments[order[i]].calls);
     json_array(json, "excess");
-    for (size_t event = 0; event < width; event++)
+    for (size_t column = 0; column < width; column++)
         JSON_INTS(json, NULL, i, count,
-                  cost_row(&timeline->costs, width, order[i])[event] - moments[order[i]].length);
+                  cost_row(&timeline->costs, width, order[i])[column] - moments[order[i]].length);
     json_close(json);
+    json_close(json);
+    return page_add_part(&job->parts, json, "timeline");
+}
+
+static quern_error *write_function_sums(struct page_job *job)
+{
+    const struct page_plan *plan = job->plan;
+    size_t width = 2 * event_count(plan->page.profile);
+    SCOPED(slice_sums_free) struct slice_sums sums = {0};
+    SCOPED(array_free) index_array views = {0};
+    TRY(slice_sums_make(&sums, plan->page.profile, plan->view_of));
+    TRY(timeline_shrink(&sums.timeline, width, MOST_FUNCTION_SUMS, 2));
+    for (size_t row = 0; row < sums.rows.count; row++)
+        TRY(array_push(&views, sums.rows.items[row].thread));
+    json_object(&job->json, NULL);
+    json_object(&job->json, "sums");
+    JSON_INTS(&job->json, "function", i, views.count,
+              plan->page.page_id[sums.rows.items[i].function]);
+    JSON_INTS(&job->json, "thread", i, views.count, views.items[i]);
+    json_close(&job->json);
+    return write_moments(job, &sums.timeline, width, views.items);
+}
+
+/// Leaves `timeline` without existence if it does not fit.
+static quern_error *refer_to_table(const struct page_job *job, const index_array *table_rows,
+                                   struct timeline *timeline, uint32_t *view_of_row)
+{
+    const struct page_plan *plan = job->plan;
+    const struct stacks *stacks = &plan->page.profile->stacks;
+    size_t width = event_count(plan->page.profile);
+    SCOPED_ARENA(scratch);
+    struct row_fate *fates;
+    TRY(arena_new(&scratch, &fates, stacks->rows.count));
+    for (size_t row = 0; row < stacks->rows.count; row++) {
+        uint32_t own = fates[row].row = table_rows->items[row];
+        if (own != NO_INDEX && own >= MOST_MOMENTS && stacks->timeline.slicing.count)
+            return NULL;
+        if (own != NO_INDEX && plan->view_of)
+            view_of_row[own] = plan->view_of[stacks->rows.items[row].labels];
+    }
+    timeline_start_like(timeline, &stacks->timeline);
+    timeline->most_moments = 0;
+    TRY(timeline_merge(timeline, &stacks->timeline, width, fates));
+    TRY(timeline_shrink(timeline, width, MOST_MOMENTS, FEWEST_SLICES));
+    if (timeline->moments.count > MOST_MOMENTS)
+        timeline_free(timeline);
+    return NULL;
+}
+
+static quern_error *write_stack_rows(struct page_job *job)
+{
+    const struct page_rows *rows = job->rows;
+    SCOPED(array_free) index_array stack_rows = {0};
+    for (size_t i = 0; i < rows->positions.count; i++) {
+        size_t row = rows->positions.items[i];
+        if (row == NO_INDEX)
+            continue;
+        TRY(array_resize(&stack_rows, MAX(stack_rows.count, row + 1)));
+        stack_rows.items[row] = rows->stacks.items[i];
+    }
+    JSON_INTS(&job->json, "stackRows", i, stack_rows.count, stack_rows.items[i]);
+    return NULL;
 }
 
 quern_error *page_write_timeline(struct page_job *job)
 {
-    const struct page_plan *plan = job->plan;
-    const struct stacks *stacks = &plan->page.profile->stacks;
-    const index_array *table_rows = job->table_rows;
-    size_t width = event_count(plan->page.profile),
-           most = TIMELINE_BUDGET / (NUMBERS_PER_MOMENT + width);
+    const quern_profile *profile = job->plan->page.profile;
     SCOPED_ARENA(scratch);
     SCOPED(timeline_free) struct timeline timeline = {0};
-    struct row_fate *fates;
-    uint32_t *view_of_row, *order;
-    TRY(arena_new(&scratch, &fates, stacks->rows.count));
-    TRY(arena_new(&scratch, &view_of_row, stacks->rows.count));
-    for (size_t row = 0; row < stacks->rows.count; row++) {
-        fates[row].row = table_rows->items[row];
-        if (fates[row].row != NO_INDEX && plan->view_of)
-            view_of_row[fates[row].row] = plan->view_of[stacks->rows.items[row].labels];
-    }
-    timeline_start_like(&timeline, &stacks->timeline);
-    timeline.most_moments = 0;
-    TRY(timeline_merge(&timeline, &stacks->timeline, width, fates));
-    TRY(timeline_shrink(&timeline, width, most, FEWEST_SLICES));
-    if (timeline.moments.count > 3 * most)
-        return note(&job->warnings, "the page has no timeline, since the stacks are too many and "
-                                    "too different even to sum them by slices of time");
-    TRY(arena_new(&scratch, &order, timeline.moments.count));
-    for (uint32_t i = 0; i < timeline.moments.count; i++)
-        order[i] = i;
-    sort_items(
-        order, timeline.moments.count, sizeof *order, compare_moments,
-        &(struct moment_order){timeline.moments.items, view_of_row, timeline.slicing.count > 0});
-
-    struct json_writer *json = &job->json;
-    json_object(json, NULL);
-    json_string(json, "table", span_of(job->table_name));
-    json_uint(json, "frequency", timeline.frequency);
-    json_int(json, "from", timeline.from);
-    json_int(json, "to", timeline.to);
-    json_int(json, "end", timeline.end);
-    json_int(json, "slice", timeline.slicing.length);
-    write_moments(json, &timeline, width, order);
-    json_close(json);
-    return page_add_part(&job->parts, json, "timeline");
+    uint32_t *view_of_row;
+    TRY(arena_new(&scratch, &view_of_row, profile->stacks.rows.count));
+    bool has_positions = job->rows->positions.count && !profile->stacks.timeline.lacks_lines;
+    TRY(refer_to_table(job, has_positions ? &job->rows->positions : &job->rows->stacks, &timeline,
+                       view_of_row));
+    if (!timeline.exists)
+        return write_function_sums(job);
+    json_object(&job->json, NULL);
+    if (has_positions)
+        TRY(write_stack_rows(job));
+    return write_moments(job, &timeline, event_count(profile), view_of_row);
 }

@@ -5,10 +5,11 @@
 /** From `from` on, `count` pieces that each last `length`. @typedef {{from: number, length: number, count: number}} Bins */
 /** By bin. @typedef {{all: Float64Array, own: Float64Array}} Activity */
 
-/** The stacks of the moments, as the filters leave them. @param {ReportModel} model @param {Timeline} timeline */
+/** The stacks of the moments, as the filters leave them unless they are lone functions. @param {ReportModel} model @param {Timeline} timeline */
 export function shapeOfMoments(model, timeline) {
-  const shapes = model.shapesOf(timeline.table);
-  return model.filters.length ? shapes.filtered() : { ...shapes.whole, keepsCalls: () => true };
+  return model.functionSums
+    ? model.wholeShapeOf(timeline.table)
+    : model.shapeOf(timeline.table, "moments");
 }
 
 /** @param {ReportModel} model @param {Timeline} timeline */
@@ -32,7 +33,7 @@ export function nodesUnder({ count, parent, id }, passes) {
  * @returns {Activity[]}
  */
 export function activityOf(model, timeline, { from, length, count }, tracks, trackOf) {
-  const { eventIndex, selected } = model;
+  const { eventIndex, selected, functionSums } = model;
   const shape = shapeOfMoments(model, timeline);
   const hasSelected = nodesUnder(shape, (id) => id === selected);
   const durations = durationsOf(model, timeline);
@@ -43,15 +44,16 @@ export function activityOf(model, timeline, { from, length, count }, tracks, tra
   for (let i = 0; i < timeline.count; i++) {
     const node = shape.nodeOfRow[timeline.rows[i]];
     const cost = timeline.costOf(i, eventIndex);
-    const track = node && cost ? trackOf(timeline.threadOf(i)) : -1;
+    const ownCost = hasSelected[node] && (functionSums?.inclusiveOf(i, eventIndex) ?? cost);
+    const track = node && (cost || ownCost) ? trackOf(timeline.threadOf(i)) : -1;
     if (track < 0) continue;
     const { all, own } = activities[track];
     const start = (timeline.timeOf(i) - from) / length;
     const width = Math.max(durations[i] / length, 1e-6);
     for (let bin = Math.max(Math.floor(start), 0); bin < Math.min(start + width, count); bin++) {
-      const part = (cost * (Math.min(start + width, bin + 1) - Math.max(start, bin))) / width;
-      all[bin] += part;
-      if (hasSelected[node]) own[bin] += part;
+      const share = (Math.min(start + width, bin + 1) - Math.max(start, bin)) / width;
+      all[bin] += share * cost;
+      own[bin] += share * ownCost;
     }
   }
   return activities;

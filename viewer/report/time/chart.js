@@ -123,17 +123,16 @@ export class ChartPane {
     this.view.reveal(depth);
   }
 
-  /** That of the whole page, or else the reader's choice here, or else the hottest in the range. */
+  /** That of the whole page, or else the reader's choice here, or else the hottest. */
   get thread() {
-    const { view, state, report, stacks } = this.model;
-    if (view || !report.threads.length || !stacks) return view;
+    const { view, state, report, eventIndex } = this.model;
+    if (view || !report.threads.length) return view;
     if (state.lane - 1 in report.threads) return state.lane;
-    return this.model.keep("hottest thread", [stacks], () => {
-      const sums = new Float64Array(report.threads.length + 1);
-      stacks.costs.forEach(
-        (cost, row) => (sums[stacks.table.thread[row]] += stacks.shape.nodeOfRow[row] && cost),
+    return this.model.keep("hottest thread", [eventIndex], () => {
+      const totals = report.threads.map(
+        (_, i) => this.model.part(`costs/${i + 1}/${eventIndex}`).total,
       );
-      return sums.indexOf(Math.max(...sums.slice(1)), 1);
+      return totals.indexOf(Math.max(...totals)) + 1;
     });
   }
 
@@ -174,9 +173,9 @@ export class ChartPane {
       timeline.slice > 0 &&
         wrap(
           "span",
-          `This pane cannot show single calls or samples: within each slice of ${edgeText(timeline.slice)}, the stacks are sums, in no order. Write the page with --time for a shorter range.`,
+          `This pane cannot show single calls or samples: within each slice of ${edgeText(timeline.slice)}, ${model.functionSums ? "the boxes are the self costs of functions, without filters and" : "the stacks are sums,"} in no order. Write the page with --time for a shorter range.`,
         ),
-      ...treeNotes(model, false),
+      ...(model.functionSums ? [] : treeNotes(model, false)),
     );
     this.view.show({ lane, from, to, found: this.found, isSummed: timeline.slice > 0 });
   }

@@ -3,7 +3,7 @@
 import { offerActions } from "quern/actions.js";
 import { element, wrap } from "quern/dom.js";
 import { FlamePainter } from "quern/flame_paint.js";
-import { costText } from "quern/format.js";
+import { costText, countText } from "quern/format.js";
 import { paintAxis } from "quern/report/time/axis.js";
 import { edgeText } from "quern/report/time/times.js";
 import { hideTooltip, showFigures } from "quern/tooltip.js";
@@ -37,8 +37,8 @@ export class ChartView {
     this.scene = undefined;
     /** @type {{x: number, from: number, to: number, hasMoved: boolean} | undefined} */
     this.drag = undefined;
-    /** @type {ReturnType<Lane["spanOf"]> | undefined} */
-    this.pointed = undefined;
+    /** As they were last drawn. @type {import("quern/report/time/lane.js").Bar[][]} */
+    this.rows = [];
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
     this.axis = /** @type {HTMLCanvasElement} */ (wrap("canvas.axis.chart-axis"));
     this.painter = new FlamePainter(model, this.canvas, ROW_HEIGHT);
@@ -61,12 +61,11 @@ export class ChartView {
     );
     this.node.addEventListener("wheel", (event) => this.turn(event), { passive: false });
     new ResizeObserver(() => (hideTooltip(), this.draw())).observe(this.node);
-    offerActions(model, this.node, (at) => (at ? this.spanAt(at) : this.pointed));
+    offerActions(model, this.node, (at) => (at ? this.spanAt(at) : { id: model.selected }));
   }
 
   /** @param {ChartScene} scene */
   show(scene) {
-    if (scene.lane !== this.scene?.lane) this.pointed = undefined;
     this.scene = scene;
     this.spacer.style.height = `${(scene.lane.height + 1) * ROW_HEIGHT}px`;
     this.draw();
@@ -88,26 +87,30 @@ export class ChartView {
   /** @param {Point} point */
   spanAt(point) {
     if (!this.scene) return undefined;
-    const { lane, from, to } = this.scene;
-    const time = from + this.shareAt(point) * (to - from);
-    const y = point.clientY - this.canvas.getBoundingClientRect().top + this.node.scrollTop;
-    const [at, depth, { pointed }] = [lane.indexAt(time), Math.floor(y / ROW_HEIGHT) + 1, this];
-    if (!(lane.starts[at] <= time && depth >= 1 && depth <= lane.depths[lane.nodes[at]]))
-      return undefined;
-    return pointed?.depth === depth && pointed.first <= at && at <= pointed.last
-      ? pointed
-      : lane.spanOf(at, depth);
+    const { lane } = this.scene;
+    const { left, top } = this.canvas.getBoundingClientRect();
+    const [x, y] = [point.clientX - left, point.clientY - top + this.node.scrollTop];
+    const level = Math.floor(y / ROW_HEIGHT);
+    const bar = this.rows[level]?.find((one) => one.x <= x && x < one.x + one.width);
+    return (
+      bar &&
+      this.model.keep("pointed bar", [bar], () => ({
+        id: bar.box.id,
+        ...lane.figuresOf(bar, level + 1),
+      }))
+    );
   }
 
   /** @param {Point} at */
   point(at) {
     const { model } = this;
-    const span = (this.pointed = this.spanAt(at));
+    const span = this.spanAt(at);
     if (!span) return hideTooltip();
     const mark = model.isEstimate ? "~" : model.tree?.isCut && model.filters.length ? "≥" : "";
     const times = [
       ["Starts at", edgeText(span.start)],
       ["Lasts", costText(NANOSECONDS, span.end - span.start)],
+      ...(span.pieces > 1 ? [["Pieces, too close to draw", countText(span.pieces)]] : []),
     ];
     const rows = [
       ...(this.scene?.isSummed ? [] : times),
@@ -187,9 +190,8 @@ export class ChartView {
     if (!scene || !width) return;
     const { lane, from, to } = scene;
     const first = Math.floor(scrollTop / ROW_HEIGHT);
-    const rows = lane
-      .barsIn(from, to, width, Math.ceil((scrollTop + height) / ROW_HEIGHT))
-      .slice(first);
+    this.rows = lane.barsIn(from, to, width, Math.ceil((scrollTop + height) / ROW_HEIGHT));
+    const rows = this.rows.slice(first);
     painter.clear(width, height);
     painter.label(rows);
     const look = { search: this.model.search };

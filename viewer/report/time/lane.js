@@ -2,8 +2,12 @@
 
 import { durationsOf, nodesUnder, shapeOfMoments } from "quern/report/time/activity.js";
 
+/** A box of the chart, from its first moment to its last. @typedef {import("quern/flame_paint.js").Painted & {first: number, last: number}} Bar */
+
 /** With more in sight, only the moment in the middle of each half pixel is drawn. */
 const MOST_MOMENTS_PER_PIXEL = 2;
+/** In lengths of a sample. */
+const LONGEST_GAP = 20;
 const NO_WEIGHT = { cost: 0, base: 0, width: 0 };
 
 export class Lane {
@@ -28,8 +32,10 @@ export class Lane {
     this.starts = Float64Array.from(moments, (i) => timeline.timeOf(i));
     const durations = durationsOf(model, timeline);
     this.ends = Float64Array.from(moments, (i, at) => this.starts[at] + durations[i]);
+    /** Its boxes are calls, which stay apart however thin they are. */
+    this.hasSpans = moments.some((i) => timeline.lengths[i] > 0);
     if (timeline.slice) this.fillSlices(timeline.slice);
-    else this.closeGaps((at) => timeline.lengths[moments[at]] > 0);
+    else this.closeGaps();
 
     this.depths = new Int32Array(shape.count);
     for (let node = 1; node < shape.count; node++)
@@ -58,11 +64,19 @@ export class Lane {
     return common;
   }
 
-  /** Samples come at uneven times, so one that the next follows soon lasts until then. @param {(at: number) => boolean} isExact */
-  closeGaps(isExact) {
-    const { starts, ends } = this;
+  /** Samples come at uneven times, so one that the next follows about as soon as usual lasts until then. */
+  closeGaps() {
+    const { starts, ends, hasSpans } = this;
+    const distances = hasSpans
+      ? []
+      : starts
+          .slice(1)
+          .map((start, at) => start - starts[at])
+          .sort();
+    const usual = distances[distances.length >> 1];
     for (let at = 0; at + 1 < this.count; at++) {
-      const slack = isExact(at) ? 1e-3 : ends[at] - starts[at];
+      const length = ends[at] - starts[at];
+      const slack = hasSpans ? 1e-3 : Math.max(length, Math.min(2 * usual, LONGEST_GAP * length));
       if (starts[at + 1] - ends[at] <= slack) ends[at] = starts[at + 1];
     }
   }
@@ -107,7 +121,13 @@ export class Lane {
       at: this.indexAt(timeOf(i + 0.5)),
       start: timeOf(i),
       end: timeOf(i + 1),
-    })).filter(({ at, start, end }) => starts[at] <= (start + end) / 2);
+    })).filter(({ at, start, end }) => starts[at] <= (this.hasSpans ? (start + end) / 2 : end));
+  }
+
+  /** The frames that a box may keep from one moment to a later one. Samples between them are too thin to part it. @param {number} first @param {number} last */
+  sharedBetween(first, last) {
+    if (!this.hasSpans) return this.commonDepth(this.nodes[first], this.nodes[last]);
+    return this.shared.subarray(first + 1, last + 1).reduce((a, b) => Math.min(a, b));
   }
 
   /**
@@ -118,7 +138,7 @@ export class Lane {
     const { id, type, parent } = this.shape;
     const xOf = (/** @type {number} */ time) =>
       Math.max(Math.min(((time - from) / (to - from)) * width, width), 0);
-    /** @type {import("quern/flame_paint.js").Painted[][]} */
+    /** @type {Bar[][]} */
     const rows = Array.from({ length: Math.min(deepest, this.height) }, () => []);
     const path = new Int32Array(rows.length);
     let before = { at: NaN, end: NaN };
@@ -127,43 +147,43 @@ export class Lane {
         if (this.depths[node] <= rows.length) path[this.depths[node] - 1] = node;
       const depth = Math.min(this.depths[this.nodes[at]], rows.length);
       let shared = start === before.end ? depth : 0;
-      for (let i = at; i > before.at && shared; i--) shared = Math.min(shared, this.shared[i]);
+      if (shared && at !== before.at) shared = Math.min(shared, this.sharedBetween(before.at, at));
       for (let level = 0; level < depth; level++) {
         const last = rows[level].at(-1);
         if (last && level < shared) {
-          last.width = xOf(end) - last.x;
+          [last.width, last.last] = [xOf(end) - last.x, at];
           continue;
         }
         const box = { id: id[path[level]], shownType: type[path[level]], total: NO_WEIGHT };
-        rows[level].push({ box, x: xOf(start), width: xOf(end) - xOf(start) });
+        rows[level].push({ box, x: xOf(start), width: xOf(end) - xOf(start), first: at, last: at });
       }
       before = { at, end };
     }
     return rows.map((row) => row.filter((bar) => bar.width > 0));
   }
 
-  /** The whole of the box that a moment has at a depth, with its exact figures. @param {number} at @param {number} depth */
-  spanOf(at, depth) {
-    const { nodes, depths, starts, ends, shared } = this;
-    let [node, first, last] = [nodes[at], at, at];
-    while (depths[node] > depth) node = this.shape.parent[node];
+  /** The exact figures of a box, also beyond what is in sight. @param {Bar} bar @param {number} depth */
+  figuresOf(bar, depth) {
+    const { nodes, depths, shared, costs } = this;
+    let { first, last } = bar;
     while (shared[first] >= depth) first--;
     while (shared[last + 1] >= depth) last++;
-    let [total, self] = [0, 0];
-    for (let i = first; i <= last; i++) {
-      total += this.costs[i];
-      self += depths[nodes[i]] === depth ? this.costs[i] : 0;
-    }
-    return {
-      id: this.shape.id[node],
-      depth,
-      first,
-      last,
-      start: starts[first],
-      end: ends[last],
-      total,
-      self,
+    const figures = {
+      start: this.starts[first],
+      end: this.ends[last],
+      total: 0,
+      self: 0,
+      pieces: 0,
     };
+    for (let at = first, isInside = false; at <= last; at++) {
+      if (shared[at] < depth) {
+        isInside = this.commonDepth(nodes[first], nodes[at]) >= depth;
+        figures.pieces += Number(isInside);
+      }
+      figures.total += isInside ? costs[at] : 0;
+      figures.self += isInside && depths[nodes[at]] === depth ? costs[at] : 0;
+    }
+    return figures;
   }
 
   /**

@@ -19,6 +19,7 @@ import { roundLength } from "quern/report/time/times.js";
  * @property {(x: number, y: number) => {thread: string, share: number}} ownAt The selected function's.
  * @property {(from: number, to: number) => number[][]} areasOf The rectangles of a range.
  * @property {(pen: CanvasRenderingContext2D, inks: Inks) => void} paint
+ * @property {(pen: CanvasRenderingContext2D, inks: Inks) => void} [label] Over all else.
  */
 
 const BIN_WIDTH = 2;
@@ -83,15 +84,19 @@ export function tracksOf(model, timeline, width, byThread) {
         paintBars(pen, all, bottom);
         [pen.fillStyle, pen.globalAlpha] = [inks.warm, strength];
         paintBars(pen, own, bottom);
-        [pen.fillStyle, pen.strokeStyle, pen.lineWidth, pen.globalAlpha] = [
-          inks.text,
-          inks.page,
-          3,
-          1,
-        ];
-        pen.lineJoin = "round";
-        pen.strokeText(names[track], 4, bottom - rowHeight / 2);
-        pen.fillText(names[track], 4, bottom - rowHeight / 2);
+      });
+      pen.globalAlpha = 1;
+    },
+    label(pen, inks) {
+      Object.assign(pen, {
+        fillStyle: inks.text,
+        strokeStyle: inks.page,
+        lineWidth: 3,
+        lineJoin: "round",
+      });
+      names.forEach((name, track) => {
+        pen.strokeText(name, 4, (track + 0.5) * rowHeight);
+        pen.fillText(name, 4, (track + 0.5) * rowHeight);
       });
     },
   };

@@ -83,6 +83,9 @@ export class Strip {
     const { period } = this.picture;
     return [
       period && `Each column of the heat map is ${edgeText(period)}, from the top down.`,
+      this.model.functionSums &&
+        this.model.filters.length > 0 &&
+        "The strip cannot follow the filters.",
       "Orange in the strip is the selected function.",
       slice &&
         `The page holds sums for slices of ${edgeText(slice)}, so a range ends on their borders.`,
@@ -227,7 +230,13 @@ export class Strip {
     const inks = inksOf(canvas);
     picture.paint(pen, inks);
     paintAxis(this.axis, width, picture.from, picture.to, picture.period);
-    if (!edges) return;
+    if (edges) this.paintRange(pen, inks, edges);
+    picture.label?.(pen, inks);
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {ReturnType<typeof inksOf>} inks @param {number[]} edges */
+  paintRange(pen, inks, edges) {
+    const { picture } = this;
     [pen.fillStyle, pen.strokeStyle, pen.lineWidth, pen.globalAlpha] = [
       inks.page,
       inks.accent,

@@ -20,9 +20,9 @@ export class Timeline {
     this.slice = slice;
     this.frequency = moments.frequency;
     this.calls = moments.calls;
-    this.excess = moments.excess;
+    this.excess = moments.excess.map((column) => Float64Array.from(column));
     /** In ticks. */
-    this.lengths = length;
+    this.lengths = Float64Array.from(length);
     this.times = new Float64Array(this.count);
     this.rows = new Int32Array(this.count);
     for (let i = 0, time = 0; i < this.count; i++) {
@@ -30,6 +30,10 @@ export class Timeline {
       this.rows[i] = rowStep[i] + (slice && i ? this.rows[i - 1] : 0);
       time += length[i];
     }
+    const { stackRows } = moments;
+    /** Those of the table that has positions. */
+    this.detailedRows = stackRows && this.rows;
+    if (stackRows) this.rows = this.rows.map((row) => stackRows[row]);
   }
 
   /** The first tick that is not before a time. @param {number} time */
@@ -74,24 +78,26 @@ export class Timeline {
       : undefined;
   }
 
-  /** The table with only the costs of a range. @param {Range} range @returns {StackTable} */
-  tableIn(range) {
-    const { table, times, lengths, rows, excess } = this;
+  /** A table with only the costs of a range. @param {Range} range @returns {StackTable} */
+  tableIn(range, table = this.table) {
+    const { times, lengths, excess } = this;
+    const rows = (table.positions && this.detailedRows) || this.rows;
     // The first slice may start before the page does.
     const from = range.from === this.from ? 0 : this.ticksOf(range.from);
     const to = this.ticksOf(range.to);
-    const costs = table.costs.map(() => new Float64Array(table.step.length));
-    for (let i = 0; i < this.count; i++) {
-      const [time, length] = [times[i], lengths[i]];
-      const begins = time >= from && time < to;
-      const part = Math.min(time + length, to) - Math.max(time, from);
-      if (!begins && part <= 0) continue;
-      for (let event = 0; event < excess.length; event++) {
-        const cost = excess[event][i] + length;
-        costs[event][rows[i]] += part < length ? Math.round((cost / length) * part) : cost;
+    const costs = table.costs.map((_, column) => {
+      const sums = new Float64Array(table.step.length);
+      const [extra, isCalls] = [excess[column] ?? this.calls, column === excess.length];
+      for (let i = 0; i < times.length; i++) {
+        const time = times[i];
+        const length = isCalls ? 0 : lengths[i];
+        if (time >= to || time + length < from) continue;
+        const cost = extra[i] + length;
+        const part = Math.min(time + length, to) - Math.max(time, from);
+        sums[rows[i]] += part < length ? Math.round((cost / length) * part) : cost;
       }
-      if (begins && table.countsCalls) costs[excess.length][rows[i]] += this.calls[i];
-    }
+      return sums;
+    });
     return { ...table, costs };
   }
 
