@@ -8,7 +8,7 @@
 #include "query/load.h"
 #include "unit/support.h"
 
-struct sample {
+struct specimen {
     const char *name;
     /// A caller gets the cost of the callees that were cut off, so only totals can be compared.
     bool moves_costs;
@@ -68,7 +68,7 @@ static bool is_part(const struct read *part, const struct read *whole, bool move
     return true;
 }
 
-static void cut_everywhere(struct sample sample)
+static void cut_everywhere(struct specimen sample)
 {
     SCOPED(read_free) struct read whole = {0};
     SCOPED(read_free) struct read part = {0};
@@ -87,7 +87,7 @@ static void cut_everywhere(struct sample sample)
 
 TEST(a_cut_file_is_refused_or_gives_a_part_of_the_whole)
 {
-    static const struct sample samples[] = {
+    static const struct specimen samples[] = {
         {"callgrind/rec.out"},
         {"callgrind/cg-rec.out"},
         {"callgrind/xdebug.out.gz"},
