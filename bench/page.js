@@ -1,11 +1,28 @@
-// Times a report page in Chromium: until it is drawn, and the slowest answer to a click.
+// Times a report page in Chromium: until it is drawn, and its answers to clicks and to a drag.
 // usage: node bench/page.js PAGE
 
 import { pathToFileURL } from "node:url";
 import { launchChromium } from "../tests/browser/chromium.js";
 
 const ROUNDS = 5;
+const DRAG_STEPS = 15;
 const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
+
+/** Across the strip of time, if there is one. */
+async function drag(page) {
+  if (!(await page.locator(".tracks").count())) return [NaN];
+  const { x, y, width } = await page.locator(".tracks").boundingBox();
+  const steps = [];
+  await page.mouse.move(x + 10, y + 10);
+  await page.mouse.down();
+  for (let step = 1; step <= DRAG_STEPS; step++) {
+    await page.mouse.move(x + (step * width) / (DRAG_STEPS + 1), y + 10);
+    steps.push(await page.evaluate(() => window.answered));
+  }
+  await page.mouse.up();
+  await page.locator(".chip").click();
+  return steps;
+}
 
 async function measure(browser) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
@@ -19,12 +36,14 @@ async function measure(browser) {
       };
       check();
     });
-    addEventListener("click", (event) => {
-      window.answered = painted().then(() => performance.now() - event.timeStamp);
-    });
+    for (const kind of ["click", "pointermove"])
+      addEventListener(kind, (event) => {
+        window.answered = painted().then(() => performance.now() - event.timeStamp);
+      });
   });
   await page.goto(pathToFileURL(process.argv[2]).href);
   const drawn = await page.evaluate(() => window.drawn);
+  const steps = await drag(page);
   const clicks = [];
   const tabs = await page.getByRole("tab").all();
   for (const [index, tab] of tabs.entries()) {
@@ -35,12 +54,18 @@ async function measure(browser) {
     }
   }
   await page.close();
-  return { drawn, usual: median([...clicks]), slowest: Math.max(...clicks) };
+  return {
+    drawn,
+    usual: median([...clicks]),
+    slowest: Math.max(...clicks),
+    step: median([...steps]),
+    slowestStep: Math.max(...steps),
+  };
 }
 
 const browser = await launchChromium();
 const runs = [];
 for (let round = 0; round < ROUNDS; round++) runs.push(await measure(browser));
 await browser.close();
-const costs = ["drawn", "usual", "slowest"].map((key) => median(runs.map((run) => run[key])));
-console.log(costs.map((time) => `${Math.round(time)} ms`).join(" | "));
+const costs = Object.keys(runs[0]).map((key) => median(runs.map((run) => run[key])));
+console.log(costs.map((time) => (time ? `${Math.round(time)} ms` : "")).join(" | "));

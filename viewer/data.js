@@ -93,8 +93,10 @@
  * @typedef {object} Moments
  * @property {number[]} [stackRows] If so, they refer to the rows of "positions", and this has the row
  *   of "stacks" for each of those. Else they refer to the rows of "stacks".
- * @property {{function: number[], thread: number[]}} [sums] If so, they refer to these rows instead,
- *   and the inclusive costs follow the self costs in `excess`.
+ * @property {{function: number[], thread: number[]}} [rows] The part "sums" has moments that refer to
+ *   these instead, and its inclusive costs follow the self costs in `excess`.
+ * @property {{name: number[], from: number[], to: number[], names: string[], leftOut: number}} [async]
+ *   The longest async spans of a trace, in nanoseconds.
  * @property {number} frequency Ticks per second.
  * @property {number} from In nanoseconds, like the next three. The page covers from here
  * @property {number} to to here.

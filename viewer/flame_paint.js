@@ -3,6 +3,7 @@
 import { clearCanvas } from "quern/dom.js";
 import { thinMatches } from "quern/flame_rows.js";
 import { fitLabels } from "quern/labels.js";
+import { ASYNC } from "quern/stack_tree.js";
 
 /** @typedef {import("quern/flame_rows.js").Placed} Placed */
 /** @typedef {import("quern/flame_rows.js").Scene} Scene */
@@ -92,7 +93,9 @@ export class FlamePainter {
     for (const placed of row) {
       const { box, x, label } = placed;
       const width = placed.width > 3 ? placed.width - 1 : placed.width;
-      pen.fillStyle = search?.matches[box.id] ? MATCH_COLOR : palette.colorOf(box);
+      const isMatch =
+        box.id <= ASYNC ? search?.pattern.test(this.model.name(box.id)) : search?.matches[box.id];
+      pen.fillStyle = isMatch ? MATCH_COLOR : palette.colorOf(box);
       pen.globalAlpha = isFaded ? 0.3 : 1;
       pen.fillRect(x, y, width, rowHeight - 1);
       pen.globalAlpha = 1;

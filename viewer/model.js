@@ -143,10 +143,7 @@ export class Model {
     const text = this.state.search.trim();
     return this.keep("search", [tree, text], () => {
       try {
-        const pattern = new RegExp(text);
-        return text
-          ? tree?.search(Uint8Array.from(data.functions.name, (name) => Number(pattern.test(name))))
-          : undefined;
+        return text ? tree?.search(new RegExp(text), data.functions.name) : undefined;
       } catch {
         return undefined;
       }

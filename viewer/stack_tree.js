@@ -3,6 +3,8 @@
 /** The functions of the root, and of a frame that stands for those that were cut out. */
 export const ALL = -1;
 export const CUT = -2;
+/** The names of async spans count down from here. */
+export const ASYNC = -3;
 
 /** As in src/model/profile.h. */
 export const TYPE = {
@@ -125,9 +127,10 @@ export class StackTree {
   /**
    * For each node, the weight of the stacks that have a match in it or below it, and whether it or
    * a caller of it is one.
-   * @param {Uint8Array} matches By function.
+   * @param {RegExp} pattern @param {string[]} names Of the functions.
    */
-  search(matches) {
+  search(pattern, names) {
+    const matches = Uint8Array.from(names, (name) => Number(pattern.test(name)));
     const { count, parent, id } = this.shape;
     const isAtOrAbove = new Uint8Array(count);
     /** @param {keyof Weight} side */
@@ -146,6 +149,6 @@ export class StackTree {
     const cost = sumBelow("cost");
     const compares = this.self.width !== this.self.cost;
     const [base, width] = compares ? [sumBelow("base"), sumBelow("width")] : [this.self.base, cost];
-    return { matches, isAtOrAbove, below: { cost, base, width } };
+    return { pattern, matches, isAtOrAbove, below: { cost, base, width } };
   }
 }

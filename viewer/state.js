@@ -44,6 +44,7 @@ const DEPENDS_ON = {
   callees: ["event", "thread", "filters", "time", "fn"],
   at: ["fn"],
   row: ["fn", "at", "view", "thread", "filters", "time"],
+  lane: ["thread"],
   sight: ["time"],
   opened: ["group"],
   closed: ["group", "find", "fn"],

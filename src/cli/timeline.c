@@ -37,6 +37,6 @@ const struct command timeline_command = {
         "with its hottest function. A slice's range can be given to --time as it stands.\n"
         "With --threads, each thread has slices of its own.\n",
     .examples = "  quern timeline perf.data\n"
-                "  quern timeline --threads --time 2s..3s --slices 10 recording.jfr\n",
+                "  quern timeline --threads --time 2s..3s --slices 10 app.jfr\n",
     .run = run_timeline,
 };

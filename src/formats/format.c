@@ -63,7 +63,7 @@ const struct format formats[] = {
      .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"},
      .writes_time_order = true},
     // It is read back as "json".
-    {"trace", "trace events",
+    {"trace", "Chrome traces",
      .write = trace_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
      .writes_time_order = true, .writes_only_time_order = true},
     // It is read back as "xray".

@@ -162,6 +162,10 @@ static quern_error *move_stacks(struct translation *map, bool adds)
         location.file = map->files[location.file];
         TRY(set_intern(&map->into->stacks.locations, &location, &locations[i]));
     }
+    for (size_t i = 0; i < stacks->timeline.async_spans.count; i++) {
+        uint32_t *name = &stacks->timeline.async_spans.items[i].name;
+        *name = map->texts[*name];
+    }
     return stacks_remap(map->into, stacks,
                         &(struct remap){map->label_sets, locations, .adds = adds});
 }

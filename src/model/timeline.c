@@ -167,6 +167,7 @@ static quern_error *slice_anew(struct timeline *timeline, size_t width, struct s
     SCOPED(timeline_free) struct timeline old = *timeline;
     timeline_start_like(timeline, &old);
     timeline->slicing = slicing;
+    TRY(array_append(&timeline->async_spans, &old.async_spans));
     for (size_t i = 0; i < old.moments.count; i++) {
         struct moment moment = old.moments.items[i];
         do
@@ -183,6 +184,7 @@ quern_error *timeline_merge(struct timeline *into, const struct timeline *from, 
         timeline_free(into);
         return NULL;
     }
+    TRY(array_append(&into->async_spans, &from->async_spans));
     into->lacks_lines |= from->lacks_lines;
     into->from = MIN(into->from, from->from);
     into->to = MAX(into->to, from->to);
@@ -250,6 +252,7 @@ void timeline_free(struct timeline *timeline)
 {
     array_free(&timeline->moments);
     array_free(&timeline->costs);
+    array_free(&timeline->async_spans);
     set_free(&timeline->cells);
     array_free(&timeline->recent_cells);
     *timeline = (struct timeline){0};

@@ -20,6 +20,12 @@ struct slicing {
     int64_t last; ///< This slice takes all that comes later.
 };
 
+/// It belongs to no stack and costs nothing.
+struct async_span {
+    int64_t from, to;
+    uint32_t name; ///< In the profile's strings.
+};
+
 struct timeline_cell {
     int64_t slice, row;
 };
@@ -32,6 +38,7 @@ struct timeline {
     int64_t end;        ///< In nanoseconds: that of the longest input.
     ARRAY(struct moment) moments;
     cost_array costs; ///< A row per moment.
+    ARRAY(struct async_span) async_spans;
     /// Unless it is 0, more moments than this are summed by slices of a round length.
     size_t most_moments;
     struct slicing slicing;

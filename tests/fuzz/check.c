@@ -73,6 +73,52 @@ static const char *read_and_describe(struct span bytes, const struct load_settin
     return broken;
 }
 
+/// Leaves the profile empty where it is refused.
+static void read_timed(quern_profile *profile, struct span bytes, struct load_settings settings,
+                       const char *range)
+{
+    SCOPED(array_free) time_ranges ranges = {0};
+    quern_error *error = range ? time_ranges_add(&ranges, "--time", range) : NULL;
+    settings.read.time = (struct time_settings){ranges, TIMELINE_IF_ANY};
+    error = error ? error : load_memory(profile, "input", bytes, &settings);
+    if (error)
+        profile_clear(profile);
+    quern_error_free(error);
+}
+
+static bool timeline_adds_up(const quern_profile *profile)
+{
+    const struct timeline *timeline = &profile->stacks.timeline;
+    for (size_t event = 0; timeline->exists && event < event_count(profile); event++) {
+        int128 sum = 0;
+        for (size_t i = 0; i < timeline->moments.count; i++)
+            sum += cost_row(&timeline->costs, event_count(profile), i)[event];
+        if (sum != profile->totals.items[event])
+            return false;
+    }
+    return true;
+}
+
+static const char *check_time(struct span bytes, const struct load_settings *settings)
+{
+    SCOPED_PROFILE(whole);
+    SCOPED_PROFILE(early);
+    SCOPED_PROFILE(late);
+    read_timed(&whole, bytes, *settings, NULL);
+    if (!whole.stacks.timeline.exists)
+        return NULL;
+    write_every_format(&whole);
+    read_timed(&early, bytes, *settings, "..40%");
+    read_timed(&late, bytes, *settings, "40%..");
+    if (!timeline_adds_up(&whole) || !timeline_adds_up(&early) || !timeline_adds_up(&late))
+        return "a timeline does not add up to the total";
+    for (size_t event = 0; event < MIN(event_count(&early), event_count(&late)); event++)
+        if ((int128)early.totals.items[event] + late.totals.items[event] !=
+            whole.totals.items[event])
+            return "two ranges of time do not add up to the whole";
+    return NULL;
+}
+
 const char *check_input(const char *format, struct span bytes)
 {
     // The size picks the options, so that an input is nothing but a file.
@@ -89,6 +135,7 @@ const char *check_input(const char *format, struct span bytes)
     SCOPED_OUTPUT(fast);
     SCOPED_OUTPUT(portable);
     const char *broken = read_and_describe(bytes, &settings, &fast);
+    broken = broken ? broken : check_time(bytes, &settings);
     if (broken)
         return broken;
     settings.read.portable = true;

@@ -163,7 +163,7 @@ function legend() {
   const { threadsLeftOut } = report;
   const { edges, function: functions, file, object } = model.part(`calls/${model.view}`);
   const hasBound = [edges, functions, file, object].some(({ isBound }) => isBound.includes(1));
-  const lacksStacks = model.range && model.functionSums;
+  const lacksStacks = model.range && model.soleSums;
   const whyEstimated = lacksStacks
     ? "the page knows a range's costs by function, but not by stack"
     : isFiltered && model.filtersMissFrames

@@ -5,6 +5,7 @@ import { Model } from "quern/model.js";
 import { filteredCalls, filteredEdges, filteredLines } from "quern/report/filtered.js";
 import { FunctionSums } from "quern/report/time/function_sums.js";
 import { Timeline } from "quern/report/time/timeline.js";
+import { ASYNC } from "quern/stack_tree.js";
 import { numbersOf } from "quern/state.js";
 
 /** @typedef {"caller" | "callee"} End */
@@ -24,11 +25,15 @@ export class ReportModel extends Model {
   constructor(part) {
     super(part);
     this.report = /** @type {import("quern/data.js").Report} */ (this.data.report);
-    /** @type {import("quern/data.js").Moments | undefined} */
-    const moments = part("timeline");
-    const table = part("stacks");
-    this.functionSums = moments?.sums && new FunctionSums(moments, moments.sums, table);
-    this.timeline = this.functionSums ?? (moments && new Timeline(moments, table));
+    const [moments, sums] = [part("timeline"), part("sums")];
+    this.functionSums = sums ? new FunctionSums(sums, sums.rows, part("stacks")) : undefined;
+    this.timeline = moments ? new Timeline(moments, part("stacks")) : this.functionSums;
+    if (this.timeline && sums) this.timeline.step = Math.max(this.timeline.step, sums.slice);
+  }
+
+  /** The sums by function, where they are all that the page knows of time. */
+  get soleSums() {
+    return this.timeline === this.functionSums ? this.functionSums : undefined;
   }
 
   get range() {
@@ -37,7 +42,7 @@ export class ReportModel extends Model {
 
   /** @param {boolean} wantsPositions */
   sharedTable(wantsPositions) {
-    const { timeline, functionSums: sums, range } = this;
+    const { timeline, soleSums: sums, range } = this;
     if (!timeline || !range) return super.sharedTable(wantsPositions);
     const isDetailed = wantsPositions && Boolean(timeline.detailedRows);
     return this.keep(`table in range ${isDetailed}`, [range], () => {
@@ -47,7 +52,7 @@ export class ReportModel extends Model {
     });
   }
 
-  /** Where the stacks of the range are an estimate, but its functions' costs are known. @param {number} event */
+  /** Where the stacks of the range are cut or an estimate, but its functions' costs are known. @param {number} event */
   knownSums(event) {
     const { functionSums, range, filters, view, data } = this;
     if (!functionSums || !range || filters.length) return undefined;
@@ -70,6 +75,11 @@ export class ReportModel extends Model {
   get stackBound() {
     const table = this.filteredStacks?.table;
     return table?.isEstimate ? ESTIMATE : table?.cutOut.length ? LOWER : EXACT;
+  }
+
+  /** @param {number} id */
+  name(id) {
+    return this.timeline?.async?.names[ASYNC - id] ?? super.name(id);
   }
 
   /** Until the reader chooses one, it is the function that changed most, or costs most. */

@@ -232,7 +232,8 @@ quern_error *trace_build_spans(struct document *document, struct trace *trace)
         TRY(add_thread(&sweep, marks + first, end - first));
     }
     const char *name = document->reading->input->name;
-    if (trace->has_async_spans)
+    TRY(trace_keep_async(document, trace));
+    if (trace->has_async_spans && !profile->stacks.timeline.async_spans.count)
         TRY(note(&profile->warnings,
                  "%s: its async spans were skipped, since they belong to no stack", name));
     TRY(warn(&profile->warnings, sweep.stray_ends, "%s: skipped the end of a span that never began",

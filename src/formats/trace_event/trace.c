@@ -4,7 +4,7 @@
 /// Chrome writes "args" before the members that say what they mean, so all of it is kept.
 struct trace_event {
     struct trace_key thread;
-    uint32_t name, id, given_name;
+    uint32_t name, id, category, given_name;
     int64_t time, duration;
     char phase;
     bool has_average;
@@ -31,6 +31,9 @@ static void release(void *records)
     array_free(&trace->profiles);
     array_free(&trace->samples);
     nodes_free(&trace->frames);
+    set_free(&trace->async_keys);
+    array_free(&trace->latest_async);
+    array_free(&trace->async_marks);
 }
 
 /// Anyone may put anything in "args", so a value of another type is no damage.
@@ -80,6 +83,8 @@ static quern_error *read_event_member(struct document *document, struct trace_ev
         return document_text(document, &event->name);
     if (pull_key_is(pull, "id"))
         return document_word(document, &event->id);
+    if (document->reading->settings->time.timeline && member_opens(pull, "cat", '"'))
+        return document_word(document, &event->category);
     if (member_opens(pull, "args", '{'))
         return read_arguments(document, event);
     if (pull_key_is(pull, "ph")) {
@@ -168,7 +173,10 @@ static quern_error *keep_event(struct document *document, struct trace *trace,
         return keep_chunk(document, trace, event,
                           (struct trace_key){NO_INDEX, (uint32_t)trace->profiles.count});
     trace->has_async_spans |= phase == 'b' || phase == 'S';
-    return NULL;
+    struct async_key key = {process, event->category, event->id, event->name};
+    return phase == 'b' || phase == 'e'
+               ? trace_add_async(document, trace, key, phase == 'b', event->time)
+               : NULL;
 }
 
 static quern_error *read_event(struct document *document, struct trace *trace)

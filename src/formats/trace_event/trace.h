@@ -23,6 +23,16 @@ struct trace_sample {
     struct place place;
 };
 
+struct async_key {
+    uint32_t process, category, id; ///< Words.
+    uint32_t name;
+};
+
+struct async_mark {
+    struct async_span span; ///< It ends at NO_TIME until its end is known.
+    uint32_t outer;         ///< What `latest_async` held for its key before.
+};
+
 struct trace {
     SET(struct trace_key) threads;
     index_array thread_names;
@@ -31,6 +41,9 @@ struct trace {
     ARRAY(struct v8_profile) profiles; ///< Until they are built, `labels` holds their thread.
     ARRAY(struct trace_sample) samples;
     struct node_table frames;
+    SET(struct async_key) async_keys;
+    index_array latest_async; ///< By key: one more than the place of its latest open mark.
+    ARRAY(struct async_mark) async_marks;
     bool has_events, has_spans, has_async_spans;
 };
 
@@ -51,6 +64,12 @@ MUST_USE quern_error *trace_read_frames(struct document *document, struct trace 
 MUST_USE quern_error *trace_build_samples(struct document *document, struct trace *trace);
 
 MUST_USE quern_error *trace_build_spans(struct document *document, struct trace *trace);
+
+/// Takes a "b" or an "e", if a page is to show them.
+MUST_USE quern_error *trace_add_async(struct document *document, struct trace *trace,
+                                      struct async_key key, bool begins, int64_t time);
+/// Puts those that were paired on the timeline, once the clock has begun.
+MUST_USE quern_error *trace_keep_async(struct document *document, const struct trace *trace);
 
 MUST_USE quern_error *trace_write(quern_profile *profile, const struct write_settings *settings,
                                   struct output *output);

@@ -80,6 +80,9 @@ quern_error *trace_write(quern_profile *profile, const struct write_settings *se
     struct json_writer json = {output};
     struct track_ids *ids;
     uint32_t *order;
+    if (!settings->in_time_order)
+        return error_usage(
+            "trace events need the order in time, which this profile was read without");
     TRY(tracks_make(&tracks, profile, settings->event));
     TRY(number_tracks(&tracks, &ids));
     if (tracks.spans.count >= NO_INDEX)

@@ -35,6 +35,7 @@ static inline struct comparison plan_view(const struct page_plan *plan, size_t v
 /// The `row_of` of the parts "stacks" and "positions".
 struct page_rows {
     index_array stacks, positions;
+    bool are_cut; ///< Some of the stacks have lost their middle.
 };
 
 struct page_job {
@@ -56,7 +57,7 @@ MUST_USE quern_error *page_write_costs(struct page_job *job);
 MUST_USE quern_error *page_write_lines(struct page_job *job);
 /// The part "positions", if it fits.
 MUST_USE quern_error *page_write_positions(struct page_job *job);
-/// The part Timeline.
+/// The parts "timeline" and "sums", of which a page may lack either.
 MUST_USE quern_error *page_write_timeline(struct page_job *job);
 /// Fills `code` with the instructions that the page shows, in the order of `disassembled`.
 MUST_USE quern_error *page_find_code(struct page_job *job);

@@ -84,6 +84,7 @@ static quern_error *write_all_stacks(struct page_job *job)
     SCOPED(stack_table_free) struct stack_table table = {0};
     TRY(stack_table_of_events(&table, plan->page.profile, plan->view_of));
     TRY(page_stacks(&plan->page, &table, STACKS_BUDGET, &job->json));
+    job->rows->are_cut = table.is_cut_out.count > 0;
     TRY(array_append(&job->rows->stacks, &table.row_of));
     return page_add_part(&job->parts, &job->json, "stacks");
 }

@@ -1,11 +1,12 @@
 // The timeline of a report page. Its moments refer to the rows of one of the page's tables of
-// stacks. Where those are too many even for sums by slice, they are sums for whole functions.
+// stacks. Where those are cut, or too many even for sums by slice, there are also sums by function.
 #include "analysis/views/slice_sums.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 
 /// Single moments always fit, since a clock keeps no more of them.
 enum { MOST_MOMENTS = 600000, MOST_FUNCTION_SUMS = 300000, FEWEST_SLICES = 40 };
+enum { MOST_ASYNC_SPANS = 100000 };
 
 static int compare_moments(const void *a, const void *b, void *context)
 {
@@ -42,6 +43,49 @@ static quern_error *order_moments(const struct page_plan *plan, const struct tim
     return NULL;
 }
 
+static int compare_lengths(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    const struct async_span *left = a, *right = b;
+    int order = ORDER(right->to - right->from, left->to - left->from);
+    return order                       ? order
+           : left->from != right->from ? ORDER(left->from, right->from)
+                                       : ORDER(left->name, right->name);
+}
+
+static int compare_starts(const void *a, const void *b, void *unused)
+{
+    int order = ORDER(((const struct async_span *)a)->from, ((const struct async_span *)b)->from);
+    return order ? order : compare_lengths(a, b, unused);
+}
+
+static quern_error *write_async_spans(const quern_profile *profile, struct json_writer *json)
+{
+    SCOPED_ARRAY(struct async_span) spans = {0};
+    SCOPED_SET(uint32_t) names = {0};
+    TRY(array_append(&spans, &profile->stacks.timeline.async_spans));
+    size_t count = MIN(spans.count, MOST_ASYNC_SPANS);
+    if (!count)
+        return NULL;
+    sort_first_items(spans.items, spans.count, count, sizeof *spans.items, compare_lengths, NULL);
+    sort_items(spans.items, count, sizeof *spans.items, compare_starts, NULL);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t name = spans.items[i].name;
+        TRY(set_intern(&names, &name, &spans.items[i].name));
+    }
+    json_object(json, "async");
+    json_uint(json, "leftOut", spans.count - count);
+    JSON_INTS(json, "name", i, count, spans.items[i].name);
+    JSON_INTS(json, "from", i, count, spans.items[i].from);
+    JSON_INTS(json, "to", i, count, spans.items[i].to);
+    json_array(json, "names");
+    for (size_t i = 0; i < names.count; i++)
+        json_string(json, NULL, profile_text(profile, names.items[i]));
+    json_close(json);
+    json_close(json);
+    return NULL;
+}
+
 static quern_error *write_moments(struct page_job *job, const struct timeline *timeline,
                                   size_t width, const uint32_t *view_of_row)
 {
@@ -51,6 +95,7 @@ static quern_error *write_moments(struct page_job *job, const struct timeline *t
     SCOPED_ARENA(scratch);
     uint32_t *order;
     TRY(order_moments(job->plan, timeline, view_of_row, &scratch, &order));
+    TRY(write_async_spans(job->plan->page.profile, json));
     json_uint(json, "frequency", timeline->frequency);
     json_int(json, "from", timeline->from);
     json_int(json, "to", timeline->to);
@@ -71,7 +116,7 @@ static quern_error *write_moments(struct page_job *job, const struct timeline *t
                   cost_row(&timeline->costs, width, order[i])[column] - moments[order[i]].length);
     json_close(json);
     json_close(json);
-    return page_add_part(&job->parts, json, "timeline");
+    return NULL;
 }
 
 static quern_error *write_function_sums(struct page_job *job)
@@ -85,12 +130,13 @@ static quern_error *write_function_sums(struct page_job *job)
     for (size_t row = 0; row < sums.rows.count; row++)
         TRY(array_push(&views, sums.rows.items[row].thread));
     json_object(&job->json, NULL);
-    json_object(&job->json, "sums");
+    json_object(&job->json, "rows");
     JSON_INTS(&job->json, "function", i, views.count,
               plan->page.page_id[sums.rows.items[i].function]);
     JSON_INTS(&job->json, "thread", i, views.count, views.items[i]);
     json_close(&job->json);
-    return write_moments(job, &sums.timeline, width, views.items);
+    TRY(write_moments(job, &sums.timeline, width, views.items));
+    return page_add_part(&job->parts, &job->json, "sums");
 }
 
 /// Leaves `timeline` without existence if it does not fit.
@@ -149,5 +195,7 @@ quern_error *page_write_timeline(struct page_job *job)
     json_object(&job->json, NULL);
     if (has_positions)
         TRY(write_stack_rows(job));
-    return write_moments(job, &timeline, event_count(profile), view_of_row);
+    TRY(write_moments(job, &timeline, event_count(profile), view_of_row));
+    TRY(page_add_part(&job->parts, &job->json, "timeline"));
+    return job->rows->are_cut && timeline.slicing.count ? write_function_sums(job) : NULL;
 }

@@ -7,7 +7,7 @@
 
 /** The stacks of the moments, as the filters leave them unless they are lone functions. @param {ReportModel} model @param {Timeline} timeline */
 export function shapeOfMoments(model, timeline) {
-  return model.functionSums
+  return model.soleSums
     ? model.wholeShapeOf(timeline.table)
     : model.shapeOf(timeline.table, "moments");
 }
@@ -33,7 +33,7 @@ export function nodesUnder({ count, parent, id }, passes) {
  * @returns {Activity[]}
  */
 export function activityOf(model, timeline, { from, length, count }, tracks, trackOf) {
-  const { eventIndex, selected, functionSums } = model;
+  const { eventIndex, selected, soleSums } = model;
   const shape = shapeOfMoments(model, timeline);
   const hasSelected = nodesUnder(shape, (id) => id === selected);
   const durations = durationsOf(model, timeline);
@@ -44,7 +44,7 @@ export function activityOf(model, timeline, { from, length, count }, tracks, tra
   for (let i = 0; i < timeline.count; i++) {
     const node = shape.nodeOfRow[timeline.rows[i]];
     const cost = timeline.costOf(i, eventIndex);
-    const ownCost = hasSelected[node] && (functionSums?.inclusiveOf(i, eventIndex) ?? cost);
+    const ownCost = hasSelected[node] && (soleSums?.inclusiveOf(i, eventIndex) ?? cost);
     const track = node && (cost || ownCost) ? trackOf(timeline.threadOf(i)) : -1;
     if (track < 0) continue;
     const { all, own } = activities[track];

@@ -3,6 +3,7 @@
 import { element, fill, searchField, selector, wrap } from "quern/dom.js";
 import { countText } from "quern/format.js";
 import { paletteMenu } from "quern/palette_menu.js";
+import { AsyncLane } from "quern/report/time/async_lane.js";
 import { ChartView } from "quern/report/time/chart_view.js";
 import { Lane } from "quern/report/time/lane.js";
 import { edgeText } from "quern/report/time/times.js";
@@ -36,7 +37,13 @@ export class ChartPane {
       button("›", "Next match (N)", () => this.step(1)),
     );
     this.status = element("span.status", { role: "status" });
-    this.threads = selector("Of", model.report.threads, (index) => store.set({ lane: index + 1 }));
+    const { threads } = model.report;
+    /** By lane, less one. */
+    this.titles = [
+      ...(threads.length ? threads : ["The thread"]),
+      ...(timeline.async ? ["Async spans"] : []),
+    ];
+    this.threads = selector("Of", this.titles, (index) => store.set({ lane: index + 1 }));
     this.zoomed = wrap(
       "span.group",
       button("Use as range", "Make what is in sight the range of every pane", () =>
@@ -123,11 +130,11 @@ export class ChartPane {
     this.view.reveal(depth);
   }
 
-  /** That of the whole page, or else the reader's choice here, or else the hottest. */
-  get thread() {
+  /** The reader's choice here, or else the thread of the whole page, or else the hottest. From 1. */
+  get laneNumber() {
     const { view, state, report, eventIndex } = this.model;
-    if (view || !report.threads.length) return view;
-    if (state.lane - 1 in report.threads) return state.lane;
+    if (state.lane - 1 in this.titles) return state.lane;
+    if (view || !report.threads.length) return view || 1;
     return this.model.keep("hottest thread", [eventIndex], () => {
       const totals = report.threads.map(
         (_, i) => this.model.part(`costs/${i + 1}/${eventIndex}`).total,
@@ -136,12 +143,12 @@ export class ChartPane {
     });
   }
 
-  /** @param {Lane} lane */
+  /** @param {Lane | AsyncLane} lane */
   showSearch(lane) {
     const { model, bounds } = this;
     const { search, state } = model;
     const found = model.keep("found in chart", [lane, search], () =>
-      (search ? lane.find(search.matches) : [])
+      (search ? lane.find(search) : [])
         .filter(({ start, end }) => end >= bounds[0] && start < bounds[1])
         .sort((a, b) => b.end - b.start - (a.end - a.start)),
     );
@@ -154,29 +161,46 @@ export class ChartPane {
   }
 
   update() {
-    const { model, timeline, thread } = this;
-    const lane = model.keep(
-      "lane",
-      [thread, model.eventIndex, model.filters],
-      () => new Lane(model, timeline, thread),
+    const { model, timeline, laneNumber } = this;
+    const async = laneNumber === this.titles.length ? timeline.async : undefined;
+    const lane = model.keep("lane", [laneNumber, model.eventIndex, model.filters], () =>
+      async
+        ? new AsyncLane(async)
+        : new Lane(model, timeline, model.report.threads.length && laneNumber),
     );
     const [from, to] = this.sight;
     this.showSearch(lane);
     this.colors.show();
-    this.threads.node.hidden = model.view > 0 || !thread;
-    this.threads.show(thread - 1);
+    this.threads.show(laneNumber - 1);
     this.zoomed.hidden = !model.state.sight;
-    const isIdle = !(lane.starts[lane.indexAt(from)] < to);
-    fill(
-      this.notes,
+    const isSummed = !async && timeline.slice > 0;
+    fill(this.notes, ...(async ? asyncNotes(async) : this.threadNotes(lane.isIdle(from, to))));
+    this.view.show({ lane, from, to, found: this.found, isSummed });
+  }
+
+  /** @param {boolean} isIdle */
+  threadNotes(isIdle) {
+    const { model, timeline } = this;
+    const boxes = model.soleSums
+      ? "the self costs of functions, without filters"
+      : "sums of stacks";
+    return [
       isIdle && wrap("span", `This thread has no cost for ${model.event.name} in this time.`),
       timeline.slice > 0 &&
         wrap(
           "span",
-          `This pane cannot show single calls or samples: within each slice of ${edgeText(timeline.slice)}, ${model.functionSums ? "the boxes are the self costs of functions, without filters and" : "the stacks are sums,"} in no order. Write the page with --time for a shorter range.`,
+          `This pane cannot show single calls or samples. Within each slice of ${edgeText(timeline.slice)}, the boxes are ${boxes}, in no order. Write the page with --time for a shorter range.`,
         ),
-      ...(model.functionSums ? [] : treeNotes(model, false)),
-    );
-    this.view.show({ lane, from, to, found: this.found, isSummed: timeline.slice > 0 });
+      ...(model.soleSums ? [] : treeNotes(model, false)),
+    ];
   }
 }
+
+/** @param {{leftOut: number}} spans */
+const asyncNotes = ({ leftOut }) => [
+  wrap(
+    "span",
+    "Async spans belong to no stack, so no other pane counts them, and filters pass them by.",
+  ),
+  leftOut > 0 && wrap("span", `The ${countText(leftOut)} shortest are left out.`),
+];

@@ -8,7 +8,7 @@ import { paintAxis } from "quern/report/time/axis.js";
 import { edgeText } from "quern/report/time/times.js";
 import { hideTooltip, showFigures } from "quern/tooltip.js";
 
-/** @typedef {import("quern/report/time/lane.js").Lane} Lane */
+/** @typedef {import("quern/report/time/lane.js").Lane | import("quern/report/time/async_lane.js").AsyncLane} Lane */
 /** @typedef {import("quern/menu.js").Point} Point */
 /** @typedef {{start: number, end: number}} Stretch */
 /** @typedef {{lane: Lane, from: number, to: number, found: Stretch[], isSummed: boolean}} ChartScene */
@@ -112,10 +112,13 @@ export class ChartView {
       ["Lasts", costText(NANOSECONDS, span.end - span.start)],
       ...(span.pieces > 1 ? [["Pieces, too close to draw", countText(span.pieces)]] : []),
     ];
-    const rows = [
-      ...(this.scene?.isSummed ? [] : times),
+    const costs = [
       ["Total", mark + model.costWithUnit(span.total)],
       ["Self", mark + model.costWithUnit(span.self)],
+    ];
+    const rows = [
+      ...(this.scene?.isSummed ? [] : times),
+      ...(Number.isNaN(span.total) ? [] : costs),
     ];
     showFigures([model.name(span.id), ...model.place(span.id)], rows, at.clientX, at.clientY);
   }

@@ -1,11 +1,12 @@
-// A timeline that has sums for whole functions. A range then has exact costs for those, and its
-// stacks are an estimate: each function's self cost is shared among them as in the whole recording.
+// A timeline that has sums for whole functions, which give a range exact costs for those. If the page
+// has no other, a range's stacks are an estimate: each function's self cost is shared among them as
+// in the whole recording.
 
 import { TYPE } from "quern/stack_tree.js";
 import { Timeline } from "quern/report/time/timeline.js";
 
 /** @typedef {import("quern/data.js").StackTable} StackTable */
-/** @typedef {NonNullable<import("quern/data.js").Moments["sums"]>} Sums */
+/** @typedef {NonNullable<import("quern/data.js").Moments["rows"]>} Sums */
 
 /** Each row is a stack of one frame. @param {Sums} sums @param {StackTable} like @param {number} width @returns {StackTable} */
 function tableOfLeaves({ function: ids, thread }, like, width) {

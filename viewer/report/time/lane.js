@@ -105,6 +105,11 @@ export class Lane {
     return low;
   }
 
+  /** @param {number} from @param {number} to */
+  isIdle(from, to) {
+    return !(this.starts[this.indexAt(from)] < to);
+  }
+
   /** @param {number} from @param {number} to @param {number} width @returns {{at: number, start: number, end: number}[]} */
   momentsIn(from, to, width) {
     const { starts, ends } = this;
@@ -188,9 +193,9 @@ export class Lane {
 
   /**
    * The outermost boxes that match, in the order of their times.
-   * @param {Uint8Array} matches By function. @returns {{start: number, end: number, depth: number}[]}
+   * @param {import("quern/boxes.js").Search} search @returns {{start: number, end: number, depth: number}[]}
    */
-  find(matches) {
+  find({ matches }) {
     const { parent } = this.shape;
     const isUnder = nodesUnder(this.shape, (id) => matches[id] === 1);
     /** @type {{start: number, end: number, depth: number}[]} */

@@ -66,7 +66,7 @@ export function tracksOf(model, timeline, width, byThread) {
   };
   return {
     ...{ height, from, to },
-    step: timeline.slice || roundLength((to - from) / width),
+    step: timeline.step || roundLength((to - from) / width),
     timeAt: (x) => from + (x / width) * (to - from),
     ownAt(x, y) {
       const [track, bin] = [Math.floor(y / rowHeight), Math.floor((x / width) * count)];
@@ -103,7 +103,7 @@ export function tracksOf(model, timeline, width, byThread) {
 }
 
 /** @param {Timeline} timeline */
-export const suitsHeatMap = ({ from, to, slice }) => to - from >= 2 * SECOND && slice <= SECOND / 5;
+export const suitsHeatMap = ({ from, to, step }) => to - from >= 2 * SECOND && step <= SECOND / 5;
 
 /**
  * Time runs down each column. A column is a second, or several where there are too many to fit.
@@ -114,7 +114,7 @@ export function heatMapOf(model, timeline, width) {
     SECOND,
     roundLength(((timeline.to - timeline.from) * NARROWEST_COLUMN) / width),
   );
-  const step = Math.max(period / CELLS_PER_COLUMN, timeline.slice);
+  const step = Math.max(period / CELLS_PER_COLUMN, timeline.step);
   const from = Math.floor(timeline.from / period) * period;
   const [columns, rows] = [Math.ceil((timeline.to - from) / period), Math.round(period / step)];
   const [{ all, own }] = activityOf(

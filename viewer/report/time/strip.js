@@ -79,11 +79,11 @@ export class Strip {
   }
 
   get legend() {
-    const { slice } = this.timeline;
+    const { step: slice } = this.timeline;
     const { period } = this.picture;
     return [
       period && `Each column of the heat map is ${edgeText(period)}, from the top down.`,
-      this.model.functionSums &&
+      this.model.soleSums &&
         this.model.filters.length > 0 &&
         "The strip cannot follow the filters.",
       "Orange in the strip is the selected function.",
@@ -202,7 +202,7 @@ export class Strip {
     if (!direction || event.altKey) return;
     event.preventDefault();
     const wanted = roundLength((timeline.to - timeline.from) / KEY_STEPS);
-    const step = Math.ceil(wanted / (timeline.slice || 1)) * (timeline.slice || 1);
+    const step = Math.ceil(wanted / (timeline.step || 1)) * (timeline.step || 1);
     const entry = event.repeat ? "later" : "push";
     if (!edges) {
       const start = direction > 0 ? timeline.from : (Math.ceil(timeline.to / step) - 1) * step;

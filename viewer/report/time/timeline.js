@@ -18,8 +18,11 @@ export class Timeline {
     this.to = moments.to;
     this.end = moments.end;
     this.slice = slice;
+    /** The ends of a range are multiples of this, unless it is 0. */
+    this.step = slice;
     this.frequency = moments.frequency;
     this.calls = moments.calls;
+    this.async = moments.async;
     this.excess = moments.excess.map((column) => Float64Array.from(column));
     /** In ticks. */
     this.lengths = Float64Array.from(length);
@@ -69,7 +72,7 @@ export class Timeline {
   rangeOf(text) {
     const edges = parseRange(text, this.end);
     if (!edges) return undefined;
-    const step = this.slice || 1;
+    const step = this.step || 1;
     const from = Math.max(Math.floor(edges[0] / step) * step, this.from);
     const to = Math.min(Math.ceil(edges[1] / step) * step, this.to);
     const whole = this.textOf(from, to);
