@@ -46,7 +46,8 @@ def span(name, start, length, thread=1):
 
 
 SPANS = json.dumps(
-    [span("main", 10, 100), span("f", 20, 30), span("g", 30, 10), span("f", 50, 20), span("f", 0, 5, 2)]
+    [span("main", 10, 100), span("f", 20, 30), span("g", 30, 10), span("f", 50, 20)]
+    + [span("f", 0, 5, thread=2)]
 )
 
 
@@ -239,7 +240,7 @@ class Timeline(CommandTest):
         rows = self.json("timeline", "--slices", "3", stdin=STEPS)["rows"]
         self.assertEqual(
             [(row["from"], row["to"], row["self"]["cpu-clock"], row["hottest"]) for row in rows],
-            [(0, 2 * 10**8, 3, "b"), (2 * 10**8, 4 * 10**8, 12, "d"), (4 * 10**8, 6 * 10**8, 112, "g")],
+            [(0, 2e8, 3, "b"), (2e8, 4e8, 12, "d"), (4e8, 6e8, 112, "g")],
         )
         self.assertIsNone(self.json("timeline", stdin=STEPS)["rows"][1]["hottest"])
         self.refuses("from 1 to", "timeline", "--slices", "0", stdin=STEPS, status=2)
@@ -321,7 +322,7 @@ class Writers(CommandTest):
     def test_self_costs_read_back(self):
         roll = random.Random(4)
         stacks = ["m", "m;a", "m;a;a", "m;b;a", "n"]
-        samples = [(3 * i, 1 + i % 2, roll.randrange(9000), roll.choice(stacks)) for i in range(300)]
+        samples = [(3 * i, i % 2, roll.randrange(9000), roll.choice(stacks)) for i in range(300)]
         for content in (
             perf_text(samples),
             json.dumps(random_spans(roll)[0]),

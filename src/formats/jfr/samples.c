@@ -136,12 +136,13 @@ static quern_error *add_timed(struct jfr_samples *samples, const struct jfr_obje
     enum { LARGEST_BATCH = 1000 };
     int64_t first = jfr_number(event, ROLE_START_TIME),
             span = sum.count > 1 ? amount(event, ROLE_TIME_SPAN) : 0;
-    if (!samples->chunk->ticks_per_second || !event->type->by_role[ROLE_START_TIME])
-        TRY(clock_stop(samples->clock, "this record has no time"));
-    else if (span && sum.count > LARGEST_BATCH)
-        TRY(clock_stop(samples->clock, "this batch has more than 1,000 samples to place in time"));
-    if (!clock_is_wanted(samples->clock))
+    bool has_time = samples->chunk->ticks_per_second && event->type->by_role[ROLE_START_TIME];
+    if (!has_time || (span && sum.count > LARGEST_BATCH)) {
+        TRY(clock_stop(samples->clock,
+                       has_time ? "this batch has more than 1,000 samples to place in time"
+                                : "this record has no time"));
         return add_sum(&samples->sums.items[key].kept, sum);
+    }
     if (!span)
         return add_at(samples, key, sum, first);
     for (int64_t i = 0; i < sum.count; i++)
