@@ -55,7 +55,7 @@ static quern_error *run_diff(struct run *run)
     const struct format *format = options->json || options->markdown ? NULL : asked_format(run);
     if (format && !format->writes_comparison)
         format = NULL;
-    bool is_one_recording = options->base_times.count && options->operands.count != 2;
+    bool is_one_recording = options->base_times.count && options->operands.count < 2;
     if (!options->bases.count && options->operands.count != 2 && !is_one_recording)
         return error_usage("name two profiles, BASE and NEW; to add up several base files, give "
                            "--base before each");

@@ -11,7 +11,8 @@ static quern_error *run_info(struct run *run)
     TRY(shown_events(run, true, &events));
     if (run->options.json || output_is(run, ".json"))
         return info_write_json(&run->query.profile, events, &run->output);
-    return info_print(&run->query.profile, &run->terminal, &run->output);
+    TRY(info_print(&run->query.profile, &run->terminal, &run->output));
+    return note_filters(run, run->query.event);
 }
 
 const struct command info_command = {

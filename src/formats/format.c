@@ -59,7 +59,7 @@ const struct format formats[] = {
      .writes_comparison = true, .extensions = {".folded", ".collapsed"}},
     {"speedscope", "speedscope files", .family = "json",
      .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &speedscope_json,
-     .durations_in = "an evented speedscope profile",
+     .durations_in = "an evented speedscope profile in a unit of time",
      .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"},
      .writes_time_order = true},
     // It is read back as "json".

@@ -42,12 +42,15 @@ void seekable_close(struct seekable *seekable)
     if (seekable->file)
         (void)fclose(seekable->file);
     seekable->file = NULL;
+    quern_error_free(seekable->damage);
+    seekable->damage = NULL;
 }
 
 struct part {
     int descriptor;
     uint64_t next, end;
     struct progress *progress;
+    const quern_error *damage;
 };
 
 static size_t produce_from_part(struct input *input, char *bytes, size_t room)
@@ -65,6 +68,10 @@ static size_t produce_from_part(struct input *input, char *bytes, size_t room)
     }
     if (!size && part->next < part->end)
         input->fault = error_at(error_new("the file shrank while it was read"), "%s", input->name);
+    else if (!size && part->damage) {
+        input->fault = error_damage("%s", part->damage->message);
+        input->fault->names_file |= part->damage->names_file;
+    }
     part->next += (size_t)size;
     if (part->progress)
         part->progress->bytes_read += (size_t)size;
@@ -83,7 +90,8 @@ quern_error *input_open_part(struct input *part, const struct seekable *seekable
                            .state = state};
     if (!state)
         return error_no_memory();
-    *state = (struct part){fileno(seekable->file), offset,
-                           offset + MIN(size, seekable->size - offset), progress};
+    *state =
+        (struct part){fileno(seekable->file), offset, offset + MIN(size, seekable->size - offset),
+                      progress, size >= seekable->size - offset ? seekable->damage : NULL};
     return NULL;
 }

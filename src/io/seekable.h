@@ -9,6 +9,7 @@ struct seekable {
     const char *name;
     FILE *file; ///< Only its descriptor is used.
     uint64_t size;
+    quern_error *damage; ///< If the caller sets it, a part that reaches the end has this fault.
 };
 
 /// All but a plain file is copied to a temporary one, which consumes `input`: its fault is the

@@ -106,6 +106,7 @@ struct sampling {
 struct origin {
     const char *format; ///< The inputs' format, or NULL if they differ.
     uint32_t first_input, requiring_input, command, creator;
+    uint32_t time_ranges;     ///< As they were written, with ", " between them.
     uint32_t unread_events;   ///< The names, each before a blank, of those that were not asked for.
     index_array descriptions; ///< Of the first input.
     struct sampling sampling; ///< Of the first input that says, with the longest period of any.

@@ -49,7 +49,7 @@ quern_error *time_ranges_add(time_ranges *ranges, const char *option, const char
 {
     struct span whole = span_of(text);
     const char *dots = span_search(whole, SPAN(".."));
-    struct time_range range;
+    struct time_range range = {.text = text};
     if (!dots || !parse_edge(span_trim(span_between(text, dots)), &range.from) ||
         !parse_edge(span_trim(span_between(dots + 2, span_end(whole))), &range.to))
         return error_usage("%s takes FROM..TO, such as 2s.., ..-500ms or 25%%..75%%, not '%s'; an "

@@ -13,6 +13,7 @@ struct time_edge {
 
 struct time_range {
     struct time_edge from, to;
+    const char *text; ///< Borrowed.
 };
 
 /// It means their union.

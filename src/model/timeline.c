@@ -52,8 +52,8 @@ static quern_error *add_single(struct timeline *timeline, size_t width, struct m
         return append(timeline, width, moment, costs);
     struct moment *last = &array_last(&timeline->moments);
     int64_t *sums = cost_row(&timeline->costs, width, timeline->moments.count - 1);
-    if (last->row != moment.row || last->time + last->length != moment.time ||
-        !(last->length || costs_are_zero(sums, width)))
+    if (last->row != moment.row || last->input != moment.input ||
+        last->time + last->length != moment.time || !(last->length || costs_are_zero(sums, width)))
         return append(timeline, width, moment, costs);
     last->length += moment.length;
     return costs_add(sums, costs, width);
@@ -210,6 +210,12 @@ void timeline_renumber(struct timeline *timeline, const uint32_t *new_rows)
         timeline->cells.items[i].row = timeline->moments.items[i].row;
     index_free(&timeline->cells.index);
     array_free(&timeline->recent_cells);
+}
+
+void timeline_set_input(struct timeline *timeline, uint32_t input)
+{
+    for (size_t i = 0; input && !timeline->slicing.count && i < timeline->moments.count; i++)
+        timeline->moments.items[i].input = input;
 }
 
 /// 1, 2, 10, 20, 100 and so on, of which each divides the next.

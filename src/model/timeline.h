@@ -12,6 +12,7 @@ struct moment {
     int64_t time, length; ///< In ticks. Only a stretch has a length, along which its costs lie.
     uint32_t row;
     uint32_t calls; ///< So many spans of the row begin with it.
+    uint32_t input; ///< Which one, from 0, since each has a time of its own. Slices do not tell.
 };
 
 /// From `origin` on there are `count` slices in every `length` nanoseconds. Zeroed, there are none.
@@ -75,6 +76,8 @@ MUST_USE quern_error *timeline_merge(struct timeline *into, const struct timelin
                                      size_t width, const struct row_fate *fates);
 /// Gives its moments other rows, of which none is NO_INDEX.
 void timeline_renumber(struct timeline *timeline, const uint32_t *new_rows);
+/// Says that all its moments are of this input.
+void timeline_set_input(struct timeline *timeline, uint32_t input);
 /// The shortest round slices of which an extent in nanoseconds has at most `most`.
 struct slicing round_slicing(int64_t extent, int64_t most);
 /// Sums it by ever longer slices, until it has at most `most` moments or `fewest_slices` slices.

@@ -13,8 +13,9 @@ struct tracer {
     size_t event;
     int64_t unit; ///< Of the event in nanoseconds, or 0.
     struct arena arena;
-    uint32_t *depths;   ///< By stack.
-    ARRAY(size_t) open; ///< The spans of the frames that are running, the outermost first.
+    struct pool threads, keys; ///< The latter has a key for each track.
+    uint32_t *depths;          ///< By stack.
+    ARRAY(size_t) open;        ///< The spans of the frames that are running, the outermost first.
     index_array way;
     cost_array distances;
     int64_t now;
@@ -24,26 +25,36 @@ struct tracer {
 static void tracer_free(struct tracer *tracer)
 {
     arena_free(&tracer->arena);
+    pool_free(&tracer->threads);
+    pool_free(&tracer->keys);
     array_free(&tracer->open);
     array_free(&tracer->way);
     array_free(&tracer->distances);
 }
 
-/// A thread that has an id keeps its track when it changes its name.
-static quern_error *find_track(struct tracer *tracer, uint32_t labels, struct pool *keys,
-                               uint32_t *id)
+/// A thread that has an id keeps its track when it changes its name. The idle task has the id 0 on
+/// every CPU.
+static quern_error *find_track(struct tracer *tracer, uint32_t labels, uint32_t input, uint32_t *id)
 {
     struct tracks *tracks = tracer->tracks;
     struct track track = {0};
-    struct span key;
+    struct span key, cpu = SPAN("");
+    uint32_t thread;
     TRY(label_text(tracer->profile, labels, LABEL_PROCESS_ID, &tracks->arena, &track.process));
     TRY(label_text(tracer->profile, labels, LABEL_THREAD_ID, &tracks->arena, &track.thread));
     TRY(label_text(tracer->profile, labels, LABEL_THREAD_NAME, &tracks->arena, &track.name));
+    if (span_is(track.thread, "0"))
+        TRY(label_text(tracer->profile, labels, LABEL_CPU, &tracer->arena, &cpu));
     TRY(arena_format(&tracer->arena, &key, "%s/%s/%s", track.process.data, track.thread.data,
                      track.thread.size ? "" : track.name.data));
-    TRY(pool_intern(keys, key, id));
-    TRY(array_resize(&tracks->list, pool_count(keys) - 1));
-    tracks->list.items[--*id] = track;
+    size_t known_threads = pool_count(&tracer->threads);
+    TRY(pool_intern(&tracer->threads, key, &thread));
+    TRY(arena_format(&tracer->arena, &key, "%u/%u/%s", input, thread, cpu.data));
+    TRY(pool_intern(&tracer->keys, key, id));
+    track.repeats_ids =
+        --*id < tracks->list.count ? tracks->list.items[*id].repeats_ids : thread < known_threads;
+    TRY(array_resize(&tracks->list, pool_count(&tracer->keys) - 1));
+    tracks->list.items[*id] = track;
     return NULL;
 }
 
@@ -61,23 +72,48 @@ static int compare_times(const void *a, const void *b, void *context)
     return order ? order : ORDER(left, right);
 }
 
-/// The moments that have a cost or begin a span, by track.
-static quern_error *group_moments(struct tracer *tracer, struct buckets *groups)
+/// Those of one input follow each other.
+static size_t end_of_input(const struct timeline *timeline, size_t first)
+{
+    size_t end = first;
+    while (end < timeline->moments.count &&
+           timeline->moments.items[end].input == timeline->moments.items[first].input)
+        end++;
+    return end;
+}
+
+/// Gives a track to the moments that have a cost, and to those that only begin a span if the
+/// input's spans are of the event. `track_of_labels` may hold tracks of earlier inputs.
+static quern_error *assign_tracks(struct tracer *tracer, size_t first, size_t end,
+                                  uint32_t *track_of_labels, uint32_t *track_of)
 {
     const struct stacks *stacks = &tracer->profile->stacks;
-    const struct timeline *timeline = &stacks->timeline;
-    SCOPED(pool_free) struct pool keys = {0};
+    const struct moment *moments = stacks->timeline.moments.items;
+    size_t first_track = tracer->tracks->list.count;
+    bool has_spans = false;
+    for (size_t i = first; i < end && !has_spans; i++)
+        has_spans = moments[i].length && cost_of(tracer, i) > 0;
+    for (size_t i = first; i < end; i++) {
+        uint32_t labels = stacks->rows.items[moments[i].row].labels;
+        if (cost_of(tracer, i) <= 0 && !(has_spans && moments[i].calls && !moments[i].length))
+            continue;
+        if (track_of_labels[labels] == NO_INDEX || track_of_labels[labels] < first_track)
+            TRY(find_track(tracer, labels, moments[i].input, &track_of_labels[labels]));
+        track_of[i] = track_of_labels[labels];
+    }
+    return NULL;
+}
+
+static quern_error *group_moments(struct tracer *tracer, struct buckets *groups)
+{
+    const struct timeline *timeline = &tracer->profile->stacks.timeline;
     SCOPED_ARENA(scratch);
     uint32_t *track_of_labels, *track_of;
     TRY(arena_new_indexes(&scratch, &track_of_labels, pool_count(&tracer->profile->label_sets)));
     TRY(arena_new_indexes(&scratch, &track_of, timeline->moments.count));
-    for (size_t i = 0; i < timeline->moments.count; i++) {
-        uint32_t labels = stacks->rows.items[timeline->moments.items[i].row].labels;
-        if (cost_of(tracer, i) <= 0 && !timeline->moments.items[i].calls)
-            continue;
-        if (track_of_labels[labels] == NO_INDEX)
-            TRY(find_track(tracer, labels, &keys, &track_of_labels[labels]));
-        track_of[i] = track_of_labels[labels];
+    for (size_t first = 0, end; first < timeline->moments.count; first = end) {
+        end = end_of_input(timeline, first);
+        TRY(assign_tracks(tracer, first, end, track_of_labels, track_of));
     }
     for (size_t i = 0; i < timeline->moments.count; i++)
         track_of[i] = MIN(track_of[i], (uint32_t)tracer->tracks->list.count);

@@ -1,10 +1,11 @@
-// A whole timeline as spans that nest, with a track for each thread.
+// A whole timeline as spans that nest, with a track for each thread of each input.
 #pragma once
 
 #include "model/profile.h"
 
 struct track {
     struct span process, thread, name; ///< As the labels have them; each may be empty.
+    bool repeats_ids; ///< Those of an earlier track, which is of another input or CPU.
     size_t first_span, end_span;
 };
 

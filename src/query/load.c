@@ -106,7 +106,9 @@ quern_error *pipe_copies_make(pipe_copies *copies, const char *const *paths, siz
         TRY(array_push(copies, (struct pipe_copy){paths[i]}));
         TRY(input_open(&input, paths[i], NULL));
         TRY(seekable_open(&array_last(copies).file, &input));
-        TRY(input_take_fault(&input));
+        if (!error_is_damage(input.fault))
+            TRY(input_take_fault(&input));
+        array_last(copies).file.damage = input_take_fault(&input);
     }
     return NULL;
 }
@@ -164,6 +166,7 @@ static quern_error *add_job(struct loader *loader, struct slot *slot)
     if (!error && slot->profile.shape == SHAPE_EMPTY && !loader->empty_count++)
         loader->first_empty = name;
     loader->expects_batches = format && format_named(format)->reads_batches;
+    timeline_set_input(&slot->profile.stacks.timeline, (uint32_t)loader->sum->origin.inputs);
     if (!error)
         error = add_any_shape(loader->sum, &slot->profile);
     if (loader->settings->progress)

@@ -3,6 +3,7 @@
 #include "analysis/compare/sides.h"
 #include "analysis/transform/reshape.h"
 #include "analysis/views/slices.h"
+#include "model/builder.h"
 #include "model/events.h"
 #include "model/share.h"
 #include "query/select.h"
@@ -98,6 +99,16 @@ quern_error *query_open(struct query *query, const struct request *request,
     return run(query, request, base != NULL);
 }
 
+static quern_error *name_time_ranges(quern_profile *profile, const time_ranges *ranges)
+{
+    SCOPED(array_free) byte_array text = {0};
+    for (size_t i = 0; i < ranges->count; i++) {
+        TRY(bytes_append(&text, i ? SPAN(", ") : SPAN("")));
+        TRY(bytes_append(&text, span_of(ranges->items[i].text)));
+    }
+    return text.count ? build_text(profile, bytes_span(&text), &profile->origin.time_ranges) : NULL;
+}
+
 /// With `needs.one_event`, a reader may keep its default event alone if that is `event`, or if
 /// `event` is NULL.
 static quern_error *load_side(quern_profile *profile, const struct request *request,
@@ -120,6 +131,7 @@ static quern_error *load_side(quern_profile *profile, const struct request *requ
         settings.read.time.slicing = slicing_of(extent, request->needs.slices);
     }
     TRY(load_paths(profile, inputs.paths, inputs.count, &settings));
+    TRY(name_time_ranges(profile, &request->times[side]));
     if (request->needs.timeline > TIMELINE_IF_ANY && !profile->stacks.timeline.exists)
         return error_new("the clocks of the inputs run at different rates, so they have no common "
                          "timeline; name them one at a time");

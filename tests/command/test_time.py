@@ -172,6 +172,15 @@ class Ranges(CommandTest):
             report = self.report("--time", "-250ms..", *words, stdin=stdin)
             self.assertEqual(totals(report)["cpu-clock"], 16 + 32 + 64)
 
+    def test_a_copied_pipe_can_be_salvaged(self):
+        text = perf_text((i, 1, 1, f"main;f{i * 7919 % 10007}") for i in range(5000))
+        packed = gzip.compress(text.encode())[:-9000]
+        kept = totals(self.report("-q", "--salvage", stdin=packed))["cpu-clock"]
+        rows = self.json("timeline", "-q", "--salvage", stdin=packed)["rows"]
+        self.assertTrue(0 < kept < 5000)
+        self.assertEqual(sum(row["self"]["cpu-clock"] for row in rows), kept)
+        self.refuses("--salvage keeps", "timeline", stdin=packed)
+
     def test_each_input_has_its_own_start_and_end(self):
         short = self.write("short.txt", perf_text([(7000, 1, 1000, "x"), (9000, 1, 2000, "y")]))
         report = self.report("--time", "50%..", self.write("a.txt", STEPS), short)
@@ -179,9 +188,15 @@ class Ranges(CommandTest):
         self.assertEqual(report["events"][1]["unfiltered_total"], 127 + 3000)
 
     def test_output_says_what_was_kept(self):
-        for command in ("report", "tree", "flame", "graph", "calls a", "timeline", "report --csv"):
+        commands = "report,tree,flame,graph,calls a,timeline,report --csv,info"
+        for command in commands.split(","):
             shown = self.run_quern(*command.split(), "--time", "..200ms", stdin=STEPS)
             self.assertIn("time range keeps 2.36% of 127 ns", "".join(shown), command)
+        shown = self.quern("--time", "..200ms", "--time", "50%..", stdin=STEPS)
+        self.assertIn(" at ..200ms, 50%.. (perf)", shown)
+        self.refuses(
+            "in what the time range", "calls", "g", "--time", "..1ms", stdin=STEPS, status=2
+        )
         shown = self.quern("--time", "..200ms", "--focus", "^b$", stdin=STEPS)
         self.assertIn("time range and the filters keep 1.57% of 127 ns", shown)
 
@@ -233,6 +248,10 @@ class Ranges(CommandTest):
         words = ["--base-time", "..200ms", "--time", "100ms..300ms", name]
         self.assertRegex(self.quern("flame", *words), r"<title>main \(before 3 ns, after 6 ns")
         self.assertIn("<title>", self.quern("html", "-q", *words))
+        for command in ("diff", "diff --markdown", "flame"):
+            shown = self.quern(*command.split(), *words)
+            self.assertRegex(shown, r"(?s) at \.\.200ms.* at 100ms\.\.")
+        self.refuses("name two profiles", "diff", *words, name, name, status=2)
 
 
 class Timeline(CommandTest):
@@ -294,6 +313,19 @@ class Writers(CommandTest):
             expected = [(one["name"], one["tid"], one["ts"] - origin, one["dur"]) for one in spans]
             self.assertEqual(sorted(written), sorted(expected))
             self.assertEqual([one[2] for one in written], sorted(one[2] for one in written))
+
+    def test_spans_of_another_event_are_left_out(self):
+        names = [self.write("a.txt", STEPS), self.write("b.json", SPANS)]
+        spans = self.spans("-e", "cpu-clock", *names)
+        self.assertEqual({one[0] for one in spans}, {"main", *"abcdefg"})
+        file = json.loads(self.quern("convert", "-q", "--to=speedscope", "--time-order", *names))
+        self.assertEqual([one["name"] for one in file["profiles"]], ["app tid=1"])
+
+    def test_inputs_do_not_share_a_track(self):
+        first = self.write("a.json", json.dumps([span("a", 0, 10)]))
+        second = self.write("b.json", json.dumps([span("b", 0, 8), span("c", 2, 3)]))
+        expected = [("a", 1, 0, 10), ("b", 2, 0, 8), ("c", 2, 2, 3)]
+        self.assertEqual(self.spans(first, second), expected)
 
     def test_touching_samples_share_their_frames(self):
         samples = [(0, 7, 2000, "m;a"), (1, 7, 1500, "m;b"), (3, 7, 1000, "m;b"), (9, 7, 1, "m")]

@@ -111,6 +111,8 @@ quern_error *leading_frames_add(quern_profile *profile, struct leading_frames wa
         TRY(find_lead(profile, wanted, labels, &leads[labels]));
         has_any |= leads[labels].count > 0;
     }
+    if (!has_any && profile->origin.has_time_range && !profile->stacks.rows.count)
+        return NULL;
     if (!has_any)
         return note(&profile->warnings,
                     "the profile does not record the threads, CPUs or policies that you asked for, "

@@ -213,6 +213,7 @@ quern_error *breakdown_make(struct breakdown *breakdown, const quern_profile *pr
                             enum breakdown_kind kind)
 {
     breakdown->kind = kind;
+    breakdown->is_of_part = profile->unfiltered_totals.count > 0;
     switch (kind) {
     case BY_FUNCTION:
         return by_function(breakdown, profile);

@@ -23,6 +23,7 @@ struct breakdown_row {
 /// The rows are in no particular order. They live as long as the profile is unchanged.
 struct breakdown {
     enum breakdown_kind kind;
+    bool is_of_part; ///< A time range or filters have left out some of the profile.
     ARRAY(struct breakdown_row) rows;
     /// Only by function, and until the rows are sorted. An absent function has NO_INDEX.
     uint32_t *row_of_function;

@@ -113,9 +113,11 @@ static quern_error *refuse_unknown(const struct breakdown *functions, struct spa
         TRY(distance_to(name, row->name, &scratch, &candidate.distance));
         TRY(array_push(&candidates, candidate));
     }
-    return list_candidates(error_usage("no function is named '%.*s'%s", SPAN_ARGS(name),
-                                       candidates.count ? "; the nearest are:" : ""),
-                           &candidates, MOST_LISTED / 2);
+    return list_candidates(
+        error_usage("no function is named '%.*s'%s%s", SPAN_ARGS(name),
+                    functions->is_of_part ? " in what the time range or the filters keep" : "",
+                    candidates.count ? "; the nearest are:" : ""),
+        &candidates, MOST_LISTED / 2);
 }
 
 static quern_error *find_named(const struct breakdown *functions, struct span name,

@@ -7,7 +7,7 @@ struct track_ids {
     uint64_t process, thread;
 };
 
-/// Viewers want numbers. A thread without one gets a number that no other thread has.
+/// Viewers want numbers. A thread without one of its own gets a number that no other thread has.
 static quern_error *number_tracks(struct tracks *tracks, struct track_ids **ids)
 {
     uint64_t largest = 0;
@@ -24,7 +24,8 @@ static quern_error *number_tracks(struct tracks *tracks, struct track_ids **ids)
         struct span process = tracks->list.items[i].process;
         bool has_process = span_to_u64(process, &own->process) && own->process <= INT32_MAX;
         own->process = has_process ? own->process : 1;
-        if (own->thread == UINT64_MAX || (process.size && !has_process))
+        if (own->thread == UINT64_MAX || (process.size && !has_process) ||
+            tracks->list.items[i].repeats_ids)
             own->thread = ++largest;
     }
     return NULL;

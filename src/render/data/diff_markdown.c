@@ -87,7 +87,8 @@ static quern_error *write_verdict(const struct diff_view *view, const struct nam
         output_format(output, " %s.\n\n", text.data);
     }
     struct span filter;
-    TRY(caveat_text(diff->profiles[NEW], diff->event, arena, &filter));
+    TRY(comparison_caveat_text(diff->profiles[BASE], diff->profiles[NEW], diff->event, arena,
+                               &filter));
     write_escaped(output, filter);
     output_text(output, filter.size ? ".\n\n" : "");
     output_text(output,

@@ -314,7 +314,8 @@ static quern_error *tell_of_narrow_boxes(struct picture *picture, struct warning
                 text->data);
 }
 
-static quern_error *lay_out(struct picture *picture, struct warnings *warnings)
+static quern_error *lay_out(struct picture *picture, const quern_profile *base,
+                            struct warnings *warnings)
 {
     const struct flame_settings *settings = picture->settings;
     picture->width = (int64_t)MAX(settings->width ? settings->width : DEFAULT_WIDTH, 3 * MARGIN);
@@ -328,7 +329,8 @@ static quern_error *lay_out(struct picture *picture, struct warnings *warnings)
                                        .size_hint = settings->hints.fewer_boxes};
     TRY(call_tree_make(&picture->tree, picture->profile, &picture->stacks, &shape));
     picture->notes[0] = span_of(settings->subtitle);
-    TRY(caveat_text(picture->profile, settings->event, &picture->arena, &picture->notes[1]));
+    TRY(comparison_caveat_text(base, picture->profile, settings->event, &picture->arena,
+                               &picture->notes[1]));
     if (picture->stacks.is_estimate)
         picture->notes[2] =
             picture->notes[1].size
@@ -361,7 +363,7 @@ quern_error *flame_write_svg(const struct comparison *comparison,
                         &(struct stack_selection){settings->event, .drops_negative = true}));
     TRY(flame_warn(warnings, profile, picture.stacks.is_estimate, picture.stacks.dropped));
     TRY(flame_title(comparison, settings, &picture.arena, &title));
-    TRY(lay_out(&picture, warnings));
+    TRY(lay_out(&picture, comparison->sides[BASE], warnings));
     TRY(label_boxes(&picture));
     write_heading(&picture, title);
     output_text(output, "<g id=\"boxes\">\n");

@@ -14,12 +14,14 @@ static int compare_moments(const void *a, const void *b, void *context)
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
     const struct moment *first = &timeline->moments.items[left],
                         *second = &timeline->moments.items[right];
+    if (first->input != second->input)
+        return ORDER(first->input, second->input);
     if (first->time != second->time)
         return ORDER(first->time, second->time);
     return timeline->slicing.count ? ORDER(first->row, second->row) : ORDER(left, right);
 }
 
-/// By thread and then by time, which most are in already.
+/// By thread, input and time, which most are in already.
 static quern_error *order_moments(const struct page_plan *plan, const struct timeline *timeline,
                                   const uint32_t *view_of_row, struct arena *arena,
                                   uint32_t **order)
@@ -89,17 +91,19 @@ static quern_error *write_async_spans(const quern_profile *profile, struct json_
 static quern_error *write_moments(struct page_job *job, const struct timeline *timeline,
                                   size_t width, const uint32_t *view_of_row)
 {
+    const quern_profile *profile = job->plan->page.profile;
     struct json_writer *json = &job->json;
     const struct moment *moments = timeline->moments.items;
     size_t count = timeline->moments.count;
     SCOPED_ARENA(scratch);
     uint32_t *order;
     TRY(order_moments(job->plan, timeline, view_of_row, &scratch, &order));
-    TRY(write_async_spans(job->plan->page.profile, json));
+    TRY(write_async_spans(profile, json));
     json_uint(json, "frequency", timeline->frequency);
     json_int(json, "from", timeline->from);
     json_int(json, "to", timeline->to);
     json_int(json, "end", timeline->end);
+    json_string(json, "ranges", profile_text(profile, profile->origin.time_ranges));
     json_int(json, "slice", timeline->slicing.length);
     // Spans follow each other and cost what they last, so most of these numbers are 0.
     JSON_INTS(json, "gap", i, count,
@@ -110,6 +114,7 @@ static quern_error *write_moments(struct page_job *job, const struct timeline *t
               (int64_t)moments[order[i]].row -
                   (i && timeline->slicing.count ? moments[order[i - 1]].row : 0));
     JSON_INTS(json, "calls", i, count, moments[order[i]].calls);
+    JSON_INTS(json, "input", i, profile->origin.inputs > 1 ? count : 0, moments[order[i]].input);
     json_array(json, "excess");
     for (size_t column = 0; column < width; column++)
         JSON_INTS(json, NULL, i, count,

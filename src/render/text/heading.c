@@ -6,10 +6,13 @@
 quern_error *inputs_text(const quern_profile *profile, struct arena *arena, struct span *text)
 {
     *text = profile_text(profile, profile->origin.first_input);
-    if (profile->origin.inputs < 2)
+    if (profile->origin.inputs > 1)
+        TRY(arena_format(arena, text, "%s and %s more", text->data,
+                         count_text((int64_t)profile->origin.inputs - 1).text));
+    if (!profile->origin.time_ranges)
         return NULL;
-    return arena_format(arena, text, "%s and %s more", text->data,
-                        count_text((int64_t)profile->origin.inputs - 1).text);
+    return arena_format(arena, text, "%s at %s", text->data,
+                        profile_text(profile, profile->origin.time_ranges).data);
 }
 
 quern_error *total_text(const quern_profile *profile, size_t event, struct arena *arena,
@@ -60,6 +63,19 @@ quern_error *caveat_text(const quern_profile *profile, size_t event, struct aren
     TRY(filter_text(profile, event, arena, &filter));
     return arena_format(arena, text, "%s%s%s", self_only.data,
                         self_only.size && filter.size ? ". " : "", filter.data);
+}
+
+quern_error *comparison_caveat_text(const quern_profile *base, const quern_profile *profile,
+                                    size_t event, struct arena *arena, struct span *text)
+{
+    if (!base || !(base->origin.time_ranges || profile->origin.time_ranges))
+        return caveat_text(profile, event, arena, text);
+    struct span caveat, before = profile_text(base, base->origin.time_ranges),
+                        after = profile_text(profile, profile->origin.time_ranges);
+    TRY(caveat_text(profile, event, arena, &caveat));
+    return arena_format(arena, text, "%s%sThe base is taken %s%s and the new side %s%s",
+                        caveat.data, caveat.size ? ". " : "", before.size ? "at " : "whole",
+                        before.data, after.size ? "at " : "whole", after.data);
 }
 
 static bool is_listed(struct event_list list, size_t event)

@@ -23,6 +23,11 @@ MUST_USE quern_error *filter_text(const quern_profile *profile, size_t event, st
 /// filters keep. It may be empty.
 MUST_USE quern_error *caveat_text(const quern_profile *profile, size_t event, struct arena *arena,
                                   struct span *text);
+/// The same and each side's range of time, for output that does not name its inputs. `base` may be
+/// NULL.
+MUST_USE quern_error *comparison_caveat_text(const quern_profile *base,
+                                             const quern_profile *profile, size_t event,
+                                             struct arena *arena, struct span *text);
 
 #define ESTIMATE_LEGEND "~ marks an estimate: the profile holds a call graph, not stacks."
 
