@@ -2,13 +2,14 @@
 
 import { copy } from "quern/clipboard.js";
 import { element, fill, wrap } from "quern/dom.js";
-import { listOf, optionsOf } from "quern/filters.js";
+import { exactPattern, listOf, optionsOf } from "quern/filters.js";
 import { baseName, shareText } from "quern/format.js";
 import { fitLabels } from "quern/labels.js";
 
 /**
- * In nanoseconds. `to` is Infinity where it keeps what lies on the end. The text is that of --time.
- * @typedef {{from: number, to: number, text: string}} Range
+ * In nanoseconds. `to` is Infinity where it keeps what lies on the end. The text is for the address,
+ * and the options are for the command.
+ * @typedef {{from: number, to: number, text: string, options: string}} Range
  */
 
 const LONGEST_LABEL = 30;
@@ -60,12 +61,23 @@ export class Chips {
     return `The ${subject} ${kept} of ${model.costWithUnit(total)}.${cause}`;
   }
 
+  /** Those for the event and the thread, unless the page opens with them. */
+  get viewOptions() {
+    const { eventIndex, event, view, data, store } = this.model;
+    const thread = /^\[(.*?)(?: ?tid=(.*))?\]$/s.exec(data.report?.threads[view - 1] ?? "");
+    return [
+      eventIndex === store.start.event ? "" : `--event '${event.name.replaceAll("'", "'\\''")}'`,
+      thread?.[1] ? `--label 'thread=${exactPattern(thread[1])}'` : "",
+      thread?.[2] ? `--label 'tid=${exactPattern(thread[2])}'` : "",
+    ];
+  }
+
   update() {
     const { filters, range, store, stacks } = this.model;
     this.node.hidden = !filters.length && !range;
     if (this.node.hidden) return;
-    const time = range ? `--time ${range.text}` : "";
-    const options = `${time} ${optionsOf(filters)}`.trim();
+    const time = range?.options ?? "";
+    const options = [...this.viewOptions, time, optionsOf(filters)].filter(Boolean).join(" ");
     this.model.keep("chips", [filters, stacks, this.model.eventIndex], () =>
       fill(
         this.node,

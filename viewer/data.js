@@ -101,11 +101,13 @@
  * @property {number} from In nanoseconds, like the next three. The page covers from here
  * @property {number} to to here.
  * @property {number} end Of the recording.
+ * @property {string} ranges Those of the --time that the page was written with, between commas.
  * @property {number} slice The length of each, or 0 for single moments.
  * @property {number[]} gap In ticks, since the end of the moment before.
  * @property {number[]} length In ticks. Only a stretch has any.
  * @property {number[]} rowStep Its row or, with slices, how far that is from the one before.
  * @property {number[]} calls So many spans begin with it.
+ * @property {number[]} input Which one it is of, from 0. Empty if there is only one.
  * @property {number[][]} excess By event: its cost less its length.
  */
 

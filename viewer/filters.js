@@ -67,17 +67,17 @@ export function withFilter(filters, added) {
   return [...filters.filter(stays), added];
 }
 
+/** It matches only this text, and can stand between a shell's single quotes. @param {string} text */
+export const exactPattern = (text) =>
+  `^${text
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/[\p{Cc}']/gu, (sign) => `\\x{${sign.charCodeAt(0).toString(16)}}`)}$`;
+
 /** For a shell. @param {Filter[]} filters */
-export function optionsOf(filters) {
-  /** @param {string} text */
-  const pattern = (text) =>
-    text
-      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-      .replace(/[\p{Cc}']/gu, (sign) => `\\x{${sign.charCodeAt(0).toString(16)}}`);
-  return filters
-    .map(({ option, text }) => (text ? `${option} '^${pattern(text)}$'` : option))
+export const optionsOf = (filters) =>
+  filters
+    .map(({ option, text }) => (text ? `${option} '${exactPattern(text)}'` : option))
     .join(" ");
-}
 
 /** @param {Filter[]} filters @param {Main} data */
 function effectsByFunction(filters, data) {

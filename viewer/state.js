@@ -28,8 +28,9 @@ const DEFAULTS = {
   opened: "",
   closed: "",
   time: "",
-  strip: "all",
+  strip: "",
   lane: 0,
+  input: 0,
   sight: "",
 };
 
@@ -45,6 +46,7 @@ const DEPENDS_ON = {
   at: ["fn"],
   row: ["fn", "at", "view", "thread", "filters", "time"],
   lane: ["thread"],
+  input: ["thread", "lane"],
   sight: ["time"],
   opened: ["group"],
   closed: ["group", "find", "fn"],

@@ -242,6 +242,59 @@ testInBoth(
   },
 );
 
+testInChromium("keys move among the boxes of the flame chart", async (open) => {
+  const visitor = await open(`${SPANS}#view=chart`);
+  await visitor.page.focus(".chart");
+  await visitor.press("ArrowDown", "ArrowDown");
+  await visitor.seesTooltip(/^work Starts at 300us/);
+  await visitor.press("ArrowLeft");
+  await visitor.seesTooltip(/^work Starts at 100us/);
+  await visitor.sees(".selection h2", "work");
+  await visitor.press("Enter");
+  await visitor.seesBoxes(["main", "work"], "Flame chart");
+  assert.ok(!(await visitor.tooltip()));
+  await visitor.press("f");
+  await visitor.type("blip\n");
+  await visitor.findBox("blip", "Flame chart");
+});
+
+testInChromium("two fingers zoom the flame chart", async (open) => {
+  const visitor = await open(`${SPANS}#view=chart`, { ...TALL, hasTouch: true });
+  const { x, y } = await visitor.find(".chart");
+  const { touchscreen } = visitor.page;
+  await touchscreen.touchStart(x, y);
+  await (await touchscreen.touchStart(x + 40, y)).move(x + 240, y);
+  await visitor.seesBoxes(["main", "work"], "Flame chart");
+});
+
+testInChromium("the flame chart shows one input at a time", async (open) => {
+  writeFileSync(join(folder, "a.json"), JSON.stringify([span("a", 0, 10), span("b", 2, 5)]));
+  writeFileSync(join(folder, "b.json"), JSON.stringify([span("c", 0, 8), span("d", 4, 3)]));
+  const visitor = await open(`${write(["html", "a.json", "b.json"])}#view=chart`);
+  await visitor.seesBoxes(["a", "b"], "Flame chart");
+  await visitor.choose("In", "File 2");
+  await visitor.seesBoxes(["c", "d"], "Flame chart");
+});
+
+testInChromium("the flame chart opens on the hottest thread of the range", async (open) => {
+  const spans = [span("early", 0, 900), { ...span("late", 950, 50), tid: 2 }];
+  const visitor = await open(`${write(["html"], JSON.stringify(spans))}#view=chart&time=940us..`);
+  await visitor.seesBoxes(["late"], "Flame chart");
+});
+
+testInChromium("copied options keep to the page's own ranges, event and thread", async (open) => {
+  const page = write(["html", "--time", "..1s", "--time", "50%..", "phases.txt"]);
+  const visitor = await open(`${page}#percent=false&time=500ms..3s`, TALL);
+  await visitor.choose("Thread", "tid=1");
+  const times = ["--time", "500ms..1s", "--time", "2s..3s"];
+  await visitor.click("button", "Copy as options");
+  await visitor.hasCopied(`--label 'thread=^app$' --label 'tid=^1$' ${times.join(" ")}`);
+  await checkTable(visitor, ["--label", "tid=^1$", ...times, "phases.txt"], "cycles");
+  assert.match((await visitor.find("footer")).text, /written without 1s\.\.2s/);
+  await visitor.choose("Strip", "No strip");
+  assert.equal(await visitor.page.$eval(".tracks", (node) => node.clientHeight), 0);
+});
+
 testInChromium("async spans have a lane of their own", async (open) => {
   const visitor = await open(`${SPANS}#view=chart`);
   await visitor.choose("Of", "Async spans");

@@ -76,6 +76,13 @@ function findFunction() {
   table.field.select();
 }
 
+function searchStacks() {
+  const own = model.state.view === "chart" && tabs.current.pane.field;
+  if (own && own.offsetParent) return own.select();
+  if (!stacks.field.offsetParent) store.set({ view: "flame" });
+  stacks.field.select();
+}
+
 function focusTableOrPane() {
   if (table.node.hidden) tabs.current.pane.focus();
   else table.list.node.focus();
@@ -145,7 +152,7 @@ const keys = [
   {
     keys: ["f"],
     help: "Search the stacks",
-    act: () => (stacks.field.offsetParent || store.set({ view: "flame" }), stacks.field.select()),
+    act: searchStacks,
   },
   { keys: ["n"], help: "Next match", act: () => tabs.current.pane.step?.(1) },
   { keys: ["N"], help: "Previous match", act: () => tabs.current.pane.step?.(-1) },

@@ -44,6 +44,12 @@ export class ChartPane {
       ...(timeline.async ? ["Async spans"] : []),
     ];
     this.threads = selector("Of", this.titles, (index) => store.set({ lane: index + 1 }));
+    const inputs = timeline.inputs.reduce((most, input) => Math.max(most, input + 1), 1);
+    this.inputs = selector(
+      "In",
+      Array.from({ length: inputs }, (_, i) => `File ${i + 1}`),
+      (index) => store.set({ input: index + 1 }),
+    );
     this.zoomed = wrap(
       "span.group",
       button("Use as range", "Make what is in sight the range of every pane", () =>
@@ -69,6 +75,7 @@ export class ChartPane {
         this.status,
         wrap("span.gap"),
         this.threads.node,
+        this.inputs.node,
         this.zoomed,
         zoom,
         this.colors.node,
@@ -130,17 +137,31 @@ export class ChartPane {
     this.view.reveal(depth);
   }
 
-  /** The reader's choice here, or else the thread of the whole page, or else the hottest. From 1. */
+  /** The reader's choice here, or else the thread of the whole page, or else the hottest in the range. From 1. */
   get laneNumber() {
     const { view, state, report, eventIndex } = this.model;
     if (state.lane - 1 in this.titles) return state.lane;
     if (view || !report.threads.length) return view || 1;
-    return this.model.keep("hottest thread", [eventIndex], () => {
-      const totals = report.threads.map(
-        (_, i) => this.model.part(`costs/${i + 1}/${eventIndex}`).total,
-      );
+    const { timeline, bounds } = this;
+    return this.model.keep("hottest thread", [eventIndex, this.model.range], () => {
+      const totals = report.threads.map(() => 0);
+      for (let i = 0; i < timeline.count; i++) {
+        const [time, thread] = [timeline.timeOf(i), timeline.threadOf(i)];
+        if (thread && time <= bounds[1] && timeline.endOf(i) >= bounds[0])
+          totals[thread - 1] += timeline.costOf(i, eventIndex);
+      }
       return totals.indexOf(Math.max(...totals)) + 1;
     });
+  }
+
+  /** Each file has a time of its own. It is the reader's choice, or the first with the thread. @param {number} thread */
+  inputOf(thread) {
+    const { timeline, model } = this;
+    return model.keep("input", [thread, model.state.input], () =>
+      timeline.inputs.includes(model.state.input - 1)
+        ? model.state.input - 1
+        : (timeline.inputs.find((_, i) => timeline.threadOf(i) === thread) ?? 0),
+    );
   }
 
   /** @param {Lane | AsyncLane} lane */
@@ -163,15 +184,16 @@ export class ChartPane {
   update() {
     const { model, timeline, laneNumber } = this;
     const async = laneNumber === this.titles.length ? timeline.async : undefined;
-    const lane = model.keep("lane", [laneNumber, model.eventIndex, model.filters], () =>
-      async
-        ? new AsyncLane(async)
-        : new Lane(model, timeline, model.report.threads.length && laneNumber),
+    const thread = model.report.threads.length && laneNumber;
+    const input = this.inputOf(thread);
+    const lane = model.keep("lane", [laneNumber, input, model.eventIndex, model.filters], () =>
+      async ? new AsyncLane(async) : new Lane(model, timeline, thread, input),
     );
     const [from, to] = this.sight;
     this.showSearch(lane);
     this.colors.show();
     this.threads.show(laneNumber - 1);
+    this.inputs.show(input);
     this.zoomed.hidden = !model.state.sight;
     const isSummed = !async && timeline.slice > 0;
     fill(this.notes, ...(async ? asyncNotes(async) : this.threadNotes(lane.isIdle(from, to))));

@@ -5,6 +5,7 @@ import { element, wrap } from "quern/dom.js";
 import { FlamePainter } from "quern/flame_paint.js";
 import { costText, countText } from "quern/format.js";
 import { paintAxis } from "quern/report/time/axis.js";
+import { barAfterKey } from "quern/report/time/chart_keys.js";
 import { edgeText } from "quern/report/time/times.js";
 import { hideTooltip, showFigures } from "quern/tooltip.js";
 
@@ -14,7 +15,7 @@ import { hideTooltip, showFigures } from "quern/tooltip.js";
 /** @typedef {{lane: Lane, from: number, to: number, found: Stretch[], isSummed: boolean}} ChartScene */
 
 const ROW_HEIGHT = 18;
-const LEAST_DRAG = 4;
+const [LEAST_DRAG, LEAST_PINCH] = [4, 20];
 const NANOSECONDS = {
   name: "",
   meaning: "",
@@ -37,6 +38,10 @@ export class ChartView {
     this.scene = undefined;
     /** @type {{x: number, from: number, to: number, hasMoved: boolean} | undefined} */
     this.drag = undefined;
+    /** Where each finger is, by its id. @type {Map<number, number>} */
+    this.fingers = new Map();
+    /** The place of the box that the keys are at. @type {{level: number, time: number} | undefined} */
+    this.cursor = undefined;
     /** As they were last drawn. @type {import("quern/report/time/lane.js").Bar[][]} */
     this.rows = [];
     this.canvas = /** @type {HTMLCanvasElement} */ (wrap("canvas"));
@@ -52,6 +57,8 @@ export class ChartView {
         scroll: () => (hideTooltip(), this.draw()),
         pointerdown: (event) => this.press(event),
         pointermove: (event) => this.move(event),
+        pointerup: (event) => void this.fingers.delete(event.pointerId),
+        pointercancel: (event) => void this.fingers.delete(event.pointerId),
         pointerleave: (event) => event.pointerType === "touch" || hideTooltip(),
         blur: hideTooltip,
         click: (event) => this.click(event),
@@ -66,6 +73,8 @@ export class ChartView {
 
   /** @param {ChartScene} scene */
   show(scene) {
+    const { lane, from, to } = this.scene ?? {};
+    if (lane !== scene.lane || from !== scene.from || to !== scene.to) hideTooltip();
     this.scene = scene;
     this.spacer.style.height = `${(scene.lane.height + 1) * ROW_HEIGHT}px`;
     this.draw();
@@ -116,6 +125,8 @@ export class ChartView {
       ["Total", mark + model.costWithUnit(span.total)],
       ["Self", mark + model.costWithUnit(span.self)],
     ];
+    const [from, to] = [model.range?.from ?? 0, model.range?.to ?? Infinity];
+    if (span.start < from || span.end > to) costs.push(["These count", "beyond the range too"]);
     const rows = [
       ...(this.scene?.isSummed ? [] : times),
       ...(Number.isNaN(span.total) ? [] : costs),
@@ -124,13 +135,16 @@ export class ChartView {
   }
 
   /** @param {PointerEvent} event */
-  press({ clientX, button }) {
+  press({ clientX, button, pointerId, pointerType }) {
+    if (pointerType === "touch") this.fingers.set(pointerId, clientX);
     this.drag = this.scene && !button ? { ...this.scene, x: clientX, hasMoved: false } : undefined;
   }
 
   /** @param {PointerEvent} event */
   move(event) {
     const { drag } = this;
+    if (this.fingers.size === 2) return this.pinch(event);
+    if (this.fingers.has(event.pointerId)) this.fingers.set(event.pointerId, event.clientX);
     if (!drag || !event.buttons) return this.point(event);
     drag.hasMoved ||= Math.abs(event.clientX - drag.x) >= LEAST_DRAG;
     if (!drag.hasMoved) return;
@@ -138,6 +152,16 @@ export class ChartView {
     this.node.setPointerCapture(event.pointerId);
     const shift = ((drag.x - event.clientX) / this.node.clientWidth) * (drag.to - drag.from);
     this.look(drag.from + shift, drag.to + shift, "later");
+  }
+
+  /** The time under the other finger stays there. @param {PointerEvent} event */
+  pinch({ pointerId, clientX }) {
+    const before = this.fingers.get(pointerId) ?? clientX;
+    const [, other] = [...this.fingers].find(([id]) => id !== pointerId) ?? [0, 0];
+    const spread = (/** @type {number} */ x) => Math.max(Math.abs(x - other), LEAST_PINCH);
+    this.fingers.set(pointerId, clientX);
+    this.drag = undefined;
+    this.zoom(spread(clientX) / spread(before), this.shareAt({ clientX: other, clientY: 0 }));
   }
 
   /** One click selects, and two zoom. @param {MouseEvent} event */
@@ -181,10 +205,41 @@ export class ChartView {
     const { key } = event;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (key === "+" || key === "=" || key === "-") this.zoom(key === "-" ? 0.5 : 2);
-    else if (key === "ArrowLeft" || key === "ArrowRight")
+    else if (event.shiftKey && (key === "ArrowLeft" || key === "ArrowRight"))
       this.pan(key === "ArrowLeft" ? -0.2 : 0.2);
+    else if (key.startsWith("Arrow") || key === "Enter") this.walk(key);
     else return;
     event.preventDefault();
+  }
+
+  /** Moves among the boxes, or zooms to the one that the keys are at. @param {string} key */
+  walk(key) {
+    if (!this.scene) return;
+    const { lane, from, to } = this.scene;
+    const { node, cursor } = this;
+    const scale = node.clientWidth / (to - from);
+    const place = cursor && { level: cursor.level, x: (cursor.time - from) * scale };
+    const rows = lane.barsIn(from, to, node.clientWidth, (cursor?.level ?? 0) + 2);
+    const found = barAfterKey(rows, place, key);
+    if (!found)
+      return key === "ArrowLeft" || key === "ArrowRight"
+        ? this.pan(key === "ArrowLeft" ? -0.2 : 0.2)
+        : undefined;
+    const { bar, level } = found;
+    const middle = bar.x + bar.width / 2;
+    this.cursor = { level, time: from + middle / scale };
+    if (key === "Enter") {
+      const { start, end } = lane.figuresOf(bar, level + 1);
+      return this.look(start, end, "push");
+    }
+    this.reveal(level + 1);
+    this.model.select(bar.box.id, "replace");
+    this.draw();
+    const { left, top } = this.canvas.getBoundingClientRect();
+    this.point({
+      clientX: left + middle,
+      clientY: top + (level + 0.5) * ROW_HEIGHT - node.scrollTop,
+    });
   }
 
   draw() {

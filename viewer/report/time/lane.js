@@ -14,16 +14,17 @@ export class Lane {
   /**
    * @param {import("quern/report/model.js").ReportModel} model
    * @param {import("quern/report/time/timeline.js").Timeline} timeline @param {number} thread
+   * @param {number} input
    */
-  constructor(model, timeline, thread) {
+  constructor(model, timeline, thread, input) {
     const shape = shapeOfMoments(model, timeline);
     const { eventIndex } = model;
     /** @type {number[]} */
     const moments = [];
     for (let i = 0; i < timeline.count; i++) {
       const counts = timeline.costOf(i, eventIndex) > 0 || (timeline.calls[i] && !timeline.slice);
-      if (counts && timeline.threadOf(i) === thread && shape.nodeOfRow[timeline.rows[i]])
-        moments.push(i);
+      const isOwn = timeline.threadOf(i) === thread && timeline.inputOf(i) === input;
+      if (counts && isOwn && shape.nodeOfRow[timeline.rows[i]]) moments.push(i);
     }
     this.shape = shape;
     this.count = moments.length;

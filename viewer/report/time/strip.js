@@ -9,6 +9,7 @@ import { hideTooltip, showFigures } from "quern/tooltip.js";
 // In pixels.
 const GRIP = 6;
 const LEAST_DRAG = 3;
+const LOW_WINDOW = 480;
 const KEY_STEPS = 40;
 
 export class Strip {
@@ -19,10 +20,12 @@ export class Strip {
     this.timeline = timeline;
     /** @type {{anchor: number, start: PointerEvent, hasMoved: boolean} | undefined} */
     this.drag = undefined;
+    this.isInLowWindow = innerHeight < LOW_WINDOW;
     this.kinds = [
       { key: "all", title: "Activity" },
       model.report.threads.length > 1 && { key: "threads", title: "By thread" },
       suitsHeatMap(timeline) && { key: "heat", title: "Heat map" },
+      { key: "hidden", title: "No strip" },
     ].filter((kind) => kind !== false);
     this.menu = selector(
       "Strip",
@@ -67,7 +70,11 @@ export class Strip {
   /** @returns {import("quern/keys.js").Key[]} */
   get keys() {
     return [
-      { keys: ["T"], help: "Go to the strip of time", act: () => this.tracks.focus() },
+      {
+        keys: ["T"],
+        help: "Go to the strip of time",
+        act: () => (this.kind.key === "hidden" ? this.field : this.tracks).focus(),
+      },
       { keys: ["←", "→"], help: "There: move the range, or with Shift its end" },
       { keys: ["↑", "↓"], help: "There: move its start" },
       { keys: ["Delete"], help: "There: all the time again" },
@@ -75,7 +82,8 @@ export class Strip {
   }
 
   get kind() {
-    return this.kinds.find(({ key }) => key === this.model.state.strip) ?? this.kinds[0];
+    const wanted = this.model.state.strip || (this.isInLowWindow && "hidden");
+    return this.kinds.find(({ key }) => key === wanted) ?? this.kinds[0];
   }
 
   get legend() {
@@ -86,7 +94,9 @@ export class Strip {
       this.model.soleSums &&
         this.model.filters.length > 0 &&
         "The strip cannot follow the filters.",
-      "Orange in the strip is the selected function.",
+      this.kind.key !== "hidden" && "Orange in the strip is the selected function.",
+      this.timeline.holes.length > 0 &&
+        `The page was written without ${this.timeline.holes.map((hole) => hole.map(edgeText).join("..")).join(" and ")}.`,
       slice &&
         `The page holds sums for slices of ${edgeText(slice)}, so a range ends on their borders.`,
     ]
@@ -118,7 +128,7 @@ export class Strip {
       Math.max(Math.min(a, b), timeline.from),
       Math.min(Math.max(a, b), timeline.to),
     ];
-    const time = from < to ? timeline.textOf(from, to) : model.state.time;
+    const time = from < to ? timeline.textOf(from, to) : "";
     if (time !== model.state.time || entry !== "later") model.store.set({ time }, entry);
   }
 
@@ -259,6 +269,7 @@ export class Strip {
 
   update() {
     const { range } = this.model;
+    this.node.classList.toggle("folded", this.kind.key === "hidden");
     this.menu.show(this.kinds.indexOf(this.kind));
     this.model.keep("range field", [range], () => {
       this.field.value = range?.text ?? "";

@@ -7,6 +7,19 @@ import { edgeText, parseRange } from "quern/report/time/times.js";
 
 const SECOND = 1e9;
 
+/** @param {string} ranges @param {number} end @returns {[from: number, to: number][]} */
+function holesBetween(ranges, end) {
+  const kept = ranges
+    .split(",")
+    .map((text) => parseRange(text, end))
+    .filter((range) => range !== undefined)
+    .sort((a, b) => a[0] - b[0]);
+  return kept.flatMap(([from], i) => {
+    const reached = Math.max(...kept.slice(0, i).map(([, to]) => to));
+    return i && reached < from ? [[reached, from]] : [];
+  });
+}
+
 export class Timeline {
   /** @param {import("quern/data.js").Moments} moments @param {StackTable} table */
   constructor(moments, table) {
@@ -22,7 +35,10 @@ export class Timeline {
     this.step = slice;
     this.frequency = moments.frequency;
     this.calls = moments.calls;
+    this.inputs = moments.input;
     this.async = moments.async;
+    /** What the page's own --time left out between its ranges. */
+    this.holes = holesBetween(moments.ranges, moments.end);
     this.excess = moments.excess.map((column) => Float64Array.from(column));
     /** In ticks. */
     this.lengths = Float64Array.from(length);
@@ -51,6 +67,11 @@ export class Timeline {
     return this.times[moment] * (SECOND / this.frequency);
   }
 
+  /** @param {number} moment */
+  endOf(moment) {
+    return (this.times[moment] + this.lengths[moment]) * (SECOND / this.frequency);
+  }
+
   /** @param {number} moment @param {number} event */
   costOf(moment, event) {
     return this.excess[event][moment] + this.lengths[moment];
@@ -59,6 +80,11 @@ export class Timeline {
   /** Its view, which is 0 where threads are not told apart. @param {number} moment */
   threadOf(moment) {
     return this.table.thread[this.rows[moment]];
+  }
+
+  /** @param {number} moment */
+  inputOf(moment) {
+    return this.inputs[moment] ?? 0;
   }
 
   /** For the address. It is "" for all of the time. @param {number} from @param {number} to */
@@ -76,9 +102,20 @@ export class Timeline {
     const from = Math.max(Math.floor(edges[0] / step) * step, this.from);
     const to = Math.min(Math.ceil(edges[1] / step) * step, this.to);
     const whole = this.textOf(from, to);
-    return from < to && whole
-      ? { from, to: to === this.to ? Infinity : to, text: whole }
-      : undefined;
+    if (!(from < to && whole)) return undefined;
+    const options = this.optionsOf(from, to);
+    return { from, to: to === this.to ? Infinity : to, text: whole, options };
+  }
+
+  /** With these, the command keeps what the page has of a range. @param {number} from @param {number} to */
+  optionsOf(from, to) {
+    const edges = [from, ...this.holes.flat(), to].map((time) =>
+      Math.min(Math.max(time, from), to),
+    );
+    const parts = edges.flatMap((time, i) =>
+      i % 2 && edges[i - 1] < time ? this.textOf(edges[i - 1], time) : [],
+    );
+    return (parts.length ? parts : ["0..0"]).map((text) => `--time ${text}`).join(" ");
   }
 
   /** A table with only the costs of a range. @param {Range} range @returns {StackTable} */
