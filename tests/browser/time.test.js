@@ -303,6 +303,19 @@ testInChromium("async spans have a lane of their own", async (open) => {
   await visitor.seesTooltip(/^fetch Starts at 200us Lasts 400 µs$/);
 });
 
+testInChromium("a thread that shares its processor still has boxes with names", async (open) => {
+  // It runs for 4 ms out of every 8, in two phases of a second.
+  const samples = Array.from({ length: 2000 }, (_, ms) => {
+    const time = (50 + ms / 1000).toFixed(6);
+    const sample = `app 1 ${time}: 1000000 cpu-clock: \n\t1 ${ms < 1000 ? "early" : "late"} (/app)\n\n`;
+    return ms % 8 < 4 ? sample : "";
+  });
+  const visitor = await open(`${write(["html"], samples.join(""))}#view=chart`);
+  await visitor.seesBoxes(["early", "late"], "Flame chart");
+  await visitor.clickAt((await visitor.boxes("Flame chart"))[0]);
+  await visitor.seesTooltip(/Pieces, too close to draw 125 Total 500 ms/);
+});
+
 testInChromium("the flame chart joins samples, in their order", async (open) => {
   const visitor = await open(`${PHASES}&view=chart`);
   const phases = (await visitor.boxes("Flame chart")).filter(

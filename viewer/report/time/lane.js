@@ -8,6 +8,8 @@ import { durationsOf, nodesUnder, shapeOfMoments } from "quern/report/time/activ
 const MOST_MOMENTS_PER_PIXEL = 2;
 /** In lengths of a sample. */
 const LONGEST_GAP = 20;
+/** In pixels. A thread on a busy machine pauses all the time, and its boxes would be too thin for names. */
+const BRIDGED_PAUSE = 6;
 const NO_WEIGHT = { cost: 0, base: 0, width: 0 };
 
 export class Lane {
@@ -35,6 +37,7 @@ export class Lane {
     this.ends = Float64Array.from(moments, (i, at) => this.starts[at] + durations[i]);
     /** Its boxes are calls, which stay apart however thin they are. */
     this.hasSpans = moments.some((i) => timeline.lengths[i] > 0);
+    this.bridgedPause = this.hasSpans || timeline.slice ? 0 : BRIDGED_PAUSE;
     if (timeline.slice) this.fillSlices(timeline.slice);
     else this.closeGaps();
 
@@ -147,12 +150,13 @@ export class Lane {
     /** @type {Bar[][]} */
     const rows = Array.from({ length: Math.min(deepest, this.height) }, () => []);
     const path = new Int32Array(rows.length);
+    const longestPause = ((to - from) * this.bridgedPause) / width;
     let before = { at: NaN, end: NaN };
     for (const { at, start, end } of this.momentsIn(from, to, width)) {
       for (let node = this.nodes[at]; node; node = parent[node])
         if (this.depths[node] <= rows.length) path[this.depths[node] - 1] = node;
       const depth = Math.min(this.depths[this.nodes[at]], rows.length);
-      let shared = start === before.end ? depth : 0;
+      let shared = Math.abs(start - before.end) <= longestPause ? depth : 0;
       if (shared && at !== before.at) shared = Math.min(shared, this.sharedBetween(before.at, at));
       for (let level = 0; level < depth; level++) {
         const last = rows[level].at(-1);
