@@ -94,7 +94,8 @@ quern_error *profile_rewrite_costs(quern_profile *profile, const struct cost_rew
     TRY(cost_table_rewrite(&profile->inclusive, profile->calls.count, rewrite));
     TRY(cost_table_rewrite(&profile->stacks.costs, profile->stacks.rows.count, rewrite));
     struct timeline *timeline = &profile->stacks.timeline;
-    TRY(cost_table_rewrite(&timeline->costs, timeline->moments.count, rewrite));
+    if (timeline->exists)
+        TRY(cost_table_rewrite(&timeline->costs, timeline->moments.count, rewrite));
     TRY(cost_table_rewrite(&profile->unfiltered_totals, profile->unfiltered_totals.count > 0,
                            rewrite));
     return cost_table_rewrite(&profile->totals, 1, rewrite);

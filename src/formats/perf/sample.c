@@ -56,7 +56,7 @@ static quern_error *read_time(struct samples *samples, struct span seconds)
 {
     enum { TO_NANOSECONDS = 9 };
     struct clock *clock = samples->reading->clock;
-    if (!span_to_decimal(seconds, TO_NANOSECONDS, &samples->time))
+    if (!seconds.size || !span_to_decimal(seconds, TO_NANOSECONDS, &samples->time))
         return clock_stop(clock, "this sample has no time; give perf script the field, as in "
                                  "-F +time");
     clock_reach(clock, samples->time);
