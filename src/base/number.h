@@ -46,6 +46,11 @@ static inline uint64_t magnitude(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
+static inline uint64_t difference(int64_t a, int64_t b)
+{
+    return a < b ? (uint64_t)b - (uint64_t)a : (uint64_t)a - (uint64_t)b;
+}
+
 /// A percentage in billionths of a percent, as options give it.
 typedef int64_t percentage;
 enum { PERCENT = 1000000000 };

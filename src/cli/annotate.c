@@ -1,6 +1,5 @@
 #include "render/text/annotate.h"
 
-#include "analysis/transform/reshape.h"
 #include "cli/command.h"
 #include "model/events.h"
 #include "render/quantity.h"
@@ -28,19 +27,19 @@ static quern_error *choose_hottest(struct run *run, uint32_t event, index_array 
     return NULL;
 }
 
-static quern_error *print_functions(struct run *run, struct annotation *annotation,
-                                    const index_array *functions)
+static quern_error *print_functions(struct run *run, struct compared_calls *calls,
+                                    struct code_finder finder, const index_array *functions,
+                                    bool *has_bound)
 {
-    struct buckets nodes;
-    TRY(nodes_by_function(&run->query.profile, &run->arena, &nodes));
+    size_t context = count_or(run->options.context, DEFAULT_CONTEXT);
+    struct code_settings settings = {finder, run->options.instructions, context, context};
+    struct cost_style costs = cost_style_of(&run->query.comparison, run->query.event);
     for (size_t i = 0; i < functions->count; i++) {
-        SCOPED(listing_free) struct listing listing = {0};
-        TRY(listing_make(&listing, annotation->calls, &nodes, functions->items[i],
-                         run->options.instructions));
+        SCOPED(code_rows_free) struct code_rows rows = {0};
+        struct code_style style = {calls, functions->items[i], &costs, 1, settings.by_instruction};
+        TRY(code_rows_make(&rows, calls, style.function, settings));
         output_text(&run->output, i ? "\n\n" : "");
-        TRY(run->options.instructions ? annotate_instructions(annotation, &listing)
-                                      : annotate_lines(annotation, &listing));
-        annotation->has_bound |= call_graph_row(annotation->calls, functions->items[i])->is_bound;
+        TRY(annotate_print(&rows, &style, &run->terminal, &run->output, has_bound));
     }
     return NULL;
 }
@@ -59,32 +58,27 @@ static quern_error *run_annotate(struct run *run)
                                   "--collect-jumps=yes, or read perf.data itself"),
                         "%s", profile_text(profile, profile->origin.first_input).data);
 
-    SCOPED(call_graph_free) struct call_graph calls = {0};
+    SCOPED(compared_calls_free) struct compared_calls calls = {0};
     SCOPED(array_free) index_array functions = {0};
     uint32_t event = run->query.event;
     size_t left_out = 0;
 
-    TRY(call_graph_make(&calls, profile));
-    TRY(profile_to_graph(profile));
+    TRY(compared_calls_make(&calls, &run->query.comparison));
     for (size_t i = 0; i < options->functions.count; i++)
-        TRY(call_graph_find(&calls, options->functions.items[i], event, &functions));
+        TRY(call_graph_find(&calls.graphs[NEW], options->functions.items[i], event, &functions));
     if (!functions.count)
         TRY(choose_hottest(run, event, &functions, &left_out));
 
-    struct annotation annotation = {&calls,
-                                    event,
-                                    count_or(options->context, DEFAULT_CONTEXT),
-                                    {profile, &sources, &profile->warnings, &option_hints},
-                                    &run->terminal,
-                                    &run->output};
+    struct code_finder finder = {profile, &sources, &profile->warnings, &option_hints};
+    bool has_bound = false;
     TRY(print_heading(profile, (struct event_list){&event, 1}, &run->terminal, &run->output));
-    TRY(print_functions(run, &annotation, &functions));
-    TRY(note_withheld(annotation.finder));
+    TRY(print_functions(run, &calls, finder, &functions, &has_bound));
+    TRY(note_withheld(finder));
     output_char(&run->output, '\n');
     print_paragraph(
         &run->output, &run->terminal, COLOR_DIM, "A line has its self cost, and a row with → %s.",
         event_has_inclusive(profile, event) ? "the inclusive cost of a call" : "is a call");
-    print_mark_legend(profile, annotation.has_bound, &run->terminal, &run->output);
+    print_mark_legend(profile, has_bound, &run->terminal, &run->output);
     if (left_out)
         print_paragraph(&run->output, &run->terminal, COLOR_DIM,
                         "Left out: %s function%s. --function NAME or --top N shows others.",

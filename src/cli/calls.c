@@ -14,14 +14,14 @@ static quern_error *run_calls(struct run *run)
     TRY(open_output(run));
     TRY(run_query(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));
 
-    SCOPED(call_graph_free) struct call_graph graph = {0};
+    SCOPED(compared_calls_free) struct compared_calls calls = {0};
     SCOPED(array_free) index_array functions = {0};
-    struct calls_view view = {&graph, &functions,
+    struct calls_view view = {&calls, &functions,
                               .top = count_or(run->options.top, is_json ? 0 : DEFAULT_ROWS)};
     view.event = run->query.event;
     TRY(shown_events(run, is_json, &view.shown));
-    TRY(call_graph_make(&graph, &run->query.profile));
-    TRY(call_graph_find(&graph, name, view.event, &functions));
+    TRY(compared_calls_make(&calls, &run->query.comparison));
+    TRY(call_graph_find(&calls.graphs[NEW], name, view.event, &functions));
     return is_json ? calls_write_json(&view, &run->output)
                    : calls_print(&view, &run->terminal, &run->output);
 }

@@ -108,7 +108,8 @@ static quern_error *move_row(struct remapper *remapper, size_t index)
     };
     struct row_fate unused, *fate = remapper->row_fates ? &remapper->row_fates[index] : &unused;
     fate->row = NO_INDEX;
-    if (sample.labels == NO_INDEX || has_fate(remap, row.stack, DROPS_ROWS))
+    if (sample.labels == NO_INDEX || has_fate(remap, row.stack, DROPS_ROWS) ||
+        (remap->keeps_row && !remap->keeps_row[index]))
         return NULL;
     TRY(move_stack(remapper, remap->roots ? remap->roots[row.labels] : TREE_ROOT, &sample.stack));
     if (sample.stack == TREE_ROOT)

@@ -19,6 +19,7 @@ struct remap {
     const uint32_t *locations; ///< By old location: the new one.
     const uint8_t *fates;      ///< By old stack: a set of enum stack_fate.
     const uint32_t *roots;     ///< By old label set: the new stack that its rows go under.
+    const bool *keeps_row;     ///< By old row.
     bool adds; ///< The profile has stacks of its own, and not just these in a new form.
 };
 

@@ -202,6 +202,37 @@ quern_error *timeline_merge(struct timeline *into, const struct timeline *from, 
     return NULL;
 }
 
+/// Of a stretch's cost, what lies before `time`.
+static int64_t cost_until(struct moment moment, int64_t cost, int64_t time)
+{
+    return (int64_t)scale_rounded(cost, time - moment.time, moment.length);
+}
+
+quern_error *timeline_add_range(struct timeline *into, const struct timeline *from, size_t width,
+                                struct interval nanoseconds)
+{
+    int64_t start = ticks_of(nanoseconds.from, from->frequency),
+            end =
+                nanoseconds.to < INT64_MAX ? ticks_of(nanoseconds.to, from->frequency) : INT64_MAX;
+    into->from = MAX(into->from, nanoseconds.from);
+    into->to = MIN(into->to, nanoseconds.to);
+    for (size_t i = 0; i < from->moments.count; i++) {
+        struct moment whole = from->moments.items[i], part = whole;
+        const int64_t *costs = cost_row(&from->costs, width, i);
+        int64_t share[MAX_COLUMNS];
+        part.time = MAX(whole.time, start);
+        part.length = MIN(whole.time + whole.length, end) - part.time;
+        part.calls = whole.time < start ? 0 : whole.calls;
+        if (part.time >= end || part.length < 0 || (whole.length && !part.length))
+            continue;
+        for (size_t event = 0; part.length < whole.length && event < width; event++)
+            share[event] = cost_until(whole, costs[event], part.time + part.length) -
+                           cost_until(whole, costs[event], part.time);
+        TRY(timeline_add(into, width, part, part.length < whole.length ? share : costs));
+    }
+    return NULL;
+}
+
 void timeline_renumber(struct timeline *timeline, const uint32_t *new_rows)
 {
     for (size_t i = 0; i < timeline->moments.count; i++)

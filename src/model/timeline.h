@@ -4,6 +4,7 @@
 #include "base/index.h"
 #include "base/number.h"
 #include "model/costs.h"
+#include "model/time_range.h"
 
 enum { NANOSECONDS_PER_SECOND = 1000000000 };
 
@@ -74,6 +75,9 @@ void timeline_start_like(struct timeline *into, const struct timeline *from);
 /// have one clock, `into` ceases to exist.
 MUST_USE quern_error *timeline_merge(struct timeline *into, const struct timeline *from,
                                      size_t width, const struct row_fate *fates);
+/// Adds the part of `from` that lies in a range, to which it narrows `into`. The rows stay.
+MUST_USE quern_error *timeline_add_range(struct timeline *into, const struct timeline *from,
+                                         size_t width, struct interval nanoseconds);
 /// Gives its moments other rows, of which none is NO_INDEX.
 void timeline_renumber(struct timeline *timeline, const uint32_t *new_rows);
 /// Says that all its moments are of this input.

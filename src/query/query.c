@@ -50,7 +50,7 @@ static quern_error *run_on_one(struct query *query, const struct request *reques
 {
     query->comparison = comparison_without_base(&query->profile);
     TRY(select_event(&query->profile, &request->selection, &query->event));
-    TRY(select_costs(&query->profile, request, &query->event));
+    TRY(select_costs(&query->profile, request, NEW, &query->event));
     return request->needs.sides ? query_split_sides(query) : NULL;
 }
 
@@ -62,8 +62,8 @@ static quern_error *run_on_sides(struct query *query, const struct request *requ
     base->default_event = now->default_event = query->event;
 
     uint32_t event_of_base = query->event;
-    TRY(select_costs(base, request, &event_of_base));
-    TRY(select_costs(now, request, &query->event));
+    TRY(select_costs(base, request, BASE, &event_of_base));
+    TRY(select_costs(now, request, NEW, &query->event));
     if (event_count(base) != event_count(now))
         TRY(keep_event_of_sides(query, event_of_base));
     TRY(warnings_add(&now->warnings, &base->warnings));

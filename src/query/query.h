@@ -43,6 +43,8 @@ struct selection {
     enum counter_choice counter;
     struct filters filters;
     struct leading_frames leading;
+    /// By side, in nanoseconds, for profiles that have a timeline. One that is empty keeps all.
+    struct interval times[2];
     bool normalize; ///< Scale the new side to the base's total.
 };
 

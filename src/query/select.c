@@ -1,5 +1,6 @@
 #include "query/select.h"
 
+#include "analysis/transform/keep_time.h"
 #include "analysis/transform/reshape.h"
 #include "model/events.h"
 
@@ -31,10 +32,14 @@ quern_error *select_event(quern_profile *profile, const struct selection *select
         event_name(profile, *event).data);
 }
 
-quern_error *select_costs(quern_profile *profile, const struct request *request, uint32_t *event)
+quern_error *select_costs(quern_profile *profile, const struct request *request, enum side_id side,
+                          uint32_t *event)
 {
     const struct filters *filters = &request->selection.filters;
     struct leading_frames leading = request->selection.leading;
+    struct interval time = request->selection.times[side];
+    if (time.from < time.to)
+        TRY(profile_keep_time(profile, time));
     if (profile->shape == SHAPE_GRAPH &&
         (filters_need_stacks(filters) || (request->needs.stacks && leading.threads))) {
         // Each event is estimated on its own, which is too costly for those that nobody looks at.
@@ -42,6 +47,7 @@ quern_error *select_costs(quern_profile *profile, const struct request *request,
             TRY(events_keep_one(profile, *event));
             *event = 0;
         }
+        TRY(profile_limit_detail(profile, request->needs.detail));
         TRY(profile_to_stacks(profile));
     }
     bool had_rows = profile->nodes.count || profile->stacks.rows.count;

@@ -9,6 +9,7 @@ bool selection_needs_labels(const struct selection *selection);
 MUST_USE quern_error *select_event(quern_profile *profile, const struct selection *selection,
                                    uint32_t *event);
 
-/// Applies the leading frames and the filters. `*event` follows its event, if others are dropped.
+/// Applies the range of time, the leading frames and the filters. `*event` follows its event, if
+/// others are dropped.
 MUST_USE quern_error *select_costs(quern_profile *profile, const struct request *request,
-                                   uint32_t *event);
+                                   enum side_id side, uint32_t *event);

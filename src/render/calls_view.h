@@ -1,11 +1,11 @@
 // Which functions to show between their callers and their callees, in any form.
 #pragma once
 
-#include "analysis/views/call_graph.h"
+#include "analysis/compare/calls.h"
 #include "analysis/views/report.h"
 
 struct calls_view {
-    const struct call_graph *graph;
+    const struct compared_calls *calls;
     const index_array *functions;
     struct event_list shown;
     uint32_t event; ///< To sort by, and for a table the one to show.

@@ -28,26 +28,40 @@ bool diff_has_metric(const struct diff *diff, enum metric metric)
 {
     if (diff->breakdowns[NEW].kind == BY_LINE)
         return metric == METRIC_SELF;
+    const quern_profile *base = diff->profiles[BASE];
     return metric != METRIC_CALLS ||
-           (diff->profiles[BASE]->origin.counts_calls && diff->profiles[NEW]->origin.counts_calls);
+           ((!base || base->origin.counts_calls) && diff->profiles[NEW]->origin.counts_calls);
 }
 
-static int128 movement(const struct diff *diff, const struct diff_row *row, enum metric metric)
+static uint64_t movement(const struct diff *diff, const struct diff_row *row, enum metric metric)
 {
-    int128 change =
-        (int128)diff_value(diff, row, NEW, metric) - diff_value(diff, row, BASE, metric);
-    return change < 0 ? -change : change;
+    return difference(diff_value(diff, row, BASE, metric), diff_value(diff, row, NEW, metric));
 }
 
-static int compare_rows(const void *a, const void *b, void *diff)
+struct row_order {
+    const struct diff *diff;
+    enum metric first;
+};
+
+static int compare_rows(const void *a, const void *b, void *context)
 {
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        int128 left = movement(diff, a, (enum metric)metric),
-               right = movement(diff, b, (enum metric)metric);
-        if (left != right)
-            return ORDER(right, left);
-    }
-    return breakdown_row_compare(diff_row_name(a), diff_row_name(b));
+    const struct row_order *by = context;
+    if (by->first == METRIC_COUNT)
+        return breakdown_row_compare(diff_row_name(a), diff_row_name(b));
+    int order = ORDER(movement(by->diff, b, by->first), movement(by->diff, a, by->first));
+    // Among equals, callers come before what they call, as in a report.
+    if (!order && by->first == METRIC_INCLUSIVE)
+        order = ORDER(movement(by->diff, a, METRIC_SELF), movement(by->diff, b, METRIC_SELF));
+    for (enum metric metric = 0; !order && metric < METRIC_COUNT; metric++)
+        order = ORDER(movement(by->diff, b, metric), movement(by->diff, a, metric));
+    return order ? order : breakdown_row_compare(diff_row_name(a), diff_row_name(b));
+}
+
+void diff_sort(struct diff *diff, enum metric first, size_t wanted)
+{
+    sort_first_items(diff->rows.items, diff->rows.count,
+                     wanted ? MIN(wanted, diff->rows.count) : diff->rows.count,
+                     sizeof(struct diff_row), compare_rows, &(struct row_order){diff, first});
 }
 
 /// For each row of the base, its partner on the new side or NO_INDEX.
@@ -96,9 +110,7 @@ quern_error *diff_make(struct diff *diff, const struct comparison *comparison,
          row && row < diff->rows.items + diff->rows.count; row++)
         diff->changed += movement(diff, row, METRIC_SELF) ||
                          movement(diff, row, METRIC_INCLUSIVE) || movement(diff, row, METRIC_CALLS);
-    sort_first_items(diff->rows.items, diff->rows.count,
-                     wanted ? MIN(wanted, diff->rows.count) : diff->rows.count,
-                     sizeof(struct diff_row), compare_rows, diff);
+    diff_sort(diff, METRIC_SELF, wanted);
     return NULL;
 }
 

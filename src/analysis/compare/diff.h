@@ -34,6 +34,10 @@ static inline const struct breakdown_row *diff_row_name(const struct diff_row *r
 
 enum metric { METRIC_SELF, METRIC_INCLUSIVE, METRIC_CALLS, METRIC_COUNT };
 
+/// Puts the first `wanted` rows, or all for 0, in order: by how far a metric moved, which without a
+/// base is by its size, or with METRIC_COUNT by name.
+void diff_sort(struct diff *diff, enum metric first, size_t wanted);
+
 /// Of the diff's event; 0 where the function is absent.
 int64_t diff_value(const struct diff *diff, const struct diff_row *row, enum side_id side,
                    enum metric metric);

@@ -258,33 +258,3 @@ quern_error *call_graph_find(const struct call_graph *graph, const char *name, s
         functions->items[i] = graph->functions.rows.items[functions->items[i]].function;
     return NULL;
 }
-
-struct edge_order {
-    const struct call_graph *graph;
-    enum direction direction;
-    size_t event;
-};
-
-static int compare_edges(const void *a, const void *b, void *context)
-{
-    const struct edge_order *by = context;
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    int order = ORDER(magnitude(edge_costs(by->graph, right)[by->event]),
-                      magnitude(edge_costs(by->graph, left)[by->event]));
-    return order
-               ? order
-               : function_compare(by->graph->profile, edge_far_end(by->graph, left, by->direction),
-                                  edge_far_end(by->graph, right, by->direction));
-}
-
-quern_error *call_graph_neighbours(const struct call_graph *graph, uint32_t function,
-                                   enum direction direction, size_t event, index_array *edges)
-{
-    const struct buckets *all = call_graph_edges(graph, direction);
-    edges->count = 0;
-    for (uint32_t i = all->starts[function]; i < all->starts[function + 1]; i++)
-        TRY(array_push(edges, all->members[i]));
-    sort_items(edges->items, edges->count, sizeof *edges->items, compare_edges,
-               &(struct edge_order){graph, direction, event});
-    return NULL;
-}

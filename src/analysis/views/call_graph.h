@@ -60,8 +60,3 @@ static inline uint32_t edge_far_end(const struct call_graph *graph, size_t edge,
     return direction == TO_CALLERS ? graph->ends.items[edge].caller
                                    : graph->ends.items[edge].callee;
 }
-
-/// Replaces `edges` with a function's callers or callees, hottest first.
-MUST_USE quern_error *call_graph_neighbours(const struct call_graph *graph, uint32_t function,
-                                            enum direction direction, size_t event,
-                                            index_array *edges);

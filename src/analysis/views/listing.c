@@ -66,10 +66,26 @@ static quern_error *add_node(struct listing *listing, const quern_profile *profi
     return NULL;
 }
 
+static quern_error *join_entries(struct listing_entry *sum, const struct listing_entry *entry,
+                                 size_t width)
+{
+    sum->is_bound |= entry->is_bound;
+    sum->is_base_bound |= entry->is_base_bound;
+    if (!sum->base_costs)
+        sum->base_costs = entry->base_costs;
+    else if (entry->base_costs)
+        TRY(costs_add(sum->base_costs, entry->base_costs, width));
+    TRY(costs_add(sum->costs, entry->costs, width));
+    TRY(cost_add(&sum->calls, entry->calls));
+    TRY(cost_add(&sum->base_calls, entry->base_calls));
+    TRY(cost_add(&sum->jump.taken, entry->jump.taken));
+    return cost_add(&sum->jump.executed, entry->jump.executed);
+}
+
 quern_error *listing_add_up(struct listing *listing, const struct call_graph *calls)
 {
-    struct entry_order *order =
-        &(struct entry_order){calls->profile, call_graph_row(calls, listing->function)->file};
+    const struct breakdown_row *row = call_graph_row(calls, listing->function);
+    struct entry_order *order = &(struct entry_order){calls->profile, row ? row->file : SPAN("")};
     struct listing_entry *entries = listing->entries.items;
     size_t kept = 0;
     sort_items(entries, listing->entries.count, sizeof *entries, compare_entries, order);
@@ -78,11 +94,7 @@ quern_error *listing_add_up(struct listing *listing, const struct call_graph *ca
             entries[kept++] = entries[i];
             continue;
         }
-        struct listing_entry *sum = &entries[kept - 1];
-        TRY(costs_add(sum->costs, entries[i].costs, event_count(order->profile)));
-        TRY(cost_add(&sum->calls, entries[i].calls));
-        TRY(cost_add(&sum->jump.taken, entries[i].jump.taken));
-        TRY(cost_add(&sum->jump.executed, entries[i].jump.executed));
+        TRY(join_entries(&entries[kept - 1], &entries[i], event_count(order->profile)));
     }
     listing->entries.count = kept;
     return NULL;

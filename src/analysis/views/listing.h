@@ -15,6 +15,10 @@ struct listing_entry {
     bool is_bound;   ///< The costs may be too high.
     bool is_inlined; ///< Its file is known to be another than the function's own.
     struct jump jump;
+    // Only in a comparison.
+    int64_t *base_costs; ///< NULL where the base has no such entry.
+    int64_t base_calls;
+    bool is_base_bound;
 };
 
 /// By line, the function's own file comes first and then each inlined one. By instruction, the
@@ -29,7 +33,8 @@ struct listing {
 MUST_USE quern_error *listing_make(struct listing *listing, const struct call_graph *calls,
                                    const struct buckets *nodes, uint32_t function,
                                    bool by_instruction);
-/// Adds up the entries that have become equal, since their addresses were changed.
+/// Adds up the entries that have become equal, since their addresses were changed or a base's
+/// were added.
 MUST_USE quern_error *listing_add_up(struct listing *listing, const struct call_graph *calls);
 void listing_free(struct listing *listing);
 

@@ -1,6 +1,7 @@
 #include "analysis/views/slices.h"
 
 #include "analysis/views/breakdown.h"
+#include "model/share.h"
 #include "model/threads.h"
 
 enum { MOST_ROUND_SLICES = 30, MOST_ROWS = 10000000 };
@@ -15,6 +16,26 @@ struct slicing slicing_of(struct interval extent, size_t count)
         int64_t round = digits[step % 3] * power_of_ten(step / 3), last = (length - 1) / round;
         if (last < MOST_ROUND_SLICES)
             return (struct slicing){extent.from, round, 1, last};
+    }
+}
+
+static int64_t round_up(int64_t value, int64_t step)
+{
+    return (int64_t)MIN(((int128)value + step - 1) / step * step, INT64_MAX / step * step);
+}
+
+struct slicing slicing_to_fit(const struct timeline *timeline, struct interval extent, size_t most)
+{
+    int64_t end = MAX(MIN(extent.to, timeline->to) - 1, extent.from),
+            step = MAX(timeline->slicing.length, 1),
+            length = (end - extent.from) / (int64_t)most + 1;
+    for (int64_t unit = 1;; length++) {
+        while (length / unit >= 100)
+            unit *= 10;
+        length = round_up(length, MAX(unit, step));
+        int64_t first = extent.from / length, last = end / length - first;
+        if (last < (int64_t)most)
+            return (struct slicing){first * length, length, 1, last};
     }
 }
 
@@ -142,6 +163,21 @@ quern_error *slices_make(struct slices *slices, const quern_profile *profile, si
     for (size_t i = 0; i < slices->tracks.count; i++)
         TRY(add_rows(slices, profile, &slices->tracks.items[i]));
     return add_moments(&slicer);
+}
+
+quern_error *slices_make_anew(struct slices *slices, const quern_profile *profile, size_t event,
+                              bool by_thread, size_t most_threads, struct interval extent,
+                              struct slicing slicing)
+{
+    SCOPED(timeline_free) struct timeline sliced;
+    timeline_start_like(&sliced, &profile->stacks.timeline);
+    sliced.slicing = slicing;
+    sliced.most_moments = 0;
+    TRY(timeline_add_range(&sliced, &profile->stacks.timeline, event_count(profile), extent));
+    SCOPED_PROFILE(part);
+    TRY(profile_share(&part, profile));
+    part.stacks.timeline = sliced;
+    return slices_make(slices, &part, event, by_thread, most_threads);
 }
 
 void slices_free(struct slices *slices)

@@ -9,6 +9,10 @@ enum { MOST_SLICES = 100000 };
 /// `count` equal slices of an extent in nanoseconds, or with 0 a few of a round length.
 struct slicing slicing_of(struct interval extent, size_t count);
 
+/// At most `most` slices of a length with two digits, and as many as can be, for a picture of a
+/// part of a timeline. They follow the borders of its own slices, if it has any.
+struct slicing slicing_to_fit(const struct timeline *timeline, struct interval extent, size_t most);
+
 struct slice_row {
     int64_t from, to; ///< In nanoseconds. The last slice also has what lies on its end.
     int64_t *self;    ///< By event.
@@ -33,4 +37,9 @@ struct slices {
 /// `most_threads` tracks, unless that is 0.
 MUST_USE quern_error *slices_make(struct slices *slices, const quern_profile *profile, size_t event,
                                   bool by_thread, size_t most_threads);
+/// Likewise for any timeline, of which it takes the part `extent`, with slices from
+/// slicing_to_fit().
+MUST_USE quern_error *slices_make_anew(struct slices *slices, const quern_profile *profile,
+                                       size_t event, bool by_thread, size_t most_threads,
+                                       struct interval extent, struct slicing slicing);
 void slices_free(struct slices *slices);

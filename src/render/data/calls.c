@@ -5,17 +5,17 @@
 static quern_error *write_neighbours(const struct calls_view *view, uint32_t function,
                                      enum direction direction, struct json_writer *json)
 {
-    const struct call_graph *graph = view->graph;
-    SCOPED(array_free) index_array edges = {0};
-    TRY(call_graph_neighbours(graph, function, direction, view->event, &edges));
+    const quern_profile *profile = &view->calls->profiles[NEW];
+    SCOPED(array_free) neighbour_list list = {0};
+    TRY(compared_neighbours(view->calls, function, direction, view->event, &list));
     json_list(json, direction == TO_CALLERS ? "callers" : "callees");
-    for (size_t i = 0; i < edges.count && (!view->top || i < view->top); i++) {
-        uint32_t edge = edges.items[i];
+    for (size_t i = 0; i < list.count && (!view->top || i < view->top); i++) {
+        const struct neighbour *neighbour = &list.items[i];
         json_row(json);
-        json_name_members(json, call_graph_row(graph, edge_far_end(graph, edge, direction)));
-        json_calls(json, graph->profile, graph->edges.items[edge].calls);
-        json_inclusive_members(json, graph->profile, view->shown, edge_costs(graph, edge),
-                               graph->edges.items[edge].is_bound);
+        json_name_members(json, neighbour->row);
+        json_calls(json, profile, neighbour->calls[NEW]);
+        json_inclusive_members(json, profile, view->shown, neighbour->costs[NEW],
+                               neighbour->is_bound[NEW]);
         json_close(json);
     }
     json_close(json);
@@ -25,13 +25,13 @@ static quern_error *write_neighbours(const struct calls_view *view, uint32_t fun
 quern_error *calls_write_json(const struct calls_view *view, struct output *output)
 {
     struct json_writer json = json_document(output);
-    json_events(&json, view->graph->profile, view->shown);
+    json_events(&json, &view->calls->profiles[NEW], view->shown);
     json_list(&json, "rows");
     for (size_t i = 0; i < view->functions->count; i++) {
         uint32_t function = view->functions->items[i];
         json_row(&json);
-        json_row_members(&json, view->graph->profile, view->shown,
-                         call_graph_row(view->graph, function));
+        json_row_members(&json, &view->calls->profiles[NEW], view->shown,
+                         compared_function(view->calls, function).sides[NEW]);
         TRY(write_neighbours(view, function, TO_CALLERS, &json));
         TRY(write_neighbours(view, function, TO_CALLEES, &json));
         json_close(&json);

@@ -2,110 +2,81 @@
 
 #include "model/events.h"
 #include "render/quantity.h"
+#include "render/text/call_cells.h"
 #include "render/text/heading.h"
 
 struct page {
     const struct calls_view *view;
     const struct terminal *terminal;
-    struct table *table;
+    struct cost_style style;
     bool has_bound;
 };
 
-static void add_costs(struct page *page, const char *role, int64_t cost, int64_t calls,
-                      bool is_bound)
+static void add_row(struct page *page, struct table *table, const char *role, enum color color,
+                    const struct neighbour *neighbour)
 {
-    const quern_profile *profile = page->view->graph->profile;
-    const char *mark = inexact_mark(profile, is_bound);
-    bool has_calls = profile->origin.counts_calls && calls > 0;
-    table_span(page->table, COLOR_DIM, span_of(role));
-    if (!event_has_inclusive(profile, page->view->event)) {
-        table_skip(page->table, 2);
-        table_calls(page->table, profile, calls);
-        table_skip(page->table, 1);
-        return;
-    }
-    page->has_bound |= is_bound;
-    table_cost(page->table, profile, page->view->event, cost, mark);
-    table_calls(page->table, profile, calls);
-    table_cell(page->table, COLOR_PLAIN, "%s%s", has_calls ? mark : "",
-               has_calls ? cost_per_call_text(profile, page->view->event, cost, calls).text : "");
+    page->has_bound |= event_has_inclusive(page->style.sides[NEW], page->style.event) &&
+                       (neighbour->is_bound[BASE] || neighbour->is_bound[NEW]);
+    table_span(table, COLOR_DIM, span_of(role));
+    call_cells(table, &page->style, !page->style.sides[BASE], neighbour);
+    function_cells(table, page->terminal, color, neighbour->row);
 }
 
-static void add_name(struct page *page, enum color color, const struct breakdown_row *row)
+static quern_error *add_neighbours(struct page *page, struct table *table, uint32_t function,
+                                   enum direction direction)
 {
-    table_function(page->table, color, SPAN(""), row->name);
-    table_inlined(page->table, row->inlined);
-    table_path(page->table, page->terminal, row->file);
-    table_path(page->table, page->terminal, row->object);
-}
-
-static quern_error *add_neighbours(struct page *page, uint32_t function, enum direction direction)
-{
+    enum { NAME_COLUMNS = 4 };
     const struct calls_view *view = page->view;
-    SCOPED(array_free) index_array edges = {0};
-    TRY(call_graph_neighbours(view->graph, function, direction, view->event, &edges));
-    size_t shown = view->top ? MIN(view->top, edges.count) : edges.count;
-    for (size_t i = 0; i < shown; i++) {
-        uint32_t edge = edges.items[i];
-        const char *role = direction == TO_CALLERS ? "Callers" : "Callees";
-        add_costs(page, i ? "" : role, edge_costs(view->graph, edge)[view->event],
-                  view->graph->edges.items[edge].calls, view->graph->edges.items[edge].is_bound);
-        add_name(page, COLOR_NAME,
-                 call_graph_row(view->graph, edge_far_end(view->graph, edge, direction)));
-    }
-    if (shown < edges.count) {
-        table_skip(page->table, 5);
-        table_cell(page->table, COLOR_DIM, "and %s more%s",
-                   count_text((int64_t)(edges.count - shown)).text,
+    SCOPED(array_free) neighbour_list list = {0};
+    TRY(compared_neighbours(view->calls, function, direction, view->event, &list));
+    size_t shown = view->top ? MIN(view->top, list.count) : list.count;
+    const char *role = direction == TO_CALLERS ? "Callers" : "Callees";
+    table_skip(table, list.count && direction == TO_CALLEES ? table->columns.count : 0);
+    for (size_t i = 0; i < shown; i++)
+        add_row(page, table, i ? "" : role, COLOR_NAME, &list.items[i]);
+    if (shown < list.count) {
+        table_skip(table, table->columns.count - MIN(table->columns.count, NAME_COLUMNS));
+        table_cell(table, COLOR_DIM, "and %s more%s",
+                   count_text((int64_t)(list.count - shown)).text,
                    hint_between("; ", page->terminal->hints.all_rows, "").text);
-        table_end_row(page->table);
+        table_end_row(table);
     }
+    table_skip(table, list.count && direction == TO_CALLERS ? table->columns.count : 0);
     return NULL;
 }
 
 static quern_error *print_function(struct page *page, uint32_t function, struct output *output)
 {
-    const struct calls_view *view = page->view;
-    const struct breakdown_row *row = call_graph_row(view->graph, function);
+    const struct cost_style *style = &page->style;
+    struct diff_row row = compared_function(page->view->calls, function);
+    struct neighbour itself = function_as_neighbour(&row, function);
     SCOPED_TABLE(table);
-    page->table = &table;
     table_column(&table, ALIGN_LEFT, "%s", "");
-    const char *const titles[] = {"Cost", "%", "Calls", "Per call"};
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        table_column(&table, ALIGN_RIGHT, "%s", titles[i]);
-    table_column(&table, ALIGN_NAME, "Function");
-    table_column(&table, ALIGN_LEFT, "Inlined");
-    table_column(&table, ALIGN_PLACE, "File");
-    table_column(&table, ALIGN_PLACE, "Object");
+    call_columns(&table, style, !style->sides[BASE]);
+    function_columns(&table);
 
-    TRY(add_neighbours(page, function, TO_CALLERS));
-    if (table.cells.count)
-        table_skip(&table, table.columns.count);
-    add_costs(page,
-              event_has_inclusive(view->graph->profile, view->event) ? "Inclusive" : "Function",
-              row->inclusive[view->event], row->calls, row->is_bound);
-    add_name(page, COLOR_BOLD, row);
+    TRY(add_neighbours(page, &table, function, TO_CALLERS));
+    add_row(page, &table,
+            event_has_inclusive(style->sides[NEW], style->event) ? "Inclusive" : "Function",
+            COLOR_BOLD, &itself);
     table_span(&table, COLOR_DIM, SPAN("Self"));
-    table_cost(&table, view->graph->profile, view->event, row->self[view->event],
-               self_mark(view->graph->profile));
+    cost_cells(&table, style, cost_of_row(&row, METRIC_SELF, style->event));
     table_end_row(&table);
-    if (view->graph->outgoing.starts[function] < view->graph->outgoing.starts[function + 1])
-        table_skip(&table, table.columns.count);
-    TRY(add_neighbours(page, function, TO_CALLEES));
-    page->table = NULL;
+    TRY(add_neighbours(page, &table, function, TO_CALLEES));
     return table_print(&table, page->terminal, output);
 }
 
 quern_error *calls_print(const struct calls_view *view, const struct terminal *terminal,
                          struct output *output)
 {
-    struct page page = {view, terminal};
-    TRY(print_heading(view->graph->profile, view->shown, terminal, output));
+    struct page page = {view, terminal, cost_style_of(view->calls->comparison, view->event)};
+    const quern_profile *profile = page.style.sides[NEW];
+    TRY(print_heading(profile, view->shown, terminal, output));
     for (size_t i = 0; i < view->functions->count; i++) {
         output_text(output, i ? "\n" : "");
         TRY(print_function(&page, view->functions->items[i], output));
     }
-    output_text(output, page.has_bound || view->graph->profile->origin.is_estimate ? "\n" : "");
-    print_mark_legend(view->graph->profile, page.has_bound, terminal, output);
+    output_text(output, page.has_bound || profile->origin.is_estimate ? "\n" : "");
+    print_mark_legend(profile, page.has_bound, terminal, output);
     return NULL;
 }

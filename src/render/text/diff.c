@@ -4,6 +4,7 @@
 
 #include "model/events.h"
 #include "render/quantity.h"
+#include "render/text/cost_cells.h"
 #include "render/text/heading.h"
 
 /// A narrower terminal gets only the changes of inclusive costs and calls, and what they are now.
@@ -67,11 +68,6 @@ quern_error *gate_text(const struct diff_view *view, const struct gate *gate, st
     return arena_format(arena, text, "%s, %s the limit of %s%%", text->data,
                         gate->fails ? "over" : "within",
                         numeral_exact(view->verdict->limit, 9).text);
-}
-
-static enum color color_of_change(int64_t before, int64_t after)
-{
-    return after > before ? COLOR_HOT : after < before ? COLOR_GOOD : COLOR_DIM;
 }
 
 static quern_error *print_totals(const struct diff *diff, const struct terminal *terminal,

@@ -4,7 +4,6 @@
 #include "symbols/name_labels.h"
 
 enum {
-    GAP = 2,
     NARROWEST_NAME = 16,
     COMFORTABLE_NAME = 36,
     NARROWEST_PLACE = 10,
@@ -18,16 +17,23 @@ void table_column(struct table *table, enum alignment alignment, const char *for
     struct table_column column = {.title = SPAN(""), .alignment = alignment};
     va_list arguments;
     va_start(arguments, format);
-    table->fault = error_first(table->fault,
-                               arena_format_list(&table->text, &column.title, format, arguments));
+    table_try(table, arena_format_list(&table->text, &column.title, format, arguments));
     va_end(arguments);
-    table->fault = error_first(table->fault, array_push(&table->columns, column));
+    table_try(table, array_push(&table->columns, column));
+}
+
+void table_widen_last(struct table *table, size_t width)
+{
+    if (table->fault)
+        return;
+    array_last(&table->columns).width = width;
+    array_last(&table->columns).is_used = true;
 }
 
 void table_span(struct table *table, enum color color, struct span text)
 {
     struct table_cell cell = {.text = text, .color = color};
-    table->fault = error_first(table->fault, array_push(&table->cells, cell));
+    table_try(table, array_push(&table->cells, cell));
 }
 
 void table_cell(struct table *table, enum color color, const char *format, ...)
@@ -35,8 +41,7 @@ void table_cell(struct table *table, enum color color, const char *format, ...)
     struct span text = SPAN("");
     va_list arguments;
     va_start(arguments, format);
-    table->fault =
-        error_first(table->fault, arena_format_list(&table->text, &text, format, arguments));
+    table_try(table, arena_format_list(&table->text, &text, format, arguments));
     va_end(arguments);
     table_span(table, color, text);
 }
@@ -56,8 +61,8 @@ static quern_error *join(struct table *table, struct span lead, struct span name
 void table_function(struct table *table, enum color color, struct span lead, struct span name)
 {
     struct table_cell cell = {name, color, (uint32_t)name.size};
-    table->fault = error_first(table->fault, join(table, lead, name, &cell.text));
-    table->fault = error_first(table->fault, array_push(&table->cells, cell));
+    table_try(table, join(table, lead, name, &cell.text));
+    table_try(table, array_push(&table->cells, cell));
 }
 
 void table_inlined(struct table *table, enum inlined inlined)
@@ -85,18 +90,18 @@ void table_path(struct table *table, const struct terminal *terminal, struct spa
     table_span(table, COLOR_DIM, terminal->width ? span_base_name(path) : path);
 }
 
-static void measure(struct table *table, const struct terminal *terminal)
+static void measure(struct table *table, bool has_limit)
 {
     for (size_t i = 0; i < table->cells.count; i++) {
         struct table_column *column = &table->columns.items[i % table->columns.count];
         size_t width = utf8_width(table->cells.items[i].text);
         column->is_used |= width > 0;
-        if (terminal->width || width <= WIDEST_PADDING)
+        if (has_limit || width <= WIDEST_PADDING)
             column->width = MAX(column->width, width);
     }
     for (size_t i = 0; i < table->columns.count; i++) {
         struct table_column *column = &table->columns.items[i];
-        column->width = MAX(column->width, utf8_width(column->title));
+        column->wanted_width = column->width = MAX(column->width, utf8_width(column->title));
     }
 }
 
@@ -105,8 +110,8 @@ static size_t excess(const struct table *table, size_t room)
     size_t width = 0;
     for (size_t i = 0; i < table->columns.count; i++)
         if (table->columns.items[i].is_used)
-            width += table->columns.items[i].width + GAP;
-    return width > room + GAP ? width - room - GAP : 0;
+            width += table->columns.items[i].width + COLUMN_GAP;
+    return width > room + COLUMN_GAP ? width - room - COLUMN_GAP : 0;
 }
 
 /// Narrows columns of one kind, the last first, as far as needed but not below `floor`.
@@ -200,23 +205,29 @@ static void print_row(const struct table *table, const struct table_cell *cells,
             padding = column->width - MIN(filled, column->width);
             blanks = 0;
         }
-        blanks += GAP + (column->alignment == ALIGN_RIGHT ? 0 : padding);
+        blanks += COLUMN_GAP + (column->alignment == ALIGN_RIGHT ? 0 : padding);
     }
     output_char(output, '\n');
+}
+
+quern_error *table_lay_out(struct table *table, size_t width)
+{
+    quern_error *fault = table->fault;
+    table->fault = NULL;
+    TRY(fault);
+    measure(table, width > 0);
+    if (!width)
+        return NULL;
+    fit(table, width);
+    return fit_names(table);
 }
 
 quern_error *table_print(struct table *table, const struct terminal *terminal,
                          struct output *output)
 {
-    quern_error *fault = table->fault;
-    table->fault = NULL;
-    if (fault || !table->cells.count)
-        return fault;
-    measure(table, terminal);
-    if (terminal->width) {
-        fit(table, terminal->width);
-        TRY(fit_names(table));
-    }
+    TRY(table_lay_out(table, terminal->width));
+    if (!table->cells.count)
+        return NULL;
     bool has_titles = false;
     for (size_t i = 0; i < table->columns.count; i++)
         has_titles |= table->columns.items[i].title.size > 0;
