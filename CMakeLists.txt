@@ -17,10 +17,10 @@ include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
 
 # All of the command but main(), so that the tests and the manual can use it too.
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/tui/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
 add_library(quern_commands STATIC ${command_sources})
-target_link_libraries(quern_commands PUBLIC quern_internals)
+target_link_libraries(quern_commands PUBLIC quern_internals PkgConfig::QUERN_CURSES)
 
 add_executable(quern_command src/cli/main.c)
 add_executable(quern::command ALIAS quern_command)

@@ -1,6 +1,6 @@
 # The library three times: with its internals for the command and the tests, shared, and static.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "^src/cli/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli|tui)/")
 
 file(GLOB_RECURSE viewer_files CONFIGURE_DEPENDS viewer/*)
 add_custom_command(OUTPUT assets.c

@@ -4,6 +4,7 @@
 #include <pcre2.h>
 
 #include "base/number.h"
+#include "base/utf8.h"
 
 struct reason {
     PCRE2_UCHAR text[128];
@@ -53,6 +54,27 @@ quern_error *pattern_match(const struct pattern *pattern, struct span text, bool
     pcre2_match_data_free(data);
     *is_match = code >= 0;
     return code >= PCRE2_ERROR_NOMATCH ? NULL : match_failure(code, text);
+}
+
+quern_error *pattern_for_text(struct span text, bool is_whole, struct arena *arena,
+                              struct span *expression)
+{
+    SCOPED(array_free) byte_array escaped = {0};
+    TRY(bytes_append(&escaped, is_whole ? SPAN("^") : SPAN("")));
+    for (struct span rest = text; rest.size;) {
+        const char *start = rest.data;
+        uint32_t character = utf8_take(&rest);
+        struct span part = span_between(start, rest.data);
+        if (character == STRAY_BYTE)
+            return error_new("a regular expression cannot match this name, which is not UTF-8");
+        if (is_unprintable(character))
+            TRY(arena_format(arena, &part, "\\x{%x}", character));
+        else if (strchr("\\^$.|?*+()[]{}", *start))
+            TRY(array_push(&escaped, '\\'));
+        TRY(bytes_append(&escaped, part));
+    }
+    TRY(bytes_append(&escaped, is_whole ? SPAN("$") : SPAN("")));
+    return arena_copy(arena, bytes_span(&escaped), expression);
 }
 
 void pattern_free(struct pattern *pattern)

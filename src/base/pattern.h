@@ -15,6 +15,10 @@ MUST_USE quern_error *pattern_match(const struct pattern *pattern, struct span t
                                     bool *is_match);
 void pattern_free(struct pattern *pattern);
 
+/// An expression that matches just `text`: with `is_whole` as the whole subject, else anywhere.
+MUST_USE quern_error *pattern_for_text(struct span text, bool is_whole, struct arena *arena,
+                                       struct span *expression);
+
 struct substitution {
     struct pattern pattern;
     byte_array replacement; ///< In PCRE2's syntax.

@@ -32,7 +32,8 @@ static quern_error *print_functions(struct run *run, struct compared_calls *call
                                     bool *has_bound)
 {
     size_t context = count_or(run->options.context, DEFAULT_CONTEXT);
-    struct code_settings settings = {finder, run->options.instructions, context, context};
+    struct code_settings settings = {finder, run->options.instructions, run->query.event, context,
+                                     context};
     struct cost_style costs = cost_style_of(&run->query.comparison, run->query.event);
     for (size_t i = 0; i < functions->count; i++) {
         SCOPED(code_rows_free) struct code_rows rows = {0};

@@ -31,7 +31,7 @@ struct command {
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
     graph_command, html_command, flame_command, tree_command, timeline_command, latency_command,
-    diff_command, merge_command, convert_command;
+    diff_command, merge_command, convert_command, browse_command;
 
 // dispatch.c
 
@@ -64,6 +64,8 @@ MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event
 /// The options that views name when they leave something out.
 extern const struct hints option_hints;
 
+/// On a terminal, by --color and the environment.
+bool wants_color(const struct options *options);
 /// Opens the output. A command does so before it reads, so that a bad path is refused at once.
 MUST_USE quern_error *open_output(struct run *run);
 /// Whether the output's name ends in `extension`, such as ".json", before any .gz or .zst.

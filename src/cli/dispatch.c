@@ -5,9 +5,9 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
-    &report_command,  &info_command,  &calls_command,   &tree_command, &annotate_command,
-    &flame_command,   &graph_command, &html_command,    &diff_command, &timeline_command,
-    &latency_command, &merge_command, &convert_command, NULL};
+    &report_command,   &browse_command,  &info_command,  &calls_command,   &tree_command,
+    &annotate_command, &flame_command,   &graph_command, &html_command,    &diff_command,
+    &timeline_command, &latency_command, &merge_command, &convert_command, NULL};
 
 static const struct command *command_named(const char *name)
 {

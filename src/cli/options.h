@@ -20,6 +20,7 @@ enum command_id {
     DIFF = 1 << 10,
     HTML = 1 << 11,
     TIMELINE = 1 << 12,
+    BROWSE = 1 << 13,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -63,7 +64,7 @@ struct options {
 
     const char *title, *subtitle, *count_name;
     bool reverse, inverted, left_heavy, opens_tree, samples, total, hash;
-    int64_t width, row_height;
+    int64_t width, row_height, text_width;
     int palette;
 };
 

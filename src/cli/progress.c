@@ -1,24 +1,12 @@
 #include "cli/progress.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/waiting.h"
 #include "render/quantity.h"
 
 enum { FIRST_DELAY_MS = 500, DELAY_MS = 100, BAR_WIDTH = 24 };
-
-/// Returns false if the work ends within `milliseconds`.
-static bool is_still_working(struct progress_bar *bar, long milliseconds)
-{
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    long nanoseconds = deadline.tv_nsec + milliseconds * 1000000;
-    deadline.tv_sec += nanoseconds / 1000000000;
-    deadline.tv_nsec = nanoseconds % 1000000000;
-    return sem_timedwait(&bar->done, &deadline) && (errno == ETIMEDOUT || errno == EINTR);
-}
 
 static void draw(const struct progress *progress)
 {
@@ -40,11 +28,11 @@ static void draw(const struct progress *progress)
 static void *tick(void *argument)
 {
     struct progress_bar *bar = argument;
-    if (!is_still_working(bar, FIRST_DELAY_MS))
+    if (wait_for_post(&bar->done, FIRST_DELAY_MS))
         return NULL;
     do
         draw(&bar->progress);
-    while (is_still_working(bar, DELAY_MS));
+    while (!wait_for_post(&bar->done, DELAY_MS));
     (void)fputs("\r\033[K", stderr);
     return NULL;
 }

@@ -23,6 +23,15 @@ static quern_error *choose_events(struct run *run, bool is_table, struct report_
     return NULL;
 }
 
+static quern_error *print_table(struct run *run, const struct report *report)
+{
+    TRY(report_print(report, &run->terminal, &run->output));
+    if (run->output.target.is_terminal && report->shown_rows && !run->options.quiet)
+        print_paragraph(&run->output, &run->terminal, COLOR_DIM,
+                        "'quern browse' leads from these rows to their callers and their source.");
+    return NULL;
+}
+
 static quern_error *run_report(struct run *run)
 {
     const struct options *options = &run->options;
@@ -57,7 +66,7 @@ static quern_error *run_report(struct run *run)
     SCOPED(report_free) struct report report = {0};
     TRY(report_make(&report, &run->query.profile, &settings));
     if (is_table)
-        return report_print(&report, &run->terminal, &run->output);
+        return print_table(run, &report);
     TRY(note_filters(run, settings.sort.events[0]));
     if (format == AS_CSV) {
         TRY(note_self_only_events(&run->query.profile));

@@ -21,24 +21,30 @@ const struct hints option_hints = {
     .max_nodes = "--max-nodes",
 };
 
-static struct terminal describe_terminal(const struct target *target, enum color_choice choice)
+bool wants_color(const struct options *options)
 {
-    const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
+    return options->color == COLOR_ALWAYS ||
+           (options->color == COLOR_AUTO && !span_of(getenv("NO_COLOR")).size &&
+            !span_is(span_of(getenv("TERM")), "dumb"));
+}
+
+static struct terminal describe_terminal(const struct target *target, const struct options *options)
+{
     struct winsize size;
-    struct terminal terminal = {.has_color = choice == COLOR_ALWAYS, .hints = option_hints};
-    if (!target->is_terminal)
-        return terminal;
-    terminal.width =
-        !ioctl(target->descriptor, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
-    terminal.has_color |=
-        choice == COLOR_AUTO && !(no_color && *no_color) && !(kind && !strcmp(kind, "dumb"));
+    struct terminal terminal = {.has_color = options->color == COLOR_ALWAYS, .hints = option_hints};
+    if (target->is_terminal) {
+        terminal.width =
+            !ioctl(target->descriptor, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
+        terminal.has_color = wants_color(options);
+    }
+    terminal.width = count_or(options->text_width, terminal.width);
     return terminal;
 }
 
 quern_error *open_output(struct run *run)
 {
     TRY(output_open(&run->output, run->options.output));
-    run->terminal = describe_terminal(&run->output.target, (enum color_choice)run->options.color);
+    run->terminal = describe_terminal(&run->output.target, &run->options);
     return NULL;
 }
 

@@ -43,6 +43,19 @@ quern_error *number_threads(const quern_profile *profile, struct pool *names, st
     return NULL;
 }
 
+quern_error *labels_of_thread(const quern_profile *profile, struct span name, uint32_t *labels)
+{
+    SCOPED_ARENA(scratch);
+    for (*labels = 1; *labels < pool_count(&profile->label_sets); ++*labels) {
+        struct span own;
+        TRY(thread_name(profile, *labels, &scratch, &own));
+        if (span_equals(own, name))
+            return NULL;
+    }
+    *labels = NO_INDEX;
+    return NULL;
+}
+
 struct span bare_thread_name(struct span frame)
 {
     const char *equals = span_find_last(frame, '=');

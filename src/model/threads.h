@@ -15,6 +15,10 @@ MUST_USE quern_error *thread_name(const quern_profile *profile, uint32_t labels,
 MUST_USE quern_error *number_threads(const quern_profile *profile, struct pool *names,
                                      struct arena *arena, uint32_t **thread_of);
 
+/// The first label set with this thread_name(), or NO_INDEX.
+MUST_USE quern_error *labels_of_thread(const quern_profile *profile, struct span name,
+                                       uint32_t *labels);
+
 /// The name in "[name tid=N]"; any other frame stays as it is.
 struct span bare_thread_name(struct span frame);
 /// Whether async-profiler would have put a frame of this name outside the stack.

@@ -128,3 +128,9 @@ struct numeral time_edge_text(int64_t nanoseconds)
     memcpy(text.text + strlen(text.text), names[unit], strlen(names[unit]) + 1);
     return text;
 }
+
+quern_error *interval_text(struct interval nanoseconds, struct arena *arena, struct span *text)
+{
+    return arena_format(arena, text, "%s..%s", time_edge_text(nanoseconds.from).text,
+                        nanoseconds.to == INT64_MAX ? "" : time_edge_text(nanoseconds.to).text);
+}

@@ -1,7 +1,7 @@
 // A range of time as a user writes it, and what it means for one input.
 #pragma once
 
-#include "base/array.h"
+#include "base/arena.h"
 #include "base/number.h"
 
 enum edge_kind { EDGE_OPEN, EDGE_AFTER_START, EDGE_BEFORE_END, EDGE_SHARE };
@@ -36,3 +36,6 @@ MUST_USE quern_error *time_ranges_resolve(const time_ranges *ranges, int64_t len
 
 /// Exact, and as time_ranges_add() takes it: "1.25s", "300ms".
 struct numeral time_edge_text(int64_t nanoseconds);
+/// Likewise for both ends, of which the second may be open: "1.5s..2s".
+MUST_USE quern_error *interval_text(struct interval nanoseconds, struct arena *arena,
+                                    struct span *text);

@@ -69,9 +69,9 @@ static quern_error *run_on_sides(struct query *query, const struct request *requ
     TRY(warnings_add(&now->warnings, &base->warnings));
     warnings_free(&base->warnings);
 
-    if (request->selection.normalize)
+    if (request->selection.normalize && !request->needs.selects_later)
         TRY(sides_normalize(base, now));
-    else
+    if (!request->selection.normalize)
         TRY(warn(
             &now->warnings, base->origin.inputs != now->origin.inputs,
             "the sides are sums of different numbers of files, %zu in the base and %zu in the new "

@@ -20,6 +20,8 @@ struct needs {
     bool sides;    ///< It compares the two sides of a file that holds both.
     bool mappings; ///< Where code lay in memory.
     bool files;    ///< Of functions.
+    /// It opens the result with the filters and the normalizing, which loading thus leaves out.
+    bool selects_later;
     enum timeline_wish timeline;
     size_t slices; ///< For TIMELINE_SLICED: so many equal ones, or with 0 a few of a round length.
 };

@@ -35,7 +35,8 @@ quern_error *select_event(quern_profile *profile, const struct selection *select
 quern_error *select_costs(quern_profile *profile, const struct request *request, enum side_id side,
                           uint32_t *event)
 {
-    const struct filters *filters = &request->selection.filters;
+    const struct filters *filters =
+        request->needs.selects_later ? &(struct filters){0} : &request->selection.filters;
     struct leading_frames leading = request->selection.leading;
     struct interval time = request->selection.times[side];
     if (time.from < time.to)

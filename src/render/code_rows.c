@@ -5,6 +5,7 @@ struct lister {
     struct code_settings settings;
     struct source source;
     uint32_t file;
+    uint64_t self_cost; ///< Of the whole function.
     uint64_t next; ///< The first line that is not shown yet, or 0; or the next instruction's index.
 };
 
@@ -47,11 +48,22 @@ static quern_error *add_line(struct lister *lister, const struct listing_entry *
                    (struct code_row){ROW_LINE, entry->site, entry, line_text(lister, line)});
 }
 
+static uint64_t self_cost_of(const struct listing_entry *first, const struct listing_entry *end,
+                             size_t event)
+{
+    uint64_t sum = 0;
+    for (; first < end; first++)
+        sum += first->kind == ENTRY_SELF ? magnitude(first->costs[event]) : 0;
+    return sum;
+}
+
 static quern_error *add_file(struct lister *lister, const struct listing_entry *first,
                              const struct listing_entry *end)
 {
-    size_t context =
-        first->is_inlined ? lister->settings.inlined_context : lister->settings.context;
+    // Callgrind gives a function the file of its first instruction, which may be a header's.
+    bool is_minor = first->is_inlined &&
+                    self_cost_of(first, end, lister->settings.event) <= lister->self_cost / 2;
+    size_t context = is_minor ? lister->settings.inlined_context : lister->settings.context;
     // The base's lines may lie past the end of today's file.
     const struct listing_entry *last = end - 1;
     while (last > first && last->base_costs &&
@@ -75,6 +87,9 @@ static quern_error *add_lines(struct lister *lister)
 {
     const struct listing *listing = &lister->rows->listing;
     const struct listing_entry *entries = listing->entries.items;
+    if (entries)
+        lister->self_cost =
+            self_cost_of(entries, entries + listing->entries.count, lister->settings.event);
     for (size_t first = 0, end = 0; first < listing->entries.count; first = end) {
         while (end < listing->entries.count && entries[end].site.file == entries[first].site.file)
             end++;
@@ -175,6 +190,47 @@ int64_t code_row_cost(const struct code_row *row, enum side_id side, size_t even
     if (!entry || row->kind == ROW_FILE || (row->kind != ROW_CALL && entry->kind != ENTRY_SELF))
         return 0;
     return side == NEW ? entry->costs[event] : entry->base_costs ? entry->base_costs[event] : 0;
+}
+
+struct row_order {
+    const struct code_row *rows;
+    size_t event;
+};
+
+static uint64_t change_of(const struct code_row *row, size_t event)
+{
+    return difference(code_row_cost(row, BASE, event), code_row_cost(row, NEW, event));
+}
+
+static int compare_rows(const void *a, const void *b, void *context)
+{
+    const struct row_order *by = context;
+    const struct code_row *left = by->rows + *(const uint32_t *)a,
+                          *right = by->rows + *(const uint32_t *)b;
+    int order = ORDER(change_of(right, by->event), change_of(left, by->event));
+    if (!order)
+        order = ORDER(code_row_cost(right, NEW, by->event), code_row_cost(left, NEW, by->event));
+    return order ? order : ORDER(left, right);
+}
+
+quern_error *code_rows_rank(const struct code_rows *rows, size_t event, index_array *ranked)
+{
+    const struct code_row *all = rows->list.items;
+    ranked->count = 0;
+    for (uint32_t i = 0; i < rows->list.count; i++)
+        if (code_row_cost(&all[i], BASE, event) || code_row_cost(&all[i], NEW, event))
+            TRY(array_push(ranked, i));
+    sort_items(ranked->items, ranked->count, sizeof *ranked->items, compare_rows,
+               &(struct row_order){all, event});
+    for (size_t i = 0; i < ranked->count; i++) {
+        uint32_t row = ranked->items[i];
+        if (all[row].kind == ROW_CALL)
+            continue;
+        memmove(ranked->items + 1, ranked->items, i * sizeof row);
+        ranked->items[0] = row;
+        break;
+    }
+    return NULL;
 }
 
 bool is_inlined_call(const struct compared_calls *calls, const struct listing_entry *call)

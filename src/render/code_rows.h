@@ -26,7 +26,10 @@ struct code_row {
 struct code_settings {
     struct code_finder finder; ///< Its profile is set for the caller.
     bool by_instruction;
-    size_t context, inlined_context; ///< So many rows without cost stand around one that has any.
+    size_t event;
+    /// So many rows without cost stand around one that has any. The second holds for an inlined
+    /// file with less than half of the self cost.
+    size_t context, inlined_context;
 };
 
 struct code_rows {
@@ -41,5 +44,10 @@ void code_rows_free(struct code_rows *rows);
 
 /// The self cost of a line or an instruction, or the inclusive cost of a call; else 0.
 int64_t code_row_cost(const struct code_row *row, enum side_id side, size_t event);
+/// Replaces `ranked` with the rows that have a cost: first the hottest line or instruction, and
+/// then all others and the calls from the hottest. In a comparison their change counts before their
+/// cost.
+MUST_USE quern_error *code_rows_rank(const struct code_rows *rows, size_t event,
+                                     index_array *ranked);
 /// Whether the callee of a ROW_CALL was inlined there, and so has no calls to count.
 bool is_inlined_call(const struct compared_calls *calls, const struct listing_entry *call);

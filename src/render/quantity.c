@@ -137,3 +137,8 @@ struct numeral bytes_text(int64_t bytes)
 {
     return climb(&byte_units, bytes, 1);
 }
+
+struct numeral duration_text(int64_t nanoseconds)
+{
+    return climb(&time_units, nanoseconds, 1);
+}

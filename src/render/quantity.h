@@ -23,6 +23,7 @@ struct numeral change_text(const quern_profile *profile, size_t event, int64_t b
 struct numeral growth_text(int64_t before, int64_t after, int64_t whole);
 struct numeral count_text(int64_t count);
 struct numeral bytes_text(int64_t bytes);
+struct numeral duration_text(int64_t nanoseconds);
 
 /// "" for 1, else "s".
 static inline const char *plural(size_t count)

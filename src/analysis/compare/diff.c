@@ -59,6 +59,10 @@ static int compare_rows(const void *a, const void *b, void *context)
 
 void diff_sort(struct diff *diff, enum metric first, size_t wanted)
 {
+    for (size_t i = 0; i < diff->rows.count; i++)
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            diff->largest[metric] =
+                MAX(diff->largest[metric], movement(diff, &diff->rows.items[i], metric));
     sort_first_items(diff->rows.items, diff->rows.count,
                      wanted ? MIN(wanted, diff->rows.count) : diff->rows.count,
                      sizeof(struct diff_row), compare_rows, &(struct row_order){diff, first});

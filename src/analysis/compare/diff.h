@@ -10,6 +10,8 @@ struct diff_row {
     const struct breakdown_row *sides[2];
 };
 
+enum metric { METRIC_SELF, METRIC_INCLUSIVE, METRIC_CALLS, METRIC_COUNT };
+
 struct diff {
     const quern_profile *profiles[2];
     size_t event;
@@ -17,6 +19,7 @@ struct diff {
     struct breakdown breakdowns[2];
     ARRAY(struct diff_row) rows;
     size_t changed; ///< So many rows differ in self cost, inclusive cost or calls. They come first.
+    uint64_t largest[METRIC_COUNT]; ///< Once it is sorted: how far each metric moved at most.
 };
 
 /// Fills in the rows in no order. The comparison may be without a base.
@@ -31,8 +34,6 @@ static inline const struct breakdown_row *diff_row_name(const struct diff_row *r
 {
     return row->sides[NEW] ? row->sides[NEW] : row->sides[BASE];
 }
-
-enum metric { METRIC_SELF, METRIC_INCLUSIVE, METRIC_CALLS, METRIC_COUNT };
 
 /// Puts the first `wanted` rows, or all for 0, in order: by how far a metric moved, which without a
 /// base is by its size, or with METRIC_COUNT by name.

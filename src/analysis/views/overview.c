@@ -52,3 +52,24 @@ quern_error *overview_make(struct overview *overview, const quern_profile *profi
         count_once(is_seen, profile->stacks.rows.items[row].stack, &overview->stacks);
     return NULL;
 }
+
+bool profile_has_calls(const quern_profile *profile)
+{
+    for (size_t node = 0; node < graph_node_count(&profile->graph); node++)
+        if (profile->graph.records.items[node].arcs.count)
+            return true;
+    for (uint32_t stack = 1; stack < tree_size(&profile->stacks.tree); stack++)
+        if (tree_at(&profile->stacks.tree, stack).parent != TREE_ROOT)
+            return true;
+    return false;
+}
+
+quern_error *profile_has_threads(const quern_profile *profile, bool *has_threads)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED(pool_free) struct pool names = {0};
+    uint32_t *thread_of;
+    TRY(number_threads(profile, &names, &scratch, &thread_of));
+    *has_threads = pool_count(&names) > 2;
+    return NULL;
+}

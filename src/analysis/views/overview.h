@@ -11,3 +11,8 @@ struct overview {
 };
 
 MUST_USE quern_error *overview_make(struct overview *overview, const quern_profile *profile);
+
+/// Whether any function has a caller.
+bool profile_has_calls(const quern_profile *profile);
+/// Whether it names more than one.
+MUST_USE quern_error *profile_has_threads(const quern_profile *profile, bool *has_threads);

@@ -6,17 +6,21 @@
 
 enum { MOST_ROUND_SLICES = 30, MOST_ROWS = 10000000 };
 
-struct slicing slicing_of(struct interval extent, size_t count)
+int64_t round_step(int64_t length, int64_t most)
 {
-    int64_t length = MAX(extent.to - extent.from, 1);
-    if (count)
-        return (struct slicing){extent.from, length, (int64_t)count, (int64_t)count - 1};
     static const int digits[] = {1, 2, 5};
     for (int step = 0;; step++) {
-        int64_t round = digits[step % 3] * power_of_ten(step / 3), last = (length - 1) / round;
-        if (last < MOST_ROUND_SLICES)
-            return (struct slicing){extent.from, round, 1, last};
+        int64_t round = digits[step % 3] * power_of_ten(step / 3);
+        if ((length - 1) / round < most || round > INT64_MAX / 2)
+            return round;
     }
+}
+
+struct slicing slicing_of(struct interval extent, size_t count)
+{
+    int64_t length = MAX(extent.to - extent.from, 1), round = round_step(length, MOST_ROUND_SLICES);
+    return count ? (struct slicing){extent.from, length, (int64_t)count, (int64_t)count - 1}
+                 : (struct slicing){extent.from, round, 1, (length - 1) / round};
 }
 
 static int64_t round_up(int64_t value, int64_t step)
@@ -24,11 +28,11 @@ static int64_t round_up(int64_t value, int64_t step)
     return (int64_t)MIN(((int128)value + step - 1) / step * step, INT64_MAX / step * step);
 }
 
-struct slicing slicing_to_fit(const struct timeline *timeline, struct interval extent, size_t most)
+struct slicing slicing_to_fit(struct interval extent, int64_t step, size_t most)
 {
-    int64_t end = MAX(MIN(extent.to, timeline->to) - 1, extent.from),
-            step = MAX(timeline->slicing.length, 1),
-            length = (end - extent.from) / (int64_t)most + 1;
+    // Two slices always do, even for an extent that lies across a border.
+    most = MAX(most, 2);
+    int64_t end = MAX(extent.to - 1, extent.from), length = (end - extent.from) / (int64_t)most + 1;
     for (int64_t unit = 1;; length++) {
         while (length / unit >= 100)
             unit *= 10;

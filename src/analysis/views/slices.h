@@ -9,9 +9,11 @@ enum { MOST_SLICES = 100000 };
 /// `count` equal slices of an extent in nanoseconds, or with 0 a few of a round length.
 struct slicing slicing_of(struct interval extent, size_t count);
 
-/// At most `most` slices of a length with two digits, and as many as can be, for a picture of a
-/// part of a timeline. They follow the borders of its own slices, if it has any.
-struct slicing slicing_to_fit(const struct timeline *timeline, struct interval extent, size_t most);
+/// The shortest length of 1, 2 or 5 times a power of ten that covers `length` in `most` steps.
+int64_t round_step(int64_t length, int64_t most);
+/// For a picture: nearly `most` slices of an extent, whose length has two digits. Their borders are
+/// multiples of `step`, which is 0 or the length of a timeline's own slices.
+struct slicing slicing_to_fit(struct interval extent, int64_t step, size_t most);
 
 struct slice_row {
     int64_t from, to; ///< In nanoseconds. The last slice also has what lies on its end.

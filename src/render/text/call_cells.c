@@ -55,9 +55,9 @@ void call_cells(struct table *table, const struct cost_style *style, bool per_ca
         table_skip(table, per_call);
 }
 
-void function_columns(struct table *table)
+void function_columns(struct table *table, const char *title)
 {
-    table_column(table, ALIGN_NAME, "Function");
+    table_column(table, ALIGN_NAME, "%s", title);
     table_column(table, ALIGN_LEFT, "Inlined");
     table_column(table, ALIGN_PLACE, "File");
     table_column(table, ALIGN_PLACE, "Object");

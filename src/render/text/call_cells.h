@@ -14,6 +14,6 @@ void call_cells(struct table *table, const struct cost_style *style, bool per_ca
                 const struct neighbour *neighbour);
 
 /// A function's name, whether it is inlined, its file and its object.
-void function_columns(struct table *table);
+void function_columns(struct table *table, const char *title);
 void function_cells(struct table *table, const struct terminal *terminal, enum color color,
                     const struct breakdown_row *row);

@@ -53,7 +53,7 @@ static quern_error *print_function(struct page *page, uint32_t function, struct 
     SCOPED_TABLE(table);
     table_column(&table, ALIGN_LEFT, "%s", "");
     call_columns(&table, style, !style->sides[BASE]);
-    function_columns(&table);
+    function_columns(&table, "Function");
 
     TRY(add_neighbours(page, &table, function, TO_CALLERS));
     add_row(page, &table,

@@ -26,14 +26,21 @@ static size_t column_count(const struct cost_style *style)
     return count + (style->bar_width > 0);
 }
 
+/// A figure and, in a comparison, its change.
+static void add_titles(struct table *table, const struct cost_style *style, const char *title)
+{
+    const char *mark = style->is_sorted ? "▾" : "";
+    table_column(table, ALIGN_RIGHT, "%s%s", style->sides[BASE] ? "" : mark, title);
+    if (style->sides[BASE])
+        table_column(table, ALIGN_RIGHT, "%schange", mark);
+}
+
 void cost_columns(struct table *table, const struct cost_style *style, const char *title)
 {
     bool has_base = style->sides[BASE] && !style->omits_costs && !style->omits_base;
     if (has_base)
         table_column(table, ALIGN_RIGHT, "%s base", title);
-    table_column(table, ALIGN_RIGHT, "%s", has_base ? "new" : title);
-    if (style->sides[BASE])
-        table_column(table, ALIGN_RIGHT, "change");
+    add_titles(table, style, has_base ? "new" : title);
     if (!style->omits_costs && !style->omits_shares)
         table_column(table, ALIGN_RIGHT, "%%");
     if (!style->bar_width)
@@ -75,11 +82,24 @@ static struct numeral side_text(const struct cost_style *style, struct shown_cos
     return text;
 }
 
+/// A line in steps of half a column, since blocks on rows that touch would run into one another.
+static void add_bar(struct table *table, const struct cost_style *style, enum color color,
+                    uint64_t part, int64_t total)
+{
+    uint64_t whole = MAX(style->full_bar ? style->full_bar : magnitude(total), 1);
+    size_t halves = (size_t)(((int128)MIN(part, whole) * style->bar_width * 2 + whole / 2) / whole);
+    char bar[LONGEST_COST_BAR * sizeof "━"] = "", *end = bar;
+    for (; halves > 1; halves -= 2)
+        end = stpcpy(end, "━");
+    if (style->bar_width)
+        table_cell(table, color, "%s%s", bar, halves ? "╸" : "");
+}
+
 static void add_single(struct table *table, const struct cost_style *style, struct shown_cost cost)
 {
     int64_t value = cost.sides[NEW], total = total_of(style, NEW);
-    enum color by_share = cost.color ? cost.color : color_of_share(value, total),
-               plain = cost.color || !value ? by_share : COLOR_PLAIN;
+    enum color plain = cost.color || value ? cost.color : COLOR_DIM,
+               by_share = cost.color || style->bar_width ? plain : color_of_share(value, total);
     if (!style->omits_costs)
         table_cell(table, style->omits_shares ? by_share : plain, "%s",
                    side_text(style, cost, NEW, false).text);
@@ -88,9 +108,7 @@ static void add_single(struct table *table, const struct cost_style *style, stru
             table, by_share, "%s",
             (style->omits_costs ? side_text(style, cost, NEW, true) : share_text(value, total))
                 .text);
-    if (style->bar_width)
-        table_bar(table, cost.color ? cost.color : COLOR_WARM, magnitude(value),
-                  magnitude(style->full_bar ? style->full_bar : total), style->bar_width);
+    add_bar(table, style, cost.color ? cost.color : COLOR_WARM, magnitude(value), total);
 }
 
 static void add_both(struct table *table, const struct cost_style *style, struct shown_cost cost)
@@ -107,9 +125,7 @@ static void add_both(struct table *table, const struct cost_style *style, struct
     if (!style->omits_shares)
         table_cell(table, color, "%s%s", style->omits_costs ? mark : "",
                    growth_text(before, after, total).text);
-    if (style->bar_width)
-        table_bar(table, color, difference(before, after),
-                  magnitude(style->full_bar ? style->full_bar : total), style->bar_width);
+    add_bar(table, style, color, difference(before, after), total);
 }
 
 void cost_cells(struct table *table, const struct cost_style *style, struct shown_cost cost)
@@ -123,6 +139,12 @@ void cost_cells(struct table *table, const struct cost_style *style, struct show
 quern_error *cost_phrase(const struct cost_style *style, struct shown_cost cost,
                          struct arena *arena, struct span *text)
 {
+    if (style->omits_costs && !style->sides[BASE])
+        return arena_format(arena, text, "%s", side_text(style, cost, NEW, true).text);
+    if (style->omits_costs)
+        return arena_format(
+            arena, text, "%s%s", mark_of_change(style, cost),
+            growth_text(cost.sides[BASE], cost.sides[NEW], total_of(style, BASE)).text);
     if (!style->sides[BASE])
         return arena_format(arena, text, "%s (%s)", side_text(style, cost, NEW, false).text,
                             share_text(cost.sides[NEW], total_of(style, NEW)).text);
@@ -163,9 +185,7 @@ bool counts_calls(const struct cost_style *style)
 
 void calls_columns(struct table *table, const struct cost_style *style)
 {
-    table_column(table, ALIGN_RIGHT, "Calls");
-    if (style->sides[BASE])
-        table_column(table, ALIGN_RIGHT, "change");
+    add_titles(table, style, "Calls");
 }
 
 void calls_cells(struct table *table, const struct cost_style *style, const int64_t *calls)
@@ -178,20 +198,6 @@ void calls_cells(struct table *table, const struct cost_style *style, const int6
     if (style->sides[BASE])
         table_cell(table, color_of_change(calls[BASE], calls[NEW]), "%s%s",
                    calls[NEW] > calls[BASE] ? "+" : "", count_text(calls[NEW] - calls[BASE]).text);
-}
-
-void table_bar(struct table *table, enum color color, uint64_t part, uint64_t whole, size_t width)
-{
-    enum { EIGHTHS = 8 };
-    static const char *const ends[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    char bar[LONGEST_BAR * sizeof "█"] = "", *end = bar;
-    size_t eighths =
-        part && whole
-            ? (size_t)MAX(((int128)MIN(part, whole) * width * EIGHTHS + whole / 2) / whole, 1)
-            : 0;
-    for (; eighths >= EIGHTHS; eighths -= EIGHTHS)
-        end = stpcpy(end, "█");
-    table_cell(table, color, "%s%s", bar, ends[eighths]);
 }
 
 enum color color_of_change(int64_t before, int64_t after)

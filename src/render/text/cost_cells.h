@@ -4,14 +4,17 @@
 #include "analysis/compare/diff.h"
 #include "render/text/table.h"
 
+enum { LONGEST_COST_BAR = 10 };
+
 /// Alone, a cost has its share of the total. In a comparison it has the base's cost, the change,
 /// and that as a share of the base's total. Zeroed members show all that, and no bar.
 struct cost_style {
     const quern_profile *sides[2];
     uint32_t event;
     bool omits_costs, omits_shares, omits_base, omits_zeros;
+    bool is_sorted; ///< The title of the cost, or of its change, says so.
     size_t bar_width;
-    int64_t full_bar; ///< The cost or the change that fills it; 0 for the total.
+    uint64_t full_bar; ///< The cost or the change that fills it; 0 for the total.
 };
 
 static inline struct cost_style cost_style_of(const struct comparison *comparison, uint32_t event)
@@ -34,7 +37,7 @@ void cost_cells(struct table *table, const struct cost_style *style, struct show
 /// As many empty cells.
 void cost_skip(struct table *table, const struct cost_style *style);
 
-/// "1,234 (5.00%)", or "1,000 → 1,234 (+2.34%)".
+/// "1,234 (5.00%)", or "1,000 → 1,234 (+2.34%)". Without costs, only what is in the brackets.
 MUST_USE quern_error *cost_phrase(const struct cost_style *style, struct shown_cost cost,
                                   struct arena *arena, struct span *text);
 /// "self 1 (1.00%), inclusive 2 (2.00%), 3 calls"
@@ -47,6 +50,4 @@ void calls_columns(struct table *table, const struct cost_style *style);
 void calls_cells(struct table *table, const struct cost_style *style, const int64_t *calls);
 bool counts_calls(const struct cost_style *style);
 
-enum { LONGEST_BAR = 24 };
-void table_bar(struct table *table, enum color color, uint64_t part, uint64_t whole, size_t width);
 enum color color_of_change(int64_t before, int64_t after);

@@ -1,10 +1,20 @@
 #include "render/text/slices.h"
 
 #include "render/quantity.h"
-#include "render/text/cost_cells.h"
 #include "render/text/heading.h"
 
-enum { SHORTEST_BAR = 6, COLUMNS_BESIDE_BAR = 64 };
+enum { LONGEST_BAR = 24, SHORTEST_BAR = 6, COLUMNS_BESIDE_BAR = 64, EIGHTHS = 8 };
+
+static void table_bar(struct table *table, int64_t cost, int64_t largest, size_t columns)
+{
+    static const char *const ends[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    char bar[LONGEST_BAR * sizeof "█"] = "", *end = bar;
+    size_t eighths =
+        cost > 0 ? (size_t)MAX(scale_rounded(cost, (int64_t)columns * EIGHTHS, largest), 1) : 0;
+    for (; eighths >= EIGHTHS; eighths -= EIGHTHS)
+        end = stpcpy(end, "█");
+    table_cell(table, COLOR_WARM, "%s%s", bar, ends[eighths]);
+}
 
 static int64_t largest_cost(const struct slices *slices)
 {
@@ -36,7 +46,7 @@ static quern_error *print_track(const quern_profile *profile, const struct slice
                    is_open ? "" : time_edge_text(row->to).text);
         table_cell(&table, cost ? COLOR_PLAIN : COLOR_DIM, "%s",
                    cost_text(profile, slices->event, cost).text);
-        table_bar(&table, COLOR_WARM, MAX(cost, 0), largest, columns);
+        table_bar(&table, cost, largest, columns);
         if (row->hottest != NO_INDEX) {
             table_cell(&table, COLOR_DIM, "%s", share_text(row->hottest_cost, cost).text);
             table_function(&table, COLOR_NAME, SPAN(""), function_name(profile, row->hottest));
