@@ -82,6 +82,9 @@ static quern_error *print_command(struct run *run, const struct session *session
                                                        &timeline_command};
     const struct command *command = by_view[last->view];
     TRY(give_steps(run, session));
+    const char *unnamed = unnamed_input();
+    if (!options->operands.count && unnamed)
+        TRY(array_push(&options->operands, unnamed));
     options->by = (int)last->by;
     options->inclusive = last->by_inclusive;
     options->reverse = last->reverse;

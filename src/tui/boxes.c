@@ -15,15 +15,18 @@ static void forget_tree(struct boxes *boxes)
     boxes->is_match = NULL;
 }
 
-void boxes_forget(struct boxes *boxes, bool is_last)
+void boxes_forget(struct boxes *boxes)
 {
     forget_tree(boxes);
     stack_tree_free(&boxes->stacks);
     boxes->stacks = (struct stack_tree){0};
-    if (is_last) {
-        array_free(&boxes->cursor_path);
-        array_free(&boxes->zoom_path);
-    }
+}
+
+void boxes_free(struct boxes *boxes)
+{
+    boxes_forget(boxes);
+    array_free(&boxes->cursor_path);
+    array_free(&boxes->zoom_path);
 }
 
 static quern_error *link_boxes(struct boxes *boxes)

@@ -23,7 +23,9 @@ struct boxes {
 };
 
 MUST_USE quern_error *boxes_prepare(struct browser *browser);
-void boxes_forget(struct boxes *boxes, bool is_last);
+/// Frees the tree, and keeps the paths.
+void boxes_forget(struct boxes *boxes);
+void boxes_free(struct boxes *boxes);
 
 static inline bool box_holds(const struct boxes *boxes, uint32_t outer, uint32_t box)
 {

@@ -21,12 +21,12 @@ quern_error *browser_say(struct browser *browser, const char *format, ...)
     return bytes_append(&browser->message, text);
 }
 
-static void forget_views(struct browser *browser, bool is_last)
+static void forget_views(struct browser *browser)
 {
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        if (browser->states[view] && views[view]->forget)
-            views[view]->forget(browser->states[view], is_last);
-    boxes_forget(browser->boxes, is_last);
+        if (browser->states[view])
+            views[view]->forget(browser->states[view]);
+    boxes_forget(browser->boxes);
     browser->has_moved = true;
 }
 
@@ -35,7 +35,7 @@ static quern_error *build(struct browser *browser)
     const struct view *view = current_view(browser);
     enum detail detail = view->detail ? view->detail(browser) : DETAIL_FUNCTIONS;
     if (!session_is_ready(browser->session, detail)) {
-        forget_views(browser, false);
+        forget_views(browser);
         TRY(session_select(browser->session, detail));
     }
     TRY(strip_prepare(browser));
@@ -48,7 +48,7 @@ static quern_error *build(struct browser *browser)
         return NULL;
     browser->failure = view->prepare(browser);
     if (browser->failure) {
-        forget_views(browser, false);
+        forget_views(browser);
         browser->list = NULL;
     }
     browser->has_moved = false;
@@ -77,12 +77,20 @@ static quern_error *answer(struct browser *browser, struct press press)
     return error;
 }
 
+static quern_error *show(struct browser *browser)
+{
+    screen_measure(&browser->screen);
+    TRY(browser_prepare(browser));
+    TRY(draw_frame(browser));
+    browser->has_drawn = true;
+    return NULL;
+}
+
 static quern_error *run(struct browser *browser)
 {
+    TRY(show(browser));
     while (!browser->quits) {
-        screen_measure(&browser->screen);
-        TRY(browser_prepare(browser));
-        TRY(draw_frame(browser));
+        TRY(show(browser));
         struct press press = screen_read(&browser->screen);
         // A key that is held down must not build the selection for each range that it passes.
         while (strip_takes_key(browser, press.key) && screen_has_press(&browser->screen)) {
@@ -102,7 +110,7 @@ static quern_error *start(struct browser *browser, struct arena *arena)
 {
     const struct query *whole = browser->session->whole;
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        TRY(arena_new(arena, (char **)&browser->states[view], views[view]->state_size + 1));
+        TRY(arena_new(arena, (char **)&browser->states[view], views[view]->state_size));
     browser->has_calls = profile_has_calls(&whole->profile) || profile_has_calls(&whole->base);
     TRY(profile_has_threads(&whole->profile, &browser->has_threads));
     size_t warnings = whole->profile.warnings.list.count;
@@ -131,7 +139,8 @@ static void describe_last_view(const struct browser *browser, struct last_view *
 static void browser_free(struct browser *browser)
 {
     screen_close(&browser->screen);
-    forget_views(browser, true);
+    forget_views(browser);
+    boxes_free(browser->boxes);
     strip_free(browser->strip);
     popup_close(browser->popup);
     for (enum view_id view = 0; view < VIEW_COUNT; view++)

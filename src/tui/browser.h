@@ -64,8 +64,7 @@ struct view {
     enum detail (*detail)(const struct browser *browser);
     /// Builds what it lacks, and follows the place if the browser `has_moved`.
     quern_error *(*prepare)(struct browser *browser);
-    /// Drops what rests on the selection. With `is_last` it frees everything.
-    void (*forget)(void *state, bool is_last);
+    void (*forget)(void *state); ///< Frees what it has built.
     quern_error *(*point)(struct browser *browser, struct pointed *pointed);
     quern_error *(*draw)(struct browser *browser, struct stage stage);
     quern_error *(*click)(struct browser *browser, struct press press);
@@ -100,6 +99,7 @@ struct browser {
     quern_error *failure; ///< Why the view is not there.
     byte_array message;   ///< Until the next key.
     struct arena frame;   ///< Until the next frame.
+    bool has_drawn;       ///< The first frame leaves out what can follow a moment later.
     bool quits, wants_command;
 };
 

@@ -121,9 +121,8 @@ static quern_error *prepare(struct browser *browser)
     return NULL;
 }
 
-static void forget(void *state, bool is_last)
+static void forget(void *state)
 {
-    (void)is_last;
     array_free(&((struct calls *)state)->rows);
 }
 

@@ -1,33 +1,10 @@
 // The selected function's source, and its instructions.
 
+#include "tui/code.h"
+
 #include "model/events.h"
-#include "render/text/code_cells.h"
-#include "tui/editor.h"
-#include "tui/list.h"
 
-enum { CONTEXT = 40, INLINED_CONTEXT = 2, TEXT_ROOM = 62, SIDE_STEP = 8 };
-
-struct code {
-    struct code_rows rows;
-    bool is_made;
-    struct warnings warnings;
-    index_array hot; ///< The rows with a cost: the hottest line, and then all by their costs.
-    size_t edition;  ///< Of the search.
-    struct list list;
-    struct cost_style costs;
-    struct code_style style;
-};
-
-static struct code *state_of(const struct browser *browser)
-{
-    return browser->states[browser->place.view];
-}
-
-static const struct code_row *cursor_row(const struct browser *browser)
-{
-    const struct code *state = state_of(browser);
-    return &state->rows.list.items[state->list.cursor];
-}
+enum { CONTEXT = 40, INLINED_CONTEXT = 2, TEXT_ROOM = 62 };
 
 static uint64_t file_key(const struct browser *browser, const struct code_row *row)
 {
@@ -58,13 +35,6 @@ static size_t pinned(const struct browser *browser, size_t top)
     return SIZE_MAX;
 }
 
-/// Where the cursor's row jumps to, or 0.
-static uint64_t target_of(const struct browser *browser)
-{
-    const struct code_row *row = cursor_row(browser);
-    return row->kind == ROW_JUMP ? row->entry->jump.target.address : row->target;
-}
-
 static void add_columns(struct browser *browser, struct table *table)
 {
     code_columns(table, &state_of(browser)->style);
@@ -86,10 +56,9 @@ static void add_cells(struct browser *browser, struct table *table, size_t index
 
 static const struct list_source source = {add_columns, add_cells, spot_of, pinned};
 
-static void forget(void *argument, bool is_last)
+static void forget(void *argument)
 {
     struct code *state = argument;
-    (void)is_last;
     code_rows_free(&state->rows);
     warnings_free(&state->warnings);
     array_free(&state->hot);
@@ -103,7 +72,7 @@ static quern_error *make_rows(struct browser *browser)
     struct code_finder finder = {NULL, browser->settings->sources, &state->warnings,
                                  browser->settings->hints};
     bool by_instruction = browser->place.view == VIEW_INSTRUCTIONS;
-    forget(state, false);
+    forget(state);
     TRY(session_need_calls(browser->session));
     TRY(code_rows_make(&state->rows, &browser->session->calls, browser->place.function,
                        (struct code_settings){finder, by_instruction, shown_query(browser)->event,
@@ -134,8 +103,7 @@ static size_t first_cursor(const struct browser *browser)
     return row;
 }
 
-/// From the cursor on in either direction, with 0 from the cursor itself.
-static quern_error *find_match(struct browser *browser, int step)
+quern_error *find_match(struct browser *browser, int step)
 {
     struct code *state = state_of(browser);
     size_t count = state->list.count;
@@ -231,143 +199,6 @@ static quern_error *draw(struct browser *browser, struct stage stage)
     return list_draw(browser, &state->list, stage);
 }
 
-static quern_error *step_on(struct browser *browser, int key)
-{
-    struct code *state = state_of(browser);
-    if (current_search(browser)->text.count)
-        return find_match(browser, key == 'n' ? 1 : -1);
-    size_t count = state->hot.count, next = 0;
-    for (size_t i = 0; i < count; i++)
-        if (state->hot.items[i] == state->list.cursor)
-            next = (i + (key == 'n' ? 1 : count - 1)) % count;
-    if (count)
-        list_jump(browser, &state->list, state->hot.items[next]);
-    return NULL;
-}
-
-static bool can_jump(const struct browser *browser)
-{
-    if (!has_rows(browser))
-        return false;
-    const struct code *state = state_of(browser);
-    uint64_t target = target_of(browser);
-    for (size_t i = 0; target && i < state->list.count; i++)
-        if (state->rows.list.items[i].site.address == target)
-            return true;
-    return cursor_row(browser)->kind == ROW_JUMP;
-}
-
-static quern_error *follow_jump(struct browser *browser, int key)
-{
-    (void)key;
-    const struct code_row *row = cursor_row(browser);
-    struct place place =
-        place_in(browser, VIEW_INSTRUCTIONS,
-                 row->kind == ROW_JUMP ? row->entry->function : browser->place.function);
-    place.spot = (struct spot){target_of(browser), .kind = ROW_INSTRUCTION};
-    return browser_go(browser, place);
-}
-
-/// The cursor's row if it is a call, or else the only call of its line or instruction; or NULL.
-static const struct code_row *call_at_cursor(const struct browser *browser)
-{
-    if (!has_rows(browser))
-        return NULL;
-    const struct code *state = state_of(browser);
-    const struct code_row *row = cursor_row(browser),
-                          *end = state->rows.list.items + state->list.count;
-    if (row->kind == ROW_CALL)
-        return row;
-    return row + 1 < end && row[1].kind == ROW_CALL && (row + 2 == end || row[2].kind != ROW_CALL)
-               ? row + 1
-               : NULL;
-}
-
-static bool is_on_call(const struct browser *browser)
-{
-    return call_at_cursor(browser);
-}
-
-static quern_error *follow_call(struct browser *browser, int key)
-{
-    (void)key;
-    struct place place =
-        place_in(browser, browser->place.view, call_at_cursor(browser)->entry->function);
-    place.is_chosen = true;
-    return browser_go(browser, place);
-}
-
-static enum view_id other_view(const struct browser *browser)
-{
-    return browser->place.view == VIEW_SOURCE ? VIEW_INSTRUCTIONS : VIEW_SOURCE;
-}
-
-static bool has_instructions(const struct browser *browser)
-{
-    return has_rows(browser) && other_view(browser) == VIEW_INSTRUCTIONS &&
-           !view_lack(browser, VIEW_INSTRUCTIONS);
-}
-
-static bool has_source(const struct browser *browser)
-{
-    return has_rows(browser) && other_view(browser) == VIEW_SOURCE &&
-           !view_lack(browser, VIEW_SOURCE);
-}
-
-static quern_error *switch_over(struct browser *browser, int key)
-{
-    (void)key;
-    return browser_switch(browser, other_view(browser));
-}
-
-static quern_error *scroll_sideways(struct browser *browser, int key)
-{
-    size_t *skipped = &state_of(browser)->style.skipped_columns;
-    *skipped = key == PRESS_RIGHT || key == 'l' ? *skipped + SIDE_STEP
-                                                : *skipped - MIN(*skipped, SIDE_STEP);
-    return NULL;
-}
-
-static bool can_edit(const struct browser *browser)
-{
-    return has_rows(browser) && cursor_row(browser)->file.path && cursor_row(browser)->site.line;
-}
-
-static quern_error *edit(struct browser *browser, int key)
-{
-    (void)key;
-    const struct code_row *row = cursor_row(browser);
-    return run_editor(&browser->screen, row->file.resolved, row->site.line);
-}
-
-static bool is_searching(const struct browser *browser)
-{
-    return has_rows(browser) && has_search(browser);
-}
-
-static const struct binding keys[] = {
-    {{'n', 'N'}, "n", "next match", NULL, step_on, is_searching},
-    {{'n', 'N'},
-     "n",
-     "next hot",
-     "Go to the next hot spot or match; N goes back",
-     step_on,
-     has_rows},
-    {{PRESS_ENTER}, "Enter", "follow", NULL, follow_jump, can_jump},
-    {{PRESS_ENTER},
-     "Enter",
-     "follow",
-     "Follow a call or a jump; else switch between source and instructions",
-     follow_call,
-     is_on_call},
-    {{PRESS_ENTER}, "Enter", "instructions", NULL, switch_over, has_instructions},
-    {{PRESS_ENTER}, "Enter", "source", NULL, switch_over, has_source},
-    {{'v'}, "v", "edit", "Open the line in $EDITOR", edit, can_edit},
-    {{'/'}, "/", "search", "Search the text", start_search},
-    {{PRESS_LEFT, PRESS_RIGHT, 'h', 'l'}, "← → h l", NULL, "Scroll sideways", scroll_sideways},
-    {{0}},
-};
-
 static const char *lack_of_lines(const struct browser *browser)
 {
     return browser->session->whole->profile.origin.columns_in_any & COLUMN_LINE
@@ -389,7 +220,7 @@ static enum detail detail(const struct browser *browser)
 
 #define CODE_VIEW \
     .state_size = sizeof(struct code), .detail = detail, .prepare = prepare, .forget = forget, \
-    .point = point, .draw = draw, .click = list_click, .keys = keys
+    .point = point, .draw = draw, .click = list_click, .keys = code_keys
 
 const struct view source_view = {"Source", .lack = lack_of_lines, .search = VIEW_SOURCE, CODE_VIEW};
 const struct view instructions_view = {"Instructions", .lack = lack_of_addresses,

@@ -90,9 +90,8 @@ static quern_error *prepare(struct browser *browser)
     return lay_out(browser);
 }
 
-static void forget(void *state, bool is_last)
+static void forget(void *state)
 {
-    (void)is_last;
     array_free(&((struct flame *)state)->tiles);
 }
 

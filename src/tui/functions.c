@@ -62,7 +62,7 @@ static void add_columns(struct browser *browser, struct table *table)
     if (by == BY_LINE)
         table_column(table, ALIGN_NAME, "Line");
     char title[32];
-    snprintf(title, sizeof title, "%s%s", state->sorts[by] == METRIC_COUNT ? "▾" : "",
+    snprintf(title, sizeof title, "%s%s", state->sorts[by] == METRIC_COUNT ? "▾ " : "",
              breakdown_title(by == BY_LINE ? BY_FUNCTION : by));
     if (by == BY_FUNCTION)
         function_columns(table, title);
@@ -185,13 +185,12 @@ static quern_error *prepare(struct browser *browser)
         else
             follow_place(browser);
     }
-    return has_preview(browser) ? session_need_calls(browser->session) : NULL;
+    return has_preview(browser) && browser->has_drawn ? session_need_calls(browser->session) : NULL;
 }
 
-static void forget(void *argument, bool is_last)
+static void forget(void *argument)
 {
     struct functions *state = argument;
-    (void)is_last;
     for (size_t i = 0; i < COUNT_OF(state->diffs); i++) {
         diff_free(&state->diffs[i]);
         state->diffs[i] = (struct diff){0};
@@ -245,9 +244,10 @@ static quern_error *draw(struct browser *browser, struct stage stage)
     if (has_preview(browser)) {
         int height = stage.area.height / 4;
         stage.area.height -= height;
-        TRY(draw_neighbours(browser, browser->pointed.function,
-                            (struct area){stage.area.x, stage.area.y + stage.area.height,
-                                          stage.area.width, height}));
+        if (browser->has_drawn)
+            TRY(draw_neighbours(browser, browser->pointed.function,
+                                (struct area){stage.area.x, stage.area.y + stage.area.height,
+                                              stage.area.width, height}));
         stage.covered = MAX(stage.covered - height, 0);
     }
     return list_draw(browser, &state->list, stage);

@@ -1,7 +1,7 @@
 // Rows with a cursor, of which only those on the screen are ever made into cells.
 #pragma once
 
-#include "tui/browser.h"
+#include "tui/tables.h"
 
 enum { MOST_COLUMNS = 24 };
 
@@ -45,12 +45,5 @@ MUST_USE quern_error *list_click(struct browser *browser, struct press press);
 size_t list_title_at(const struct list *list, struct press press);
 
 MUST_USE quern_error *list_draw(struct browser *browser, struct list *list, struct stage stage);
-/// Draws a table without a cursor, from its titles on.
-MUST_USE quern_error *draw_table(struct browser *browser, struct table *table, struct area area);
 MUST_USE quern_error *list_counter(struct browser *browser, const struct list *list,
                                    struct span *text);
-
-/// How to show so many costs in `room` columns: as much as fits.
-struct cost_style fitting_style(const struct browser *browser, int room, int costs);
-/// For table_path().
-extern const struct terminal any_terminal;

@@ -91,7 +91,7 @@ void popup_draw(struct browser *browser)
     struct area *inside = &popup->inside;
     inside->width = MAX(
         (int)MIN(labels + PADDING + texts, (size_t)MIN(screen->width - 2 * PADDING, WIDEST)), 2);
-    int indent = labels ? (int)MIN(labels + PADDING, (size_t)inside->width / 2) : 0,
+    int indent = labels ? (int)MIN(labels + PADDING, (size_t)inside->width * 2 / 3) : 0,
         lines = put_lines(browser, indent, false);
     // The tabs and the bottom line stay in sight.
     inside->height = MAX(MIN(lines, screen->height - 4), 1);

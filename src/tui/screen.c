@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <term.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -19,6 +20,16 @@
 /// Escape alone is told from the start of a sequence by the pause after it.
 enum { ESCAPE_MS = 25 };
 
+static bool can_draw(void)
+{
+    int status;
+    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+        return false;
+    bool can_move_cursor = tigetstr("cup");
+    del_curterm(cur_term);
+    return can_move_cursor;
+}
+
 quern_error *screen_open(struct screen *screen, bool has_color)
 {
     // A locale that is not installed leaves "C", and so ASCII.
@@ -27,13 +38,14 @@ quern_error *screen_open(struct screen *screen, bool has_color)
     screen->keys = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!screen->keys)
         return error_system("/dev/tty", "read keys", errno);
-    rescue_remember_modes();
-    SCREEN *handle = newterm(NULL, stdout, screen->keys);
-    screen->handle = (struct screen_handle *)handle;
-    if (!handle || !tigetstr("cup"))
+    if (!can_draw())
         return error_new("browse cannot draw on a terminal of the type '%s'; set TERM, or use "
                          "'quern report'",
                          span_of(getenv("TERM")).data);
+    rescue_remember_modes();
+    screen->handle = (struct screen_handle *)newterm(NULL, stdout, screen->keys);
+    if (!screen->handle)
+        return error_no_memory();
     rescue_arm();
     cbreak();
     noecho();
@@ -225,12 +237,12 @@ int screen_put(const struct screen *screen, int x, int y, int width, struct look
     colors_use(screen->colors, look);
     while (text.size) {
         wchar_t character = drawable(screen, utf8_take(&text));
-        int columns = wcwidth(character);
-        if (used + columns > width)
+        int taken = wcwidth(character);
+        if (used + taken > width)
             break;
-        if (columns || used)
+        if (taken || used)
             addnwstr(&character, 1);
-        used += columns;
+        used += taken;
     }
     return used;
 }

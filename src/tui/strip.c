@@ -5,7 +5,8 @@
 void strip_free(struct strip *strip)
 {
     slices_free(&strip->slices);
-    strip->slices = (struct slices){0};
+    slices_free(&strip->threads);
+    strip->slices = strip->threads = (struct slices){0};
 }
 
 static struct interval window_of(const struct browser *browser)
@@ -28,9 +29,11 @@ static quern_error *slice(const struct browser *browser, size_t threads, struct 
                             browser->strip->slicing);
 }
 
-quern_error *strip_slice_threads(const struct browser *browser, size_t most, struct slices *slices)
+quern_error *strip_need_threads(struct browser *browser)
 {
-    return slice(browser, most, slices);
+    enum { MOST_THREADS = 12 };
+    struct slices *threads = &browser->strip->threads;
+    return browser->has_threads && !threads->count ? slice(browser, MOST_THREADS, threads) : NULL;
 }
 
 quern_error *strip_prepare(struct browser *browser)

@@ -7,18 +7,18 @@
 struct strip {
     struct interval window; ///< The part of the time that is shown; empty for all.
     struct slicing slicing;
-    struct slices slices; ///< Of all time, whatever the range.
-    size_t filterings;    ///< The session's, when they were made.
-    int left, scale;      ///< The first column, and the columns of one slice.
-    int row;              ///< Where the last frame had it on a single row, or 0.
-    int anchor;           ///< The slice on which the mouse went down, plus one.
+    struct slices slices;  ///< Of all time, whatever the range.
+    struct slices threads; ///< The same for each of the hottest threads, on demand.
+    size_t filterings;     ///< The session's, when they were made.
+    int left, scale;       ///< The first column, and the columns of one slice.
+    int row;               ///< Where the last frame had it on a single row, or 0.
+    int anchor;            ///< The slice on which the mouse went down, plus one.
 };
 
 MUST_USE quern_error *strip_prepare(struct browser *browser);
 void strip_free(struct strip *strip);
-/// The same slices for each of the hottest threads.
-MUST_USE quern_error *strip_slice_threads(const struct browser *browser, size_t most,
-                                          struct slices *slices);
+/// Makes `threads`, if the profile has several.
+MUST_USE quern_error *strip_need_threads(struct browser *browser);
 
 /// `largest` fills all rows of the area.
 void draw_track(struct browser *browser, const struct slice_track *track, int64_t largest, int y,

@@ -3,15 +3,12 @@
 #include "model/threads.h"
 #include "render/quantity.h"
 #include "render/text/call_cells.h"
-#include "tui/list.h"
 #include "tui/strip.h"
+#include "tui/tables.h"
 
-enum { MOST_THREADS = 12, MOST_FUNCTIONS = 40, NAME_ROOM = 50 };
+enum { MOST_FUNCTIONS = 40, NAME_ROOM = 50 };
 
 struct timeline_page {
-    struct slices threads;
-    struct slicing slicing; ///< Of those,
-    size_t filterings;      ///< and the session's when they were made.
     struct diff functions;
     struct area chart; ///< On the last frame, with the threads.
 };
@@ -21,39 +18,22 @@ static struct timeline_page *state_of(const struct browser *browser)
     return browser->states[VIEW_TIMELINE];
 }
 
-static void forget_threads(struct timeline_page *state)
-{
-    slices_free(&state->threads);
-    state->threads = (struct slices){0};
-    state->filterings = 0;
-}
-
-static void forget(void *argument, bool is_last)
+static void forget(void *argument)
 {
     struct timeline_page *state = argument;
     diff_free(&state->functions);
     state->functions = (struct diff){0};
-    if (is_last)
-        forget_threads(state);
 }
 
 static quern_error *prepare(struct browser *browser)
 {
     struct timeline_page *state = state_of(browser);
-    const struct strip *strip = browser->strip;
     if (!state->functions.profiles[NEW]) {
         TRY(diff_pair(&state->functions, &shown_query(browser)->comparison, BY_FUNCTION));
         state->functions.event = shown_query(browser)->event;
         diff_sort(&state->functions, METRIC_SELF, MOST_FUNCTIONS);
     }
-    if (!browser->has_threads || (state->filterings == strip->filterings &&
-                                  !memcmp(&state->slicing, &strip->slicing, sizeof state->slicing)))
-        return NULL;
-    forget_threads(state);
-    TRY(strip_slice_threads(browser, MOST_THREADS, &state->threads));
-    state->slicing = strip->slicing;
-    state->filterings = strip->filterings;
-    return NULL;
+    return strip_need_threads(browser);
 }
 
 static quern_error *point(struct browser *browser, struct pointed *pointed)
@@ -114,7 +94,7 @@ static void draw_label(struct browser *browser, int y, struct span text)
 /// Returns the rows that it took.
 static int draw_threads(struct browser *browser, int y, int most)
 {
-    const struct slices *threads = &state_of(browser)->threads;
+    const struct slices *threads = &browser->strip->threads;
     int count = threads->tracks.count > 1 ? MIN((int)threads->tracks.count, most) : 0;
     int64_t largest = 1;
     for (int i = 0; i < count; i++)
@@ -124,7 +104,14 @@ static int draw_threads(struct browser *browser, int y, int most)
         draw_label(browser, y + i, bare.size ? bare : name);
         draw_track(browser, &threads->tracks.items[i], largest, y + i, 1);
     }
-    return count;
+    size_t others = threads->tracks.count + threads->tracks_left_out - (size_t)count;
+    if (!count || !others)
+        return count;
+    char text[64];
+    snprintf(text, sizeof text, "and %zu more thread%s", others, plural(others));
+    screen_put(&browser->screen, 1, y + count, browser->screen.width, (struct look){COLOR_DIM},
+               span_of(text));
+    return count + 1;
 }
 
 static quern_error *draw_functions(struct browser *browser, struct area area)

@@ -8,7 +8,7 @@ struct span take_line(struct span *rest, int width)
     struct span line = utf8_head(*rest, (size_t)MAX(width, 2));
     const char *blank =
         line.size < rest->size ? span_find_last(span_first(*rest, line.size + 1), ' ') : NULL;
-    if (blank && blank > line.data + line.size * 3 / 4)
+    if (blank && blank > line.data + line.size * 2 / 3)
         line = span_between(line.data, blank);
     *rest = span_trim_start(span_from(*rest, line.size));
     return line;

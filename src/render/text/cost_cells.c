@@ -29,7 +29,7 @@ static size_t column_count(const struct cost_style *style)
 /// A figure and, in a comparison, its change.
 static void add_titles(struct table *table, const struct cost_style *style, const char *title)
 {
-    const char *mark = style->is_sorted ? "▾" : "";
+    const char *mark = style->is_sorted ? "▾ " : "";
     table_column(table, ALIGN_RIGHT, "%s%s", style->sides[BASE] ? "" : mark, title);
     if (style->sides[BASE])
         table_column(table, ALIGN_RIGHT, "%schange", mark);
