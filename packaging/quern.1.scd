@@ -45,6 +45,9 @@ under recursion. An upper bound is marked with ≤, and an estimate with ~.
 	If it is set and not empty, quern uses no colour unless you give
 	*--color always*.
 
+*EDITOR*, *VISUAL*
+	The program that *browse* opens a source line with.
+
 *BROWSER*
 	The program that *html --open* starts.
 

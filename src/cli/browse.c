@@ -102,6 +102,22 @@ static quern_error *print_command(struct run *run, const struct session *session
     return NULL;
 }
 
+/// A second run with the options of the first, whose query alone is its own.
+static quern_error *reload(void *again, const struct query **whole)
+{
+    struct run *run = again;
+    query_free(&run->query);
+    run->query = (struct query){0};
+    *whole = &run->query;
+    return run_query(run, needs_of_browser(false));
+}
+
+static void second_run_free(struct run *run)
+{
+    query_free(&run->query);
+    arena_free(&run->arena);
+}
+
 static quern_error *run_browse(struct run *run)
 {
     struct options *options = &run->options;
@@ -113,13 +129,17 @@ static quern_error *run_browse(struct run *run)
     if (!isatty(STDOUT_FILENO))
         return error_usage("browse needs a terminal; 'quern report' prints to a pipe or a file");
     TRY(source_search_of(run, &sources.search));
-    TRY(run_query(run, needs_of_browser()));
+    TRY(run_query(run, needs_of_browser(true)));
 
+    SCOPED(second_run_free) struct run again = {0};
     SCOPED(session_free)
-    struct session session = {&run->query, run->query.event, options->normalize,
-                              options->base_times.count > 0};
+    struct session session = {
+        &run->query, run->query.event, options->normalize, options->base_times.count > 0, reload,
+        &again};
     struct last_view last;
     TRY(take_filters(options, &session));
+    again.options = *options;
+    again.options.quiet = true;
     TRY(browse(&session, &(struct browse_settings){&sources, &option_hints, wants_color(options)},
                &last));
     return last.is_wanted ? print_command(run, &session, &last) : NULL;

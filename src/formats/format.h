@@ -21,6 +21,7 @@ struct read_settings {
     bool default_event_only;
     const char *only_event;
     bool keep_durations;
+    bool defers_addresses; ///< A reader for which they double the work may keep only lines.
     struct time_settings time;
     bool keep_files;    ///< Of functions, even where they have to be looked up in binaries.
     bool keep_mappings; ///< And each location's symbol, address and inlining. It needs lines.

@@ -47,7 +47,11 @@ static quern_error *read_input(struct reading *reading, const struct load_settin
 
 static quern_error *add_any_shape(quern_profile *into, quern_profile *from)
 {
-    if (into->shape != SHAPE_EMPTY && from->shape != SHAPE_EMPTY && into->shape != from->shape) {
+    if (into->shape == SHAPE_EMPTY || from->shape == SHAPE_EMPTY)
+        return profile_add(into, from);
+    TRY(profile_limit_detail(into, from->graph.detail));
+    TRY(profile_limit_detail(from, into->graph.detail));
+    if (into->shape != from->shape) {
         TRY(warn(&into->warnings, 1,
                  "some inputs hold stacks and others a call graph, so their sum is a graph without "
                  "exact stacks"));

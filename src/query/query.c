@@ -171,6 +171,14 @@ static quern_error *load_sides(struct query *query, const struct request *reques
     return run(query, request, has_base);
 }
 
+static bool are_files(struct path_list inputs)
+{
+    for (size_t i = 0; i < inputs.count; i++)
+        if (!can_load_again(inputs.paths[i]))
+            return false;
+    return true;
+}
+
 quern_error *query_load(struct query *query, const struct request *request)
 {
     SCOPED(pipe_copies_free) pipe_copies copies = {0};
@@ -179,6 +187,8 @@ quern_error *query_load(struct query *query, const struct request *request)
         TRY(pipe_copies_make(&copies, inputs.paths, inputs.count));
     struct request repeatable = *request;
     repeatable.settings.copies = copies;
+    repeatable.settings.read.defers_addresses =
+        request->needs.can_reload && are_files(inputs) && are_files(request->inputs[BASE]);
     return load_sides(query, &repeatable);
 }
 

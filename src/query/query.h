@@ -22,6 +22,7 @@ struct needs {
     bool files;    ///< Of functions.
     /// It opens the result with the filters and the normalizing, which loading thus leaves out.
     bool selects_later;
+    bool can_reload; ///< For addresses. If all inputs are files, the detail may then be only lines.
     enum timeline_wish timeline;
     size_t slices; ///< For TIMELINE_SLICED: so many equal ones, or with 0 a few of a round length.
 };

@@ -34,19 +34,19 @@ static quern_error *build(struct browser *browser)
 {
     const struct view *view = current_view(browser);
     enum detail detail = view->detail ? view->detail(browser) : DETAIL_FUNCTIONS;
+    if (browser->has_moved || !browser->session->shown) {
+        quern_error_free(browser->failure);
+        browser->failure =
+            detail == DETAIL_INSTRUCTIONS ? session_need_addresses(browser->session) : NULL;
+    }
     if (!session_is_ready(browser->session, detail)) {
         forget_views(browser);
         TRY(session_select(browser->session, detail));
     }
     TRY(strip_prepare(browser));
-    if (browser->has_moved) {
-        quern_error_free(browser->failure);
-        browser->failure = NULL;
-    }
     browser->list = NULL;
-    if (browser->failure)
-        return NULL;
-    browser->failure = view->prepare(browser);
+    if (!browser->failure)
+        browser->failure = view->prepare(browser);
     if (browser->failure) {
         forget_views(browser);
         browser->list = NULL;

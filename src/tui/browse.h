@@ -32,10 +32,10 @@ struct last_view {
 };
 
 /// What browse() needs of a query that the session then selects from.
-static inline struct needs needs_of_browser(void)
+static inline struct needs needs_of_browser(bool can_reload)
 {
     return (struct needs){DETAIL_INSTRUCTIONS, .labels = true, .timeline = TIMELINE_IF_ANY,
-                          .selects_later = true};
+                          .selects_later = true, .can_reload = can_reload};
 }
 
 /// Takes over the terminal on standard output until the user quits.

@@ -190,11 +190,11 @@ static quern_error *draw(struct browser *browser, struct stage stage)
     int room = stage.area.width - TEXT_ROOM;
     state->costs = style_of(browser, fitting_style(browser, room, 1));
     state->costs.omits_zeros = true;
-    for (size_t i = 0; i < MIN(state->hot.count, 2); i++) {
+    // The hottest line fills its bar, or a call would dwarf all lines.
+    if (state->hot.count) {
         struct shown_cost cost =
-            cost_of_code(&state->rows.list.items[state->hot.items[i]], state->costs.event);
-        state->costs.full_bar =
-            MAX(state->costs.full_bar, difference(cost.sides[BASE], cost.sides[NEW]));
+            cost_of_code(&state->rows.list.items[state->hot.items[0]], state->costs.event);
+        state->costs.full_bar = difference(cost.sides[BASE], cost.sides[NEW]);
     }
     return list_draw(browser, &state->list, stage);
 }

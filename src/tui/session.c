@@ -109,6 +109,32 @@ quern_error *session_select(struct session *session, enum detail detail)
     return NULL;
 }
 
+/// Whether ids and events mean the same in both.
+static bool is_same_profile(const quern_profile *a, const quern_profile *b)
+{
+    bool is_same = a->functions.count == b->functions.count && event_count(a) == event_count(b);
+    for (size_t event = 0; is_same && event < event_count(a); event++)
+        is_same = a->totals.items[event] == b->totals.items[event];
+    for (uint32_t function = 0; is_same && function < a->functions.count; function++)
+        is_same = span_equals(function_name(a, function), function_name(b, function));
+    return is_same;
+}
+
+quern_error *session_need_addresses(struct session *session)
+{
+    const struct query *before = session->whole, *after;
+    if (before->profile.graph.detail == DETAIL_INSTRUCTIONS)
+        return NULL;
+    TRY(session->reload(session->context, &after));
+    if (!is_same_profile(&before->profile, &after->profile) ||
+        !is_same_profile(&before->base, &after->base))
+        return error_new(
+            "the profile has changed since it was opened; open it again to see its instructions");
+    forget(session, false);
+    session->whole = after;
+    return NULL;
+}
+
 quern_error *session_need_calls(struct session *session)
 {
     if (session->calls.comparison)

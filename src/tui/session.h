@@ -16,12 +16,15 @@ struct step {
     bool replaces; ///< Earlier steps of its kind, until it is undone.
 };
 
-/// Start it with its first four members. It must not move.
+/// Start it with its first six members. It must not move.
 struct session {
     const struct query *whole;
     uint32_t event; ///< Of the whole.
     bool normalizes;
     bool keeps_base_time; ///< A range is only for the new side.
+    /// Loads the whole anew, with the addresses that it lacks. The result outlasts the session.
+    quern_error *(*reload)(void *context, const struct query **whole);
+    void *context;
 
     ARRAY(struct step) steps;
     struct query filtered;     ///< By all but the range of time.
@@ -38,6 +41,8 @@ void session_free(struct session *session);
 
 bool session_is_ready(const struct session *session, enum detail detail);
 MUST_USE quern_error *session_select(struct session *session, enum detail detail);
+/// Reloads the whole if it lacks them, after which nothing is selected.
+MUST_USE quern_error *session_need_addresses(struct session *session);
 /// Makes `calls`, if that has not been done since the selection.
 MUST_USE quern_error *session_need_calls(struct session *session);
 

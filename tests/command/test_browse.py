@@ -82,7 +82,9 @@ class Views(BrowserTest):
         for cells, row in zip(rows, report["rows"]):
             shown, (name, *_) = figures(cells)
             costs = [row[kind][event] for kind in ("self", "inclusive") if kind in row]
-            self.assertEqual(shown[1:4:2], [share(cost, total) for cost in costs][: len(shown) // 2])
+            self.assertEqual(
+                shown[1:4:2], [share(cost, total) for cost in costs][: len(shown) // 2]
+            )
             if not any(" " in cell for cell in shown):
                 self.assertEqual([number(cell) for cell in shown[0:4:2]], costs[: len(shown) // 2])
             if len(shown) == 5:
@@ -101,7 +103,9 @@ class Views(BrowserTest):
         run = Run(3, recursive=False)
         screen = self.browse(self.write("run.out", run.callgrind(chains=True)))
         rows = {rest[0]: shown for shown, rest in map(figures, self.rows(screen, "Self"))}
-        for column, truth in enumerate([run.self_costs(), run.inclusive_costs(), run.call_counts()]):
+        for column, truth in enumerate(
+            [run.self_costs(), run.inclusive_costs(), run.call_counts()]
+        ):
             shown = {name: number(cells[2 * column]) for name, cells in rows.items()}
             self.assertEqual({name: cost for name, cost in shown.items() if cost}, truth)
 
@@ -155,6 +159,14 @@ class Views(BrowserTest):
         self.assertIn("~ marks an estimate", screen)
         self.assertEqual(self.printed_command()[0], "flame")
 
+    def test_instructions_of_a_file_that_has_changed_are_refused(self):
+        text = Run(1).callgrind(instructions=True)
+        self.browse(self.write("a", text))
+        self.write("a", Run(2).callgrind(instructions=True))
+        self.assertIn("the profile has changed since it was opened", self.press("4"))
+        self.write("a", text)
+        self.assertIn("this instruction: ", self.press("1", "4"))
+
     def test_the_editor_opens_at_the_line(self):
         self.callgrind()
         self.write("my editor", '#!/bin/sh\nread -r answer\necho "$answer $*" >edited\n')
@@ -169,7 +181,9 @@ class Views(BrowserTest):
 
     def test_a_perf_data_in_every_view(self):
         self.perf_data()
-        self.assert_functions_as_reported(self.browse("-e", "samples", rows=70), "-e", "samples", "perf.data")
+        self.assert_functions_as_reported(
+            self.browse("-e", "samples", rows=70), "-e", "samples", "perf.data"
+        )
         screen = self.press("=/work", "Enter", "Enter")
         self.assertEqual(
             [cells[:2] + cells[3:4] for cells in self.rows(screen, "Cost")],
@@ -192,7 +206,9 @@ class Views(BrowserTest):
 
         screen = self.press("7", "Right", "NPage", "NPage", "NPage", "NPage", "k", "k", "L")
         self.assertRegex(screen, r"\n app  .*\n helper  ")
-        start, end = (Decimal(ms) * 10**6 for ms in re.search(r"time (.*)ms\.\.(.*)ms", screen).groups())
+        start, end = (
+            Decimal(ms) * 10**6 for ms in re.search(r"time (.*)ms\.\.(.*)ms", screen).groups()
+        )
         kept = [sample for sample in self.samples if start <= sample[0] < end]
         shown = {cells[2]: int(cells[0]) for cells in self.rows(screen, "Hottest")}
         self.assertEqual(shown, Counter(name for _, _, name, _ in kept))
@@ -207,13 +223,19 @@ class Views(BrowserTest):
         self.assert_functions_as_reported(self.press("s"), "-e", "wall", "--inclusive", JFR)
         for by in "file", "object", "line":
             order = [] if by == "line" else ["--inclusive"]
-            self.assert_functions_as_reported(self.press("g"), "-e", "wall", "--by", by, *order, JFR)
-        line = next(row for row in self.report("-e", "wall", "--by", "line", JFR)["rows"] if row["line"])
+            self.assert_functions_as_reported(
+                self.press("g"), "-e", "wall", "--by", by, *order, JFR
+            )
+        line = next(
+            row for row in self.report("-e", "wall", "--by", "line", JFR)["rows"] if row["line"]
+        )
         screen = self.press(f"=/^{re.escape(line['name'])}$", "Enter", "Enter")
         self.assertIn(f"this line: {line['self']['wall']:,} ", screen)
         self.assertIn("(not found)", screen)
         calls = self.json("calls", "-e", "wall", line["name"], JFR)["rows"][0]
-        shown = [number(cells[1]) for cells in self.rows(self.press("2"), "Cost") if cells[0] == "Caller"]
+        shown = [
+            number(cells[1]) for cells in self.rows(self.press("2"), "Cost") if cells[0] == "Caller"
+        ]
         self.assertEqual(shown[::-1], [row["inclusive"]["wall"] for row in calls["callers"]])
         self.send("4")
         self.wait("The profile has no addresses")
@@ -221,7 +243,9 @@ class Views(BrowserTest):
             screen = self.press(view, f"=/^{re.escape(line['name'])}$", "Enter")
             self.assertIn(f"Matched {calls['inclusive']['wall']:,} ", screen)
             self.assertEqual(self.pointed(screen)[0], line["name"])
-        self.assertIn("--time", self.assert_matches_its_command("7", "l", "l", "1", "Escape", "g", "g"))
+        self.assertIn(
+            "--time", self.assert_matches_its_command("7", "l", "l", "1", "Escape", "g", "g")
+        )
 
     def test_a_comparison_in_every_view(self):
         self.callgrind("old", 100000)
@@ -229,12 +253,16 @@ class Views(BrowserTest):
         screen = self.browse("--base", "old.out", "new.out")
         rows = self.json("diff", "old.out", "new.out")["rows"]
         for cells, row in zip(self.rows(screen, "Self")[:10], rows):
-            before, after = ((row[side] or {"self": {"Ir": 0}})["self"]["Ir"] for side in ("base", "new"))
+            before, after = (
+                (row[side] or {"self": {"Ir": 0}})["self"]["Ir"] for side in ("base", "new")
+            )
             self.assertEqual([number(cell) for cell in cells[:2]], [after, after - before])
         work = [f"{rows[0][side]['inclusive']['Ir']:,}" for side in ("base", "new")]
         self.assertEqual(self.rows(self.press("Enter"), "Cost")[0][:3], ["Caller", *work])
         lines = [self.report("--by", "line", name)["rows"][0] for name in ("old.out", "new.out")]
-        self.assertIn("this line: {:,} → {:,} ".format(*(row["self"]["Ir"] for row in lines)), self.press("3"))
+        self.assertIn(
+            "this line: {:,} → {:,} ".format(*(row["self"]["Ir"] for row in lines)), self.press("3")
+        )
         self.assertIn("this instruction: 150,000 ", self.press("4"))
         for view in "5", "6":
             self.assertIn("inclusive ~{} → ~{} ".format(*work), self.press(view))

@@ -60,7 +60,9 @@ class Terminal(BrowserTest):
     def test_names_and_source_never_act_on_it(self):
         attack = "\033]2;owned\007\033[?1049l\x9b31m\u202e"
         self.write("a.c", f"int x; // {attack}\n")
-        self.write("a", f"events: Ir\nfl=a.c\nfn=top\ncfn=f{attack}\ncalls=1 1\n1 5\nfn=f{attack}\n1 5\n")
+        self.write(
+            "a", f"events: Ir\nfl=a.c\nfn=top\ncfn=f{attack}\ncalls=1 1\n1 5\nfn=f{attack}\n1 5\n"
+        )
         self.browse("a")
         for keys in "F", "2", "3", "5", "6":
             self.assertIn("�]2;owned��[?1049l�31m�", self.press(*keys))
@@ -81,7 +83,9 @@ class Terminal(BrowserTest):
                 self.press(view, "F")
                 screen = self.screen("-e")
                 self.assertTrue(screen.isascii(), screen)
-                self.assertNotIn("?", without_color(screen).replace("? help", "").replace("???", ""))
+                self.assertNotIn(
+                    "?", without_color(screen).replace("? help", "").replace("???", "")
+                )
                 codes.update(";".join(re.findall(r"\033\[([\d;]*)m", screen)).split(";"))
             self.assertEqual([code for code in codes if not re.fullmatch(allowed, code)], [])
             self.assertEqual("36" in codes, "NO_COLOR" not in setting)

@@ -55,6 +55,7 @@ class Docs(CommandTest):
         for command in commands:
             # test_xray.py builds a program to take names from.
             command = re.sub(r"--binary \S+", "--instr-map map.yaml", command)
+            command = command.replace("less -R", "cat")
             command = re.sub(r"(Parser::)?parse\b", "parse_sum", command)
             with self.subTest(command):
                 done = subprocess.run(

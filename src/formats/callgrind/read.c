@@ -218,7 +218,9 @@ static quern_error *add_jump(struct reader *reader, struct position site)
     };
     if (place->jump_file != NO_INDEX)
         jump.target.file = place->jump_file;
-    if (place->jump_function.text != NO_INDEX && reader->graph.detail == DETAIL_INSTRUCTIONS) {
+    // At any detail, so that functions get the same ids when a file is read again for its
+    // addresses.
+    if (place->jump_function.text != NO_INDEX) {
         struct raw_node target = {.object = place->object,
                                   .file = jump.target.file,
                                   .name = place->jump_function.text,
@@ -478,9 +480,11 @@ static quern_error *read_all(struct reader *reader)
     const struct reading *reading = reader->reading;
     reader->shared_layout = reader->layout = (struct scan_layout){.positions = 1};
     reader->columns[0] = COLUMN_LINE;
-    bool shows_inlined = reading->settings->inlining == INLINING_SHOWN;
+    const struct read_settings *settings = reading->settings;
     reader->profile->graph.detail = reader->graph.detail =
-        shows_inlined ? DETAIL_INSTRUCTIONS : reading->settings->detail;
+        settings->inlining == INLINING_SHOWN ? DETAIL_INSTRUCTIONS
+        : settings->defers_addresses         ? MIN(settings->detail, DETAIL_LINES)
+                                             : settings->detail;
     reader->place.node = NO_INDEX;
     TRY(reader_reset_place(reader));
 
@@ -495,8 +499,9 @@ static quern_error *read_all(struct reader *reader)
              reading->input->name, reader->first_fraction_line));
     TRY(reader_leave_function(reader));
     TRY(reader_finish(reader));
-    return shows_inlined && reader->profile->shape == SHAPE_GRAPH ? graph_show_inlined(reading)
-                                                                  : NULL;
+    return settings->inlining == INLINING_SHOWN && reader->profile->shape == SHAPE_GRAPH
+               ? graph_show_inlined(reading)
+               : NULL;
 }
 
 quern_error *callgrind_read(const struct reading *reading)
