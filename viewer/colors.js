@@ -69,17 +69,18 @@ function changeColor(before, after) {
   return mix([0xe4e4e4, after > before ? 0xff5a48 : 0x5a96ff], level * 0x010101);
 }
 
-/** @type {Palette} */
-export const CHANGES = {
-  colorOf: ({ total }) => changeColor(total.base, total.cost),
+/** @param {Model} model @returns {Palette} */
+export const changesOf = (model) => ({
+  colorOf: ({ id, total: { base, cost } }) =>
+    changeColor(base, model.isReal(id, cost - base) ? cost : base),
   legend: [
     ["grew", changeColor(1, 3)],
     ["shrank", changeColor(3, 1)],
     ["new", changeColor(0, 1)],
     ["vanished", changeColor(1, 0)],
-    ["unchanged", changeColor(1, 1)],
+    [model.event.runs ? "no real change" : "unchanged", changeColor(1, 1)],
   ],
-};
+});
 
 /** @param {string} palette @param {string} name @param {number} type */
 function languageHue(palette, name, type) {

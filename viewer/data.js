@@ -12,6 +12,14 @@
  * @property {string} title Of its flame graph.
  * @property {string} filter What the filters keep, and whether it has no inclusive cost.
  * @property {false} [has_inclusive] If so, its inclusive costs only repeat the self costs.
+ * @property {Runs} [runs] If the sides are means of runs.
+ */
+
+/**
+ * @typedef {object} Runs
+ * @property {number} divisor A cost also has to be divided by it.
+ * @property {string} caption
+ * @property {number[]} signs By function: 1 or -1 if its self cost really changed, and else 0.
  */
 
 /**

@@ -32,10 +32,11 @@ export const hasUnit = (event) => event.nanoseconds > 0 || event.unit === "bytes
 
 /** @param {EventInfo} event @param {number} cost May be a mean, and so no whole number. */
 export function costText(event, cost) {
-  const value = cost / 10 ** event.scale;
+  const mean = cost / (event.runs?.divisor ?? 1);
+  const value = mean / 10 ** event.scale;
   if (event.nanoseconds) return climb(value * event.nanoseconds, 1000, ["ns", "µs", "ms", "s"]);
   if (event.unit === "bytes") return climb(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-  return Number.isInteger(cost) ? formats[event.scale].format(value) : threeDigits(value);
+  return Number.isInteger(mean) ? formats[event.scale].format(value) : threeDigits(value);
 }
 
 /** A lower bound is rounded down. @param {number} part @param {number} whole @param {string} mark */

@@ -1,7 +1,7 @@
 // The data, as the current view selects it.
 
 import { rootOf } from "quern/boxes.js";
-import { CHANGES, originsOf, paletteOf } from "quern/colors.js";
+import { changesOf, originsOf, paletteOf } from "quern/colors.js";
 import { filterShape, parseFilters } from "quern/filters.js";
 import { costText, ESTIMATE, EXACT, hasUnit, LOWER, MARKS, shareText } from "quern/format.js";
 import { decodeName } from "quern/labels.js";
@@ -59,6 +59,15 @@ export class Model {
 
   get compares() {
     return Boolean(this.wholeCostsOf(this.eventIndex).base);
+  }
+
+  /**
+   * Whether a change of a function's cost is more than the noise of runs, as any is without them.
+   * @param {number} id @param {number} change
+   */
+  isReal(id, change, event = this.eventIndex) {
+    const { runs } = this.data.events[event];
+    return !runs || runs.signs[id] === Math.sign(change);
   }
 
   get filters() {
@@ -214,7 +223,7 @@ export class Model {
   get palette() {
     const { tree } = this;
     return this.keep("palette", [tree, this.state.colors], () =>
-      this.compares || !tree ? CHANGES : paletteOf(this, this.paletteName, tree),
+      this.compares || !tree ? changesOf(this) : paletteOf(this, this.paletteName, tree),
     );
   }
 

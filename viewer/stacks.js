@@ -234,6 +234,7 @@ export function treeNotes(model, isFlame) {
       wrap(compares ? "span.legend" : "span.legend.extra", ...palette.legend.map(legendEntry)),
     isFlame && model.search && thinMatchNote(),
     compares && wrap("span", "A stack is as wide as the larger of its two costs."),
+    event.runs && !data.report && wrap("span", `${event.runs.caption}.`),
     tree.isCut &&
       wrap(
         "span",

@@ -165,8 +165,9 @@ export class TreeView {
       nameNode(model.nameParts(box.id)),
     );
     const { cost, base } = box.total;
+    const real = model.isReal(box.id, cost - base) ? cost - base : 0;
     const third = model.compares
-      ? wrap(`span.number.${changeClass(cost - base)}`, (mark && "~") + model.change(base, cost))
+      ? wrap(`span.number.${changeClass(real)}`, (mark && "~") + model.change(base, cost))
       : wrap("span.number.muted", box.self.cost ? mark + model.cost(box.self.cost) : "");
     return wrap(
       box.id === model.selected ? ".row.marked" : ".row",

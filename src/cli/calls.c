@@ -10,8 +10,9 @@ static quern_error *run_calls(struct run *run)
     if (!run->options.operands.count)
         return error_usage("name a function, and then the profile: quern calls NAME FILE...");
     const char *name = take_operand(&run->options);
-    bool is_json = run->options.json || output_is(run, ".json");
-    TRY(open_output(run));
+    enum table_format format;
+    TRY(open_table_output(run, AS_JSON | AS_MARKDOWN, &format));
+    bool is_json = format == AS_JSON;
     TRY(run_query(run, (struct needs){DETAIL_FUNCTIONS, .one_event = !is_json}));
 
     SCOPED(compared_calls_free) struct compared_calls calls = {0};
@@ -21,7 +22,7 @@ static quern_error *run_calls(struct run *run)
     view.event = run->query.event;
     TRY(shown_events(run, is_json, &view.shown));
     TRY(compared_calls_make(&calls, &run->query.comparison));
-    TRY(call_graph_find(&calls.graphs[NEW], name, view.event, &functions));
+    TRY(compared_find(&calls, name, view.event, &functions));
     return is_json ? calls_write_json(&view, &run->output)
                    : calls_print(&view, &run->terminal, &run->output);
 }
@@ -35,6 +36,7 @@ const struct command calls_command = {
                    "the function's name, with or without its scopes and parameters, or a part\n"
                    "of it that only one function has.\n",
     .examples = "  quern calls malloc callgrind.out.1234\n"
+                "  quern calls --base before.out parse after.out\n"
                 "  quern calls --json Parser::parse profile.gz\n",
     .run = run_calls,
 };

@@ -56,7 +56,8 @@ MUST_USE quern_error *source_search_of(const struct run *run, struct source_sear
 
 /// The events in "A,B".
 MUST_USE quern_error *named_events(struct run *run, const char *names, struct event_list *list);
-/// The event of --event; without that option all events if `wants_all`, else the default one.
+/// The events of --show or --event; without those options all events if `wants_all`, else the
+/// default one.
 MUST_USE quern_error *shown_events(struct run *run, bool wants_all, struct event_list *list);
 
 // run.c
@@ -72,9 +73,10 @@ MUST_USE quern_error *open_output(struct run *run);
 bool output_is(const struct run *run, const char *extension);
 /// By --to, or else by the output's name; NULL if neither says.
 const struct format *asked_format(const struct run *run);
-enum table_format { AS_TEXT, AS_JSON, AS_CSV };
-/// By --json or --csv, or else by the output's name.
-MUST_USE quern_error *choose_table_format(const struct run *run, enum table_format *format);
+enum table_format { AS_TEXT = 0, AS_JSON = 1 << 0, AS_CSV = 1 << 1, AS_MARKDOWN = 1 << 2 };
+/// Like open_output(), and chooses among the `known` formats by an option such as --json, or else
+/// by the output's name. Markdown is printed as text is.
+MUST_USE quern_error *open_table_output(struct run *run, unsigned known, enum table_format *format);
 /// Makes a note of a sentence from a picture or a table, unless it is empty.
 MUST_USE quern_error *note_sentence(struct run *run, struct span sentence);
 /// Notes what the filters keep, for an output that has no place to say so.

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "query/save.h"
+#include "render/change_text.h"
 
 enum { DEFAULT_ROWS = 20, MARKDOWN_ROWS = 100 };
 
@@ -25,6 +26,8 @@ static quern_error *check_options(const struct options *options)
 {
     if (options->json + options->markdown + (options->to != NULL) > 1)
         return error_usage("choose one of --json, --markdown and --to");
+    if (options->show && options->event)
+        return error_usage("choose one of --event and --show");
     if (options->to)
         TRY(check_format(options->to));
     if (options->functions.count && options->by != BY_FUNCTION)
@@ -38,14 +41,58 @@ static quern_error *check_options(const struct options *options)
 /// For an output that has no place for the verdict.
 static quern_error *tell_failures(struct run *run, const struct diff_view *view)
 {
-    for (size_t i = 0; i < view->verdict->gates.count; i++) {
-        const struct gate *gate = &view->verdict->gates.items[i];
-        struct span text;
-        TRY(gate_text(view, gate, &run->arena, &text));
-        TRY(warn(&run->query.profile.warnings, gate->fails, "%s %s",
-                 gate->row ? diff_row_name(gate->row)->name.data : "the total", text.data));
+    for (const struct diff_section *section = view->sections.items;
+         section <= &array_last(&view->sections); section++) {
+        for (size_t i = 0; i < section->verdict.gates.count; i++) {
+            const struct gate *gate = &section->verdict.gates.items[i];
+            struct span subject, text;
+            TRY(gate_subject(&section->diff, gate, view->sections.count > 1, &run->arena,
+                             &subject));
+            TRY(gate_text(&section->diff, &section->verdict, gate, &run->arena, &text));
+            TRY(warn(&run->query.profile.warnings, gate->fails, "%s %s", subject.data, text.data));
+        }
     }
     return NULL;
+}
+
+static void view_free(struct diff_view *view)
+{
+    for (size_t i = 0; i < view->sections.count; i++) {
+        diff_free(&view->sections.items[i].diff);
+        verdict_free(&view->sections.items[i].verdict);
+    }
+    array_free(&view->sections);
+}
+
+static quern_error *judge_events(struct run *run, size_t top, bool lists_all,
+                                 struct diff_view *view)
+{
+    const struct options *options = &run->options;
+    struct event_list guarded;
+    TRY(shown_events(run, false, &guarded));
+    TRY(array_resize(&view->sections, guarded.count));
+    for (size_t i = 0; i < guarded.count; i++) {
+        struct diff_section *section = &view->sections.items[i];
+        section->verdict.limit = options->fail_above;
+        TRY(diff_make(&section->diff, view->comparison, (enum breakdown_kind)options->by,
+                      guarded.events[i], top));
+        TRY(diff_judge(&section->diff, view->comparison, options->functions.items,
+                       options->functions.count, &section->verdict, &run->query.profile.warnings));
+        size_t listed = lists_all ? section->diff.rows.count : section->diff.changed;
+        section->shown = top ? MIN(top, listed) : listed;
+    }
+    run->status = diff_view_fails(view) ? EXIT_REGRESSION : EXIT_DONE;
+    return NULL;
+}
+
+static quern_error *take_base(struct options *options)
+{
+    if (options->bases.count || (options->base_times.count && options->operands.count < 2))
+        return NULL;
+    if (options->operands.count != 2)
+        return error_usage("name two profiles, BASE and NEW; for several base files, give "
+                           "--base before each");
+    return array_push(&options->bases, take_operand(options));
 }
 
 static quern_error *run_diff(struct run *run)
@@ -55,41 +102,37 @@ static quern_error *run_diff(struct run *run)
     const struct format *format = options->json || options->markdown ? NULL : asked_format(run);
     if (format && !format->writes_comparison)
         format = NULL;
-    bool is_one_recording = options->base_times.count && options->operands.count < 2;
-    if (!options->bases.count && options->operands.count != 2 && !is_one_recording)
-        return error_usage("name two profiles, BASE and NEW; to add up several base files, give "
-                           "--base before each");
-    if (!options->bases.count && !is_one_recording)
-        TRY(array_push(&options->bases, take_operand(options)));
+    if (format && options->has_runs)
+        return error_usage(
+            "a profile cannot hold the intervals of --runs; write a table, --markdown or --json");
+    TRY(take_base(options));
     bool is_json = options->json || (!options->markdown && !format && output_is(run, ".json"));
     bool is_markdown = options->markdown || (!options->json && output_is(run, ".md"));
     bool wants_lines = options->by == BY_LINE || (format && format->written_detail >= DETAIL_LINES);
     TRY(open_output(run));
-    TRY(run_query(run, (struct needs){wants_lines ? DETAIL_LINES : DETAIL_FUNCTIONS,
-                                      options->by == BY_THREAD, !is_json && !format,
-                                      .files = options->by == BY_FILE}));
+    TRY(run_query(
+        run, (struct needs){wants_lines ? DETAIL_LINES : DETAIL_FUNCTIONS, options->by == BY_THREAD,
+                            !is_json && !format && !options->show, .files = options->by == BY_FILE,
+                            .only_rows = options->by != BY_THREAD,
+                            .rows = (enum breakdown_kind)options->by}));
 
-    SCOPED(diff_free) struct diff diff = {0};
-    SCOPED(verdict_free) struct verdict verdict = {.limit = options->fail_above};
-    size_t top = count_or(options->top, is_json ? 0 : is_markdown ? MARKDOWN_ROWS : DEFAULT_ROWS);
-    TRY(diff_make(&diff, &run->query.comparison, (enum breakdown_kind)options->by, top));
-
-    TRY(diff_judge(&diff, options->functions.items, options->functions.count, &verdict,
-                   &run->query.profile.warnings));
-    run->status = verdict.fails ? EXIT_REGRESSION : EXIT_DONE;
-    size_t listed = is_json ? diff.rows.count : diff.changed;
-    struct diff_view view = {&diff, &verdict, top ? MIN(top, listed) : listed,
-                             .has_size_limit = options->top == NOT_GIVEN};
+    SCOPED(view_free)
+    struct diff_view view = {&run->query.comparison, .has_size_limit = options->top == NOT_GIVEN};
+    TRY(judge_events(run,
+                     count_or(options->top, is_json       ? 0
+                                            : is_markdown ? MARKDOWN_ROWS
+                                                          : DEFAULT_ROWS),
+                     is_json, &view));
     if (format) {
         TRY(tell_failures(run, &view));
         return query_save(&run->query, &(struct save_settings){format}, &run->output);
     }
-    TRY(shown_events(run, true, &view.events));
     if (!is_json)
         return is_markdown ? diff_write_markdown(&view, &run->output)
                            : diff_print(&view, &run->terminal, &run->output);
-    diff_write_json(&view, &run->output);
-    return note_filters(run, diff.event);
+    TRY(shown_events(run, true, &view.events));
+    TRY(diff_write_json(&view, &run->output));
+    return note_filters(run, view.sections.items->diff.event);
 }
 
 const struct command diff_command = {
@@ -100,10 +143,11 @@ const struct command diff_command = {
     .description =
         "Compares the profile NEW with the earlier profile BASE, and lists the functions\n"
         "whose self cost changed most. Functions are matched even if build folders,\n"
-        "addresses or compiler suffixes such as .isra.0 differ.\n",
+        "addresses or compiler suffixes such as .isra.0 differ. Sampled profiles vary\n"
+        "from run to run: give several a side, and --runs tells a change from noise.\n",
     .examples = "  quern diff before.out after.out\n"
                 "  quern diff --fail-above 2% --markdown main.out branch.out\n"
                 "  quern diff --base-time ..2s --time 5s..7s perf.data\n"
-                "  quern diff --normalize --base a1.folded --base a2.folded b*.folded\n",
+                "  quern diff --runs --base a1.folded --base a2.folded b*.folded\n",
     .run = run_diff,
 };

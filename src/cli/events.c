@@ -37,6 +37,8 @@ quern_error *named_events(struct run *run, const char *names, struct event_list 
 
 quern_error *shown_events(struct run *run, bool wants_all, struct event_list *list)
 {
+    if (run->options.show)
+        return named_events(run, run->options.show, list);
     bool shows_all = wants_all && !run->options.event;
     size_t count = shows_all ? event_count(&run->query.profile) : 1;
     uint32_t *events;

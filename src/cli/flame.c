@@ -9,8 +9,6 @@ static quern_error *run_flame(struct run *run)
         flame_names_page(options->output) || (options->opens_tree && !output_is(run, ".svg"));
     if (options->samples && options->total)
         return error_usage("choose one of --samples and --total");
-    if (options->normalize && !options_compare(options))
-        return error_usage("--normalize needs a --base");
     if (options->opens_tree && !is_page)
         return error_usage("--tree needs an HTML page; name the output NAME.html");
     if (output_is(run, ".png") || output_is(run, ".pdf"))

@@ -8,8 +8,6 @@ static quern_error *run_html(struct run *run)
     const struct options *options = &run->options;
     bool compares = options_compare(options);
     SCOPED(sources_free) struct sources sources = {0};
-    if (options->normalize && !compares)
-        return error_usage("--normalize needs a --base");
     if (options->opens_browser && (!options->output || !strcmp(options->output, "-")))
         return error_usage("--open needs a file; name one, as in -o report.html");
     if (!options->output && isatty(STDOUT_FILENO))

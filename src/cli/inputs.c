@@ -143,8 +143,12 @@ static quern_error *fill_selection(const struct options *options, struct selecti
                    : options->total ? COUNTER_WEIGHT
                                     : COUNTER_AS_NAMED,
         .leading = {options->cpus, options->schedulers, options->threads},
+        .definitions = {options->definitions.items,
+                        options->definitions.count,
+                        {options->event, options->show, options->sort}},
         .normalize = options->normalize,
     };
+    TRY(definitions_check(&selection->definitions));
     for (int kind = 0; kind < FILTER_KINDS; kind++)
         for (size_t i = 0; i < options->filters[kind].count; i++)
             TRY(filters_add(&selection->filters, (enum filter_kind)kind,
@@ -171,11 +175,21 @@ static void request_free(struct request *request)
     filters_free(&request->selection.filters);
 }
 
+static quern_error *check_comparing_options(const struct options *options)
+{
+    if (options->normalize && options->has_runs)
+        return error_usage("--runs compares the totals too, so it does not go with --normalize");
+    if ((options->normalize || options->has_runs) && !options_compare(options))
+        return error_usage("%s needs a --base", options->normalize ? "--normalize" : "--runs");
+    return NULL;
+}
+
 quern_error *run_query(struct run *run, struct needs needs)
 {
     SCOPED(array_free) text_list bases = {0};
     SCOPED(array_free) text_list paths = {0};
-    SCOPED(request_free) struct request request = {needs};
+    SCOPED(request_free) struct request request = {needs, .has_runs = run->options.has_runs};
+    TRY(check_comparing_options(&run->options));
     TRY(list_inputs(run, &bases, &paths));
     TRY(protect_inputs(run, &bases, &paths));
     TRY(fill_settings(&run->options, &request.settings));

@@ -10,8 +10,7 @@ enum { DEFAULT_ROWS = 30 };
 static quern_error *run_latency(struct run *run)
 {
     enum table_format format;
-    TRY(choose_table_format(run, &format));
-    TRY(open_output(run));
+    TRY(open_table_output(run, AS_JSON | AS_CSV, &format));
     TRY(run_query(run, (struct needs){DETAIL_INSTRUCTIONS, .durations = true}));
     const quern_profile *profile = &run->query.profile;
     uint32_t event = latency_event(profile);

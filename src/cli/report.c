@@ -9,24 +9,23 @@ enum { DEFAULT_ROWS = 30 };
 static quern_error *choose_events(struct run *run, bool is_table, struct report_settings *settings)
 {
     const struct options *options = &run->options;
-    TRY(shown_events(run, false, &settings->sort));
+    TRY(shown_events(run, !is_table, &settings->shown));
     if (options->sort)
         TRY(named_events(run, options->sort, &settings->sort));
-    if (options->show)
-        TRY(named_events(run, options->show, &settings->shown));
-    else if (is_table && options->sort && !options->event)
-        settings->shown = settings->sort;
-    else
-        TRY(shown_events(run, !is_table, &settings->shown));
-    if (options->show && !options->sort && !options->event)
+    else if (options->show && !options->event)
         settings->sort = settings->shown;
+    else
+        settings->sort = (struct event_list){&run->query.event, 1};
+    if (is_table && options->sort && !options->event && !options->show)
+        settings->shown = settings->sort;
     return NULL;
 }
 
 static quern_error *print_table(struct run *run, const struct report *report)
 {
     TRY(report_print(report, &run->terminal, &run->output));
-    if (run->output.target.is_terminal && report->shown_rows && !run->options.quiet)
+    if (run->output.target.is_terminal && !run->terminal.is_markdown && report->shown_rows &&
+        !run->options.quiet)
         print_paragraph(&run->output, &run->terminal, COLOR_DIM,
                         "'quern browse' leads from these rows to their callers and their source.");
     return NULL;
@@ -36,8 +35,8 @@ static quern_error *run_report(struct run *run)
 {
     const struct options *options = &run->options;
     enum table_format format;
-    TRY(choose_table_format(run, &format));
-    bool is_table = format == AS_TEXT;
+    TRY(open_table_output(run, AS_JSON | AS_CSV | AS_MARKDOWN, &format));
+    bool is_table = format == AS_TEXT || format == AS_MARKDOWN;
     struct report_settings settings = {
         .by = (enum breakdown_kind)options->by,
         .by_inclusive = options->inclusive,
@@ -50,7 +49,6 @@ static quern_error *run_report(struct run *run)
         return error_usage(
             "a line has no inclusive cost, so --inclusive does not go with --by line");
 
-    TRY(open_output(run));
     struct needs needs = {
         .detail = settings.by == BY_LINE ? DETAIL_LINES : DETAIL_FUNCTIONS,
         .files = settings.by == BY_FILE,

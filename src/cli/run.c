@@ -64,14 +64,33 @@ const struct format *asked_format(const struct run *run)
     return NULL;
 }
 
-quern_error *choose_table_format(const struct run *run, enum table_format *format)
+static quern_error *choose_table_format(const struct run *run, unsigned known,
+                                        enum table_format *format)
 {
+    static const char *const extensions[] = {
+        [AS_JSON] = ".json", [AS_CSV] = ".csv", [AS_MARKDOWN] = ".md"};
     const struct options *options = &run->options;
-    if (options->json || options->csv)
-        *format = options->json ? AS_JSON : AS_CSV;
-    else
-        *format = output_is(run, ".json") ? AS_JSON : output_is(run, ".csv") ? AS_CSV : AS_TEXT;
-    return options->json && options->csv ? error_usage("choose one of --json and --csv") : NULL;
+    const bool is_asked[] = {
+        [AS_JSON] = options->json, [AS_CSV] = options->csv, [AS_MARKDOWN] = options->markdown};
+    size_t asked = options->json + options->csv + options->markdown;
+    *format = AS_TEXT;
+    for (enum table_format other = AS_JSON; other <= AS_MARKDOWN; other *= 2)
+        if (known & other && (asked ? is_asked[other] : output_is(run, extensions[other])))
+            *format = other;
+    return asked > 1 ? error_usage("choose one of --%s and --%s", options->json ? "json" : "csv",
+                                   options->markdown ? "markdown" : "csv")
+                     : NULL;
+}
+
+quern_error *open_table_output(struct run *run, unsigned known, enum table_format *format)
+{
+    enum { MARKDOWN_WIDTH = 140 };
+    TRY(choose_table_format(run, known, format));
+    TRY(open_output(run));
+    if (*format == AS_MARKDOWN)
+        run->terminal = (struct terminal){
+            .is_markdown = true, count_or(run->options.text_width, MARKDOWN_WIDTH), option_hints};
+    return NULL;
 }
 
 quern_error *note_sentence(struct run *run, struct span sentence)

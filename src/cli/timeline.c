@@ -11,8 +11,7 @@ static quern_error *run_timeline(struct run *run)
     enum table_format format;
     if (!options->slices || options->slices > MOST_SLICES)
         return error_usage("--slices takes a number from 1 to %d", MOST_SLICES);
-    TRY(choose_table_format(run, &format));
-    TRY(open_output(run));
+    TRY(open_table_output(run, AS_JSON | AS_CSV, &format));
     TRY(run_query(run, (struct needs){DETAIL_FUNCTIONS, .timeline = TIMELINE_SLICED,
                                       .slices = count_or(options->slices, 0)}));
     SCOPED(slices_free) struct slices slices = {0};

@@ -16,6 +16,7 @@ struct comparison {
     const quern_profile *sides[2];
     const struct partner *partners; ///< For each function that is present in the base.
     bool is_normalized;
+    const struct runs *runs[2]; ///< If the sides are means of runs: analysis/compare/runs.h.
 };
 
 static inline struct comparison comparison_without_base(const quern_profile *profile)

@@ -3,11 +3,6 @@
 #include "base/number.h"
 #include "model/events.h"
 
-struct term {
-    struct span name;
-    int64_t factor;
-};
-
 static bool parse_term(struct span text, struct term *term)
 {
     text = span_trim(text);
@@ -21,6 +16,11 @@ static bool parse_term(struct span text, struct term *term)
     }
     *term = (struct term){span_take_word(&text), (int64_t)factor};
     return term->name.size && !text.size && factor <= INT64_MAX;
+}
+
+bool formula_take_term(struct span *rest, struct term *term)
+{
+    return rest->size && parse_term(span_take_until(rest, '+'), term);
 }
 
 bool formula_is_well_formed(struct span text)
@@ -72,6 +72,34 @@ static quern_error *add_product(int64_t *sum, int64_t a, int64_t b)
     return __builtin_mul_overflow(a, b, &product) ? error_overflow() : cost_add(sum, product);
 }
 
+/// A sum has the unit of its terms, if they agree.
+static quern_error *describe_by_terms(const quern_profile *profile, const int64_t *factors,
+                                      struct event *sum)
+{
+    const struct event *first = NULL;
+    for (size_t i = 0; i < event_count(profile); i++) {
+        const struct event *term = &profile->events.items[i];
+        if (!factors[i])
+            continue;
+        if (!first)
+            *sum = (struct event){sum->name,
+                                  sum->long_name,
+                                  term->unit,
+                                  .scale = term->scale,
+                                  .frequency = term->frequency,
+                                  .is_derived = true};
+        first = first ? first : term;
+        if (term->scale != first->scale)
+            return error_new(
+                "the events of '%s' have different numbers of decimals, so they cannot be added",
+                profile_text(profile, sum->name).data);
+        if (term->unit != first->unit || term->frequency != first->frequency)
+            sum->frequency = sum->unit = 0;
+        sum->is_self_only |= term->is_self_only;
+    }
+    return NULL;
+}
+
 /// Adds the formula's event, unless it names one that is not known yet.
 static quern_error *try_formula(const quern_profile *profile, struct derivation *derivation,
                                 struct formula formula)
@@ -81,8 +109,7 @@ static quern_error *try_formula(const quern_profile *profile, struct derivation 
     TRY(array_resize(&derivation->factors, (row + 1) * stored));
     int64_t *factors = cost_row(&derivation->factors, stored, row);
     struct term term;
-    for (struct span text = profile_text(profile, formula.text);
-         text.size && parse_term(span_take_until(&text, '+'), &term);) {
+    for (struct span text = profile_text(profile, formula.text); formula_take_term(&text, &term);) {
         uint32_t event = event_find(profile, term.name);
         uint32_t derived = find_derived(profile, derivation, term.name);
         if (event != NO_INDEX)
@@ -94,8 +121,7 @@ static quern_error *try_formula(const quern_profile *profile, struct derivation 
                             term.factor));
     }
     struct event event = {.name = formula.name, .long_name = formula.long_name, .is_derived = true};
-    for (size_t i = 0; i < stored; i++)
-        event.is_self_only |= factors[i] && profile->events.items[i].is_self_only;
+    TRY(describe_by_terms(profile, factors, &event));
     return array_push(&derivation->events, event);
 }
 

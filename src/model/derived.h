@@ -3,6 +3,13 @@
 
 #include "model/profile.h"
 
+struct term {
+    struct span name;
+    int64_t factor;
+};
+
+/// Fails at the end, and at text that is no term.
+bool formula_take_term(struct span *rest, struct term *term);
 bool formula_is_well_formed(struct span text);
 /// The first formula for a name holds.
 MUST_USE quern_error *formula_add(quern_profile *profile, struct formula formula);

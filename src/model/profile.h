@@ -15,6 +15,7 @@ struct event {
     uint32_t name, long_name, unit;
     uint32_t counted_by; ///< The name of the event that counts this weight's samples.
     int scale;           ///< A cost stands for cost / 10^scale.
+    uint32_t divisor;    ///< Unless it is 0, also divided by this: the costs are means of runs.
     uint64_t frequency;  ///< Costs per second, for ticks of a known length.
     bool is_required;    ///< Inputs that have such events must all have the same ones.
     bool is_derived;     ///< Computed by a formula. These follow the stored events.

@@ -171,10 +171,13 @@ static quern_error *add_job(struct loader *loader, struct slot *slot)
         loader->first_empty = name;
     loader->expects_batches = format && format_named(format)->reads_batches;
     timeline_set_input(&slot->profile.stacks.timeline, (uint32_t)loader->sum->origin.inputs);
+    const struct load_settings *settings = loader->settings;
+    if (!error && settings->take_input && slot->profile.shape != SHAPE_EMPTY)
+        error = settings->take_input(settings->context, loader->sum->origin.inputs, &slot->profile);
     if (!error)
         error = add_any_shape(loader->sum, &slot->profile);
-    if (loader->settings->progress)
-        loader->settings->progress->files_read += slot->count;
+    if (settings->progress)
+        settings->progress->files_read += slot->count;
     return error_at(error, "%s", name);
 }
 
@@ -235,7 +238,7 @@ static quern_error *load_once(quern_profile *profile, const char *const *paths, 
         .paths = paths,
         .count = count,
         .workers_per_file = workers / side_by_side,
-        .batch_size = MIN((count - 1) / side_by_side, LONGEST_BATCH),
+        .batch_size = settings->take_input ? 0 : MIN((count - 1) / side_by_side, LONGEST_BATCH),
         .slots = calloc(side_by_side, sizeof *loader.slots),
     };
     if (!loader.slots)

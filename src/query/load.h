@@ -23,6 +23,10 @@ struct load_settings {
     struct renames renames;
     struct progress *progress;
     pipe_copies copies; ///< Borrowed.
+    /// Unless it is NULL, it gets each input before that is added, and may change it. The inputs
+    /// come in order, and from 0 again if all have to be read once more.
+    quern_error *(*take_input)(void *context, size_t index, quern_profile *profile);
+    void *context;
 };
 
 /// Adds the files to `profile`. They are read side by side and added in order.

@@ -6,6 +6,7 @@
 #include "model/builder.h"
 #include "model/events.h"
 #include "model/share.h"
+#include "query/load_runs.h"
 #include "query/select.h"
 
 static quern_error *match_sides(struct query *query)
@@ -54,6 +55,16 @@ static quern_error *run_on_one(struct query *query, const struct request *reques
     return request->needs.sides ? query_split_sides(query) : NULL;
 }
 
+static quern_error *select_sides(struct query *query, const struct request *request)
+{
+    uint32_t event_of_base = query->event;
+    TRY(select_costs(&query->base, request, BASE, &event_of_base));
+    TRY(select_costs(&query->profile, request, NEW, &query->event));
+    return event_count(&query->base) == event_count(&query->profile)
+               ? NULL
+               : keep_event_of_sides(query, event_of_base);
+}
+
 static quern_error *run_on_sides(struct query *query, const struct request *request)
 {
     quern_profile *base = &query->base, *now = &query->profile;
@@ -61,17 +72,16 @@ static quern_error *run_on_sides(struct query *query, const struct request *requ
     TRY(select_event(now, &request->selection, &query->event));
     base->default_event = now->default_event = query->event;
 
-    uint32_t event_of_base = query->event;
-    TRY(select_costs(base, request, BASE, &event_of_base));
-    TRY(select_costs(now, request, NEW, &query->event));
-    if (event_count(base) != event_count(now))
-        TRY(keep_event_of_sides(query, event_of_base));
+    if (request->has_runs)
+        TRY(sides_to_means(base, now, query->runs[BASE].list.count, query->runs[NEW].list.count));
+    else
+        TRY(select_sides(query, request));
     TRY(warnings_add(&now->warnings, &base->warnings));
     warnings_free(&base->warnings);
 
     if (request->selection.normalize && !request->needs.selects_later)
         TRY(sides_normalize(base, now));
-    if (!request->selection.normalize)
+    if (!request->selection.normalize && !request->has_runs)
         TRY(warn(
             &now->warnings, base->origin.inputs != now->origin.inputs,
             "the sides are sums of different numbers of files, %zu in the base and %zu in the new "
@@ -81,6 +91,8 @@ static quern_error *run_on_sides(struct query *query, const struct request *requ
         TRY(keep_event_of_sides(query, query->event));
     TRY(match_sides(query));
     query->comparison.is_normalized = request->selection.normalize;
+    for (enum side_id side = BASE; request->has_runs && side <= NEW; side++)
+        query->comparison.runs[side] = &query->runs[side];
     return NULL;
 }
 
@@ -94,8 +106,11 @@ quern_error *query_open(struct query *query, const struct request *request,
                         const quern_profile *whole, const quern_profile *base)
 {
     TRY(profile_share(&query->profile, whole));
-    if (base)
+    TRY(definitions_apply(&request->selection.definitions, &query->profile));
+    if (base) {
         TRY(profile_share(&query->base, base));
+        TRY(definitions_apply(&request->selection.definitions, &query->base));
+    }
     return run(query, request, base != NULL);
 }
 
@@ -111,9 +126,11 @@ static quern_error *name_time_ranges(quern_profile *profile, const time_ranges *
 
 /// With `needs.one_event`, a reader may keep its default event alone if that is `event`, or if
 /// `event` is NULL.
-static quern_error *load_side(quern_profile *profile, const struct request *request,
-                              enum side_id side, const char *event)
+static quern_error *load_side(struct query *query, const struct request *request, enum side_id side,
+                              const char *event)
 {
+    quern_profile *profile = side == BASE ? &query->base : &query->profile;
+    const struct definitions *definitions = &request->selection.definitions;
     struct path_list inputs = request->inputs[side];
     struct load_settings settings = request->settings;
     settings.read.detail = request->needs.detail;
@@ -122,7 +139,8 @@ static quern_error *load_side(quern_profile *profile, const struct request *requ
     settings.read.keep_mappings = request->needs.mappings;
     settings.read.keep_files = request->needs.files;
     settings.read.keep_durations = request->needs.durations;
-    settings.read.default_event_only = request->needs.one_event && inputs.count == 1;
+    settings.read.default_event_only =
+        request->needs.one_event && inputs.count == 1 && !definitions->count && !request->has_runs;
     settings.read.only_event = event;
     settings.read.time = (struct time_settings){request->times[side], request->needs.timeline};
     if (request->needs.timeline == TIMELINE_SLICED) {
@@ -130,12 +148,19 @@ static quern_error *load_side(quern_profile *profile, const struct request *requ
         TRY(load_extent(inputs.paths, inputs.count, &settings, &extent));
         settings.read.time.slicing = slicing_of(extent, request->needs.slices);
     }
-    TRY(load_paths(profile, inputs.paths, inputs.count, &settings));
+    if (request->has_runs) {
+        TRY(load_runs(profile, &query->runs[side], request, side, settings));
+    } else {
+        TRY(load_paths(profile, inputs.paths, inputs.count, &settings));
+        TRY(definitions_apply(definitions, profile));
+    }
     TRY(name_time_ranges(profile, &request->times[side]));
     if (request->needs.timeline > TIMELINE_IF_ANY && !profile->stacks.timeline.exists)
         return error_new("the clocks of the inputs run at different rates, so they have no common "
                          "timeline; name them one at a time");
-    return warn(&profile->warnings, profile->origin.has_time_range && !profile->stacks.rows.count,
+    return warn(&profile->warnings,
+                profile->origin.has_time_range && !profile->stacks.rows.count &&
+                    !profile->nodes.count,
                 "the time range keeps nothing of %s; quern timeline shows how long it is",
                 side == BASE ? "the base" : "the profile");
 }
@@ -147,14 +172,14 @@ static quern_error *load_by_default_events(struct query *query, const struct req
     quern_profile *base = &query->base, *now = &query->profile;
     struct request whole = *request;
     whole.needs.one_event = false;
-    TRY(load_side(base, can_load_again(request->inputs[BASE].paths[0]) ? request : &whole, BASE,
+    TRY(load_side(query, can_load_again(request->inputs[BASE].paths[0]) ? request : &whole, BASE,
                   NULL));
     struct span event = event_name(base, base->default_event);
-    TRY(load_side(now, request, NEW, event.data));
+    TRY(load_side(query, request, NEW, event.data));
     if (!base->origin.unread_events || span_equals(event, event_name(now, now->default_event)))
         return NULL;
     profile_clear(base);
-    return load_side(base, &whole, BASE, NULL);
+    return load_side(query, &whole, BASE, NULL);
 }
 
 static quern_error *load_sides(struct query *query, const struct request *request)
@@ -165,8 +190,8 @@ static quern_error *load_sides(struct query *query, const struct request *reques
         TRY(load_by_default_events(query, request));
     } else {
         if (has_base)
-            TRY(load_side(&query->base, request, BASE, event));
-        TRY(load_side(&query->profile, request, NEW, event));
+            TRY(load_side(query, request, BASE, event));
+        TRY(load_side(query, request, NEW, event));
     }
     return run(query, request, has_base);
 }
@@ -196,5 +221,7 @@ void query_free(struct query *query)
 {
     profile_clear(&query->profile);
     profile_clear(&query->base);
+    runs_free(&query->runs[BASE]);
+    runs_free(&query->runs[NEW]);
     arena_free(&query->arena);
 }

@@ -5,6 +5,8 @@
 // A client fills in a request, runs it, and hands `comparison` or `profile` to a view.
 #pragma once
 
+#include "analysis/compare/runs.h"
+#include "analysis/transform/define.h"
 #include "analysis/transform/filter.h"
 #include "analysis/transform/leading_frames.h"
 #include "model/comparison.h"
@@ -23,6 +25,9 @@ struct needs {
     /// It opens the result with the filters and the normalizing, which loading thus leaves out.
     bool selects_later;
     bool can_reload; ///< For addresses. If all inputs are files, the detail may then be only lines.
+    /// With runs: it shows nothing but rows of this kind, so no stacks have to be kept.
+    bool only_rows;
+    enum breakdown_kind rows;
     enum timeline_wish timeline;
     size_t slices; ///< For TIMELINE_SLICED: so many equal ones, or with 0 a few of a round length.
 };
@@ -48,6 +53,7 @@ struct selection {
     struct leading_frames leading;
     /// By side, in nanoseconds, for profiles that have a timeline. One that is empty keeps all.
     struct interval times[2];
+    struct definitions definitions;
     bool normalize; ///< Scale the new side to the base's total.
 };
 
@@ -62,6 +68,7 @@ struct request {
     // For query_load() alone.
     struct path_list inputs[2];    ///< By side. Without a base there is no comparison.
     time_ranges times[2];          ///< By side. The two sides may have the same inputs.
+    bool has_runs;                 ///< Each input is one run, and the sides are their means.
     struct load_settings settings; ///< What to keep is taken from the needs.
 };
 
@@ -70,6 +77,7 @@ struct query {
     quern_profile profile; ///< What the selection leaves. It holds the warnings of both sides.
     quern_profile base;
     struct comparison comparison; ///< Of those two, or of the profile alone.
+    struct runs runs[2];          ///< By side, if the request has them.
     uint32_t event;               ///< The selected one.
     bool names_event;             ///< The request chose it.
     struct arena arena;

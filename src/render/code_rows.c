@@ -85,11 +85,15 @@ static quern_error *add_file(struct lister *lister, const struct listing_entry *
 
 static quern_error *add_lines(struct lister *lister)
 {
-    const struct listing *listing = &lister->rows->listing;
+    struct listing *listing = &lister->rows->listing;
+    const struct code_settings *settings = &lister->settings;
     const struct listing_entry *entries = listing->entries.items;
     if (entries)
         lister->self_cost =
-            self_cost_of(entries, entries + listing->entries.count, lister->settings.event);
+            self_cost_of(entries, entries + listing->entries.count, settings->event);
+    if (settings->fold_below)
+        TRY(listing_fold_inlined(listing, settings->finder.profile, settings->shown,
+                                 settings->fold_below, &lister->rows->folded));
     for (size_t first = 0, end = 0; first < listing->entries.count; first = end) {
         while (end < listing->entries.count && entries[end].site.file == entries[first].site.file)
             end++;
@@ -181,6 +185,7 @@ void code_rows_free(struct code_rows *rows)
     listing_free(&rows->listing);
     code_set_free(&rows->set);
     array_free(&rows->list);
+    array_free(&rows->folded);
     *rows = (struct code_rows){0};
 }
 
@@ -197,7 +202,7 @@ struct row_order {
     size_t event;
 };
 
-static uint64_t change_of(const struct code_row *row, size_t event)
+static uint64_t movement(const struct code_row *row, size_t event)
 {
     return difference(code_row_cost(row, BASE, event), code_row_cost(row, NEW, event));
 }
@@ -207,7 +212,7 @@ static int compare_rows(const void *a, const void *b, void *context)
     const struct row_order *by = context;
     const struct code_row *left = by->rows + *(const uint32_t *)a,
                           *right = by->rows + *(const uint32_t *)b;
-    int order = ORDER(change_of(right, by->event), change_of(left, by->event));
+    int order = ORDER(movement(right, by->event), movement(left, by->event));
     if (!order)
         order = ORDER(code_row_cost(right, NEW, by->event), code_row_cost(left, NEW, by->event));
     return order ? order : ORDER(left, right);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/calls.h"
+#include "analysis/views/fold_inlined.h"
 #include "render/code.h"
 
 enum code_row_kind {
@@ -30,12 +31,16 @@ struct code_settings {
     /// So many rows without cost stand around one that has any. The second holds for an inlined
     /// file with less than half of the self cost.
     size_t context, inlined_context;
+    /// Above 0, inlined lines are folded unless they have that much of one of the `shown` events.
+    percentage fold_below;
+    struct event_list shown;
 };
 
 struct code_rows {
     struct listing listing;
     struct code_set set;
     ARRAY(struct code_row) list;
+    folded_files folded;
 };
 
 MUST_USE quern_error *code_rows_make(struct code_rows *rows, struct compared_calls *calls,

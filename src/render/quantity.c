@@ -68,7 +68,8 @@ struct numeral cost_per_call_text(const quern_profile *profile, size_t event, in
                                   int64_t calls)
 {
     const struct event *described = &profile->events.items[event];
-    int128 denominator = (int128)power_of_ten(described->scale) * calls;
+    int128 denominator =
+        (int128)power_of_ten(described->scale) * MAX(described->divisor, 1) * calls;
     int64_t nanoseconds = unit_nanoseconds(event_unit(profile, event));
     if (described->frequency)
         return climb(&time_units,
@@ -84,14 +85,19 @@ struct numeral cost_per_call_text(const quern_profile *profile, size_t event, in
 
 struct numeral cost_text(const quern_profile *profile, size_t event, int64_t cost)
 {
-    if (event_has_unit(profile, event))
+    if (event_has_unit(profile, event) || profile->events.items[event].divisor > 1)
         return cost_per_call_text(profile, event, cost, 1);
     return numeral_grouped(cost, profile->events.items[event].scale);
 }
 
 struct numeral cost_exact(const quern_profile *profile, size_t event, int64_t cost)
 {
-    return numeral_exact(cost, profile->events.items[event].scale);
+    enum { DECIMALS_OF_MEAN = 6 };
+    const struct event *described = &profile->events.items[event];
+    if (described->divisor <= 1)
+        return numeral_exact(cost, described->scale);
+    return numeral_exact(scale_rounded(cost, power_of_ten(DECIMALS_OF_MEAN), described->divisor),
+                         described->scale + DECIMALS_OF_MEAN);
 }
 
 struct numeral share_text(int64_t part, int64_t whole)

@@ -11,7 +11,7 @@ struct numeral cost_per_call_text(const quern_profile *profile, size_t event, in
                                   int64_t calls);
 /// Whether cost_text() names a unit.
 bool event_has_unit(const quern_profile *profile, size_t event);
-/// As the JSON and the CSV have it: no groups, no rounding.
+/// As the JSON and the CSV have it: no groups, and no rounding but of a mean of runs.
 struct numeral cost_exact(const quern_profile *profile, size_t event, int64_t cost);
 
 /// "41.72%"; "-" where `whole` is 0.

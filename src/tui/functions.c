@@ -38,10 +38,7 @@ static struct spot spot_of(const struct browser *browser, size_t index)
     const struct diff_row *row = row_of(browser, index);
     const struct breakdown_row *named = diff_row_name(row);
     enum breakdown_kind by = browser->place.by;
-    uint32_t function = named->function == NO_INDEX
-                            ? NO_INDEX
-                            : comparison_function(&shown_query(browser)->comparison,
-                                                  row->sides[NEW] ? NEW : BASE, named->function);
+    uint32_t function = diff_row_function(&shown_query(browser)->comparison, row);
     return (struct spot){by == BY_FUNCTION ? 0
                                            : hash_bytes(by == BY_LINE ? named->file : named->name),
                          function, named->line, 1 + (int)by};

@@ -28,11 +28,10 @@ static void forget(void *argument)
 static quern_error *prepare(struct browser *browser)
 {
     struct timeline_page *state = state_of(browser);
-    if (!state->functions.profiles[NEW]) {
-        TRY(diff_pair(&state->functions, &shown_query(browser)->comparison, BY_FUNCTION));
-        state->functions.event = shown_query(browser)->event;
-        diff_sort(&state->functions, METRIC_SELF, MOST_FUNCTIONS);
-    }
+    const struct query *query = shown_query(browser);
+    if (!state->functions.profiles[NEW])
+        TRY(diff_make(&state->functions, &query->comparison, BY_FUNCTION, query->event,
+                      MOST_FUNCTIONS));
     return strip_need_threads(browser);
 }
 

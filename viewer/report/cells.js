@@ -12,8 +12,9 @@ import { nameNode } from "quern/names.js";
 /**
  * @param {ReportModel} model @param {import("quern/report/ranking.js").Measure} measure
  * @param {{value: number, bound: number}} figure @param {number} longestBar As a cost.
+ * @param {Row} row
  */
-export function figureCell(model, { metric, event }, { value, bound }, longestBar) {
+export function figureCell(model, { metric, event }, { value, bound }, longestBar, row) {
   const sign = model.compares && value > 0 ? "+" : "";
   if (metric === "calls")
     return wrap("span.number.muted", value ? model.callsMark + sign + countText(value) : "–");
@@ -22,7 +23,8 @@ export function figureCell(model, { metric, event }, { value, bound }, longestBa
   if (!base) return barCell(value ? model.amount(value, mark, event) : "–", value / longestBar);
   const size = model.state.percent ? shareText(value, base.total) : model.cost(value, event);
   const cell = barCell(value ? `${mark && "~ "}${sign}${size}` : "–", value / longestBar);
-  cell.classList.add(changeClass(value));
+  const isReal = model.isReal(row.kind === "function" ? row.id : -1, value, event);
+  cell.classList.add(changeClass(isReal ? value : 0));
   return cell;
 }
 
@@ -42,7 +44,8 @@ export function groupCell(ranking, row, isOpen) {
 /** @param {Ranking} ranking @param {Row} row */
 export function functionCell({ model, grouping, matches }, { id }) {
   const { inclusive, base } = model.costs;
-  const fate = base && !base.inclusive[id] !== !inclusive[id];
+  const isOneSided = base && !base.inclusive[id] !== !inclusive[id];
+  const fate = isOneSided && model.isReal(id, inclusive[id] - base.inclusive[id]);
   const places = model.place(id);
   // A row that was found by its file says so.
   const place = (matches(model.name(id)) ? undefined : places.find(matches)) ?? places.at(-1);

@@ -323,7 +323,7 @@ export class FunctionTable {
   makeRow(row) {
     const { model, ranking } = this;
     const cells = this.figures.map(({ measure, figure, largest, largestGroup }) =>
-      figureCell(model, measure, figure(row), row.members ? largestGroup : largest),
+      figureCell(model, measure, figure(row), row.members ? largestGroup : largest, row),
     );
     if (row.members)
       return wrap(".row.section", ...cells, groupCell(ranking, row, this.isOpen(row)));

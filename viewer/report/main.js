@@ -178,6 +178,7 @@ function legend() {
       : "the profile holds a call graph, not stacks";
   return [
     strip?.legend,
+    model.event.runs && `${model.event.runs.caption}.`,
     compares && model.state.percent && "Δ is a share of the base's total.",
     model.isEstimate || lacksStacks
       ? `~ marks an estimate: ${whyEstimated}.`

@@ -88,7 +88,10 @@ export class ReportModel extends Model {
     if (state.fn in this.data.functions.name) return state.fn;
     return this.keep("hottest", [costs], () => {
       const { self, base } = costs;
-      const changed = base ? largestOf(self.length, (id) => self[id] - base.self[id]) : NaN;
+      const change = (/** @type {number} */ id) => self[id] - (base?.self[id] ?? 0);
+      const changed = base
+        ? largestOf(self.length, (id) => (this.isReal(id, change(id)) ? change(id) : 0))
+        : NaN;
       return Number.isNaN(changed) ? largestOf(self.length, (id) => self[id]) : changed;
     });
   }

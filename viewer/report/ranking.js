@@ -202,9 +202,13 @@ export class Ranking {
       const [first, second] = figures.map((figure) =>
         Float64Array.from(rows, (row) => (order ? figure(row).value : Math.abs(figure(row).value))),
       );
+      const { runs } = this.model.data.events[measure.event];
+      const isReal = (/** @type {number} */ at) =>
+        Number(!order && measure.metric === "self" && Boolean(runs?.signs[rows[at].id]));
       return [...rows.keys()]
         .sort(
           (a, b) =>
+            isReal(b) - isReal(a) ||
             sign * (first[a] - first[b] || second[a] - second[b]) ||
             rows[a].id - rows[b].id ||
             rows[a].index - rows[b].index,

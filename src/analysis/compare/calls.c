@@ -46,6 +46,22 @@ struct diff_row compared_function(const struct compared_calls *calls, uint32_t f
     return row;
 }
 
+quern_error *compared_find(const struct compared_calls *calls, const char *name, size_t event,
+                           index_array *functions)
+{
+    if (!calls->comparison->sides[BASE])
+        return call_graph_find(&calls->graphs[NEW], name, event, functions);
+    SCOPED(diff_free) struct diff diff = {0};
+    size_t before = functions->count;
+    TRY(diff_pair(&diff, calls->comparison, BY_FUNCTION));
+    diff.event = event;
+    TRY(diff_find(&diff, name, false, functions));
+    for (size_t i = before; i < functions->count; i++)
+        functions->items[i] =
+            diff_row_function(calls->comparison, &diff.rows.items[functions->items[i]]);
+    return NULL;
+}
+
 struct neighbour_order {
     const quern_profile *profile;
     size_t event;

@@ -22,6 +22,10 @@ void compared_calls_free(struct compared_calls *calls);
 /// Both sides are NULL for a function that the selection has left nothing of.
 struct diff_row compared_function(const struct compared_calls *calls, uint32_t function);
 
+/// Appends the functions that a name means on either side.
+MUST_USE quern_error *compared_find(const struct compared_calls *calls, const char *name,
+                                    size_t event, index_array *functions);
+
 /// A caller or a callee, with the calls that join it to the function.
 struct neighbour {
     uint32_t function;

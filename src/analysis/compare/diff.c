@@ -1,6 +1,7 @@
 #include "analysis/compare/diff.h"
 
 #include "analysis/compare/matching.h"
+#include "analysis/compare/real_changes.h"
 #include "analysis/views/lookup.h"
 
 int64_t diff_value(const struct diff *diff, const struct diff_row *row, enum side_id side,
@@ -12,6 +13,23 @@ int64_t diff_value(const struct diff *diff, const struct diff_row *row, enum sid
     return metric == METRIC_CALLS
                ? found->calls
                : (metric == METRIC_SELF ? found->self : found->inclusive)[diff->event];
+}
+
+uint32_t diff_row_function(const struct comparison *comparison, const struct diff_row *row)
+{
+    uint32_t function = diff_row_name(row)->function;
+    return function == NO_INDEX
+               ? NO_INDEX
+               : comparison_function(comparison, row->sides[NEW] ? NEW : BASE, function);
+}
+
+quern_error *diff_find(const struct diff *diff, const char *name, bool is_strict, index_array *rows)
+{
+    SCOPED(breakdown_free) struct breakdown both = {.is_of_part = diff->breakdowns[NEW].is_of_part};
+    for (size_t i = 0; i < diff->rows.count; i++)
+        TRY(array_push(&both.rows, *diff_row_name(&diff->rows.items[i])));
+    return (is_strict ? lookup_sole_function : lookup_function)(&both, span_of(name), diff->event,
+                                                                rows);
 }
 
 bool diff_is_inexact(const struct diff *diff, const struct diff_row *row, enum metric metric)
@@ -38,6 +56,11 @@ static uint64_t movement(const struct diff *diff, const struct diff_row *row, en
     return difference(diff_value(diff, row, BASE, metric), diff_value(diff, row, NEW, metric));
 }
 
+static bool is_significant(const struct diff_row *row)
+{
+    return row->test && row->test->is_significant;
+}
+
 struct row_order {
     const struct diff *diff;
     enum metric first;
@@ -48,7 +71,9 @@ static int compare_rows(const void *a, const void *b, void *context)
     const struct row_order *by = context;
     if (by->first == METRIC_COUNT)
         return breakdown_row_compare(diff_row_name(a), diff_row_name(b));
-    int order = ORDER(movement(by->diff, b, by->first), movement(by->diff, a, by->first));
+    int order = ORDER(is_significant(b), is_significant(a));
+    if (!order)
+        order = ORDER(movement(by->diff, b, by->first), movement(by->diff, a, by->first));
     // Among equals, callers come before what they call, as in a report.
     if (!order && by->first == METRIC_INCLUSIVE)
         order = ORDER(movement(by->diff, a, METRIC_SELF), movement(by->diff, b, METRIC_SELF));
@@ -107,13 +132,19 @@ quern_error *diff_pair(struct diff *diff, const struct comparison *comparison,
 }
 
 quern_error *diff_make(struct diff *diff, const struct comparison *comparison,
-                       enum breakdown_kind by, size_t wanted)
+                       enum breakdown_kind by, size_t event, size_t wanted)
 {
     TRY(diff_pair(diff, comparison, by));
+    diff->event = event;
+    diff->has_runs = comparison->runs[NEW];
+    if (diff->has_runs)
+        TRY(diff_test_rows(diff, comparison));
     for (const struct diff_row *row = diff->rows.items;
          row && row < diff->rows.items + diff->rows.count; row++)
-        diff->changed += movement(diff, row, METRIC_SELF) ||
-                         movement(diff, row, METRIC_INCLUSIVE) || movement(diff, row, METRIC_CALLS);
+        diff->changed += row->test ? is_significant(row)
+                                   : movement(diff, row, METRIC_SELF) ||
+                                         movement(diff, row, METRIC_INCLUSIVE) ||
+                                         movement(diff, row, METRIC_CALLS);
     diff_sort(diff, METRIC_SELF, wanted);
     return NULL;
 }
@@ -123,54 +154,5 @@ void diff_free(struct diff *diff)
     breakdown_free(&diff->breakdowns[BASE]);
     breakdown_free(&diff->breakdowns[NEW]);
     array_free(&diff->rows);
-}
-
-static quern_error *add_gate(struct verdict *verdict, struct gate gate, struct warnings *warnings)
-{
-    int128 growth = (int128)gate.costs[NEW] - gate.costs[BASE];
-    bool is_guarded = verdict->limit >= 0;
-    const struct diff_row *row = gate.row;
-    gate.fails =
-        is_guarded && growth * 100 * PERCENT > (int128)magnitude(gate.costs[BASE]) * verdict->limit;
-    verdict->fails |= gate.fails;
-    TRY(warn(warnings, is_guarded && !gate.fails && (!gate.costs[BASE] || !gate.costs[NEW]),
-             "%s is 0 on the %s side, so the limit proves nothing",
-             row ? diff_row_name(row)->name.data : "the total", gate.costs[NEW] ? "base" : "new"));
-    TRY(warn(warnings,
-             is_guarded && row &&
-                 (diff_row_name(row)->is_bound || (row->sides[BASE] && row->sides[BASE]->is_bound)),
-             "the inclusive cost of %s is only an upper bound",
-             row ? diff_row_name(row)->name.data : ""));
-    return array_push(&verdict->gates, gate);
-}
-
-quern_error *diff_judge(const struct diff *diff, const char *const *names, size_t count,
-                        struct verdict *verdict, struct warnings *warnings)
-{
-    if (!count)
-        return add_gate(verdict,
-                        (struct gate){NULL,
-                                      {diff->profiles[BASE]->totals.items[diff->event],
-                                       diff->profiles[NEW]->totals.items[diff->event]}},
-                        warnings);
-    SCOPED(breakdown_free) struct breakdown both = {0};
-    SCOPED(array_free) index_array found = {0};
-    for (size_t i = 0; i < diff->rows.count; i++)
-        TRY(array_push(&both.rows, *diff_row_name(&diff->rows.items[i])));
-    for (size_t i = 0; i < count; i++)
-        TRY(lookup_sole_function(&both, span_of(names[i]), diff->event, &found));
-    for (size_t i = 0; i < found.count; i++) {
-        const struct diff_row *row = &diff->rows.items[found.items[i]];
-        TRY(add_gate(verdict,
-                     (struct gate){row,
-                                   {diff_value(diff, row, BASE, METRIC_INCLUSIVE),
-                                    diff_value(diff, row, NEW, METRIC_INCLUSIVE)}},
-                     warnings));
-    }
-    return NULL;
-}
-
-void verdict_free(struct verdict *verdict)
-{
-    array_free(&verdict->gates);
+    arena_free(&diff->arena);
 }

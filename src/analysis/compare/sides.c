@@ -106,6 +106,23 @@ quern_error *sides_normalize(quern_profile *base, quern_profile *now)
     return NULL;
 }
 
+quern_error *sides_to_means(quern_profile *base, quern_profile *now, size_t base_runs,
+                            size_t new_runs)
+{
+    size_t divisor = base_runs;
+    while (divisor % new_runs)
+        divisor += base_runs;
+    if (divisor > UINT32_MAX)
+        return error_overflow();
+    for (size_t event = 0; event < event_count(now); event++) {
+        TRY(event_multiply(base, event, (int64_t)(divisor / base_runs), 1));
+        TRY(event_multiply(now, event, (int64_t)(divisor / new_runs), 1));
+        base->events.items[event].divisor = now->events.items[event].divisor = (uint32_t)divisor;
+    }
+    base->origin.counts_calls = now->origin.counts_calls = false;
+    return NULL;
+}
+
 static quern_error *add_as_absent(quern_profile *now, const quern_profile *base, uint32_t of_base,
                                   uint32_t *id)
 {

@@ -13,6 +13,11 @@ MUST_USE quern_error *sides_align(quern_profile *base, quern_profile *now, const
 /// Scales each event of `now` to the total that it has in `base`. Both may gain decimals.
 MUST_USE quern_error *sides_normalize(quern_profile *base, quern_profile *now);
 
+/// Makes means of sides that are sums of so many runs. Nothing is rounded, since both get the same
+/// divisor. Calls have none, and so are no longer counted.
+MUST_USE quern_error *sides_to_means(quern_profile *base, quern_profile *now, size_t base_runs,
+                                     size_t new_runs);
+
 /// Pairs up their functions. Those that only the base has join the table of `now`, as absent.
 MUST_USE quern_error *sides_match(struct comparison *comparison, const quern_profile *base,
                                   quern_profile *now, struct arena *arena);

@@ -4,5 +4,5 @@
 #include "io/output.h"
 #include "render/diff_view.h"
 
-void diff_write_json(const struct diff_view *view, struct output *output);
+MUST_USE quern_error *diff_write_json(const struct diff_view *view, struct output *output);
 MUST_USE quern_error *diff_write_markdown(const struct diff_view *view, struct output *output);

@@ -1,6 +1,7 @@
 // The parts that the JSON of every view is made of.
 #pragma once
 
+#include "analysis/compare/diff.h"
 #include "analysis/views/report.h"
 #include "io/json_writer.h"
 
@@ -10,6 +11,9 @@ void json_cost(struct json_writer *json, const char *key, const quern_profile *p
 /// An object with a member for each event: {"Ir": 12, "Dr": 3}.
 void json_costs(struct json_writer *json, const char *key, const quern_profile *profile,
                 struct event_list events, const int64_t *costs);
+/// The same for a single event.
+void json_one_cost(struct json_writer *json, const char *key, const quern_profile *profile,
+                   size_t event, int64_t cost);
 /// The member "calls", which is null where the profile counts no calls.
 void json_calls(struct json_writer *json, const quern_profile *profile, int64_t calls);
 
@@ -31,3 +35,18 @@ void json_inclusive_members(struct json_writer *json, const quern_profile *profi
 /// The members of a row of a report.
 void json_row_members(struct json_writer *json, const quern_profile *profile,
                       struct event_list events, const struct breakdown_row *row);
+
+// In a comparison, figures stand in the objects "base" and "new". Without a base, these functions
+// write what those above do.
+
+/// Returns whether the side's figures are to follow, and then json_end_side().
+bool json_start_side(struct json_writer *json, const struct comparison *comparison,
+                     enum side_id side, bool is_present);
+void json_end_side(struct json_writer *json, const struct comparison *comparison);
+/// The members of an event, with its totals.
+void json_compared_event_members(struct json_writer *json, const struct comparison *comparison,
+                                 size_t event);
+void json_compared_events(struct json_writer *json, const struct comparison *comparison,
+                          struct event_list events);
+void json_compared_row_members(struct json_writer *json, const struct comparison *comparison,
+                               struct event_list events, const struct diff_row *row);

@@ -28,14 +28,16 @@ static void add_types(struct legend *legend, const struct call_tree *tree)
                 (struct legend_entry){frame_type_title(type), frame_type_color(type)};
 }
 
-struct legend legend_make(const struct call_tree *tree, bool compares, enum palette palette,
-                          int64_t left, int64_t right)
+struct legend legend_make(const struct call_tree *tree, bool compares, bool has_runs,
+                          enum palette palette, int64_t left, int64_t right)
 {
     struct legend legend = {0};
     if (compares)
         add_changes(&legend);
     else if (palette == PALETTE_TYPES)
         add_types(&legend, tree);
+    if (has_runs)
+        legend.entries[legend.count - 1].title = "no real change";
     int64_t x = left;
     for (struct legend_entry *entry = legend.entries; entry < legend.entries + legend.count;
          entry++) {

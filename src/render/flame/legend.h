@@ -18,7 +18,7 @@ struct legend {
 };
 
 /// It is empty for a palette whose colours mean nothing. Entries fill rows from `left` to `right`.
-struct legend legend_make(const struct call_tree *tree, bool compares, enum palette palette,
-                          int64_t left, int64_t right);
+struct legend legend_make(const struct call_tree *tree, bool compares, bool has_runs,
+                          enum palette palette, int64_t left, int64_t right);
 void legend_write(const struct legend *legend, int64_t baseline, int64_t row_height,
                   struct output *output);

@@ -1,7 +1,9 @@
 #include <inttypes.h>
 
+#include "analysis/compare/real_changes.h"
 #include "model/events.h"
 #include "render/assets.h"
+#include "render/change_text.h"
 #include "render/flame/flame.h"
 #include "render/flame/legend.h"
 #include "render/flame/search_table.h"
@@ -38,7 +40,8 @@ struct picture {
     bool *has_parts; ///< By function: a box with the parts of its name is written.
     byte_array parts;
     struct coloring coloring;
-    struct span notes[5];
+    int8_t *real_changes; ///< By function, if there are runs.
+    struct span notes[6];
     struct legend legend;
     int64_t width, row_height, top, height;
 };
@@ -79,8 +82,10 @@ static void write_cost(const struct picture *picture, int64_t cost)
     const quern_profile *profile = picture->profile;
     uint32_t event = picture->settings->event;
     const char *count_name = picture->settings->count_name;
+    const struct event *described = &profile->events.items[event];
     output_text(picture->output,
-                (count_name ? numeral_grouped(cost, profile->events.items[event].scale)
+                (count_name ? numeral_grouped(scale_rounded(cost, 1, MAX(described->divisor, 1)),
+                                              described->scale)
                             : cost_text(profile, event, cost))
                     .text);
     if (count_name || !event_has_unit(profile, event)) {
@@ -200,6 +205,14 @@ static int64_t count_openings(struct span name)
     return count;
 }
 
+static uint32_t box_change_color(const struct picture *picture, const struct box *box)
+{
+    struct weights total = box->total;
+    bool is_real = !picture->real_changes || (box->depth && picture->real_changes[box->function] ==
+                                                                ORDER(total.cost, total.base));
+    return change_color(total.base, is_real ? total.cost : total.base);
+}
+
 static quern_error *write_box(struct picture *picture, const struct box *box)
 {
     struct output *output = picture->output;
@@ -225,7 +238,7 @@ static quern_error *write_box(struct picture *picture, const struct box *box)
     write_hundredths(output, "\" width=\"", width);
     write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
     write_color(output, "\" fill=\"#",
-                picture->compares ? change_color(box->total.base, box->total.cost)
+                picture->compares ? box_change_color(picture, box)
                                   : frame_color(picture->coloring, name, box->type));
     output_text(output, "\" rx=\"2\"/>");
     if (label_room(picture, width))
@@ -341,8 +354,8 @@ static quern_error *lay_out(struct picture *picture, const quern_profile *base,
         picture->notes[3] = SPAN("A stack is as wide as the larger of its two costs");
     TRY(tell_of_narrow_boxes(picture, warnings, &picture->notes[4]));
     picture->coloring = flame_coloring(settings, &picture->stacks);
-    picture->legend = legend_make(&picture->tree, picture->compares, picture->coloring.palette,
-                                  MARGIN, picture->width);
+    picture->legend = legend_make(&picture->tree, picture->compares, picture->real_changes,
+                                  picture->coloring.palette, MARGIN, picture->width);
     picture->top = TITLE_HEIGHT - 4 + NOTE_HEIGHT * picture->legend.rows + BAR_HEIGHT;
     for (size_t i = 0; i < COUNT_OF(picture->notes); i++)
         picture->top += picture->notes[i].size ? NOTE_HEIGHT : 0;
@@ -363,6 +376,8 @@ quern_error *flame_write_svg(const struct comparison *comparison,
                         &(struct stack_selection){settings->event, .drops_negative = true}));
     TRY(flame_warn(warnings, profile, picture.stacks.is_estimate, picture.stacks.dropped));
     TRY(flame_title(comparison, settings, &picture.arena, &title));
+    TRY(real_changes_make(comparison, settings->event, &picture.arena, &picture.real_changes));
+    TRY(runs_caption(comparison, settings->event, &picture.arena, &picture.notes[5]));
     TRY(lay_out(&picture, comparison->sides[BASE], warnings));
     TRY(label_boxes(&picture));
     write_heading(&picture, title);

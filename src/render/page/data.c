@@ -1,6 +1,8 @@
 #include "render/page/data.h"
 
+#include "analysis/compare/real_changes.h"
 #include "model/events.h"
+#include "render/change_text.h"
 #include "render/data/json.h"
 #include "render/event_meaning.h"
 #include "render/text/heading.h"
@@ -39,6 +41,23 @@ static quern_error *write_about(const struct page *page, struct arena *arena,
     return NULL;
 }
 
+static quern_error *write_runs(const struct page *page, size_t event, struct arena *arena,
+                               struct json_writer *json)
+{
+    const struct diff_row *rows = page->functions.rows.items;
+    struct span caption;
+    int8_t *signs;
+    TRY(runs_caption(page->comparison, event, arena, &caption));
+    TRY(real_changes_make(page->comparison, event, arena, &signs));
+    json_object(json, "runs");
+    json_uint(json, "divisor", page->profile->events.items[event].divisor);
+    json_string(json, "caption", caption);
+    JSON_INTS(json, "signs", i, page->functions.rows.count,
+              signs[diff_row_function(page->comparison, &rows[i])]);
+    json_close(json);
+    return NULL;
+}
+
 static quern_error *write_events(const struct page *page, size_t count, struct arena *arena,
                                  struct json_writer *json)
 {
@@ -62,6 +81,8 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
         json_string(json, "meaning", event_meaning(profile, settings.event));
         json_string(json, "title", title);
         json_string(json, "filter", filter);
+        if (page->comparison->runs[NEW])
+            TRY(write_runs(page, settings.event, arena, json));
         json_close(json);
     }
     json_close(json);

@@ -1,6 +1,7 @@
 #include "render/text/annotate.h"
 
 #include "model/events.h"
+#include "render/quantity.h"
 
 static quern_error *print_title(const struct code_style *style, const struct diff_row *function,
                                 const struct terminal *terminal, struct output *output)
@@ -8,11 +9,19 @@ static quern_error *print_title(const struct code_style *style, const struct dif
     SCOPED_ARENA(scratch);
     const struct breakdown_row *named = diff_row_name(function);
     struct span phrase;
-    TRY(row_phrase(style->costs, function, &scratch, &phrase));
     print_function_name(output, terminal, COLOR_BOLD, named->name);
-    output_format(output, "\n%s%s", phrase.data, named->object.size ? ", in " : "");
-    print_safely(output, span_base_name(named->object));
     output_char(output, '\n');
+    for (const struct cost_style *cost = style->costs; cost < style->costs + style->cost_count;
+         cost++) {
+        bool names_object = cost == style->costs && named->object.size;
+        TRY(row_phrase(cost, function, &scratch, &phrase));
+        if (style->cost_count > 1)
+            TRY(arena_format(&scratch, &phrase, "%s: %s",
+                             event_name(cost->sides[NEW], cost->event).data, phrase.data));
+        print_paragraph(output, terminal, COLOR_PLAIN, "%s%s%s", phrase.data,
+                        names_object ? ", in " : "",
+                        names_object ? span_base_name(named->object).data : "");
+    }
     return NULL;
 }
 
@@ -22,6 +31,27 @@ static void print_file_title(const quern_profile *profile, const struct code_row
     output_text(output, row->site.file && row->entry->is_inlined ? "inlined from " : "");
     print_colored(output, terminal, COLOR_BOLD, code_file_name(profile, row));
     output_format(output, "%s\n", code_file_status(row));
+}
+
+static quern_error *print_folded(const folded_files *folded, const struct code_style *style,
+                                 const struct terminal *terminal, struct output *output)
+{
+    SCOPED_TABLE(table);
+    code_cost_columns(&table, style);
+    table_column(&table, ALIGN_RIGHT, "Lines");
+    table_column(&table, ALIGN_NAME, "%s", "");
+    for (const struct folded_file *file = folded->items; file < folded->items + folded->count;
+         file++) {
+        for (const struct cost_style *cost = style->costs; cost < style->costs + style->cost_count;
+             cost++)
+            cost_cells(&table, cost,
+                       (struct shown_cost){
+                           {file->costs[BASE][cost->event], file->costs[NEW][cost->event]}});
+        table_cell(&table, COLOR_DIM, "%s", count_text((int64_t)file->lines).text);
+        table_path(&table, terminal, profile_text(style->costs->sides[NEW], file->file));
+    }
+    output_text(output, "\ncheap inlined lines, folded\n");
+    return table_print(&table, terminal, output);
 }
 
 quern_error *annotate_print(const struct code_rows *rows, const struct code_style *style,
@@ -46,5 +76,8 @@ quern_error *annotate_print(const struct code_rows *rows, const struct code_styl
         }
         TRY(table_print(&table, terminal, output));
     }
-    return NULL;
+    if (!function.sides[NEW])
+        print_paragraph(output, terminal, COLOR_DIM,
+                        "It has vanished, so there is no code to show.");
+    return rows->folded.count ? print_folded(&rows->folded, style, terminal, output) : NULL;
 }

@@ -31,7 +31,8 @@ static quern_error *add_neighbours(struct page *page, struct table *table, uint3
     TRY(compared_neighbours(view->calls, function, direction, view->event, &list));
     size_t shown = view->top ? MIN(view->top, list.count) : list.count;
     const char *role = direction == TO_CALLERS ? "Callers" : "Callees";
-    table_skip(table, list.count && direction == TO_CALLEES ? table->columns.count : 0);
+    size_t gap = list.count && !page->terminal->is_markdown ? table->columns.count : 0;
+    table_skip(table, direction == TO_CALLEES ? gap : 0);
     for (size_t i = 0; i < shown; i++)
         add_row(page, table, i ? "" : role, COLOR_NAME, &list.items[i]);
     if (shown < list.count) {
@@ -41,7 +42,7 @@ static quern_error *add_neighbours(struct page *page, struct table *table, uint3
                    hint_between("; ", page->terminal->hints.all_rows, "").text);
         table_end_row(table);
     }
-    table_skip(table, list.count && direction == TO_CALLERS ? table->columns.count : 0);
+    table_skip(table, direction == TO_CALLERS ? gap : 0);
     return NULL;
 }
 
@@ -70,13 +71,17 @@ quern_error *calls_print(const struct calls_view *view, const struct terminal *t
                          struct output *output)
 {
     struct page page = {view, terminal, cost_style_of(view->calls->comparison, view->event)};
+    page.style.omits_base = is_cramped(terminal);
     const quern_profile *profile = page.style.sides[NEW];
-    TRY(print_heading(profile, view->shown, terminal, output));
+    TRY(print_compared_heading(view->calls->comparison, view->shown, terminal, output));
     for (size_t i = 0; i < view->functions->count; i++) {
         output_text(output, i ? "\n" : "");
         TRY(print_function(&page, view->functions->items[i], output));
     }
-    output_text(output, page.has_bound || profile->origin.is_estimate ? "\n" : "");
+    output_text(output, page.has_bound || profile->origin.is_estimate || page.style.sides[BASE]
+                            ? "\n"
+                            : "");
+    print_share_legend(view->calls->comparison, terminal, output);
     print_mark_legend(profile, page.has_bound, terminal, output);
     return NULL;
 }

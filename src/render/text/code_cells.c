@@ -8,13 +8,18 @@
 
 enum { INSTRUCTION_INDENT = 4 };
 
-void code_columns(struct table *table, const struct code_style *style)
+void code_cost_columns(struct table *table, const struct code_style *style)
 {
     for (const struct cost_style *cost = style->costs; cost < style->costs + style->cost_count;
          cost++)
         cost_columns(table, cost,
                      style->cost_count > 1 ? event_name(cost->sides[NEW], cost->event).data
                                            : "Cost");
+}
+
+void code_columns(struct table *table, const struct code_style *style)
+{
+    code_cost_columns(table, style);
     table_column(table, ALIGN_RIGHT, "%s", style->by_instruction ? "Address" : "Line");
     table_column(table, ALIGN_CODE, "%s", "");
 }

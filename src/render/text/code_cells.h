@@ -13,6 +13,8 @@ struct code_style {
     size_t skipped_columns; ///< At the left of the text.
 };
 
+/// The first of the columns, which hold the costs.
+void code_cost_columns(struct table *table, const struct code_style *style);
 void code_columns(struct table *table, const struct code_style *style);
 void code_cells(struct table *table, const struct code_style *style, const struct code_row *row);
 struct shown_cost cost_of_code(const struct code_row *row, size_t event);

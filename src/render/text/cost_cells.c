@@ -199,8 +199,3 @@ void calls_cells(struct table *table, const struct cost_style *style, const int6
         table_cell(table, color_of_change(calls[BASE], calls[NEW]), "%s%s",
                    calls[NEW] > calls[BASE] ? "+" : "", count_text(calls[NEW] - calls[BASE]).text);
 }
-
-enum color color_of_change(int64_t before, int64_t after)
-{
-    return after > before ? COLOR_HOT : after < before ? COLOR_GOOD : COLOR_DIM;
-}

@@ -49,5 +49,3 @@ void calls_columns(struct table *table, const struct cost_style *style);
 /// `calls` is by side, or NULL for empty cells.
 void calls_cells(struct table *table, const struct cost_style *style, const int64_t *calls);
 bool counts_calls(const struct cost_style *style);
-
-enum color color_of_change(int64_t before, int64_t after);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "model/events.h"
+#include "render/change_text.h"
 #include "render/quantity.h"
-#include "render/text/cost_cells.h"
 #include "render/text/heading.h"
 
 /// A narrower terminal gets only the changes of inclusive costs and calls, and what they are now.
@@ -46,63 +46,34 @@ const char *diff_row_status(const struct diff_row *row)
     return !row->sides[BASE] ? "new" : !row->sides[NEW] ? "vanished" : "";
 }
 
-quern_error *gate_text(const struct diff_view *view, const struct gate *gate, struct arena *arena,
-                       struct span *text)
+struct numeral diff_growth_cell(const struct diff *diff, const struct diff_row *row,
+                                bool is_of_total)
 {
-    const quern_profile *profile = view->diff->profiles[NEW];
-    int64_t before = gate->costs[BASE], after = gate->costs[NEW];
-    struct numeral from = cost_text(profile, view->diff->event, before),
-                   to = cost_text(profile, view->diff->event, after);
-    const char *verb = after > before ? "grew" : "fell";
-    if (before == after)
-        TRY(arena_format(arena, text, "is unchanged at %s", to.text));
-    else if (!before)
-        TRY(arena_format(arena, text, "%s from 0 to %s", verb, to.text));
-    else
-        TRY(arena_format(arena, text, "%s by %s, from %s to %s", verb,
-                         growth_text(before, after, before).text + 1, from.text, to.text));
-    if (profile->origin.is_estimate || view->diff->profiles[BASE]->origin.is_estimate)
-        TRY(arena_format(arena, text, "%s by an estimate", text->data));
-    if (view->verdict->limit < 0)
-        return NULL;
-    return arena_format(arena, text, "%s, %s the limit of %s%%", text->data,
-                        gate->fails ? "over" : "within",
-                        numeral_exact(view->verdict->limit, 9).text);
+    int64_t before = diff_value(diff, row, BASE, METRIC_SELF);
+    return growth_text(before, diff_value(diff, row, NEW, METRIC_SELF),
+                       is_of_total ? diff->profiles[BASE]->totals.items[diff->event] : before);
 }
 
-static quern_error *print_totals(const struct diff *diff, const struct terminal *terminal,
-                                 struct output *output)
+bool diff_shows_metric(const struct diff *diff, enum metric metric)
 {
-    SCOPED_TABLE(table);
-    int64_t totals[2];
-    table_column(&table, ALIGN_LEFT, "%s", "");
-    table_column(&table, ALIGN_RIGHT, "%s", "");
-    table_column(&table, ALIGN_NAME, "%s", "");
-    for (size_t side = 0; side < 2; side++) {
-        const quern_profile *profile = diff->profiles[side];
-        struct span total, inputs, filter;
-        totals[side] = profile->totals.items[diff->event];
-        TRY(total_text(profile, diff->event, &table.text, &total));
-        TRY(inputs_text(profile, &table.text, &inputs));
-        TRY((side == NEW ? caveat_text : filter_text)(profile, diff->event, &table.text, &filter));
-        table_span(&table, COLOR_DIM, side ? SPAN("New") : SPAN("Base"));
-        table_span(&table, COLOR_PLAIN, total);
-        table_cell(&table, COLOR_PLAIN, "%s%s%s%s", inputs.data,
-                   side && diff->is_normalized ? ", scaled to the base" : "",
-                   filter.size ? ". " : "", filter.data);
-    }
-    enum color color = color_of_change(totals[BASE], totals[NEW]);
-    table_span(&table, COLOR_DIM, SPAN("Change"));
-    table_cell(&table, color, "%s %s%s",
-               change_text(diff->profiles[NEW], diff->event, totals[BASE], totals[NEW]).text,
-               event_has_unit(diff->profiles[NEW], diff->event) ? "of " : "",
-               event_name(diff->profiles[NEW], diff->event).data);
-    table_cell(&table, color, "%s",
-               totals[BASE] ? growth_text(totals[BASE], totals[NEW], totals[BASE]).text
-                            : "from a base of 0");
-    TRY(table_print(&table, terminal, output));
-    output_char(output, '\n');
-    return NULL;
+    return metric == METRIC_SELF ||
+           (metric < METRIC_COUNT && !diff->has_runs && diff_has_metric(diff, metric));
+}
+
+quern_error *diff_runs_summary(const struct diff *diff, struct arena *arena, struct span *text)
+{
+    const char *noun = breakdown_noun(diff->breakdowns[NEW].kind);
+    size_t too_small = diff->rows.count - diff->tested;
+    TRY(arena_format(arena, text, "%s of %s %s%s changed by more than the noise.",
+                     diff->changed ? count_text((int64_t)diff->changed).text : "None",
+                     count_text((int64_t)diff->tested).text, noun, plural(diff->tested)));
+    if (too_small)
+        TRY(arena_format(arena, text, "%s %s more had too little self cost to tell.", text->data,
+                         count_text((int64_t)too_small).text));
+    return diff->changed > 1
+               ? arena_format(arena, text, "%s The intervals hold together with 95%% confidence.",
+                              text->data)
+               : NULL;
 }
 
 static bool shows_base(enum metric metric, const struct terminal *terminal)
@@ -114,9 +85,8 @@ static void add_columns(struct table *table, const struct diff *diff,
                         const struct terminal *terminal)
 {
     static const char *const titles[] = {"Self", "Inclusive", "Calls"};
-    for (int metric = 0; metric < METRIC_COUNT && diff_has_metric(diff, (enum metric)metric);
-         metric++) {
-        bool has_base = shows_base((enum metric)metric, terminal);
+    for (enum metric metric = 0; diff_shows_metric(diff, metric); metric++) {
+        bool has_base = shows_base(metric, terminal);
         if (has_base)
             table_column(table, ALIGN_RIGHT, "%s base", titles[metric]);
         table_column(table, ALIGN_RIGHT, "%s", has_base ? "new" : titles[metric]);
@@ -124,6 +94,8 @@ static void add_columns(struct table *table, const struct diff *diff,
         if (metric == METRIC_SELF)
             table_column(table, ALIGN_RIGHT, "%%");
     }
+    if (diff->has_runs)
+        table_column(table, ALIGN_RIGHT, "Interval");
     table_column(table, ALIGN_LEFT, "%s", "");
     table_column(table, ALIGN_NAME, "%s",
                  breakdown_title(diff->breakdowns[NEW].kind == BY_LINE
@@ -135,7 +107,7 @@ static void add_columns(struct table *table, const struct diff *diff,
 static void add_row(struct table *table, const struct diff *diff, const struct diff_row *row,
                     const struct terminal *terminal)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT && diff_has_metric(diff, metric); metric++) {
+    for (enum metric metric = 0; diff_shows_metric(diff, metric); metric++) {
         int64_t before = diff_value(diff, row, BASE, metric),
                 after = diff_value(diff, row, NEW, metric);
         if (shows_base(metric, terminal))
@@ -144,10 +116,11 @@ static void add_row(struct table *table, const struct diff *diff, const struct d
         table_cell(table, color_of_change(before, after), "%s",
                    diff_change_cell(diff, row, metric).text);
         if (metric == METRIC_SELF)
-            table_cell(
-                table, color_of_change(before, after), "%s",
-                growth_text(before, after, diff->profiles[BASE]->totals.items[diff->event]).text);
+            table_cell(table, color_of_change(before, after), "%s",
+                       diff_growth_cell(diff, row, !diff->has_runs).text);
     }
+    if (diff->has_runs)
+        table_cell(table, COLOR_PLAIN, "%s", row_interval_text(diff, row).text);
     const struct breakdown_row *named = diff_row_name(row);
     struct span file = diff->breakdowns[NEW].kind == BY_FILE ? SPAN("")
                        : terminal->width                     ? span_base_name(named->file)
@@ -157,49 +130,84 @@ static void add_row(struct table *table, const struct diff *diff, const struct d
     table_cell(table, COLOR_DIM, "%s%s%.0" PRIu32, file.data, named->line ? ":" : "", named->line);
 }
 
-quern_error *diff_print(const struct diff_view *view, const struct terminal *terminal,
-                        struct output *output)
+static quern_error *print_summary(const struct diff_section *section,
+                                  const struct terminal *terminal, struct output *output)
 {
-    const struct diff *diff = view->diff;
+    const struct diff *diff = &section->diff;
     const char *noun = breakdown_noun(diff->breakdowns[NEW].kind);
-    SCOPED_TABLE(table);
-    bool has_bound = false;
-    add_columns(&table, diff, terminal);
-    for (const struct diff_row *row = diff->rows.items; row && row < diff->rows.items + view->shown;
-         row++) {
-        add_row(&table, diff, row, terminal);
-        has_bound |=
-            diff_row_name(row)->is_bound || (row->sides[BASE] && row->sides[BASE]->is_bound);
-    }
-    TRY(print_totals(diff, terminal, output));
-    TRY(table_print(&table, terminal, output));
-    output_text(output, view->shown ? "\n" : "");
-    if (diff->changed)
+    const char *hint = section->shown < diff->changed ? terminal->hints.all_rows : NULL;
+    SCOPED_ARENA(scratch);
+    struct span text;
+    if (diff->has_runs) {
+        TRY(diff_runs_summary(diff, &scratch, &text));
+        print_paragraph(output, terminal, diff->changed ? COLOR_DIM : COLOR_PLAIN, "%s%s%s%s",
+                        text.data, diff->changed ? " Percentages are of each row's own base." : "",
+                        hint ? " " : "", hint_between("", hint, ".").text);
+    } else if (diff->changed) {
         print_paragraph(output, terminal, COLOR_DIM,
                         "%s of %s %s%s changed%s. Percentages are of the base's total.",
                         count_text((int64_t)diff->changed).text,
                         count_text((int64_t)diff->rows.count).text, noun, plural(diff->rows.count),
-                        view->shown < diff->changed
-                            ? hint_between("; ", terminal->hints.all_rows, "").text
-                            : "");
-    else
+                        hint_between("; ", hint, "").text);
+    } else {
         print_paragraph(output, terminal, COLOR_PLAIN, "No %s changed.", noun);
-    print_mark_legend(diff->profiles[diff->profiles[NEW]->origin.is_estimate], has_bound, terminal,
-                      output);
-    for (size_t i = 0; i < view->verdict->gates.count; i++) {
-        const struct gate *gate = &view->verdict->gates.items[i];
-        struct span text;
-        TRY(gate_text(view, gate, &table.text, &text));
-        if (gate->row || view->verdict->limit >= 0)
-            print_paragraph(output, terminal, gate->fails ? COLOR_HOT : COLOR_BOLD, "%s%s%s %s.",
-                            view->verdict->limit < 0 ? ""
-                            : gate->fails            ? "Failed: "
-                                                     : "Passed: ",
-                            !gate->row ? "the total"
-                            : event_has_inclusive(diff->profiles[NEW], diff->event)
-                                ? "the inclusive cost of "
-                                : "the self cost of ",
-                            gate->row ? diff_row_name(gate->row)->name.data : "", text.data);
+    }
+    return NULL;
+}
+
+static quern_error *print_rows(const struct diff_section *section, const struct terminal *terminal,
+                               struct output *output)
+{
+    const struct diff *diff = &section->diff;
+    SCOPED_TABLE(table);
+    bool has_bound = false;
+    add_columns(&table, diff, terminal);
+    for (const struct diff_row *row = diff->rows.items;
+         row && row < diff->rows.items + section->shown; row++) {
+        add_row(&table, diff, row, terminal);
+        has_bound |=
+            diff_row_name(row)->is_bound || (row->sides[BASE] && row->sides[BASE]->is_bound);
+    }
+    TRY(table_print(&table, terminal, output));
+    output_text(output, section->shown ? "\n" : "");
+    TRY(print_summary(section, terminal, output));
+    print_mark_legend(diff->profiles[diff->profiles[NEW]->origin.is_estimate],
+                      has_bound && !diff->has_runs, terminal, output);
+    return NULL;
+}
+
+static quern_error *print_gate(const struct diff_section *section, const struct gate *gate,
+                               bool names_event, const struct terminal *terminal,
+                               struct output *output)
+{
+    const struct diff *diff = &section->diff;
+    const char *title = gate_title(&section->verdict, gate);
+    SCOPED_ARENA(scratch);
+    struct span subject, text, advice;
+    TRY(gate_subject(diff, gate, names_event, &scratch, &subject));
+    TRY(gate_text(diff, &section->verdict, gate, &scratch, &text));
+    TRY(gate_advice(&section->verdict, gate, &scratch, &advice));
+    if (gate->row || title)
+        print_paragraph(
+            output, terminal, title && gate->outcome == OUTCOME_REGRESSED ? COLOR_HOT : COLOR_BOLD,
+            "%s%s%s %s.", title ? title : "", title ? ": " : "", subject.data, text.data);
+    print_paragraph(output, terminal, COLOR_PLAIN, "%s", advice.data);
+    return NULL;
+}
+
+quern_error *diff_print(const struct diff_view *view, const struct terminal *terminal,
+                        struct output *output)
+{
+    for (size_t i = 0; i < view->sections.count; i++) {
+        const struct diff_section *section = &view->sections.items[i];
+        uint32_t event = (uint32_t)section->diff.event;
+        output_text(output, i ? "\n\n" : "");
+        TRY(print_compared_heading(view->comparison, (struct event_list){&event, 1}, terminal,
+                                   output));
+        TRY(print_rows(section, terminal, output));
+        for (size_t j = 0; j < section->verdict.gates.count; j++)
+            TRY(print_gate(section, &section->verdict.gates.items[j], view->sections.count > 1,
+                           terminal, output));
     }
     return NULL;
 }

@@ -16,6 +16,11 @@ struct numeral diff_change_cell(const struct diff *diff, const struct diff_row *
                                 enum metric metric);
 /// "new", "vanished" or "".
 const char *diff_row_status(const struct diff_row *row);
-/// What follows the subject: "grew by 6.00%, from 100 to 106, over the limit of 2%".
-MUST_USE quern_error *gate_text(const struct diff_view *view, const struct gate *gate,
-                                struct arena *arena, struct span *text);
+/// The change of the self cost, as a share of the base's total or of the row's own base.
+struct numeral diff_growth_cell(const struct diff *diff, const struct diff_row *row,
+                                bool is_of_total);
+/// With runs, only self costs are tested, and so only those are shown.
+bool diff_shows_metric(const struct diff *diff, enum metric metric);
+/// With runs: how many rows really changed, and how many could have been told to, as sentences.
+MUST_USE quern_error *diff_runs_summary(const struct diff *diff, struct arena *arena,
+                                        struct span *text);

@@ -1,6 +1,7 @@
 #include "render/text/heading.h"
 
 #include "model/events.h"
+#include "render/change_text.h"
 #include "render/quantity.h"
 
 quern_error *inputs_text(const quern_profile *profile, struct arena *arena, struct span *text)
@@ -150,6 +151,69 @@ quern_error *print_heading(const quern_profile *profile, struct event_list shown
     return NULL;
 }
 
+static quern_error *add_side(struct table *table, const struct comparison *comparison,
+                             enum side_id side, size_t event, const struct verdict *of_runs)
+{
+    const quern_profile *profile = comparison->sides[side];
+    struct span total, inputs, filter, runs;
+    TRY(total_text(profile, event, &table->text, &total));
+    TRY(inputs_text(profile, &table->text, &inputs));
+    TRY((side == NEW ? caveat_text : filter_text)(profile, event, &table->text, &filter));
+    if (comparison->runs[side]) {
+        TRY(runs_text(of_runs, side, &table->text, &runs));
+        TRY(arena_format(&table->text, &inputs, "%s%s: %s",
+                         of_runs->runs[side] > 1 ? "mean of " : "", runs.data, inputs.data));
+    }
+    table_span(table, COLOR_DIM, side == NEW ? SPAN("New") : SPAN("Base"));
+    table_span(table, COLOR_PLAIN, total);
+    table_cell(table, COLOR_PLAIN, "%s%s%s%s", inputs.data,
+               side == NEW && comparison->is_normalized ? ", scaled to the base" : "",
+               filter.size ? ". " : "", filter.data);
+    return NULL;
+}
+
+static quern_error *add_totals(struct table *table, const struct comparison *comparison,
+                               size_t event)
+{
+    const quern_profile *profile = comparison->sides[NEW];
+    int64_t before = comparison->sides[BASE]->totals.items[event],
+            after = profile->totals.items[event];
+    SCOPED(verdict_free) struct verdict of_runs = {0};
+    if (comparison->runs[NEW])
+        TRY(judge_total(comparison, event, &of_runs));
+    TRY(add_side(table, comparison, BASE, event, &of_runs));
+    TRY(add_side(table, comparison, NEW, event, &of_runs));
+    const struct change *noisy =
+        of_runs.gates.count && before && !of_runs.gates.items->change.is_exact
+            ? &of_runs.gates.items->change
+            : NULL;
+    enum color color =
+        noisy && !change_is_real(noisy) ? COLOR_PLAIN : color_of_change(before, after);
+    table_span(table, COLOR_DIM, SPAN("Change"));
+    table_cell(table, color, "%s %s%s", change_text(profile, event, before, after).text,
+               event_has_unit(profile, event) ? "of " : "", event_name(profile, event).data);
+    table_cell(table, color, "%s%s%s",
+               before ? growth_text(before, after, before).text : "from a base of 0",
+               noisy ? ", 95% interval " : "", noisy ? interval_percent_text(noisy).text : "");
+    return NULL;
+}
+
+quern_error *print_compared_heading(const struct comparison *comparison, struct event_list shown,
+                                    const struct terminal *terminal, struct output *output)
+{
+    if (!comparison->sides[BASE])
+        return print_heading(comparison->sides[NEW], shown, terminal, output);
+    SCOPED_TABLE(table);
+    table_column(&table, ALIGN_LEFT, "%s", "");
+    table_column(&table, ALIGN_RIGHT, "%s", "");
+    table_column(&table, ALIGN_NAME, "%s", "");
+    for (size_t i = 0; i < shown.count; i++)
+        TRY(add_totals(&table, comparison, shown.events[i]));
+    TRY(table_print(&table, terminal, output));
+    output_char(output, '\n');
+    return NULL;
+}
+
 const char *inexact_mark(const quern_profile *profile, bool is_bound)
 {
     if (profile->origin.is_estimate)
@@ -181,6 +245,14 @@ void print_mark_legend(const quern_profile *profile, bool has_bound,
         print_paragraph(output, terminal, COLOR_DIM,
                         "≤ marks an upper bound: the row is part of a cycle of calls, and the "
                         "profile does not say how they nest.");
+}
+
+void print_share_legend(const struct comparison *comparison, const struct terminal *terminal,
+                        struct output *output)
+{
+    if (comparison->sides[BASE])
+        print_paragraph(output, terminal, COLOR_DIM,
+                        "Percentages are changes, as shares of the base's total.");
 }
 
 const char *breakdown_noun(enum breakdown_kind kind)

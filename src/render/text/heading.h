@@ -2,11 +2,18 @@
 #pragma once
 
 #include "analysis/views/report.h"
+#include "model/comparison.h"
 #include "render/text/table.h"
 
 /// What was profiled, the totals of the events shown, and an empty line.
 MUST_USE quern_error *print_heading(const quern_profile *profile, struct event_list shown,
                                     const struct terminal *terminal, struct output *output);
+
+/// Likewise with both sides and their change, if the comparison has a base.
+MUST_USE quern_error *print_compared_heading(const struct comparison *comparison,
+                                             struct event_list shown,
+                                             const struct terminal *terminal,
+                                             struct output *output);
 
 /// "FILE" or "FILE and 3 more".
 MUST_USE quern_error *inputs_text(const quern_profile *profile, struct arena *arena,
@@ -49,6 +56,10 @@ void table_calls(struct table *table, const quern_profile *profile, int64_t call
 /// Explains the marks, if the profile's are estimates or `has_bound`.
 void print_mark_legend(const quern_profile *profile, bool has_bound,
                        const struct terminal *terminal, struct output *output);
+
+/// Says what the percentages of a comparison are of, if it has a base.
+void print_share_legend(const struct comparison *comparison, const struct terminal *terminal,
+                        struct output *output);
 
 /// "function", "line", and so on; and the same as a column's title.
 const char *breakdown_noun(enum breakdown_kind kind);

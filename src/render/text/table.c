@@ -1,6 +1,7 @@
 #include "render/text/table.h"
 
 #include "base/utf8.h"
+#include "render/text/markdown.h"
 #include "symbols/name_labels.h"
 
 enum {
@@ -210,6 +211,51 @@ static void print_row(const struct table *table, const struct table_cell *cells,
     output_char(output, '\n');
 }
 
+static void print_markdown_row(const struct table *table, const struct table_cell *cells,
+                               struct output *output)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct table_column *column = &table->columns.items[i];
+        struct table_cell cell = cells ? cells[i] : (struct table_cell){column->title};
+        bool is_code =
+            cells && cell.text.size && (cell.function_size || column->alignment == ALIGN_PLACE);
+        if (!column->is_used)
+            continue;
+        output_text(output, "| ");
+        (is_code ? markdown_code : markdown_text)(output, cell.text);
+        output_char(output, ' ');
+    }
+    output_text(output, "|\n");
+}
+
+static void print_markdown_table(const struct table *table, struct output *output)
+{
+    print_markdown_row(table, NULL, output);
+    for (const struct table_column *column = table->columns.items;
+         column <= &array_last(&table->columns); column++)
+        output_text(output, !column->is_used                   ? ""
+                            : column->alignment == ALIGN_RIGHT ? "|--:"
+                                                               : "|:--");
+    output_text(output, "|\n");
+    for (size_t first = 0; first < table->cells.count; first += table->columns.count)
+        print_markdown_row(table, table->cells.items + first, output);
+}
+
+/// Markdown has no table without titles, so the first cell of each row leads an item of a list.
+static void print_markdown_list(const struct table *table, struct output *output)
+{
+    for (size_t i = 0; i < table->cells.count; i++) {
+        struct span text = table->cells.items[i].text;
+        size_t column = i % table->columns.count;
+        output_text(output, !column ? "-" : column > 1 && text.size ? "," : "");
+        output_text(output, !text.size ? "" : column ? " " : " **");
+        markdown_text(output, text);
+        output_text(output, !column && text.size                 ? ":**"
+                            : column + 1 == table->columns.count ? "\n"
+                                                                 : "");
+    }
+}
+
 quern_error *table_lay_out(struct table *table, size_t width)
 {
     quern_error *fault = table->fault;
@@ -231,6 +277,10 @@ quern_error *table_print(struct table *table, const struct terminal *terminal,
     bool has_titles = false;
     for (size_t i = 0; i < table->columns.count; i++)
         has_titles |= table->columns.items[i].title.size > 0;
+    if (terminal->is_markdown) {
+        (has_titles ? print_markdown_table : print_markdown_list)(table, output);
+        return NULL;
+    }
     if (has_titles)
         print_row(table, NULL, terminal, output);
     for (size_t first = 0; first < table->cells.count; first += table->columns.count)

@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "render/text/markdown.h"
 #include "symbols/name_labels.h"
 
 void print_safely(struct output *output, struct span text)
@@ -63,6 +64,21 @@ void print_function_name(struct output *output, const struct terminal *terminal,
     print_colored(output, terminal, color, label.text);
 }
 
+static void print_wrapped(struct output *output, const struct terminal *terminal, enum color color,
+                          struct span rest)
+{
+    while (rest.size) {
+        struct span line = terminal->width ? utf8_head(rest, MAX(terminal->width, 2)) : rest;
+        const char *blank =
+            line.size < rest.size ? span_find_last(span_first(rest, line.size + 1), ' ') : NULL;
+        if (blank && blank > line.data)
+            line = span_between(line.data, blank);
+        print_colored(output, terminal, color, line);
+        output_char(output, '\n');
+        rest = span_trim_start(span_from(rest, line.size));
+    }
+}
+
 void print_paragraph(struct output *output, const struct terminal *terminal, enum color color,
                      const char *format, ...)
 {
@@ -75,15 +91,11 @@ void print_paragraph(struct output *output, const struct terminal *terminal, enu
         output->fault = error_first(output->fault, error_no_memory());
         return;
     }
-    for (struct span rest = {text, (size_t)size}; rest.size;) {
-        struct span line = terminal->width ? utf8_head(rest, MAX(terminal->width, 2)) : rest;
-        const char *blank =
-            line.size < rest.size ? span_find_last(span_first(rest, line.size + 1), ' ') : NULL;
-        if (blank && blank > line.data)
-            line = span_between(line.data, blank);
-        print_colored(output, terminal, color, line);
-        output_char(output, '\n');
-        rest = span_trim_start(span_from(rest, line.size));
+    if (terminal->is_markdown) {
+        markdown_text(output, (struct span){text, (size_t)size});
+        output_text(output, "\n\n");
+    } else {
+        print_wrapped(output, terminal, color, (struct span){text, (size_t)size});
     }
     free(text);
 }
@@ -95,4 +107,9 @@ enum color color_of_share(int64_t part, int64_t whole)
     if (reaches_share(part, whole, (percentage)10 * PERCENT))
         return COLOR_HOT;
     return reaches_share(part, whole, PERCENT) ? COLOR_WARM : COLOR_PLAIN;
+}
+
+enum color color_of_change(int64_t before, int64_t after)
+{
+    return after > before ? COLOR_HOT : after < before ? COLOR_GOOD : COLOR_DIM;
 }

@@ -6,9 +6,17 @@
 
 struct terminal {
     bool has_color;
-    size_t width; ///< In columns; 0 for a pipe or a file, where nothing is shortened.
+    bool is_markdown; ///< Tables and paragraphs are, and so only those may be printed.
+    size_t width;     ///< In columns; 0 for a pipe or a file, where nothing is shortened.
     struct hints hints;
 };
+
+/// Whether a comparison should leave out the base's costs, which the changes imply.
+static inline bool is_cramped(const struct terminal *terminal)
+{
+    enum { ROOMY_WIDTH = 130 };
+    return terminal->width && terminal->width < ROOMY_WIDTH;
+}
 
 enum color { COLOR_PLAIN, COLOR_BOLD, COLOR_DIM, COLOR_HOT, COLOR_WARM, COLOR_NAME, COLOR_GOOD };
 
@@ -30,3 +38,4 @@ void print_paragraph(struct output *output, const struct terminal *terminal, enu
 
 /// How much a cost stands out, by its share of the total.
 enum color color_of_share(int64_t part, int64_t whole);
+enum color color_of_change(int64_t before, int64_t after);

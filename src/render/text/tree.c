@@ -1,8 +1,7 @@
 #include "render/text/tree.h"
 
-#include <inttypes.h>
-
 #include "render/quantity.h"
+#include "render/text/cost_cells.h"
 #include "render/text/heading.h"
 
 /// Deeper rows lose their leftmost guides, or a deep tree would take quadratic room.
@@ -53,10 +52,17 @@ static quern_error *draw_guides(struct guides *guides, uint32_t depth, bool is_f
     return NULL;
 }
 
-static quern_error *add_rows(struct table *table, const quern_profile *profile, uint32_t event,
-                             const struct call_tree *tree, bool shows_self, const char *mark,
-                             size_t width)
+static void add_costs(struct table *table, const struct tree_view *view,
+                      const struct cost_style *style, struct weights weights)
 {
+    cost_cells(table, style,
+               (struct shown_cost){{weights.base, weights.cost}, .is_estimate = view->is_estimate});
+}
+
+static quern_error *add_rows(struct table *table, const struct tree_view *view,
+                             const struct cost_style *styles, size_t width)
+{
+    const struct call_tree *tree = &view->tree;
     size_t room = width ? (width - MIN(width, RESERVED_COLUMNS)) / 2 : MOST_GUIDES;
     SCOPED(guides_free) struct guides guides = {.most = MAX(MIN(room, MOST_GUIDES), FEWEST_GUIDES)};
     bool *is_open, *is_followed;
@@ -67,20 +73,16 @@ static quern_error *add_rows(struct table *table, const quern_profile *profile, 
     for (size_t i = 1; i < tree->boxes.count; i++) {
         const struct box *box = &tree->boxes.items[i];
         TRY(draw_guides(&guides, box->depth, box[-1].depth < box->depth, is_followed[i]));
-        table_cost(table, profile, event, box->total.cost, mark);
-        if (shows_self)
-            table_cost(table, profile, event, box->self.cost, mark);
-        else
-            table_skip(table, 2);
+        add_costs(table, view, &styles[METRIC_INCLUSIVE], box->total);
+        if (!view->settings.reverse)
+            add_costs(table, view, &styles[METRIC_SELF], box->self);
         table_cell(table, COLOR_PLAIN, "%s",
-                   shows_self && profile->origin.counts_calls && profile->shape == SHAPE_STACKS
-                       ? count_text(box->calls).text
-                       : "");
+                   tree_has_calls(view) ? count_text(box->calls).text : "");
         table_inlined(table, !box->tiers[TIER_INLINED]                     ? INLINED_NEVER
                              : box->tiers[TIER_INLINED] == box->total.cost ? INLINED_ALWAYS
                                                                            : INLINED_PARTLY);
         table_function(table, COLOR_NAME, bytes_span(&guides.text),
-                       function_name(profile, box->function));
+                       function_name(view->comparison->sides[NEW], box->function));
     }
     return NULL;
 }
@@ -99,35 +101,38 @@ static void print_left_out(int64_t branches, const struct call_tree_settings *se
                                          : "the depth limit");
 }
 
-quern_error *tree_print(const quern_profile *profile, uint32_t event,
-                        const struct stack_tree *stacks, const struct call_tree_settings *settings,
-                        const struct terminal *terminal, struct output *output)
+quern_error *tree_print(const struct tree_view *view, const struct terminal *terminal,
+                        struct output *output)
 {
-    SCOPED(call_tree_free) struct call_tree tree = {0};
+    const struct call_tree_settings *settings = &view->settings;
+    struct cost_style styles[] = {cost_style_of(view->comparison, view->event),
+                                  cost_style_of(view->comparison, view->event)};
+    styles[METRIC_SELF].omits_base = styles[METRIC_INCLUSIVE].omits_base = is_cramped(terminal);
+    styles[METRIC_SELF].omits_shares = is_cramped(terminal) && view->comparison->sides[BASE];
     SCOPED_TABLE(table);
-    TRY(call_tree_make(&tree, profile, stacks, settings));
-    const char *const titles[] = {settings->reverse ? "Self" : "Inclusive", "%", "Self", "%",
-                                  "Calls"};
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        table_column(&table, ALIGN_RIGHT, "%s", titles[i]);
+    cost_columns(&table, &styles[METRIC_INCLUSIVE], settings->reverse ? "Self" : "Inclusive");
+    if (!settings->reverse)
+        cost_columns(&table, &styles[METRIC_SELF], "Self");
+    table_column(&table, ALIGN_RIGHT, "Calls");
     table_column(&table, ALIGN_LEFT, "Inlined");
     table_column(&table, ALIGN_CODE, "%s",
                  settings->reverse ? "Function, and its callers" : "Function");
-    TRY(add_rows(&table, profile, event, &tree, !settings->reverse, stacks->is_estimate ? "~" : "",
-                 terminal->width));
-    TRY(print_heading(profile, (struct event_list){&event, 1}, terminal, output));
+    TRY(add_rows(&table, view, styles, terminal->width));
+    TRY(print_compared_heading(view->comparison, (struct event_list){&view->event, 1}, terminal,
+                               output));
     TRY(table_print(&table, terminal, output));
 
     int64_t hidden = 0;
-    for (size_t i = 0; i < tree.boxes.count; i++)
-        hidden += tree.boxes.items[i].hidden_children;
+    for (size_t i = 0; i < view->tree.boxes.count; i++)
+        hidden += view->tree.boxes.items[i].hidden_children;
     output_char(output, '\n');
     print_paragraph(output, terminal, COLOR_DIM,
                     "A row that is not indented further is the only %s shown for the row above.",
                     settings->reverse ? "caller" : "callee");
     if (hidden)
         print_left_out(hidden, settings, terminal, output);
-    if (stacks->is_estimate)
+    print_share_legend(view->comparison, terminal, output);
+    if (view->is_estimate)
         print_paragraph(output, terminal, COLOR_DIM, ESTIMATE_LEGEND);
     return NULL;
 }
