@@ -17,7 +17,7 @@ include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
 
 # All of the command but main(), so that the tests and the manual can use it too.
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/tui/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/record/*.c src/tui/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
 add_library(quern_commands STATIC ${command_sources})
 target_link_libraries(quern_commands PUBLIC quern_internals PkgConfig::QUERN_CURSES)

@@ -30,14 +30,14 @@ under recursion. An upper bound is marked with ≤, and an estimate with ~.
 	The command succeeded, perhaps with warnings.
 
 *1*
-	An input is bad, or the output could not be written. An existing output
-	file is left as it was.
+	An input is bad, the output could not be written, or a recorded program
+	failed. An existing output file is never left half written.
 
 *2*
 	The command line is wrong.
 
 *3*
-	The cost grew by more than *diff --fail-above* allows.
+	The cost grew by more than *--fail-above* allows.
 
 # ENVIRONMENT
 

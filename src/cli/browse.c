@@ -112,26 +112,18 @@ static quern_error *reload(void *again, const struct query **whole)
     return run_query(run, needs_of_browser(false));
 }
 
-static void second_run_free(struct run *run)
-{
-    query_free(&run->query);
-    arena_free(&run->arena);
-}
-
 static quern_error *run_browse(struct run *run)
 {
     struct options *options = &run->options;
     SCOPED(sources_free) struct sources sources = {0};
     if (options->output)
         return error_usage("browse writes no file; 'quern report' and 'quern html' do");
-    if (options->normalize && !options_compare(options))
-        return error_usage("--normalize needs a --base");
     if (!isatty(STDOUT_FILENO))
         return error_usage("browse needs a terminal; 'quern report' prints to a pipe or a file");
     TRY(source_search_of(run, &sources.search));
     TRY(run_query(run, needs_of_browser(true)));
 
-    SCOPED(second_run_free) struct run again = {0};
+    SCOPED(inner_run_free) struct run again = {0};
     SCOPED(session_free)
     struct session session = {
         &run->query, run->query.event, options->normalize, options->base_times.count > 0, reload,

@@ -18,6 +18,7 @@ struct run {
     struct arena arena;
 
     bool may_replace_profile; ///< The output is a profile too, so it may be one of the inputs.
+    bool gives_no_hint;       ///< At other commands.
     enum exit_status status;
 };
 
@@ -31,7 +32,7 @@ struct command {
 
 extern const struct command report_command, info_command, calls_command, annotate_command,
     graph_command, html_command, flame_command, tree_command, timeline_command, latency_command,
-    diff_command, merge_command, convert_command, browse_command;
+    diff_command, merge_command, convert_command, browse_command, record_command;
 
 // dispatch.c
 
@@ -41,7 +42,13 @@ extern const struct command *const commands[];
 /// Runs a command line, and commits its output.
 MUST_USE quern_error *run_words(struct run *run, int count, char **words);
 
+/// Likewise for a run whose options are set, and borrowed.
+MUST_USE quern_error *run_inner(struct run *run, const struct command *command);
+
 // inputs.c
+
+/// Refuses what run_query() would of the options that every command has.
+MUST_USE quern_error *check_common_options(const struct options *options);
 
 /// Runs the query that the operands and the options describe. With no operand, it reads standard
 /// input.
@@ -83,7 +90,11 @@ MUST_USE quern_error *note_sentence(struct run *run, struct span sentence);
 MUST_USE quern_error *note_filters(struct run *run, size_t event);
 /// Prints "quern: KIND MESSAGE" on standard error.
 void tell(const char *kind, const char *message, uint64_t times);
+/// Unless the run is to be quiet.
+void show_warnings(const struct run *run);
 void run_free(struct run *run);
+/// For a run that has borrowed its options.
+void inner_run_free(struct run *run);
 
 // browser.c
 

@@ -5,9 +5,10 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
-    &report_command,   &browse_command,  &info_command,  &calls_command,   &tree_command,
-    &annotate_command, &flame_command,   &graph_command, &html_command,    &diff_command,
-    &timeline_command, &latency_command, &merge_command, &convert_command, NULL};
+    &record_command,  &report_command, &browse_command,   &info_command,
+    &calls_command,   &tree_command,   &annotate_command, &flame_command,
+    &graph_command,   &html_command,   &diff_command,     &timeline_command,
+    &latency_command, &merge_command,  &convert_command,  NULL};
 
 static const struct command *command_named(const char *name)
 {
@@ -91,5 +92,11 @@ static quern_error *dispatch(struct run *run, int count, char **words)
 quern_error *run_words(struct run *run, int count, char **words)
 {
     TRY(dispatch(run, count, words));
+    return run->output.has_target ? output_commit(&run->output) : NULL;
+}
+
+quern_error *run_inner(struct run *run, const struct command *command)
+{
+    TRY(command->run(run));
     return run->output.has_target ? output_commit(&run->output) : NULL;
 }

@@ -184,6 +184,19 @@ static quern_error *check_comparing_options(const struct options *options)
     return NULL;
 }
 
+static quern_error *fill_request(const struct options *options, struct request *request)
+{
+    TRY(fill_settings(options, &request->settings));
+    TRY(fill_selection(options, &request->selection));
+    return fill_times(options, request);
+}
+
+quern_error *check_common_options(const struct options *options)
+{
+    SCOPED(request_free) struct request request = {0};
+    return fill_request(options, &request);
+}
+
 quern_error *run_query(struct run *run, struct needs needs)
 {
     SCOPED(array_free) text_list bases = {0};
@@ -192,9 +205,7 @@ quern_error *run_query(struct run *run, struct needs needs)
     TRY(check_comparing_options(&run->options));
     TRY(list_inputs(run, &bases, &paths));
     TRY(protect_inputs(run, &bases, &paths));
-    TRY(fill_settings(&run->options, &request.settings));
-    TRY(fill_selection(&run->options, &request.selection));
-    TRY(fill_times(&run->options, &request));
+    TRY(fill_request(&run->options, &request));
     request.inputs[NEW] = (struct path_list){paths.items, paths.count};
     request.inputs[BASE] = !bases.count && run->options.base_times.count
                                ? request.inputs[NEW]

@@ -3,14 +3,6 @@
 
 #include "cli/command.h"
 
-static void show_warnings(const struct warnings *warnings)
-{
-    for (size_t i = 0; i < warnings->list.count; i++) {
-        const struct warning *warning = &warnings->list.items[i];
-        tell(warning->is_note ? "note: " : "warning: ", warning->message, warning->count);
-    }
-}
-
 /// Fresh pages are costly, so freed memory is kept for reuse, and the heap grows in large steps.
 static void tune_allocator(void)
 {
@@ -40,8 +32,7 @@ int main(int count, char **words)
     SCOPED(finish) struct run run = {0};
     quern_error *error = run_words(&run, count, words);
     if (!error) {
-        if (!run.options.quiet)
-            show_warnings(&run.query.profile.warnings);
+        show_warnings(&run);
         return (int)run.status;
     }
     tell("", error->message, 1);

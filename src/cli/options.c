@@ -188,22 +188,30 @@ static quern_error *make_tables(struct getopt_tables *tables, unsigned command, 
     return NULL;
 }
 
+struct options options_unset(void)
+{
+    struct options options = {.columns = NOT_GIVEN};
+    for (size_t i = 0; i < option_row_count; i++)
+        if (option_rows[i].kind == OPTION_COUNT || option_rows[i].kind == OPTION_PERCENT)
+            *(int64_t *)value_of(&options, &option_rows[i]) = NOT_GIVEN;
+    return options;
+}
+
 quern_error *options_parse(struct options *options, unsigned command, int count, char **words)
 {
     SCOPED_ARENA(scratch);
     struct getopt_tables tables;
     TRY(make_tables(&tables, command, &scratch));
-    for (size_t i = 0; i < option_row_count; i++)
-        if (option_rows[i].kind == OPTION_COUNT || option_rows[i].kind == OPTION_PERCENT)
-            *(int64_t *)value_of(options, &option_rows[i]) = NOT_GIVEN;
-    options->columns = NOT_GIVEN;
-
+    *options = options_unset();
     optind = 0;
     for (int at = 1, code;
          (code = getopt_long(count, words, tables.letters, tables.longs, NULL)) != -1;
          at = optind) {
         if (code == OPERAND) {
             TRY(array_push(&options->operands, optarg));
+            // What follows a program is its own.
+            if (command == RECORD)
+                break;
             continue;
         }
         const struct option_row *row = find_row(command, code == ':' ? optopt : code);

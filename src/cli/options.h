@@ -21,6 +21,7 @@ enum command_id {
     HTML = 1 << 11,
     TIMELINE = 1 << 12,
     BROWSE = 1 << 13,
+    RECORD = 1 << 14,
     EVERY_COMMAND = 0xffff,
 };
 
@@ -35,6 +36,8 @@ static inline size_t count_or(int64_t given, size_t otherwise)
 }
 
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+enum tool_choice { TOOL_AUTO, TOOL_PERF, TOOL_CALLGRIND };
 
 struct options {
     text_list operands;
@@ -66,6 +69,12 @@ struct options {
     bool reverse, inverted, left_heavy, opens_tree, samples, total, hash;
     int64_t width, row_height, text_width;
     int palette;
+
+    int tool;
+    text_list tool_options;
+    const char *base_program, *duration, *recording_folder;
+    int64_t process, repeats;
+    bool opens_terminal_browser;
 };
 
 static inline bool options_compare(const struct options *options)
@@ -103,6 +112,8 @@ bool option_applies(const struct option_row *row, unsigned command);
 MUST_USE quern_error *option_choices(const struct option_row *row, struct arena *arena,
                                      struct span *choices);
 
+/// Those of a command line that has none.
+struct options options_unset(void);
 /// `words[0]` is the command's name. Free `options` even after an error.
 MUST_USE quern_error *options_parse(struct options *options, unsigned command, int count,
                                     char **words);

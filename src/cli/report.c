@@ -24,8 +24,8 @@ static quern_error *choose_events(struct run *run, bool is_table, struct report_
 static quern_error *print_table(struct run *run, const struct report *report)
 {
     TRY(report_print(report, &run->terminal, &run->output));
-    if (run->output.target.is_terminal && !run->terminal.is_markdown && report->shown_rows &&
-        !run->options.quiet)
+    if (run->output.target.is_terminal && !run->terminal.is_markdown && !run->gives_no_hint &&
+        report->shown_rows && !run->options.quiet)
         print_paragraph(&run->output, &run->terminal, COLOR_DIM,
                         "'quern browse' leads from these rows to their callers and their source.");
     return NULL;

@@ -123,10 +123,24 @@ void tell(const char *kind, const char *message, uint64_t times)
     (void)fwrite(text.data, 1, text.size, stderr);
 }
 
-void run_free(struct run *run)
+void show_warnings(const struct run *run)
+{
+    const struct warnings *warnings = &run->query.profile.warnings;
+    for (size_t i = 0; !run->options.quiet && i < warnings->list.count; i++) {
+        const struct warning *warning = &warnings->list.items[i];
+        tell(warning->is_note ? "note: " : "warning: ", warning->message, warning->count);
+    }
+}
+
+void inner_run_free(struct run *run)
 {
     output_discard(&run->output);
-    options_free(&run->options);
     arena_free(&run->arena);
     query_free(&run->query);
+}
+
+void run_free(struct run *run)
+{
+    inner_run_free(run);
+    options_free(&run->options);
 }

@@ -54,7 +54,7 @@ const struct command tree_command = {
     .description = "Prints the call tree with the hottest branch first. It is the text form of a\n"
                    "flame graph.\n",
     .examples = "  quern tree out.folded\n"
-                "  quern tree --base before.folded --markdown after.folded\n"
+                "  quern tree --base a.folded --markdown b.folded\n"
                 "  quern tree --reverse --depth 3 --threshold 2 profile.gz\n",
     .run = run_tree,
 };

@@ -30,11 +30,10 @@ static int wait_for(struct child *child)
     return status;
 }
 
-static quern_error *read_errors(const struct child *child, byte_array *text)
+static quern_error *read_log(int log, byte_array *text)
 {
     char part[4096];
-    for (ssize_t size; (size = pread(child->descriptors[STDERR_FILENO], part, sizeof part,
-                                     (off_t)text->count)) > 0;) {
+    for (ssize_t size; (size = pread(log, part, sizeof part, (off_t)text->count)) > 0;) {
         for (ssize_t i = 0; i < size; i++)
             part[i] = part[i] ? part[i] : ' ';
         TRY(bytes_append(text, (struct span){part, (size_t)size}));
@@ -42,11 +41,10 @@ static quern_error *read_errors(const struct child *child, byte_array *text)
     return NULL;
 }
 
-/// The first line follows a colon, and the others are indented below it. A NUL ends `quote`.
-static quern_error *quote_errors(const struct child *child, const char *skipped, byte_array *quote)
+quern_error *quote_log(int log, const char *skipped, byte_array *quote)
 {
     SCOPED(array_free) byte_array text = {0};
-    TRY(read_errors(child, &text));
+    TRY(read_log(log, &text));
     for (struct span rest = span_trim_start(bytes_span(&text)); rest.size;) {
         struct span line = span_trim_end(span_take_until(&rest, '\n'));
         if (!line.size || (skipped && span_starts_with(line, span_of(skipped))))
@@ -59,13 +57,14 @@ static quern_error *quote_errors(const struct child *child, const char *skipped,
 
 quern_error *child_quote_errors(const struct input *input, const char *skipped, byte_array *quote)
 {
-    return quote_errors(input->state, skipped, quote);
+    const struct child *child = input->state;
+    return quote_log(child->descriptors[STDERR_FILENO], skipped, quote);
 }
 
 static quern_error *explain_failure(const struct child *child, int status)
 {
     SCOPED(array_free) byte_array said = {0};
-    TRY(quote_errors(child, NULL, &said));
+    TRY(quote_log(child->descriptors[STDERR_FILENO], NULL, &said));
     if (status == STATUS_UNKNOWN)
         return error_new("cannot tell whether %s succeeded, since SIGCHLD is ignored%s",
                          child->program, said.items);

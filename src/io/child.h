@@ -17,3 +17,5 @@ MUST_USE quern_error *input_open_child(struct input *input, const char *name,
 /// lines but those that start with `skipped`, or nothing. A NUL ends `quote`.
 MUST_USE quern_error *child_quote_errors(const struct input *input, const char *skipped,
                                          byte_array *quote);
+/// Likewise for a file that some program has written to.
+MUST_USE quern_error *quote_log(int log, const char *skipped, byte_array *quote);

@@ -45,6 +45,14 @@ static bool parse_edge(struct span text, struct time_edge *edge)
     return span_is(text, "0");
 }
 
+bool time_length_parse(struct span text, int64_t *nanoseconds)
+{
+    struct time_edge edge;
+    bool is_length = parse_edge(text, &edge) && edge.kind == EDGE_AFTER_START;
+    *nanoseconds = edge.value;
+    return is_length;
+}
+
 quern_error *time_ranges_add(time_ranges *ranges, const char *option, const char *text)
 {
     struct span whole = span_of(text);

@@ -21,6 +21,8 @@ typedef ARRAY(struct time_range) time_ranges;
 
 /// Takes "FROM..TO". Messages call it the value of `option`.
 MUST_USE quern_error *time_ranges_add(time_ranges *ranges, const char *option, const char *text);
+/// Takes a length of time with its unit, such as "1.5s".
+bool time_length_parse(struct span text, int64_t *nanoseconds);
 bool time_ranges_have(const time_ranges *ranges, enum edge_kind kind);
 
 /// In ticks since the start: `from` is in it, and `to` is not. An open end is INT64_MAX.

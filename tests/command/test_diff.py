@@ -162,7 +162,7 @@ class Diff(CommandTest):
             r"\n\d+ more functions",
         )
         self.assertEqual(
-            {line.count("|") for line in text.splitlines() if line.startswith("|")}, {7}
+            {line.count("|") for line in text.splitlines() if line.startswith("|")}, {8}
         )
         self.assertNotRegex(text, "<img|`|@")
 

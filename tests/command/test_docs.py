@@ -22,8 +22,8 @@ INPUTS = {
     DATA / "xray/fdr-plain.xray": "xray.log xray-log.app.1 trace.xray",
     DATA / "mill.yaml": "map.yaml",
 }
-# These are placeholders, or need a terminal or a file that test_perf.py or test_gate.py makes.
-NOT_RUN = r"browse|FILE|COMMAND|NAME|NEW\.\.\.|perf\.data|comment\.md|base-tree"
+# These are placeholders, or need a terminal or a file that another test makes.
+NOT_RUN = r"browse|record|@\S+\.runs|FILE|COMMAND|NAME|NEW\.\.\.|perf\.data|comment\.md|base-tree"
 
 
 def commands_in(text):

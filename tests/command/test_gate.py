@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 from support import QUERN, ROOT, CommandTest
+from test_record import needs_perf
 
 BENCH = "int main(void) {{ for (volatile long i = 0; i < {}; i++); }}\n"
 
@@ -43,11 +44,11 @@ class Warnings(CommandTest):
 
 @unittest.skipUnless(all(map(shutil.which, ["valgrind", "make", "git"])), "needs valgrind and make")
 class Workflow(CommandTest):
-    """The last step of the manual's workflow, on a pull request from a fork, without a cache."""
+    """The last step of the manual's workflows, on a pull request from a fork, without a cache."""
 
-    def run_step(self, turns):
+    def run_step(self, turns, recipe=0):
         page = (ROOT / "docs/comparing.md").read_text()
-        step = textwrap.dedent(re.search(r"run: \|\n(.*?)```", page, re.S)[1])
+        step = textwrap.dedent(re.findall(r"run: \|\n(.*?)```", page, re.S)[recipe])
         git = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"
         self.write("origin/Makefile", "bench: bench.c\n")
         self.write("origin/bench.c", BENCH.format(1_000_000))
@@ -79,3 +80,9 @@ class Workflow(CommandTest):
         status, summary = self.run_step(1_500_000)
         self.assertEqual(status, 3)
         self.assertIn("over the limit", summary)
+
+    @needs_perf
+    def test_the_sampled_job_ends_as_its_summary_says(self):
+        status, summary = self.run_step(5_000_000, recipe=1)
+        self.assertIn("the base has 10 runs", summary)
+        self.assertEqual(status, 3 if "Regressed" in summary else 0)
