@@ -188,7 +188,17 @@ class Perf(WithEitherTool, RecordTest):
 
     def test_options_are_passed_on(self):
         words = "--tool-option=-epage-faults", "--tool-option=--count=1", "--json", "true"
-        self.assertIn("page-faults", json.loads(self.record(*words)[0])["events"][0]["name"])
+        self.assertIn("page-faults", json.loads(self.record(*words)[0])["events"][-1]["name"])
+
+    @unittest.skipIf(os.getuid(), "only root can become another user")
+    def test_a_user_who_may_not_see_the_kernel(self):
+        self.folder.chmod(0o777)
+        nobody = {"user": 65534, "group": 65534, "extra_groups": [], "capture_output": True}
+        if subprocess.run("perf stat -e cpu-clock true".split(), **nobody).returncode:
+            self.skipTest("the kernel allows perf to root alone")
+        words = shutil.copy(QUERN, self.folder), "record", "--tool=perf", self.build(), "spin"
+        done = subprocess.run(words, cwd=self.folder, env=os.environ | {"HOME": "."}, **nobody)
+        self.assertIn(b"steady", done.stdout, done.stderr)
 
 
 @needs_valgrind

@@ -113,7 +113,7 @@ class Rows(RunsTest):
         fills = dict(re.findall(r"<title>(\w+) .*?fill=\"#(\w+)\"", svg))
         self.assertEqual({name for name, fill in fills.items() if fill != fills["main"]}, {"slow"})
         self.assertEqual(len(boxes_of(svg)), 6)
-        self.assertRegex(svg, r"<title>slow .*102 .*201 ")
+        self.assertRegex(svg, r"<title>slow \(before 102, after 201 ")
 
     def test_filters_apply_to_each_run(self):
         answer = self.json("diff", *self.words, "--focus", "slow")

@@ -17,7 +17,17 @@ static quern_error *refuse_forbidden(void)
         "and a container also needs the capability PERFMON");
 }
 
-static quern_error *count_a_moment(bool *has_cycles, bool *has_clock)
+static bool speaks_of_permission(const char *message)
+{
+    return strcasestr(message, "paranoid") || strcasestr(message, "permi");
+}
+
+/// What perf may count here. Most virtual machines have no hardware counters.
+struct abilities {
+    bool has_cycles, has_clock, is_user_only;
+};
+
+static quern_error *count_a_moment(struct abilities *abilities)
 {
     static const char *const words[] = {
         "perf", "stat", "--log-fd",  "1", "-x,", "-e", "cycles,cpu-clock",
@@ -28,22 +38,20 @@ static quern_error *count_a_moment(bool *has_cycles, bool *has_clock)
     for (size_t offset = 0; input_peek_line(&input, &offset, &line);) {
         bool has_count =
             line.size && is_digit(line.data[0]) && !span_starts_with(line, SPAN("0,,"));
-        *has_cycles |= has_count && span_search(line, SPAN("cycles"));
-        *has_clock |= has_count && span_search(line, SPAN("cpu-clock"));
+        abilities->has_cycles |= has_count && span_search(line, SPAN("cycles"));
+        abilities->has_clock |= has_count && span_search(line, SPAN("cpu-clock"));
+        abilities->is_user_only |= has_count && span_search(line, SPAN("cpu-clock:u"));
     }
     return input_take_fault(&input);
 }
 
-/// Most virtual machines have no hardware counters.
-static quern_error *choose_event(const char **event)
+static quern_error *find_abilities(struct abilities *abilities)
 {
-    bool has_cycles = false, has_clock = false;
-    quern_error *error = count_a_moment(&has_cycles, &has_clock);
-    *event = has_cycles ? "cycles" : "cpu-clock";
-    if (error && !strcasestr(error->message, "paranoid") && !strcasestr(error->message, "permi"))
+    quern_error *error = count_a_moment(abilities);
+    if (error && !speaks_of_permission(error->message))
         return error;
     quern_error_free(error);
-    return has_clock ? NULL : refuse_forbidden();
+    return abilities->has_clock ? NULL : refuse_forbidden();
 }
 
 static bool user_gives(const struct options *options, const char *letter, const char *name)
@@ -59,15 +67,20 @@ static bool user_gives(const struct options *options, const char *letter, const 
 static quern_error *prepare(struct recorder *recorder)
 {
     const struct options *options = recorder->options;
-    const char *path, *event, *named = options->show ? options->show : options->event;
+    const char *path, *named = options->show ? options->show : options->event;
     TRY(find_program("perf", &recorder->arena, &path));
     if (!path)
         return error_new("perf is not on the PATH; install it, as with 'apt install linux-perf'");
-    TRY(choose_event(&event));
+    struct abilities abilities = {0};
+    TRY(find_abilities(&abilities));
+    const char *event = abilities.has_cycles ? "cycles" : "cpu-clock";
     if (named && !options->definitions.count && !strstr(named, "samples"))
         event = named;
     // Stacks are unwound from copies, which needs no frame pointers.
     TRY(ADD_WORDS(&recorder->flags, "--call-graph=dwarf", "--no-bpf-event"));
+    // Recent kernels refuse a request for their own frames, instead of leaving them out.
+    if (abilities.is_user_only)
+        TRY(ADD_WORDS(&recorder->flags, "--user-callchains"));
     if (!user_gives(options, "-e", "--event"))
         TRY(ADD_WORDS(&recorder->flags, "-e", event));
     // An odd rate does not beat in step with the program's own timers.
@@ -96,6 +109,9 @@ static quern_error *explain_failure(const struct session *session)
 {
     SCOPED(array_free) byte_array said = {0};
     TRY(quote_log(session->log, NULL, &said));
+    if (strstr(said.items, "perf_event_paranoid setting is"))
+        return error_new("the kernel does not let perf record this; run quern with sudo, or lower "
+                         "the limit, as with 'sudo sysctl kernel.perf_event_paranoid=1'");
     // After a wrong option, it lists all the others.
     const char *usage = strstr(said.items, ERROR_LIST_ITEM " Usage:");
     return error_new("perf failed%.*s", (int)(usage ? (size_t)(usage - said.items) : said.count),
