@@ -85,7 +85,7 @@ class Views(CommandTest):
         run = Run(5)
         path, stacks = [], {}
         for row in self.json("tree", "--threshold=0", self.write("f", run.folded()))["rows"]:
-            path[row["depth"] :] = [row["name"]]
+            path[row["depth"]:] = [row["name"]]
             stacks[";".join(path)] = row["self"]["samples"]
         self.assertEqual({stack: cost for stack, cost in stacks.items() if cost}, run.stacks())
 
