@@ -44,26 +44,26 @@ struct options {
     const char *output, *event, *from, *to;
     const char *dropped_event; ///< The first that a later --event replaced.
     size_t dropped_events;
-    bool help, version, quiet, salvage, raw_names, shows_inlined, hides_inlined;
     text_list function_renames, file_renames;
-    int columns; ///< The place in "1|2", or NOT_GIVEN.
     const char *name_style, *binary, *instr_map, *symfs;
     text_list filters[FILTER_KINDS], times, definitions;
-    bool folds_recursion, threads, cpus, schedulers;
     int64_t jobs;
+    int columns; ///< The place in "1|2", or NOT_GIVEN.
     int color;
+    bool help, version, quiet, salvage, raw_names, shows_inlined, hides_inlined;
+    bool folds_recursion, threads, cpus, schedulers;
 
-    int by, latency_sort;
     bool inclusive, json, csv, frame_types, time_order;
+    int by, latency_sort;
     const char *show, *sort;
     percentage threshold, edge_threshold, fold_below;
     int64_t top, depth, max_nodes, context, slices;
     text_list functions, source_folders, source_maps;
     bool list_functions, instructions, no_source, no_timeline, opens_browser;
 
+    bool normalize, has_runs, markdown;
     text_list bases, base_times;
     percentage fail_above;
-    bool normalize, has_runs, markdown;
 
     const char *title, *subtitle, *count_name;
     bool reverse, inverted, left_heavy, opens_tree, samples, total, hash;

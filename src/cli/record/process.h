@@ -50,5 +50,6 @@ void process_free(struct process *process);
 MUST_USE quern_error *find_program(const char *name, struct arena *arena, const char **path);
 
 /// A descriptor that is closed with its scope, if it is above 0.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name cannot stand in parentheses
 #define SCOPED_DESCRIPTOR(name) SCOPED(descriptor_close) int name = 0
 void descriptor_close(int *descriptor);

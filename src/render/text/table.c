@@ -244,9 +244,9 @@ static void print_markdown_table(const struct table *table, struct output *outpu
 /// Markdown has no table without titles, so the first cell of each row leads an item of a list.
 static void print_markdown_list(const struct table *table, struct output *output)
 {
-    for (size_t i = 0; i < table->cells.count; i++) {
+    for (size_t i = 0, column = 0; i < table->cells.count; i++, column++) {
         struct span text = table->cells.items[i].text;
-        size_t column = i % table->columns.count;
+        column = column < table->columns.count ? column : 0;
         output_text(output, !column ? "-" : column > 1 && text.size ? "," : "");
         output_text(output, !text.size ? "" : column ? " " : " **");
         markdown_text(output, text);
