@@ -27,12 +27,14 @@ APART void spin(double seconds) { while (clock() < seconds * CLOCKS_PER_SEC) wor
 int main(int count, char **words) {
     const char *mode = count > 1 ? words[1] : "";
     work();
-    if (!strcmp(mode, "spin")) spin(0.2);
+    if (!strcmp(mode, "spin") || !strcmp(mode, "fail")) spin(0.2);
     if (!strcmp(mode, "fork") && (fork() ? wait(NULL) < 0 : (planted(), 1))) return 0;
     if (!strcmp(mode, "endless")) { spin(0.1); puts("ready"); fflush(stdout); spin(100); }
     return !strcmp(mode, "fail") * 7;
 }
 """
+# Long enough to be sampled.
+BUSY = "i=0; while [ $i -lt 8000 ]; do i=$((i + 1)); done"
 FORBIDDEN = (
     "#!/bin/sh\necho 'Consider adjusting /proc/sys/kernel/perf_event_paranoid' >&2\nexit 255\n"
 )
@@ -96,7 +98,7 @@ class WithEitherTool:
         self.assertGreaterEqual(inclusive["main"], inclusive["work"])
 
     def test_the_program_keeps_its_words_and_streams(self):
-        line = 'printf "%s|" "$@"; cat; echo aside >&2'
+        line = f'printf "%s|" "$@"; cat; echo aside >&2; {BUSY}'
         words = "-q", "sh", "-c", line, "sh", "$(x) *", "--top", ""
         output, errors = self.record(*words, stdin="fed\n")
         self.assertTrue(output.startswith("$(x) *|--top||fed\n"), output)
@@ -135,7 +137,8 @@ class WithEitherTool:
             self.assertIn("overwrites no", self.record("-o", name, "./app", status=1)[1])
 
     def test_the_sides_take_turns_with_the_same_input(self):
-        old, new = (self.script(n, f'#!/bin/sh\necho {n} "$1" $(cat)\n') for n in ("old", "new"))
+        text = '#!/bin/sh\necho {} "$1" $(cat)\n' + BUSY
+        old, new = (self.script(name, text.format(name)) for name in ("old", "new"))
         words = "record", "--tool", self.tool_name, "--repeat=2", "--base", old, new, "word"
         with open(self.folder / self.write("input", "fed")) as file:
             from_file = self.tool(QUERN, *words, stdin=file)
@@ -145,16 +148,8 @@ class WithEitherTool:
 
     def test_a_pipe_that_stays_open_holds_up_no_run(self):
         reader, writer = os.pipe()
-        self.tool(
-            QUERN,
-            "record",
-            "--tool",
-            self.tool_name,
-            "--repeat=2",
-            "true",
-            stdin=reader,
-            timeout=60,
-        )
+        words = "record", "--tool", self.tool_name, "--repeat=2", self.build(), "spin"
+        self.tool(QUERN, *words, stdin=reader, timeout=60)
         os.close(reader)
         os.close(writer)
 
@@ -182,6 +177,10 @@ class Perf(WithEitherTool, RecordTest):
             app.kill()
         self.assertIn("steady", output)
         self.assertIn("no process", self.record("--pid", app.pid, status=1)[1])
+
+    def test_a_failure_before_any_sample_is_still_told(self):
+        _, errors = self.record("--tool-option=--count=10000000000", "false", status=1)
+        self.assertRegex(errors, "false failed with status 1.*no samples")
 
     def test_child_processes_count(self):
         self.assertIn("steady", self.record("sh", "-c", f"{self.build()} spin; true")[0])

@@ -222,7 +222,14 @@ static quern_error *run_record(struct run *run)
     if (!paths[NEW].count)
         return error_new("interrupted before both programs had run, so nothing is compared");
     TRY(shelf_finish(&job.shelf));
-    TRY(show_results(run, &job.shelf.recordings));
+    quern_error *error = show_results(run, &job.shelf.recordings);
+    // A program that fails at once leaves no samples, and its failure is what has to be told.
+    if (error && job.failure) {
+        job.failure = error_append(job.failure, "; %s", error->message);
+        quern_error_free(error);
+        return take_failure(&job);
+    }
+    TRY(error);
     if (paths[NEW].count < job.repeats && options->fail_above != NOT_GIVEN &&
         run->status == EXIT_DONE)
         job.failure = error_new("interrupted after %zu of %zu runs, so the gate has not passed",
