@@ -96,8 +96,7 @@ static quern_error *choose_tool(struct job *job)
         quern_error_free(error);
         return refusal;
     }
-    refusal = error_append(refusal,
-                           ". So this uses Callgrind, which is exact, but about 50 times as slow");
+    refusal = error_append(refusal, ". So this uses Callgrind, which is exact, but far slower");
     if (!options->quiet)
         tell("note: ", refusal->message, 1);
     quern_error_free(refusal);
