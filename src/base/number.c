@@ -21,6 +21,29 @@ bool span_take_hex(struct span *rest, uint64_t *value)
     return size > 0;
 }
 
+bool span_to_address(struct span text, uint64_t *value)
+{
+    return span_take(&text, SPAN("0x")) && span_take_hex(&text, value) && !text.size;
+}
+
+bool span_take_last_number(struct span *text, const char *opening, const char *closing,
+                           uint32_t *number)
+{
+    struct span rest = *text;
+    uint64_t value;
+    if (!span_ends_with(rest, span_of(closing)))
+        return false;
+    size_t end = rest.size -= strlen(closing);
+    while (rest.size && is_digit(rest.data[rest.size - 1]))
+        rest.size--;
+    if (!span_ends_with(rest, span_of(opening)) ||
+        !span_to_u64(span_between(span_end(rest), rest.data + end), &value) || value > UINT32_MAX)
+        return false;
+    *number = (uint32_t)value;
+    *text = span_first(rest, rest.size - strlen(opening));
+    return true;
+}
+
 bool span_to_u64(struct span text, uint64_t *value)
 {
     return span_take_u64(&text, value) && !text.size;

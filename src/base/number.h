@@ -30,6 +30,13 @@ bool span_take_last_decimal(struct span *text, int scale, int128 *value);
 /// The whole of `text` as decimal digits.
 bool span_to_u64(struct span text, uint64_t *value);
 
+/// The whole of `text` as "0x" and hexadecimal digits.
+bool span_to_address(struct span text, uint64_t *value);
+/// Takes `opening`, a number that fits 32 bits and `closing` off the end of `*text`, if all are
+/// there.
+bool span_take_last_number(struct span *text, const char *opening, const char *closing,
+                           uint32_t *number);
+
 /// The whole of `text`, as `digits[.digits][e[+|-]digits]`, times 10^scale, rounded half up.
 /// Results too large for any cost come out as DECIMAL_HUGE.
 bool span_to_decimal(struct span text, int scale, int128 *value);

@@ -157,6 +157,24 @@ static inline struct span span_base_name(struct span path)
     return span_from(path, start);
 }
 
+/// Takes " (GROUP)" off the end of `text`, where GROUP may hold more parentheses.
+static inline bool span_take_last_group(struct span *text, struct span *group)
+{
+    if (!span_ends_with(*text, SPAN(")")))
+        return false;
+    for (size_t at = text->size - 1, depth = 1; at-- > 1;) {
+        depth += text->data[at] == ')';
+        if (text->data[at] != '(' || --depth)
+            continue;
+        if (text->data[at - 1] != ' ')
+            break;
+        *group = span_between(text->data + at + 1, span_end(*text) - 1);
+        text->size = at - 1;
+        return true;
+    }
+    return false;
+}
+
 static inline struct span span_take_digits(struct span *rest)
 {
     struct span digits = {rest->data, 0};

@@ -11,7 +11,6 @@ struct foreign_kind {
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 #define NAME_THE_SOURCE "name the profile that it was drawn from"
-#define CONVERT_WITH_PPROF "convert it with 'pprof -proto PROGRAM FILE'"
 
 enum { TAR_MAGIC_AT = 257, DETECTION_SIZE = 512 };
 
@@ -24,10 +23,8 @@ static const struct foreign_kind kinds[] = {
     {TAR_MAGIC_AT, MAGIC("ustar"), "a tar archive", "unpack it, and name the profiles in it"},
     {0, MAGIC("\177ELF"), "a program or an object file",
      "run the program under a profiler, and name the file that the profiler writes"},
-    // The header's first words are 0, 3 and 0, of 64 bits or of 32.
-    {0, MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"), "a gperftools CPU profile", CONVERT_WITH_PPROF},
-    {0, MAGIC("\0\0\0\0\3\0\0\0\0\0\0\0"), "a gperftools CPU profile", CONVERT_WITH_PPROF},
-    {0, MAGIC("heap profile:"), "a heap profile in pprof's old text form", CONVERT_WITH_PPROF},
+    {0, MAGIC("\4\10{"), "a Marshal dump of Ruby",
+     "convert stackprof's with 'stackprof --json FILE'"},
     {0, MAGIC("SIMPLEPERF"), "a report of Android's simpleperf",
      "give its recording to report_sample.py, and pipe that in"},
     {0, MAGIC("go 1."), "a Go execution trace", "convert it with 'go tool trace -pprof=TYPE FILE'"},

@@ -3,16 +3,28 @@
 
 #include <sys/stat.h>
 
+#include "formats/bcc/bcc.h"
+#include "formats/bpftrace/bpftrace.h"
 #include "formats/callgrind/callgrind.h"
+#include "formats/dhat/dhat.h"
+#include "formats/dtrace/dtrace.h"
+#include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
 #include "formats/foreign.h"
+#include "formats/gperftools/gperftools.h"
+#include "formats/gprof/gprof.h"
+#include "formats/heaptrack/heaptrack.h"
+#include "formats/jemalloc/jemalloc.h"
 #include "formats/jfr/jfr.h"
 #include "formats/json_family.h"
 #include "formats/mangled.h"
+#include "formats/massif/massif.h"
 #include "formats/perf/perf.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
+#include "formats/pstats/pstats.h"
 #include "formats/speedscope/speedscope.h"
+#include "formats/stackprof/stackprof.h"
 #include "formats/timed_read.h"
 #include "formats/trace_event/trace.h"
 #include "formats/v8/v8.h"
@@ -43,6 +55,8 @@ const struct format formats[] = {
     {"trace_event", "trace events", .family = "json",
      .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &trace_json,
      .durations_in = "trace events with spans"},
+    {"gprof", "gprof",
+     .layouts = {{EVIDENCE_HEADER, gprof_detect, gprof_read}}},
     {"callgrind", "Callgrind",
      .layouts = {{EVIDENCE_HEADER, callgrind_detect, callgrind_read}},
      .write = callgrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_INSTRUCTIONS,
@@ -62,6 +76,29 @@ const struct format formats[] = {
      .durations_in = "an evented speedscope profile in a unit of time",
      .write = speedscope_write, .written_shape = SHAPE_STACKS, .extensions = {".json"},
      .writes_time_order = true},
+    {"firefox", "Firefox profiles", .family = "json",
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &firefox_json},
+    {"stackprof", "stackprof", .family = "json",
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &stackprof_json},
+    {"dhat", "DHAT", .family = "json",
+     .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &dhat_json},
+    {"heaptrack", "heaptrack",
+     .layouts = {{EVIDENCE_HEADER, heaptrack_detect, heaptrack_read, TIMING_STREAMED}}},
+    {"massif", "Massif",
+     .layouts = {{EVIDENCE_HEADER, massif_detect, massif_read, TIMING_STREAMED}}},
+    {"gperftools", "gperftools",
+     .layouts = {{EVIDENCE_HEADER, gperftools_cpu_detect, gperftools_cpu_read},
+                 {EVIDENCE_HEADER, gperftools_heap_detect, gperftools_heap_read}}},
+    {"jemalloc", "jemalloc",
+     .layouts = {{EVIDENCE_HEADER, jemalloc_detect, jemalloc_read}}},
+    {"pstats", "cProfile",
+     .layouts = {{EVIDENCE_MAGIC, pstats_detect, pstats_read}}},
+    {"bpftrace", "bpftrace",
+     .layouts = {{EVIDENCE_HEADER, bpftrace_detect, bpftrace_read}}},
+    {"bcc", "BCC",
+     .layouts = {{EVIDENCE_HEADER, bcc_detect, bcc_read}}},
+    {"dtrace", "DTrace",
+     .layouts = {{EVIDENCE_HEADER, dtrace_detect, dtrace_read}}},
     // It is read back as "json".
     {"trace", "Chrome traces",
      .write = trace_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,

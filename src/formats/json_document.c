@@ -14,6 +14,32 @@ uint32_t document_position(struct document *document, int first)
     return number < first || number >= UINT32_MAX ? 0 : (uint32_t)(number + 1 - first);
 }
 
+int64_t document_count(struct document *document, struct doubt *doubt)
+{
+    struct place place = pull_place(&document->pull);
+    int64_t count;
+    if (scaled_number(pull_text(&document->pull), 0, &count) && count >= 0)
+        return count;
+    if (!document->pull.has_failed)
+        doubt_raise(doubt, place, "expected a number of 0 or more that fits 64 bits");
+    return 0;
+}
+
+bool document_enter(struct document *document, char bracket, struct doubt *doubt)
+{
+    struct place place = pull_place(&document->pull);
+    if (pull_enter(&document->pull, bracket))
+        return true;
+    if (!document->pull.has_failed)
+        doubt_raise(doubt, place, bracket == '{' ? "expected an object" : "expected an array");
+    return false;
+}
+
+quern_error *document_check(const struct document *document, struct doubt doubt)
+{
+    return doubt.message ? document_damage(document, doubt.place, "%s", doubt.message) : NULL;
+}
+
 quern_error *document_add_events(struct document *document)
 {
     static const char *const names[] = {"samples", "time", "bytes"};

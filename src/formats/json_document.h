@@ -21,6 +21,8 @@ struct document {
     bool is_cut; ///< Reading stopped at damage, which was forgiven.
     bool has_spans;
     bool is_array; ///< Its top level has no members.
+    bool has_shared;
+    uint32_t mode; ///< A word: the member of that name, which several formats have.
 };
 
 void document_free(struct document *document);
@@ -48,6 +50,25 @@ uint32_t document_position(struct document *document, int first);
 
 #define document_damage(document, place, ...) \
     pull_error_at(&(document)->pull, place, error_damage(__VA_ARGS__))
+
+/// The first thing that is wrong in a format's members. Another format's file may have members of
+/// those names, so it is damage only once the kind is known.
+struct doubt {
+    const char *message; ///< NULL if there is none.
+    struct place place;
+};
+
+static inline void doubt_raise(struct doubt *doubt, struct place place, const char *message)
+{
+    if (!doubt->message)
+        *doubt = (struct doubt){message, place};
+}
+
+/// Reads a whole number of 0 or more. Anything else gives 0 and a doubt.
+int64_t document_count(struct document *document, struct doubt *doubt);
+/// pull_enter() that raises a doubt where it fails.
+bool document_enter(struct document *document, char bracket, struct doubt *doubt);
+MUST_USE quern_error *document_check(const struct document *document, struct doubt doubt);
 
 /// Gives the profile the events in `has`, before any cost is added.
 MUST_USE quern_error *document_add_events(struct document *document);

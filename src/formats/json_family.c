@@ -37,18 +37,35 @@ static void claimants_free(struct claimants *claimants)
     }
 }
 
-static quern_error *hand_out_value(struct document *document, struct claimants *claimants)
+static quern_error *hand_out_value(struct document *document, struct claimants *claimants,
+                                   bool is_shared)
 {
     for (size_t row = 0; row < format_count; row++) {
         const struct json_format *format = formats[row].json;
-        if (!format || !format->claims(document))
+        if (!format || !(is_shared ? format->claims_shared && format->claims_shared(document)
+                                   : format->claims(document)))
             continue;
         void **records = &claimants->records[row];
         if (!*records)
             *records = calloc(1, format->records_size);
-        return *records ? format->collect(document, *records) : error_no_memory();
+        if (!*records)
+            return error_no_memory();
+        return (is_shared ? format->collect_shared : format->collect)(document, *records);
     }
     pull_skip(&document->pull);
+    return NULL;
+}
+
+static quern_error *hand_out_member(struct document *document, struct claimants *claimants)
+{
+    struct pull *pull = &document->pull;
+    if (pull_key_is(pull, "mode"))
+        return document_word(document, &document->mode);
+    if (!member_opens(pull, "shared", '{'))
+        return hand_out_value(document, claimants, false);
+    document->has_shared = true;
+    for (pull_open(pull, '{'); pull_member(pull);)
+        TRY(hand_out_value(document, claimants, true));
     return NULL;
 }
 
@@ -57,22 +74,22 @@ static quern_error *hand_out_all(struct document *document, struct claimants *cl
     struct pull *pull = &document->pull;
     document->is_array = pull_peek(pull) == '[';
     if (document->is_array)
-        TRY(hand_out_value(document, claimants));
+        TRY(hand_out_value(document, claimants, false));
     else
         for (pull_open(pull, '{'); pull_member(pull);)
-            TRY(hand_out_value(document, claimants));
+            TRY(hand_out_member(document, claimants));
     pull_finish(pull);
     return NULL;
 }
 
 /// A row, or NO_INDEX.
-static size_t best_match(const struct claimants *claimants)
+static size_t best_match(const struct document *document, const struct claimants *claimants)
 {
     enum json_match best = MATCH_NONE;
     size_t best_row = NO_INDEX;
     for (size_t row = 0; row < format_count; row++) {
         const void *records = claimants->records[row];
-        enum json_match match = records ? formats[row].json->match(records) : MATCH_NONE;
+        enum json_match match = records ? formats[row].json->match(document, records) : MATCH_NONE;
         if (match > best) {
             best = match;
             best_row = row;
@@ -97,11 +114,11 @@ quern_error *json_read(const struct reading *reading)
     document.pull.owner = &document;
     quern_error *error = hand_out_all(&document, &claimants);
     error = error_first(pull_check(&document.pull), error);
-    size_t row = best_match(&claimants);
+    size_t row = best_match(&document, &claimants);
     if (row == NO_INDEX)
         return error ? error
                      : error_new("the format is unknown: this JSON is no V8 profile, no trace and "
-                                 "no speedscope file");
+                                 "no file of speedscope, Firefox, DHAT or stackprof");
     if (error && !formats[row].json->can_salvage(claimants.records[row]))
         return error;
     document.is_cut = error != NULL;

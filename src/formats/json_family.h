@@ -14,19 +14,22 @@ enum json_match {
 };
 
 /// Members come in any order, so a format first collects its records, which start zeroed, and
-/// builds the profile once the document has ended.
+/// builds the profile once the document has ended. Among equal matches the earlier row wins.
 struct json_format {
     /// Whether the top-level member that comes next, or else the document that is an array, is
     /// this format's. It reads nothing, and no two formats claim the same.
     bool (*claims)(struct document *document);
     /// Reads the value that it claimed.
     quern_error *(*collect)(struct document *document, void *records);
-    enum json_match (*match)(const void *records);
+    enum json_match (*match)(const struct document *document, const void *records);
     /// Whether the records that were read before some damage are enough to build from.
     bool (*can_salvage)(const void *records);
     quern_error *(*build)(struct document *document, void *records);
     void (*release)(void *records);
     size_t records_size;
+    /// Like the first two, for the members of the object "shared", which several formats have.
+    bool (*claims_shared)(struct document *document);
+    quern_error *(*collect_shared)(struct document *document, void *records);
 };
 
 /// Whether the input starts as any of them does.

@@ -14,6 +14,17 @@ quern_error *symbolizer_add(struct symbolizer *symbolizer, enum object_kind kind
                       (struct code_object){kind, path, build_id, .wishes = wishes});
 }
 
+quern_error *symbolizer_add_in_full(struct symbolizer *symbolizer, enum object_kind kind,
+                                    const char *path, const char *build_id, uint32_t *object)
+{
+    bool is_path = *path && *path != '[' && !span_starts_with(span_of(path), SPAN("//"));
+    TRY(symbolizer_add(symbolizer, is_path ? kind : OBJECT_NAMELESS, path, build_id, object));
+    struct code_wishes *wishes = &array_last(&symbolizer->objects).wishes;
+    wishes->lines = wishes->with_parameters = true;
+    wishes->inlining = symbolizer->reading->settings->inlining != INLINING_HIDDEN;
+    return NULL;
+}
+
 quern_error *symbolizer_look_up(struct symbolizer *symbolizer)
 {
     const struct reading *reading = symbolizer->reading;
@@ -96,8 +107,7 @@ enum { MOST_NAMED = 3 };
 
 static bool is_file(const struct code_object *object)
 {
-    return (object->kind == OBJECT_BY_OFFSET || object->kind == OBJECT_BY_ADDRESS) &&
-           object->path[0] != '[' && object->wanted.count;
+    return is_elf_object(object->kind) && object->path[0] != '[' && object->wanted.count;
 }
 
 /// As "a, b, c and 2 more", or empty.

@@ -20,6 +20,11 @@ struct symbolizer {
 /// `path` and `build_id` have to last. Names are demangled without parameters.
 MUST_USE quern_error *symbolizer_add(struct symbolizer *symbolizer, enum object_kind kind,
                                      const char *path, const char *build_id, uint32_t *object);
+/// Likewise, where a function's file is a part of its identity: with lines, with parameters, and
+/// with inlined frames unless they are to be hidden. A path such as "[heap]" is no file.
+MUST_USE quern_error *symbolizer_add_in_full(struct symbolizer *symbolizer, enum object_kind kind,
+                                             const char *path, const char *build_id,
+                                             uint32_t *object);
 MUST_USE quern_error *symbolizer_look_up(struct symbolizer *symbolizer);
 
 struct code_address {

@@ -66,7 +66,8 @@ static bool needs_first_pass(const struct clock *clock, const struct layout *lay
 static quern_error *refuse_timeless(const struct format *format, const struct layout *layout)
 {
     return error_new("%s %s%s; there is time in perf, JFR, XRay traces, V8's CPU profiles, "
-                     "speedscope files and trace events",
+                     "speedscope files, trace events, Firefox's profiles, stackprof's raw samples, "
+                     "heaptrack and Massif",
                      layout->timing ? "this" : "the format", format->name,
                      layout->timing ? " file has no time" : " has no time");
 }

@@ -220,6 +220,13 @@ quern_error *input_explain(struct input *input, quern_error *error)
     return error_first(input_take_fault(input), error);
 }
 
+quern_error *error_line_too_long(void)
+{
+    return error_new("a line is longer than %d GiB; check that this is a profile, and that its "
+                     "lines end in a line feed",
+                     MAX_TEXT_SIZE >> 30);
+}
+
 quern_error *input_check_line_ends(struct input *input)
 {
     struct span start = span_trim_end(span_first(input_peek(input, 1 << 16), 1 << 16));

@@ -70,6 +70,7 @@ bool input_proves_broken(struct input *input);
 /// may be NULL.
 MUST_USE quern_error *input_explain(struct input *input, quern_error *error);
 
+MUST_USE quern_error *error_line_too_long(void);
 /// Refuses text whose lines end as on the old Mac OS, which would pass for one long line.
 MUST_USE quern_error *input_check_line_ends(struct input *input);
 /// Looks at the line that starts `*offset` bytes ahead, and moves `*offset` past it. The line

@@ -366,6 +366,16 @@ void pull_skip(struct pull *pull)
     } while (closers->count);
 }
 
+bool pull_enter(struct pull *pull, char bracket)
+{
+    bool is_wanted = pull_peek(pull) == bracket;
+    if (is_wanted)
+        pull_open(pull, bracket);
+    else
+        pull_skip(pull);
+    return is_wanted;
+}
+
 struct span pull_text(struct pull *pull)
 {
     if (opens_container(pull)) {

@@ -44,6 +44,8 @@ quern_error *pull_error_at(const struct pull *pull, struct place place, quern_er
 
 /// Enters an object or an array.
 void pull_open(struct pull *pull, char bracket);
+/// Likewise, but it skips a value of another type, and then fails.
+bool pull_enter(struct pull *pull, char bracket);
 /// Moves to the next member that is not null, or leaves the object. Read or skip its value.
 bool pull_member(struct pull *pull);
 /// Moves to the next item, or leaves the array.

@@ -38,9 +38,7 @@ static quern_error *read_lines(struct cutter *cutter, byte_array *bytes, size_t 
 {
     for (*cut = 0; !*cut && !cutter->at_end;) {
         if (bytes->count > MAX_TEXT_SIZE)
-            return error_new("a line is longer than %d GiB; check that this is a profile, and that "
-                             "its lines end in a line feed",
-                             MAX_TEXT_SIZE >> 30);
+            return error_line_too_long();
         TRY(input_check_held(cutter->input, bytes->count));
         cutter->has_huge_line |= bytes->count > HUGE_LINE_SIZE;
         size_t start = bytes->count;

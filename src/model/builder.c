@@ -24,6 +24,22 @@ quern_error *build_nameless(quern_profile *profile, struct span object, uint32_t
     return build_text(profile, text, name);
 }
 
+quern_error *build_description(quern_profile *profile, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    struct span text;
+    uint32_t id;
+    if (profile->origin.descriptions.count >= MAX_DESCRIPTIONS)
+        return NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    quern_error *error = arena_format_list(&scratch, &text, format, arguments);
+    va_end(arguments);
+    TRY(error);
+    TRY(build_text(profile, text, &id));
+    return array_push(&profile->origin.descriptions, id);
+}
+
 quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *id)
 {
     TRY(profile_own_tables(profile));

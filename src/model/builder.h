@@ -19,6 +19,10 @@ MUST_USE quern_error *build_named_function(quern_profile *profile, struct span n
 /// The name for code without a symbol: "[libc.so.6]", or without an object "[unknown]".
 MUST_USE quern_error *build_nameless(quern_profile *profile, struct span object, uint32_t *name);
 
+/// A line for `quern info`. Those beyond MAX_DESCRIPTIONS are dropped.
+MUST_USE PRINTF_LIKE(2, 3) quern_error *build_description(quern_profile *profile,
+                                                          const char *format, ...);
+
 MUST_USE quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *id);
 MUST_USE quern_error *build_node(quern_profile *profile, struct node node, uint32_t *id);
 

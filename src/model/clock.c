@@ -54,6 +54,18 @@ quern_error *clock_begin(struct clock *clock, int128 start, uint64_t frequency)
     return settings->timeline == TIMELINE_IF_ANY && frequency ? foresee_slices(clock) : NULL;
 }
 
+quern_error *clock_begin_heap(struct clock *clock, uint64_t frequency, enum time_axis axis)
+{
+    if (clock->settings->timeline == TIMELINE_WHOLE)
+        return error_new("a heap has no calls to put in their order; 'quern timeline' shows its "
+                         "size over time");
+    TRY(clock_begin(clock, 0, frequency));
+    struct timeline *timeline = &clock->profile->stacks.timeline;
+    timeline->is_of_heap = timeline->exists;
+    timeline->axis = axis;
+    return NULL;
+}
+
 quern_error *clock_stop(struct clock *clock, const char *refusal)
 {
     if (time_is_required(clock->settings))

@@ -58,6 +58,9 @@ static inline void clock_reach(struct clock *clock, int128 time)
 
 /// Only the first call counts. Ranges that depend on the end need it to have been reached.
 MUST_USE quern_error *clock_begin(struct clock *clock, int128 start, uint64_t frequency);
+/// Likewise for a heap, whose times count from 0. See heap_history.h.
+MUST_USE quern_error *clock_begin_heap(struct clock *clock, uint64_t frequency,
+                                       enum time_axis axis);
 /// For costs without a time: `refusal` if time is required, and else NULL, with no timeline.
 MUST_USE quern_error *clock_stop(struct clock *clock, const char *refusal);
 

@@ -5,6 +5,16 @@
 #include "base/number.h"
 #include "model/builder.h"
 
+enum event_kind event_kind(const quern_profile *profile, size_t event)
+{
+    struct span name = event_name(profile, event);
+    if (span_starts_with(name, SPAN("peak-")))
+        return EVENT_PEAK;
+    return span_starts_with(name, SPAN("inuse-")) || span_starts_with(name, SPAN("leaked-"))
+               ? EVENT_SNAPSHOT
+               : EVENT_SUM;
+}
+
 struct span event_unit(const quern_profile *profile, size_t event)
 {
     uint32_t unit = profile->events.items[event].unit;

@@ -13,6 +13,15 @@ static inline bool event_has_inclusive(const quern_profile *profile, size_t even
     return !profile->events.items[event].is_self_only;
 }
 
+enum event_kind {
+    EVENT_SUM,
+    EVENT_PEAK,     ///< What was live when the whole heap was largest.
+    EVENT_SNAPSHOT, ///< What was live at last.
+};
+
+/// The name tells, so that the kind survives in every format that keeps names.
+enum event_kind event_kind(const quern_profile *profile, size_t event);
+
 /// "count" where the format names none.
 struct span event_unit(const quern_profile *profile, size_t event);
 /// The length of one unit of time, or 0 for any other unit.

@@ -8,7 +8,7 @@ struct group_costs {
     size_t count;
     int64_t *self, *inclusive; ///< A row each, of the profile's width.
     int64_t *calls;
-    bool *is_bound; ///< The inclusive costs may be too high.
+    bool *is_bound; ///< The inclusive costs are not exact.
 };
 
 MUST_USE quern_error *group_costs_new(struct group_costs *sums, struct arena *arena, size_t count,

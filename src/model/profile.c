@@ -71,6 +71,23 @@ int function_compare(const quern_profile *profile, uint32_t a, uint32_t b)
     return order ? order : profile_compare_text(profile, left.object, right.object);
 }
 
+const char *bound_name(enum bound bound)
+{
+    static const char *const names[] = {"upper", "lower", "estimate"};
+    return names[bound];
+}
+
+bool bound_named(struct span name, enum bound *bound)
+{
+    for (enum bound known = BOUND_UPPER; known <= BOUND_ESTIMATE; known++) {
+        if (span_is(name, bound_name(known))) {
+            *bound = known;
+            return true;
+        }
+    }
+    return false;
+}
+
 quern_error *profile_sum_totals(quern_profile *profile)
 {
     size_t width = event_count(profile);

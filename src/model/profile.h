@@ -103,6 +103,9 @@ struct sampling {
     int64_t period;
 };
 
+/// How a figure that is not exact relates to the true one.
+enum bound { BOUND_UPPER, BOUND_LOWER, BOUND_ESTIMATE };
+
 /// What was read, for headings and for writers.
 struct origin {
     const char *format; ///< The inputs' format, or NULL if they differ.
@@ -119,6 +122,9 @@ struct origin {
     bool counts_calls;
     bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
     bool is_estimate;     ///< The stacks were estimated from a graph.
+    /// Of the inclusive costs that are marked. Any but BOUND_UPPER marks all calls too, and in
+    /// stacks all functions.
+    enum bound bound;
     bool is_salvaged;
     bool has_time_range, has_filters; ///< Why there are unfiltered totals.
     /// A location's address is the number that the tracer gave its function.
@@ -146,7 +152,7 @@ struct quern_profile {
     // does not commute with adding.
     cost_array inclusive; ///< A row each.
     cost_array calls;
-    ARRAY(bool) is_bound; ///< The inclusive costs may be too high.
+    ARRAY(bool) is_bound; ///< The inclusive costs are not exact: see `origin.bound`.
 
     struct stacks stacks;
 
@@ -266,6 +272,17 @@ static inline bool profile_has_exact_stacks(const quern_profile *profile)
     return !profile->origin.is_estimate &&
            (profile->shape == SHAPE_STACKS || profile->origin.has_full_chains);
 }
+
+/// What a figure is, if it is not exact.
+static inline enum bound profile_bound(const quern_profile *profile)
+{
+    return profile->origin.is_estimate ? BOUND_ESTIMATE : profile->origin.bound;
+}
+
+/// "upper", "lower" or "estimate".
+const char *bound_name(enum bound bound);
+/// Fails for any other text.
+bool bound_named(struct span name, enum bound *bound);
 
 /// Sets `totals` to the sum of the self costs.
 MUST_USE quern_error *profile_sum_totals(quern_profile *profile);

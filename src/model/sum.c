@@ -188,6 +188,19 @@ static void add_times(const struct translation *map)
         *known = other;
 }
 
+static bool has_bounds(const quern_profile *profile)
+{
+    return profile->origin.bound != BOUND_UPPER ||
+           (profile->is_bound.count && memchr(profile->is_bound.items, 1, profile->is_bound.count));
+}
+
+static enum bound bound_of_sum(const quern_profile *a, const quern_profile *b)
+{
+    if (a->origin.bound == b->origin.bound || !has_bounds(b))
+        return a->origin.bound;
+    return has_bounds(a) ? BOUND_ESTIMATE : b->origin.bound;
+}
+
 static quern_error *add_origin(const struct translation *map)
 {
     struct origin *into = &map->into->origin;
@@ -205,6 +218,7 @@ static quern_error *add_origin(const struct translation *map)
     into->counts_calls |= from->counts_calls;
     into->has_full_chains &= from->has_full_chains;
     into->is_estimate |= from->is_estimate;
+    into->bound = bound_of_sum(map->into, map->from);
     into->is_salvaged |= from->is_salvaged;
     into->has_time_range |= from->has_time_range;
     into->has_filters |= from->has_filters;

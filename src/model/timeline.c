@@ -1,6 +1,6 @@
 #include "model/timeline.h"
 
-#include "model/profile.h"
+#include "model/heap_history.h"
 
 enum { MAX_COLUMNS = 2 * MAX_EVENTS };
 enum { MOST_FIRST_SLICES = 2000, FEWEST_SLICES_WHILE_READING = 100 };
@@ -16,6 +16,13 @@ int64_t ticks_of(int64_t nanoseconds, uint64_t frequency)
                ? nanoseconds
                : saturate(((int128)nanoseconds * frequency + NANOSECONDS_PER_SECOND - 1) /
                           NANOSECONDS_PER_SECOND);
+}
+
+struct interval ticks_between(struct interval nanoseconds, uint64_t frequency)
+{
+    return (struct interval){ticks_of(nanoseconds.from, frequency),
+                             nanoseconds.to < INT64_MAX ? ticks_of(nanoseconds.to, frequency)
+                                                        : INT64_MAX};
 }
 
 int64_t nanoseconds_of(int64_t ticks, uint64_t frequency)
@@ -118,7 +125,7 @@ static quern_error *add_first_part(struct timeline *timeline, size_t width, stru
     return NULL;
 }
 
-static quern_error *keep_within_limit(struct timeline *timeline, size_t width)
+quern_error *timeline_keep_within_limit(struct timeline *timeline, size_t width)
 {
     size_t most = timeline->most_moments;
     if (!most || timeline->moments.count <= most)
@@ -133,18 +140,18 @@ quern_error *timeline_add(struct timeline *timeline, size_t width, struct moment
 {
     if (!timeline->slicing.count) {
         TRY(add_single(timeline, width, moment, costs));
-        return keep_within_limit(timeline, width);
+        return timeline_keep_within_limit(timeline, width);
     }
     find_slice(timeline, moment.time);
     if (moment.length <= timeline->recent_to - moment.time) {
         TRY(add_to_slice(timeline, width, moment, costs));
-        return keep_within_limit(timeline, width);
+        return timeline_keep_within_limit(timeline, width);
     }
     int64_t rest[MAX_COLUMNS];
     memcpy(rest, costs, width * sizeof *costs);
     do {
         TRY(add_first_part(timeline, width, &moment, rest));
-        TRY(keep_within_limit(timeline, width));
+        TRY(timeline_keep_within_limit(timeline, width));
     } while (moment.length);
     return NULL;
 }
@@ -158,7 +165,9 @@ void timeline_start_like(struct timeline *into, const struct timeline *from)
                               from->to,
                               from->end,
                               .most_moments = from->most_moments,
-                              .slicing = from->slicing};
+                              .slicing = from->slicing,
+                              .is_of_heap = from->is_of_heap,
+                              .axis = from->axis};
 }
 
 /// The slices are no shorter than before, and start where some did.
@@ -167,6 +176,8 @@ static quern_error *slice_anew(struct timeline *timeline, size_t width, struct s
     SCOPED(timeline_free) struct timeline old = *timeline;
     timeline_start_like(timeline, &old);
     timeline->slicing = slicing;
+    if (old.is_of_heap)
+        return heap_add_sliced(timeline, &old, width);
     TRY(array_append(&timeline->async_spans, &old.async_spans));
     for (size_t i = 0; i < old.moments.count; i++) {
         struct moment moment = old.moments.items[i];
@@ -180,7 +191,8 @@ static quern_error *slice_anew(struct timeline *timeline, size_t width, struct s
 quern_error *timeline_merge(struct timeline *into, const struct timeline *from, size_t width,
                             const struct row_fate *fates)
 {
-    if (!into->exists || !from->exists || into->frequency != from->frequency) {
+    if (!into->exists || !from->exists || into->frequency != from->frequency ||
+        into->is_of_heap != from->is_of_heap || into->axis != from->axis) {
         timeline_free(into);
         return NULL;
     }
@@ -191,13 +203,17 @@ quern_error *timeline_merge(struct timeline *into, const struct timeline *from, 
     into->end = MAX(into->end, from->end);
     if (from->slicing.length > into->slicing.length)
         TRY(slice_anew(into, width, from->slicing));
+    uint32_t first_state = (uint32_t)into->states.count;
+    TRY(array_append(&into->states, &from->states));
     for (size_t i = 0; i < from->moments.count; i++) {
         struct moment moment = from->moments.items[i];
         struct row_fate fate = fates ? fates[moment.row] : (struct row_fate){moment.row};
         moment.row = fate.row;
         moment.calls = fate.loses_calls ? 0 : moment.calls;
+        moment.state += first_state;
         if (moment.row != NO_INDEX)
-            TRY(timeline_add(into, width, moment, cost_row(&from->costs, width, i)));
+            TRY((into->is_of_heap ? append : timeline_add)(into, width, moment,
+                                                           cost_row(&from->costs, width, i)));
     }
     return NULL;
 }
@@ -211,9 +227,8 @@ static int64_t cost_until(struct moment moment, int64_t cost, int64_t time)
 quern_error *timeline_add_range(struct timeline *into, const struct timeline *from, size_t width,
                                 struct interval nanoseconds)
 {
-    int64_t start = ticks_of(nanoseconds.from, from->frequency),
-            end =
-                nanoseconds.to < INT64_MAX ? ticks_of(nanoseconds.to, from->frequency) : INT64_MAX;
+    struct interval ticks = ticks_between(nanoseconds, from->frequency);
+    int64_t start = ticks.from, end = ticks.to;
     into->from = MAX(into->from, nanoseconds.from);
     into->to = MIN(into->to, nanoseconds.to);
     for (size_t i = 0; i < from->moments.count; i++) {
@@ -290,6 +305,7 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->moments);
     array_free(&timeline->costs);
     array_free(&timeline->async_spans);
+    array_free(&timeline->states);
     set_free(&timeline->cells);
     array_free(&timeline->recent_cells);
     *timeline = (struct timeline){0};

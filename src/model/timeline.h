@@ -14,7 +14,22 @@ struct moment {
     uint32_t row;
     uint32_t calls; ///< So many spans of the row begin with it.
     uint32_t input; ///< Which one, from 0, since each has a time of its own. Slices do not tell.
+    uint32_t state; ///< Of a heap: the one that it leads to.
 };
+
+/// The heap at some time. See heap_history.h.
+struct heap_state {
+    int64_t time, until;          ///< In ticks.
+    int64_t size;                 ///< In bytes: all of it, whatever the filters leave.
+    int64_t overhead, stack_size; ///< Beside that, where the profiler tells.
+    bool starts_input;
+    bool is_snapshot;  ///< Nothing is known of the time around it.
+    bool lacks_stacks; ///< It has only its size.
+    bool is_marked;    ///< As the peak, by the profiler.
+};
+
+/// What a tick is. The others count as nanoseconds, but have no ranges.
+enum time_axis { AXIS_TIME, AXIS_INSTRUCTIONS, AXIS_BYTES };
 
 /// From `origin` on there are `count` slices in every `length` nanoseconds. Zeroed, there are none.
 struct slicing {
@@ -44,7 +59,10 @@ struct timeline {
     /// Unless it is 0, more moments than this are summed by slices of a round length.
     size_t most_moments;
     struct slicing slicing;
-    SET(struct timeline_cell) cells; ///< One per moment, if there are slices.
+    bool is_of_heap;
+    enum time_axis axis;
+    ARRAY(struct heap_state) states;
+    SET(struct timeline_cell) cells; ///< One per moment, if there are slices and no heap.
     // Shortcuts, since a moment mostly lies in the slice of the one before.
     int64_t recent_slice, recent_from, recent_to;
     index_array recent_cells; ///< By row, plus one.
@@ -52,6 +70,8 @@ struct timeline {
 
 /// The first tick that is not before this time.
 int64_t ticks_of(int64_t nanoseconds, uint64_t frequency);
+/// Likewise for both ends. An open end stays open.
+struct interval ticks_between(struct interval nanoseconds, uint64_t frequency);
 /// The last nanosecond that is not after this tick.
 int64_t nanoseconds_of(int64_t ticks, uint64_t frequency);
 
@@ -87,4 +107,6 @@ struct slicing round_slicing(int64_t extent, int64_t most);
 /// Sums it by ever longer slices, until it has at most `most` moments or `fewest_slices` slices.
 MUST_USE quern_error *timeline_shrink(struct timeline *timeline, size_t width, size_t most,
                                       int64_t fewest_slices);
+/// Shrinks it if it has more than `most_moments`.
+MUST_USE quern_error *timeline_keep_within_limit(struct timeline *timeline, size_t width);
 void timeline_free(struct timeline *timeline);

@@ -225,3 +225,11 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
     }
     return false;
 }
+
+uint64_t binary_base(const struct binary *binary)
+{
+    uint64_t base = binary->segments.count ? UINT64_MAX : 0;
+    for (size_t i = 0; i < binary->segments.count; i++)
+        base = MIN(base, binary->segments.items[i].address);
+    return base;
+}

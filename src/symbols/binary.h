@@ -58,3 +58,5 @@ void binary_close(struct binary *binary);
 
 /// The linker's address for an offset in the file. Fails if that part is not loaded.
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
+/// The linker's address of its first loaded segment.
+uint64_t binary_base(const struct binary *binary);

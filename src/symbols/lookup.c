@@ -54,12 +54,12 @@ static quern_error *read_binary(struct code_object *object, const struct binary 
 {
     struct loaded_site *loaded;
     struct code_site *sites;
-    uint64_t *addresses;
+    uint64_t *addresses, base = object->kind == OBJECT_FROM_BASE ? binary_base(binary) : 0;
     size_t count = 0;
     TRY(arena_new(arena, &loaded, object->wanted.count));
     for (size_t i = 0; i < object->wanted.count; i++) {
-        loaded[count] = (struct loaded_site){object->wanted.items[i], i};
-        count += object->kind == OBJECT_BY_ADDRESS ||
+        loaded[count] = (struct loaded_site){base + object->wanted.items[i], i};
+        count += object->kind != OBJECT_BY_OFFSET ||
                  binary_address(binary, object->wanted.items[i], &loaded[count].address);
     }
     sort_items(loaded, count, sizeof *loaded, compare_addresses, NULL);
@@ -128,9 +128,8 @@ static quern_error *look_up(void *context, size_t job)
     struct code_object *object = lookup->queue.items[job];
     SCOPED_ARENA(scratch);
     TRY(start_sites(object));
-    return object->kind == OBJECT_BY_OFFSET || object->kind == OBJECT_BY_ADDRESS
-               ? look_up_in_binary(object, lookup->paths, &scratch)
-               : look_up_in_table(object, lookup->paths, &scratch);
+    return is_elf_object(object->kind) ? look_up_in_binary(object, lookup->paths, &scratch)
+                                       : look_up_in_table(object, lookup->paths, &scratch);
 }
 
 /// The kernel takes long to list its symbols, however few are wanted.

@@ -9,10 +9,16 @@ enum object_kind {
     OBJECT_NAMELESS,   ///< Memory that no file describes.
     OBJECT_BY_OFFSET,  ///< An ELF file, whose code is given by offsets in the file.
     OBJECT_BY_ADDRESS, ///< Likewise, by the linker's addresses.
+    OBJECT_FROM_BASE,  ///< Likewise, by the distance from its first loaded segment.
     OBJECT_KERNEL,
     OBJECT_JIT_MAP,
     OBJECT_FUNCTION, ///< One function, which its path names: a BPF program.
 };
+
+static inline bool is_elf_object(enum object_kind kind)
+{
+    return kind == OBJECT_BY_OFFSET || kind == OBJECT_BY_ADDRESS || kind == OBJECT_FROM_BASE;
+}
 
 struct code_object {
     enum object_kind kind;

@@ -1,5 +1,6 @@
 #include "analysis/transform/keep_time.h"
 
+#include "model/heap_history.h"
 #include "model/remap.h"
 
 /// Gives the rows of `part` the costs and calls of its timeline.
@@ -9,23 +10,26 @@ static quern_error *sum_moments(struct stacks *part, const quern_profile *profil
     for (size_t i = 0; i < part->timeline.moments.count; i++) {
         struct moment moment = part->timeline.moments.items[i];
         has_moment[moment.row] = true;
-        TRY(costs_add(cost_row(&part->costs, width, moment.row),
-                      cost_row(&part->timeline.costs, width, i), width));
+        if (!part->timeline.is_of_heap)
+            TRY(costs_add(cost_row(&part->costs, width, moment.row),
+                          cost_row(&part->timeline.costs, width, i), width));
         if (profile->origin.counts_calls)
             TRY(cost_add(&part->calls.items[moment.row], moment.calls));
     }
-    return NULL;
+    return part->timeline.is_of_heap ? heap_sum_rows(&part->timeline, profile, &part->costs) : NULL;
 }
 
 quern_error *profile_keep_time(quern_profile *profile, struct interval nanoseconds)
 {
-    if (!profile->stacks.timeline.exists)
+    if (!profile->stacks.timeline.exists || profile->stacks.timeline.axis != AXIS_TIME)
         return error_new("the profile has no timeline");
     SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
     SCOPED(timeline_free) struct timeline kept;
     SCOPED_ARENA(scratch);
     timeline_start_like(&kept, &old.timeline);
-    TRY(timeline_add_range(&kept, &old.timeline, event_count(profile), nanoseconds));
+    TRY(kept.is_of_heap
+            ? heap_add_range(&kept, &old.timeline, profile, nanoseconds)
+            : timeline_add_range(&kept, &old.timeline, event_count(profile), nanoseconds));
 
     struct stacks part = {old.locations, old.tree, old.rows, .timeline = kept, .is_borrowed = true};
     bool *has_moment;

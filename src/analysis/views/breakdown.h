@@ -16,7 +16,7 @@ struct breakdown_row {
     uint32_t function;               ///< By function and by line; else NO_INDEX.
     const int64_t *self, *inclusive; ///< A cost per event. A line has no inclusive cost.
     int64_t calls;
-    bool is_bound;   ///< The inclusive costs may be too high.
+    bool is_bound;   ///< The inclusive costs are not exact.
     uint8_t inlined; ///< An enum inlined; only by function.
 };
 

@@ -234,6 +234,8 @@ quern_error *call_graph_make(struct call_graph *graph, const quern_profile *prof
     graph->profile = profile;
     TRY(breakdown_make(&graph->functions, profile, BY_FUNCTION));
     TRY(profile->shape == SHAPE_STACKS ? edges_of_stacks(graph) : edges_of_graph(graph));
+    for (size_t edge = 0; edge < graph->edges.count; edge++)
+        graph->edges.items[edge].is_bound |= profile->origin.bound != BOUND_UPPER;
     for (size_t event = 0; event < event_count(profile); event++)
         for (size_t edge = 0; !event_has_inclusive(profile, event) && edge < graph->edges.count;
              edge++)

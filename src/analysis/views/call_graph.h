@@ -12,7 +12,7 @@ struct edge_ends {
 /// call, each counted once.
 struct edge {
     int64_t calls;
-    bool is_bound; ///< Its costs may be too high.
+    bool is_bound; ///< Its costs are not exact.
     bool nests;    ///< These calls run inside each other, so their arcs add up to more.
 };
 

@@ -12,7 +12,7 @@ struct listing_entry {
     /// Self costs, or a call's inclusive ones, in which recursion counts nothing twice.
     int64_t *costs;
     int64_t calls;
-    bool is_bound;   ///< The costs may be too high.
+    bool is_bound;   ///< The costs are not exact.
     bool is_inlined; ///< Its file is known to be another than the function's own.
     struct jump jump;
     // Only in a comparison.

@@ -28,13 +28,8 @@ static quern_error *find_object(struct tables *tables, const struct message *map
         return NULL;
     TRY(find_text(tables, key.path, &path));
     TRY(find_text(tables, key.build_id, &build_id));
-    bool is_file = *path && *path != '[' && !span_starts_with(span_of(path), SPAN("//"));
-    TRY(symbolizer_add(&tables->symbolizer, is_file ? OBJECT_BY_OFFSET : OBJECT_NAMELESS, path,
-                       build_id, object));
-    struct code_object *added = &array_last(&tables->symbolizer.objects);
-    added->wishes.inlining = tables->reading->settings->inlining != INLINING_HIDDEN;
-    // A function's file is a part of its identity.
-    added->wishes.lines = true;
+    TRY(symbolizer_add_in_full(&tables->symbolizer, OBJECT_BY_OFFSET, path, build_id, object));
+    array_last(&tables->symbolizer.objects).wishes.with_parameters = false;
     return NULL;
 }
 

@@ -34,19 +34,18 @@ static quern_error *read_frame(struct document *document, struct speedscope *fil
     return pull_push(pull, &file->frames, frame);
 }
 
-static quern_error *read_shared(struct document *document, struct speedscope *file)
+static bool claims_shared(struct document *document)
 {
+    return pull_key_is(&document->pull, "frames");
+}
+
+static quern_error *read_frames(struct document *document, void *records)
+{
+    struct speedscope *file = records;
     struct pull *pull = &document->pull;
-    file->has_shared = true;
-    for (pull_open(pull, '{'); pull_member(pull);) {
-        if (!pull_key_is(pull, "frames")) {
-            pull_skip(pull);
-            continue;
-        }
-        for (pull_open(pull, '['); pull_item(pull);)
-            TRY(read_frame(document, file));
-        file->has_all_frames = !pull->has_failed;
-    }
+    for (pull_open(pull, '['); pull_item(pull);)
+        TRY(read_frame(document, file));
+    file->has_all_frames = !pull->has_failed;
     return NULL;
 }
 
@@ -169,20 +168,18 @@ static quern_error *read_profiles(struct document *document, struct speedscope *
 
 static bool claims(struct document *document)
 {
-    return member_opens(&document->pull, "shared", '{') ||
-           member_opens(&document->pull, "profiles", '[');
+    return member_opens(&document->pull, "profiles", '[');
 }
 
 static quern_error *collect(struct document *document, void *records)
 {
-    return pull_key_is(&document->pull, "shared") ? read_shared(document, records)
-                                                  : read_profiles(document, records);
+    return read_profiles(document, records);
 }
 
-static enum json_match match(const void *records)
+static enum json_match match(const struct document *document, const void *records)
 {
     const struct speedscope *file = records;
-    return file->has_shared && file->has_profiles ? MATCH_KEY_PAIR : MATCH_NONE;
+    return document->has_shared && file->has_profiles ? MATCH_KEY_PAIR : MATCH_NONE;
 }
 
 static bool can_salvage(const void *records)
@@ -197,4 +194,5 @@ static quern_error *build(struct document *document, void *records)
 }
 
 const struct json_format speedscope_json = {
-    claims, collect, match, can_salvage, build, release, sizeof(struct speedscope)};
+    claims,        collect,    match, can_salvage, build, release, sizeof(struct speedscope),
+    claims_shared, read_frames};

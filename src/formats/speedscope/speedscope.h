@@ -35,7 +35,7 @@ struct speedscope {
     ARRAY(struct speedscope_frame) frames;
     ARRAY(struct speedscope_profile) profiles;
     struct tree paths; ///< Keyed by frame index, since the frames may come last.
-    bool has_profiles, has_shared, has_all_frames;
+    bool has_profiles, has_all_frames;
 };
 
 extern const struct json_format speedscope_json;

@@ -250,8 +250,9 @@ static quern_error *collect(struct document *document, void *records)
                                                    : read_events(document, records);
 }
 
-static enum json_match match(const void *records)
+static enum json_match match(const struct document *document, const void *records)
 {
+    (void)document;
     const struct trace *trace = records;
     return trace->has_events ? MATCH_OWN_KEY : MATCH_NONE;
 }

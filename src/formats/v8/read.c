@@ -218,7 +218,9 @@ static bool claims(struct document *document)
 static quern_error *read_top_samples(struct document *document, struct v8_profile *v8)
 {
     struct pull *pull = &document->pull;
-    for (pull_open(pull, '['); pull_item(pull);) {
+    if (!document_enter(document, '[', &v8->doubt))
+        return NULL;
+    while (pull_item(pull)) {
         if (pull_peek(pull) == '{')
             return document_damage(document, pull_place(pull), "expected the id of a node");
         TRY(read_sample(document, v8));
@@ -288,8 +290,9 @@ static bool is_of_another_kind(const struct v8_profile *v8)
     return v8->table.nodes.count && !v8->samples.count && !v8->has_sizes && !v8->start;
 }
 
-static enum json_match match(const void *records)
+static enum json_match match(const struct document *document, const void *records)
 {
+    (void)document;
     const struct v8_profile *v8 = records;
     return (v8->has_nodes || v8->has_head) && !is_of_another_kind(v8) ? MATCH_COMMON_KEY
                                                                       : MATCH_NONE;
@@ -306,6 +309,7 @@ static quern_error *build(struct document *document, void *records)
     struct v8_profile *v8 = records;
     if (is_heap_snapshot(v8))
         return error_heap_snapshot();
+    TRY(reading_salvage(document->reading, document_check(document, v8->doubt)));
     return v8->has_head && v8->has_sizes ? v8_build_heap(document, v8)
                                          : v8_build_cpu(document, v8, 1);
 }

@@ -11,6 +11,7 @@ struct v8_profile {
     int64_t first_chunk; ///< In a trace: the time of its first event.
     uint32_t labels;
     struct place samples_place;
+    struct doubt doubt; ///< stackprof's "samples" is a number.
     bool has_nodes, has_head, has_sizes;
     bool has_snapshot, has_edges; ///< Members of a heap snapshot.
     bool has_other_nodes;         ///< They are no objects.

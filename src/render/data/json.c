@@ -94,6 +94,8 @@ void json_inclusive_members(struct json_writer *json, const quern_profile *profi
 {
     json_costs(json, "inclusive", profile, events, costs);
     json_bool(json, "exact", !is_bound && !profile->origin.is_estimate);
+    if (is_bound || profile->origin.is_estimate)
+        json_string(json, "bound", span_of(bound_name(profile_bound(profile))));
 }
 
 void json_row_members(struct json_writer *json, const quern_profile *profile,

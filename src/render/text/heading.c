@@ -216,9 +216,11 @@ quern_error *print_compared_heading(const struct comparison *comparison, struct 
 
 const char *inexact_mark(const quern_profile *profile, bool is_bound)
 {
+    static const char *const marks[] = {
+        [BOUND_UPPER] = "≤", [BOUND_LOWER] = "≥", [BOUND_ESTIMATE] = "~"};
     if (profile->origin.is_estimate)
         return "~";
-    return is_bound ? "≤" : "";
+    return is_bound ? marks[profile->origin.bound] : "";
 }
 
 void table_cost(struct table *table, const quern_profile *profile, size_t event, int64_t cost,
@@ -236,15 +238,24 @@ void table_calls(struct table *table, const quern_profile *profile, int64_t call
                profile->origin.counts_calls ? count_text(calls).text : "");
 }
 
+const char *bound_legend(enum bound bound)
+{
+    static const char *const legends[] = {
+        [BOUND_UPPER] = "≤ marks an upper bound: the row is part of a cycle of calls, and the "
+                        "profile does not say how they nest.",
+        [BOUND_LOWER] = "≥ marks a lower bound: the profiler left out the callers of small costs.",
+        [BOUND_ESTIMATE] = "~ marks an estimate: the profiler did not measure what each call cost.",
+    };
+    return legends[bound];
+}
+
 void print_mark_legend(const quern_profile *profile, bool has_bound,
                        const struct terminal *terminal, struct output *output)
 {
     if (profile->origin.is_estimate)
         print_paragraph(output, terminal, COLOR_DIM, ESTIMATE_LEGEND);
     else if (has_bound)
-        print_paragraph(output, terminal, COLOR_DIM,
-                        "≤ marks an upper bound: the row is part of a cycle of calls, and the "
-                        "profile does not say how they nest.");
+        print_paragraph(output, terminal, COLOR_DIM, "%s", bound_legend(profile->origin.bound));
 }
 
 void print_share_legend(const struct comparison *comparison, const struct terminal *terminal,

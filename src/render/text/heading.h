@@ -38,7 +38,7 @@ MUST_USE quern_error *comparison_caveat_text(const quern_profile *base,
 
 #define ESTIMATE_LEGEND "~ marks an estimate: the profile holds a call graph, not stacks."
 
-/// What goes before an inclusive cost: "≤" for a bound, "~" for an estimate, or nothing.
+/// What goes before an inclusive cost: "≤" or "≥" for a bound, "~" for an estimate, or nothing.
 const char *inexact_mark(const quern_profile *profile, bool is_bound);
 
 /// Likewise before a self cost.
@@ -53,6 +53,8 @@ void table_cost(struct table *table, const quern_profile *profile, size_t event,
 /// An empty cell where the profile counts no calls.
 void table_calls(struct table *table, const quern_profile *profile, int64_t calls);
 
+/// A sentence that explains the mark.
+const char *bound_legend(enum bound bound);
 /// Explains the marks, if the profile's are estimates or `has_bound`.
 void print_mark_legend(const quern_profile *profile, bool has_bound,
                        const struct terminal *terminal, struct output *output);
