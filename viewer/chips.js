@@ -53,6 +53,9 @@ export class Chips {
     const cause = model.filtersMissFrames
       ? " Some light stacks are missing, since the page lacks their middle; the command has them."
       : "";
+    // What is live in a range is no part of what is live at another time.
+    if (model.range && model.event.isLevel)
+      return `Over all the time it is ${model.costWithUnit(total)}.${cause}`;
     const subject = !model.range
       ? "filters keep"
       : model.filters.length

@@ -7,6 +7,7 @@
  * @property {string} name
  * @property {string} meaning Its long name, or "".
  * @property {string} unit
+ * @property {boolean} [isLevel] It tells what is live at one time, as a peak does.
  * @property {number} scale A cost stands for cost / 10^scale.
  * @property {number} nanoseconds The length of one unit, or 0 if it is no time.
  * @property {string} title Of its flame graph.
@@ -105,6 +106,7 @@
  *   these instead, and its inclusive costs follow the self costs in `excess`.
  * @property {{name: number[], from: number[], to: number[], names: string[], leftOut: number}} [async]
  *   The longest async spans of a trace, in nanoseconds.
+ * @property {Heap} [heap] If so, a moment is how a row changes on the way to a state of the heap.
  * @property {number} frequency Ticks per second.
  * @property {number} from In nanoseconds, like the next three. The page covers from here
  * @property {number} to to here.
@@ -117,6 +119,22 @@
  * @property {number[]} calls So many spans begin with it.
  * @property {number[]} input Which one it is of, from 0. Empty if there is only one.
  * @property {number[][]} excess By event: its cost less its length.
+ */
+
+/**
+ * The states of a heap, as src/model/heap_history.h describes them. Most arrays have an item for each.
+ * @typedef {object} Heap
+ * @property {string} unit Of its times. Only "nanoseconds" have ranges.
+ * @property {number[]} kind By event: 0 for a sum, 1 for a peak, 2 for a snapshot.
+ * @property {number[]} stateStep By moment: how far its state is from that of the one before.
+ * @property {number[]} time In ticks, like the next.
+ * @property {number[]} length
+ * @property {number[]} size In bytes, without any filter.
+ * @property {number[]} startsInput
+ * @property {number[]} isSnapshot
+ * @property {number[]} lacksStacks
+ * @property {number[]} isMarked
+ * @property {boolean} isFiltered The page was written with filters.
  */
 
 /**
@@ -148,6 +166,7 @@
  * @property {number[]} file
  * @property {number[]} object
  * @property {number[]} isBound
+ * @property {number} bound What "isBound" stands for in every part: UPPER, LOWER or ESTIMATE.
  * @property {number[]} inlined 0 for never, 1 for partly, 2 for always.
  * @property {number[]} shade Within its palette, a byte for each channel.
  * @property {boolean} isEstimate Of all costs.

@@ -3,7 +3,16 @@
 import { rootOf } from "quern/boxes.js";
 import { changesOf, originsOf, paletteOf } from "quern/colors.js";
 import { filterShape, parseFilters } from "quern/filters.js";
-import { costText, ESTIMATE, EXACT, hasUnit, LOWER, MARKS, shareText } from "quern/format.js";
+import {
+  costText,
+  ESTIMATE,
+  EXACT,
+  hasUnit,
+  LOWER,
+  MARKS,
+  shareText,
+  UPPER,
+} from "quern/format.js";
 import { decodeName } from "quern/labels.js";
 import { ALL, shapeOf, StackTree } from "quern/stack_tree.js";
 import { Store } from "quern/state.js";
@@ -240,7 +249,8 @@ export class Model {
 
   /** What goes before a cost. @param {number | undefined} bound */
   mark(bound) {
-    return MARKS[this.isEstimate ? ESTIMATE : (bound ?? EXACT)];
+    if (this.isEstimate) return MARKS[ESTIMATE];
+    return MARKS[bound === UPPER ? this.data.functions.bound : (bound ?? EXACT)];
   }
 
   /** A hidden frame's cost cannot reach a caller that was cut out. */
@@ -251,7 +261,8 @@ export class Model {
   /** Of a function's inclusive cost. @returns {(id: number) => number} */
   get functionBound() {
     const cutOut = this.isFiltered ? this.tree?.cutOut : undefined;
-    return (id) => (!cutOut ? this.data.functions.isBound[id] : cutOut.has(id) ? LOWER : EXACT);
+    const { isBound, bound } = this.data.functions;
+    return (id) => (!cutOut ? isBound[id] : cutOut.has(id) || bound === LOWER ? LOWER : EXACT);
   }
 
   /** @param {number} id */

@@ -120,6 +120,7 @@ static quern_error *fill_settings(const struct options *options, struct load_set
                                              : INLINING_AS_USUAL,
         .salvage = options->salvage,
         .raw_names = options->raw_names,
+        .folded_event = options->folded_event,
         .columns = options->columns == NOT_GIVEN ? 0 : (unsigned)options->columns + 1,
         .piece_size = MIN(piece_size, 1 << 24),
         .portable = getenv("QUERN_NO_VECTOR") != NULL,
@@ -132,7 +133,10 @@ static quern_error *fill_settings(const struct options *options, struct load_set
         TRY(substitutions_add(&renames->functions, options->function_renames.items[i]));
     for (size_t i = 0; i < options->file_renames.count; i++)
         TRY(substitutions_add(&renames->files, options->file_renames.items[i]));
-    return name_styles_parse(options->name_style, &renames->name_styles);
+    TRY(name_styles_parse(options->name_style, &renames->name_styles));
+    settings->read.splits_sources = renames->name_styles & STYLE_SOURCE;
+    renames->name_styles &= ~(unsigned)STYLE_SOURCE;
+    return NULL;
 }
 
 static quern_error *fill_selection(const struct options *options, struct selection *selection)

@@ -9,7 +9,7 @@ enum { COMPARING = DIFF | CALLS | TREE | ANNOTATE | FLAME | HTML | BROWSE };
 
 // clang-format off
 const struct option_row option_rows[] = {
-    {RECORD, 0, "tool", "auto|perf|callgrind", OPTION_CHOICE, AT(tool),
+    {RECORD, 0, "tool", "auto|perf|callgrind|heaptrack", OPTION_CHOICE, AT(tool),
      "the profiler; auto takes perf where the kernel allows it, and else Callgrind"},
     {RECORD, 0, "tool-option", "WORD", OPTION_LIST, AT(tool_options),
      "pass this word on to the profiler, as in --tool-option=--freq=4999"},
@@ -171,6 +171,8 @@ const struct option_row option_rows[] = {
      "read the inputs as this format instead of detecting it"},
     {EVERY_COMMAND, 0, "columns", "1|2", OPTION_CHOICE, AT(columns),
      "how many counts end a line of folded stacks; by default 2 if every line has two"},
+    {EVERY_COMMAND, 0, "folded-event", "NAME[:UNIT]", OPTION_TEXT, AT(folded_event),
+     "what the counts of folded stacks are, as in alloc-bytes:bytes or time:us"},
     {EVERY_COMMAND, 0, "salvage", NULL, OPTION_FLAG, AT(salvage),
      "read a damaged file up to the damage and warn, instead of refusing it"},
     {EVERY_COMMAND, 0, "raw-names", NULL, OPTION_FLAG, AT(raw_names),
@@ -186,7 +188,7 @@ const struct option_row option_rows[] = {
     {EVERY_COMMAND, 0, "instr-map", "FILE", OPTION_TEXT, AT(instr_map),
      "take XRay's function names from the output of llvm-xray extract --symbolize"},
     {EVERY_COMMAND, 0, "name-style", "LIST", OPTION_TEXT, AT(name_style),
-     "simple drops packages, dot turns / into dots, norm drops lambda addresses; join with commas"},
+     "simple drops packages, dot turns / into dots, norm drops lambda addresses, source splits a file and line off folded frames; join with commas"},
     {EVERY_COMMAND, 0, "time", "FROM..TO", OPTION_LIST, AT(times),
      "keep only this range of time, such as 2s.., ..-500ms or 25%..75%; if repeated, all of them"},
     {EVERY_COMMAND, 0, "focus", "RE", OPTION_LIST, AT(filters[FILTER_FOCUS]),

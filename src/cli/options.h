@@ -37,7 +37,7 @@ static inline size_t count_or(int64_t given, size_t otherwise)
 
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
-enum tool_choice { TOOL_AUTO, TOOL_PERF, TOOL_CALLGRIND };
+enum tool_choice { TOOL_AUTO, TOOL_PERF, TOOL_CALLGRIND, TOOL_HEAPTRACK };
 
 struct options {
     text_list operands;
@@ -45,7 +45,7 @@ struct options {
     const char *dropped_event; ///< The first that a later --event replaced.
     size_t dropped_events;
     text_list function_renames, file_renames;
-    const char *name_style, *binary, *instr_map, *symfs;
+    const char *name_style, *folded_event, *binary, *instr_map, *symfs;
     text_list filters[FILTER_KINDS], times, definitions;
     int64_t jobs;
     int columns; ///< The place in "1|2", or NOT_GIVEN.

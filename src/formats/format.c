@@ -68,7 +68,7 @@ const struct format formats[] = {
      .writes_comparison = true, .extensions = {".cachegrind"}},
     {"folded", "folded stacks",
      .layouts = {{EVIDENCE_FALLBACK, folded_detect, folded_read}},
-     .holds_comparison = folded_holds_comparison,
+     .hooks = &folded_hooks, .holds_comparison = folded_holds_comparison,
      .write = folded_write, .written_shape = SHAPE_STACKS, .writes_one_event = true,
      .writes_comparison = true, .extensions = {".folded", ".collapsed"}},
     {"speedscope", "speedscope files", .family = "json",

@@ -30,9 +30,11 @@ struct read_settings {
     struct symbol_paths symbol_paths;
     enum inlining inlining;
     bool salvage, raw_names;
-    unsigned columns;  ///< The counts on a folded line: 1, 2, or 0 to go by the file.
-    size_t piece_size; ///< 0 for the default.
-    bool portable;     ///< Do without vector instructions and other fast paths.
+    bool splits_sources;      ///< Off the frames of folded stacks, as py-spy and rbspy write them.
+    const char *folded_event; ///< "NAME" or "NAME:UNIT" for their counts, or NULL.
+    unsigned columns;         ///< The counts on a folded line: 1, 2, or 0 to go by the file.
+    size_t piece_size;        ///< 0 for the default.
+    bool portable;            ///< Do without vector instructions and other fast paths.
 };
 
 /// One input on its way into an empty profile of its own.

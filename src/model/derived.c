@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "model/events.h"
+#include "model/share.h"
 
 static bool parse_term(struct span text, struct term *term)
 {
@@ -147,6 +148,11 @@ static quern_error *derive_row(const void *context, const int64_t *old, int64_t 
 
 quern_error *derived_events_compute(quern_profile *profile)
 {
+    // A formula may mix peaks and sums, which a range of time takes in different ways.
+    if (profile->formulas.count && profile->stacks.timeline.is_of_heap) {
+        TRY(profile_own_costs(profile));
+        timeline_free(&profile->stacks.timeline);
+    }
     TRY(derived_events_drop(profile));
     SCOPED(derivation_free) struct derivation derivation = {.stored = event_count(profile)};
     // A formula may use one that is defined after it.

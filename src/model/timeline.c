@@ -10,6 +10,12 @@ static int64_t saturate(int128 value)
     return (int64_t)MIN(value, INT64_MAX);
 }
 
+const char *time_axis_unit(enum time_axis axis)
+{
+    static const char *const units[] = {"nanoseconds", "instructions", "bytes"};
+    return units[axis];
+}
+
 int64_t ticks_of(int64_t nanoseconds, uint64_t frequency)
 {
     return frequency == NANOSECONDS_PER_SECOND

@@ -31,6 +31,9 @@ struct heap_state {
 /// What a tick is. The others count as nanoseconds, but have no ranges.
 enum time_axis { AXIS_TIME, AXIS_INSTRUCTIONS, AXIS_BYTES };
 
+/// "nanoseconds", "instructions" or "bytes".
+const char *time_axis_unit(enum time_axis axis);
+
 /// From `origin` on there are `count` slices in every `length` nanoseconds. Zeroed, there are none.
 struct slicing {
     int64_t origin, length, count;
@@ -67,6 +70,11 @@ struct timeline {
     int64_t recent_slice, recent_from, recent_to;
     index_array recent_cells; ///< By row, plus one.
 };
+
+static inline bool timeline_has_ranges(const struct timeline *timeline)
+{
+    return timeline->exists && timeline->axis == AXIS_TIME;
+}
 
 /// The first tick that is not before this time.
 int64_t ticks_of(int64_t nanoseconds, uint64_t frequency);

@@ -6,6 +6,7 @@
 #include "analysis/transform/reshape.h"
 #include "base/workers.h"
 #include "model/derived.h"
+#include "model/events.h"
 #include "model/sum.h"
 
 enum { LONGEST_BATCH = 256 };
@@ -217,6 +218,22 @@ static quern_error *refuse_empty(const char *name)
                     name);
 }
 
+static quern_error *note_added_heaps(quern_profile *profile)
+{
+    bool has_snapshot = false;
+    for (size_t event = 0; event < event_count(profile) && profile->origin.inputs > 1; event++) {
+        if (event_kind(profile, event) == EVENT_PEAK)
+            return note(&profile->warnings,
+                        "a peak is not a sum: each file's peak is found alone and then added, so "
+                        "the total is only an upper bound of what they held at one time");
+        has_snapshot |= event_kind(profile, event) == EVENT_SNAPSHOT;
+    }
+    return has_snapshot ? note(&profile->warnings,
+                               "dumps of one process repeat each other, so their sum counts a "
+                               "block many times; 'quern diff' shows what grew between two")
+                        : NULL;
+}
+
 static size_t worker_count(const struct load_settings *settings)
 {
     return settings->workers ? MIN(settings->workers, MAX_WORKERS) : workers_available();
@@ -256,6 +273,9 @@ static quern_error *load_once(quern_profile *profile, const char *const *paths, 
         return refuse_empty(loader.first_empty);
     TRY(warn(&profile->warnings, loader.empty_count, "%s: skipped, since the file is empty",
              loader.first_empty));
+    // Those that are taken one by one are runs, of which a mean is wanted.
+    if (!settings->take_input)
+        TRY(note_added_heaps(profile));
     return error_at(finish_sum(profile), "%s", display_name(paths[0]));
 }
 

@@ -152,12 +152,15 @@ static quern_error *load_side(struct query *query, const struct request *request
         TRY(load_runs(profile, &query->runs[side], request, side, settings));
     } else {
         TRY(load_paths(profile, inputs.paths, inputs.count, &settings));
+        if (definitions->count && profile->stacks.timeline.is_of_heap &&
+            request->needs.timeline > TIMELINE_IF_ANY)
+            return error_usage("the timeline of a heap has no events of --define");
         TRY(definitions_apply(definitions, profile));
     }
     TRY(name_time_ranges(profile, &request->times[side]));
     if (request->needs.timeline > TIMELINE_IF_ANY && !profile->stacks.timeline.exists)
-        return error_new("the clocks of the inputs run at different rates, so they have no common "
-                         "timeline; name them one at a time");
+        return error_new("the clocks of the inputs run at different rates, or only some are of a "
+                         "heap, so they have no common timeline; name them one at a time");
     return warn(&profile->warnings,
                 profile->origin.has_time_range && !profile->stacks.rows.count &&
                     !profile->nodes.count,

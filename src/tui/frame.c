@@ -90,6 +90,7 @@ static void draw_rule(struct browser *browser, int y, bool is_name_cut)
                is_name_cut                       ? SPAN(" w shows the whole name ")
                : span_find(figures, '~')         ? SPAN(" ~ marks an estimate ")
                : span_search(figures, SPAN("≤")) ? SPAN(" ≤ marks an upper bound ")
+               : span_search(figures, SPAN("≥")) ? SPAN(" ≥ marks a lower bound ")
                                                  : SPAN(""));
     int width = (int)utf8_width(counter), x = screen->width - 2 - width;
     if (!width || x < 1)

@@ -29,6 +29,9 @@ quern_error *show_help(struct browser *browser, int key)
     TRY(popup_add(
         popup, (struct popup_item){SPAN("≤"),
                                    SPAN("An upper bound: the row is part of a cycle of calls")}));
+    TRY(popup_add(
+        popup,
+        (struct popup_item){SPAN("≥"), SPAN("A lower bound: the profiler left some callers out")}));
     return popup_add(
         popup, (struct popup_item){
                    SPAN("~"), SPAN("An estimate: the profile holds a call graph, not stacks")});

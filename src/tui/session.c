@@ -49,9 +49,9 @@ const struct step *session_step(const struct session *session, enum step_kind ki
 bool session_has_time(const struct session *session)
 {
     const struct query *whole = session->whole;
-    return whole->profile.stacks.timeline.exists &&
+    return timeline_has_ranges(&whole->profile.stacks.timeline) &&
            (!query_compares(whole) || session->keeps_base_time ||
-            whole->base.stacks.timeline.exists);
+            timeline_has_ranges(&whole->base.stacks.timeline));
 }
 
 static quern_error *open_on(struct query *query, const struct request *request,

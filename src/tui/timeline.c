@@ -223,6 +223,8 @@ static const struct binding keys[] = {
 
 static const char *lack(const struct browser *browser)
 {
+    if (browser->session->whole->profile.stacks.timeline.axis != AXIS_TIME)
+        return "Ranges of time need Massif's --time-unit=ms. 'quern timeline' lists the snapshots.";
     return session_has_time(browser->session) ? NULL
                                               : "The profile does not say when its costs arose.";
 }

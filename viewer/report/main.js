@@ -4,7 +4,7 @@ import { openActions } from "quern/actions.js";
 import { copyNameByKey } from "quern/clipboard.js";
 import { loadParts } from "quern/data.js";
 import { element, fill, selector, switcher, wrap } from "quern/dom.js";
-import { countText } from "quern/format.js";
+import { countText, ESTIMATE, LOWER } from "quern/format.js";
 import { Header } from "quern/header.js";
 import { FIND } from "quern/keys.js";
 import { below, openMenu } from "quern/menu.js";
@@ -38,11 +38,12 @@ const tabs = new Tabs(model, table.node, [
     label: "Instructions",
     pane: new CodePane(model, "instructions"),
   },
-  timeline !== undefined && {
-    view: "chart",
-    label: "Flame chart",
-    pane: new ChartPane(model, timeline),
-  },
+  timeline !== undefined &&
+    !model.heap && {
+      view: "chart",
+      label: "Flame chart",
+      pane: new ChartPane(model, timeline),
+    },
 ]);
 
 /** The box that the pane in use points at, or else the selection. @returns {import("quern/actions.js").Subject} */
@@ -165,28 +166,38 @@ const header = new Header(model, keys, [moreEvents, threads.node, units.node], s
 const footer = wrap("footer");
 copyNameByKey(() => data.functions.name[subjectInUse().id]);
 
-function legend() {
+function legendOfMarks() {
   const { compares, isFiltered } = model;
-  const { threadsLeftOut } = report;
   const { edges, function: functions, file, object } = model.part(`calls/${model.view}`);
-  const hasBound = [edges, functions, file, object].some(({ isBound }) => isBound.includes(1));
   const lacksStacks = model.range && model.soleSums;
   const whyEstimated = lacksStacks
     ? "the page knows a range's costs by function, but not by stack"
     : isFiltered && model.filtersMissFrames
       ? "the page lacks the middle of the lightest stacks"
       : "the profile holds a call graph, not stacks";
+  if (model.isEstimate || lacksStacks) return `~ marks an estimate: ${whyEstimated}.`;
+  if (data.functions.bound === LOWER)
+    return "≥ marks a lower bound: the profiler left out the callers of small costs.";
+  if (isFiltered)
+    return (
+      model.tree?.isCut &&
+      "≥ marks a lower bound: the page lacks the middle of the lightest stacks."
+    );
+  if (data.functions.bound === ESTIMATE)
+    return "~ marks an estimate: the profiler did not measure what each call cost.";
+  return (
+    [edges, functions, file, object].some(({ isBound }) => isBound.includes(1)) &&
+    `≤ marks an upper bound, where calls form a cycle${compares ? ", and ~ its change" : ""}.`
+  );
+}
+
+function legend() {
+  const { threadsLeftOut } = report;
   return [
     strip?.legend,
     model.event.runs && `${model.event.runs.caption}.`,
-    compares && model.state.percent && "Δ is a share of the base's total.",
-    model.isEstimate || lacksStacks
-      ? `~ marks an estimate: ${whyEstimated}.`
-      : isFiltered
-        ? model.tree?.isCut &&
-          "≥ marks a lower bound: the page lacks the middle of the lightest stacks."
-        : hasBound &&
-          `≤ marks an upper bound, where calls form a cycle${compares ? ", and ~ its change" : ""}.`,
+    model.compares && model.state.percent && "Δ is a share of the base's total.",
+    legendOfMarks(),
     threadsLeftOut > 0 &&
       `The ${countText(threadsLeftOut)} cheapest threads count in the whole, but cannot be chosen.`,
   ].flatMap((text) => (text ? wrap("span", text) : []));

@@ -4,6 +4,7 @@ import { countText, ESTIMATE, EXACT, LOWER, shareText } from "quern/format.js";
 import { Model } from "quern/model.js";
 import { filteredCalls, filteredEdges, filteredLines } from "quern/report/filtered.js";
 import { FunctionSums } from "quern/report/time/function_sums.js";
+import { HeapTimeline } from "quern/report/time/heap.js";
 import { Timeline } from "quern/report/time/timeline.js";
 import { ASYNC } from "quern/stack_tree.js";
 import { numbersOf } from "quern/state.js";
@@ -27,7 +28,10 @@ export class ReportModel extends Model {
     this.report = /** @type {import("quern/data.js").Report} */ (this.data.report);
     const [moments, sums] = [part("timeline"), part("sums")];
     this.functionSums = sums ? new FunctionSums(sums, sums.rows, part("stacks")) : undefined;
-    this.timeline = moments ? new Timeline(moments, part("stacks")) : this.functionSums;
+    this.heap = moments?.heap ? new HeapTimeline(moments, moments.heap, part("stacks")) : undefined;
+    /** @type {Timeline | undefined} */
+    this.timeline =
+      this.heap ?? (moments ? new Timeline(moments, part("stacks")) : this.functionSums);
     if (this.timeline && sums) this.timeline.step = Math.max(this.timeline.step, sums.slice);
   }
 
@@ -74,7 +78,8 @@ export class ReportModel extends Model {
   /** That of the figures which only the filtered stacks give. */
   get stackBound() {
     const table = this.filteredStacks?.table;
-    return table?.isEstimate ? ESTIMATE : table?.cutOut.length ? LOWER : EXACT;
+    const lacksFrames = table?.cutOut.length || this.data.functions.bound === LOWER;
+    return table?.isEstimate ? ESTIMATE : lacksFrames ? LOWER : EXACT;
   }
 
   /** @param {number} id */

@@ -21,7 +21,7 @@ static quern_error *sum_moments(struct stacks *part, const quern_profile *profil
 
 quern_error *profile_keep_time(quern_profile *profile, struct interval nanoseconds)
 {
-    if (!profile->stacks.timeline.exists || profile->stacks.timeline.axis != AXIS_TIME)
+    if (!timeline_has_ranges(&profile->stacks.timeline))
         return error_new("the profile has no timeline");
     SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
     SCOPED(timeline_free) struct timeline kept;

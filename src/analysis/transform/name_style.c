@@ -4,7 +4,7 @@
 
 quern_error *name_styles_parse(const char *list, unsigned *styles)
 {
-    static const char *const names[] = {"simple", "dot", "norm"};
+    static const char *const names[] = {"simple", "dot", "norm", "source"};
     for (struct span rest = span_of(list); rest.size;) {
         struct span word = span_trim(span_take_until(&rest, ','));
         size_t i = 0;
@@ -12,7 +12,7 @@ quern_error *name_styles_parse(const char *list, unsigned *styles)
             i++;
         if (i == COUNT_OF(names))
             return error_usage(
-                "--name-style takes simple, dot or norm, separated by commas, not '%.*s'",
+                "--name-style takes simple, dot, norm or source, separated by commas, not '%.*s'",
                 SPAN_ARGS(word));
         *styles |= 1U << i;
     }

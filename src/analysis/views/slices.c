@@ -1,6 +1,7 @@
 #include "analysis/views/slices.h"
 
 #include "analysis/views/breakdown.h"
+#include "analysis/views/heap_slices.h"
 #include "model/share.h"
 #include "model/threads.h"
 
@@ -141,13 +142,7 @@ static quern_error *add_moments(const struct slicer *slicer)
     }
     for (size_t i = 0; i < contenders.count; i++) {
         struct contender key = contenders.items[i];
-        struct slice_row *row = &tracks[key.track].rows[key.slice];
-        int order = ORDER(sums.items[i], row->hottest_cost);
-        if (order > 0 || (!order && row->hottest != NO_INDEX &&
-                          function_compare(profile, key.function, row->hottest) < 0)) {
-            row->hottest = key.function;
-            row->hottest_cost = sums.items[i];
-        }
+        slice_row_offer(&tracks[key.track].rows[key.slice], profile, key.function, sums.items[i]);
     }
     return NULL;
 }
@@ -158,15 +153,17 @@ quern_error *slices_make(struct slices *slices, const quern_profile *profile, si
     struct slicer slicer = {slices, profile};
     slices->event = event;
     slices->count = (size_t)profile->stacks.timeline.slicing.last + 1;
-    TRY(by_thread ? choose_threads(&slicer, most_threads)
-                  : array_push(&slices->tracks,
-                               (struct slice_track){SPAN(""), profile->totals.items[event]}));
+    bool is_of_heap = profile->stacks.timeline.is_of_heap;
+    TRY(by_thread && !is_of_heap
+            ? choose_threads(&slicer, most_threads)
+            : array_push(&slices->tracks,
+                         (struct slice_track){SPAN(""), profile->totals.items[event]}));
     if (slices->tracks.count * slices->count > MOST_ROWS)
         return error_usage("%zu threads with %zu slices each are more than %d rows; ask for fewer",
                            slices->tracks.count, slices->count, MOST_ROWS);
     for (size_t i = 0; i < slices->tracks.count; i++)
         TRY(add_rows(slices, profile, &slices->tracks.items[i]));
-    return add_moments(&slicer);
+    return is_of_heap ? heap_slices_fill(slices, profile) : add_moments(&slicer);
 }
 
 quern_error *slices_make_anew(struct slices *slices, const quern_profile *profile, size_t event,
@@ -174,14 +171,47 @@ quern_error *slices_make_anew(struct slices *slices, const quern_profile *profil
                               struct slicing slicing)
 {
     SCOPED(timeline_free) struct timeline sliced;
-    timeline_start_like(&sliced, &profile->stacks.timeline);
-    sliced.slicing = slicing;
-    sliced.most_moments = 0;
-    TRY(timeline_add_range(&sliced, &profile->stacks.timeline, event_count(profile), extent));
     SCOPED_PROFILE(part);
     TRY(profile_share(&part, profile));
-    part.stacks.timeline = sliced;
+    struct timeline *timeline = &part.stacks.timeline;
+    timeline_start_like(&sliced, timeline);
+    sliced.slicing = timeline->slicing = slicing;
+    sliced.most_moments = 0;
+    timeline->to = MIN(timeline->to, extent.to);
+    if (!timeline->is_of_heap) {
+        TRY(timeline_add_range(&sliced, &profile->stacks.timeline, event_count(profile), extent));
+        *timeline = sliced;
+    }
     return slices_make(slices, &part, event, by_thread, most_threads);
+}
+
+bool has_snapshots(const quern_profile *profile)
+{
+    const struct timeline *timeline = &profile->stacks.timeline;
+    return profile->origin.inputs == 1 && timeline->states.count &&
+           timeline->states.items[0].is_snapshot;
+}
+
+quern_error *slices_of_snapshots(struct slices *slices, const quern_profile *profile, size_t event)
+{
+    const struct timeline *timeline = &profile->stacks.timeline;
+    struct slice_track track = {SPAN(""), profile->totals.items[event]};
+    slices->event = event;
+    TRY(arena_new(&slices->arena, &track.rows, timeline->states.count));
+    for (size_t i = 0; i < timeline->states.count; i++) {
+        const struct heap_state *state = &timeline->states.items[i];
+        int64_t time = nanoseconds_of(state->time, timeline->frequency);
+        if (state->lacks_stacks && profile->origin.has_filters)
+            continue;
+        struct slice_row *row = &track.rows[slices->count++];
+        *row = (struct slice_row){time, MAX(time, timeline->to), .hottest = NO_INDEX,
+                                  .snapshot = state};
+        TRY(arena_new(&slices->arena, &row->self, event_count(profile)));
+        if (row > track.rows)
+            row[-1].to = time;
+    }
+    TRY(array_push(&slices->tracks, track));
+    return heap_slices_fill(slices, profile);
 }
 
 void slices_free(struct slices *slices)

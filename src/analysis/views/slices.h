@@ -20,7 +20,19 @@ struct slice_row {
     int64_t *self;    ///< By event.
     uint32_t hottest; ///< The function with the most self cost, or NO_INDEX.
     int64_t hottest_cost;
+    const struct heap_state *snapshot; ///< If the row is one, and no slice.
 };
+
+/// Makes the function the hottest if it is.
+static inline void slice_row_offer(struct slice_row *row, const quern_profile *profile,
+                                   uint32_t function, int64_t cost)
+{
+    if (cost > row->hottest_cost || (cost == row->hottest_cost && row->hottest != NO_INDEX &&
+                                     function_compare(profile, function, row->hottest) < 0)) {
+        row->hottest = function;
+        row->hottest_cost = cost;
+    }
+}
 
 struct slice_track {
     struct span thread; ///< Empty for the whole profile.
@@ -44,4 +56,9 @@ MUST_USE quern_error *slices_make(struct slices *slices, const quern_profile *pr
 MUST_USE quern_error *slices_make_anew(struct slices *slices, const quern_profile *profile,
                                        size_t event, bool by_thread, size_t most_threads,
                                        struct interval extent, struct slicing slicing);
+/// Whether its timeline is one input's snapshots of a heap.
+bool has_snapshots(const quern_profile *profile);
+/// Then this gives a row for each. Under a filter those that have only a size are left out.
+MUST_USE quern_error *slices_of_snapshots(struct slices *slices, const quern_profile *profile,
+                                          size_t event);
 void slices_free(struct slices *slices);

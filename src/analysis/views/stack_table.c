@@ -8,7 +8,7 @@
 static quern_error *add_row(struct stack_table *table, struct table_row row, const int64_t *costs)
 {
     uint32_t id;
-    if (costs_are_zero(costs, table->width))
+    if (costs_are_zero(costs, table->width) && !table->keeps_empty_rows)
         return NULL;
     TRY(set_intern(&table->rows, &row, &id));
     TRY(array_resize(&table->costs, table->rows.count * table->width));
@@ -51,6 +51,7 @@ quern_error *stack_table_of_events(struct stack_table *table, const quern_profil
     size_t events = event_count(profile);
     table->counts_calls = profile->origin.counts_calls;
     table->width = events + table->counts_calls;
+    table->keeps_empty_rows = profile->stacks.timeline.is_of_heap;
     TRY(arena_new(&scratch, &columns, events + 1));
     TRY(stack_tree_make(&stacks, &single, &(struct stack_selection){0}));
     TRY(add_stacks(table, profile, &stacks, &scratch, &stack_of));
@@ -136,7 +137,7 @@ static quern_error *cut_below(struct stack_table *cut, const struct stack_table 
         goes[stack] = goes[parent] || (weights[stack] < least && frame.type != FRAME_LEADING);
         if (!goes[stack])
             TRY(add_frame(cut, frame, &stack_of[stack]));
-        else if (goes[parent] && weights[stack] > 0)
+        else if (goes[parent] && (weights[stack] > 0 || whole->keeps_empty_rows))
             cut->is_cut_out.items[frame_at(whole, parent).function] = true;
     }
     for (size_t i = 0; i < whole->rows.count; i++) {
@@ -185,7 +186,8 @@ quern_error *stack_table_cut(struct stack_table *table, size_t most_numbers, siz
         *table = (struct stack_table){.width = whole.width,
                                       .is_estimate = whole.is_estimate,
                                       .has_types = whole.has_types,
-                                      .counts_calls = whole.counts_calls};
+                                      .counts_calls = whole.counts_calls,
+                                      .keeps_empty_rows = whole.keeps_empty_rows};
         TRY(array_resize(&table->is_cut_out, function_count));
         TRY(cut_below(table, &whole, weights, least));
         size_t count = stack_table_size(table);

@@ -25,7 +25,8 @@ struct stack_table {
     ARRAY(bool) is_cut_out; ///< By function: some stack has lost a frame of it. Empty if none has.
     index_array row_of;     ///< By row of a profile that has a timeline: its own, or NO_INDEX.
     bool is_estimate, has_types, has_positions;
-    bool counts_calls; ///< In its last column.
+    bool keeps_empty_rows; ///< In a heap they may hold something at another time.
+    bool counts_calls;     ///< In its last column.
 };
 
 /// For a profile of stacks, with a column for each event. `thread_of` is by label set, or NULL.

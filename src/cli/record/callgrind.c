@@ -12,33 +12,12 @@
 #include "cli/record/tool.h"
 #include "io/child.h"
 
-/// Whether an option's value has one of the words, which blanks follow.
-static bool mentions(const char *value, const char *words)
-{
-    for (const char *at = value; at && *at;) {
-        size_t size = strcspn(at, ",=+* ");
-        for (struct span rest = span_of(words); rest.size;)
-            if (span_equals(span_take_word(&rest), (struct span){at, size}))
-                return true;
-        at += MAX(size, 1);
-    }
-    return false;
-}
-
-static bool names_any(const struct options *options, const char *events)
-{
-    bool is_named = mentions(options->event, events) || mentions(options->show, events);
-    for (size_t i = 0; i < options->definitions.count; i++)
-        is_named |= mentions(options->definitions.items[i], events);
-    return is_named;
-}
-
 #define CACHE_EVENTS "CEst L1m LLm Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw"
 #define BRANCH_EVENTS "CEst Bm Bc Bcm Bi Bim"
 
 bool wants_callgrind_event(const struct options *options)
 {
-    return names_any(options, "Ir " CACHE_EVENTS " " BRANCH_EVENTS);
+    return names_any_event(options, "Ir " CACHE_EVENTS " " BRANCH_EVENTS);
 }
 
 static quern_error *prepare(struct recorder *recorder)
@@ -50,9 +29,9 @@ static quern_error *prepare(struct recorder *recorder)
     // A child would count all that its parent had done, unless that is written out before.
     TRY(ADD_WORDS(&recorder->flags, "-q", "--dump-instr=yes", "--collect-jumps=yes",
                   "--trace-children=yes", "--dump-before=fork"));
-    if (names_any(recorder->options, CACHE_EVENTS))
+    if (names_any_event(recorder->options, CACHE_EVENTS))
         TRY(ADD_WORDS(&recorder->flags, "--cache-sim=yes"));
-    return names_any(recorder->options, BRANCH_EVENTS)
+    return names_any_event(recorder->options, BRANCH_EVENTS)
                ? ADD_WORDS(&recorder->flags, "--branch-sim=yes")
                : NULL;
 }

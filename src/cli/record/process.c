@@ -53,12 +53,21 @@ void supervisor_stop(struct supervisor *supervisor)
 
 static bool become_helper(const struct process_settings *settings)
 {
+    int output = settings->standard_output > 0 ? settings->standard_output : settings->log;
     for (size_t i = 0; i < COUNT_OF(settings->passed); i++)
         if (settings->passed[i] > 0 && fcntl(settings->passed[i], F_SETFD, 0))
             return false;
     return !setpgid(0, 0) && !prctl(PR_SET_PDEATHSIG, SIGINT) &&
-           signal(SIGINT, SIG_DFL) != SIG_ERR && dup2(settings->log, STDOUT_FILENO) >= 0 &&
+           signal(SIGINT, SIG_DFL) != SIG_ERR && dup2(output, STDOUT_FILENO) >= 0 &&
            dup2(settings->log, STDERR_FILENO) >= 0;
+}
+
+static bool set_variables(const char *const *variables)
+{
+    for (; variables && *variables; variables++)
+        if (putenv((char *)*variables))
+            return false;
+    return true;
 }
 
 /// It tells through the gate why it could not run. Running closes the gate instead.
@@ -68,7 +77,7 @@ static _Noreturn void run_when_released(int gate, const struct supervisor *super
     char byte;
     if (read(gate, &byte, 1) != 1)
         _exit(EXIT_NOT_RUN);
-    if (dup2(settings->standard_input, STDIN_FILENO) >= 0 &&
+    if (dup2(settings->standard_input, STDIN_FILENO) >= 0 && set_variables(settings->variables) &&
         (settings->log <= 0 || become_helper(settings))) {
         (void)signal(SIGXFSZ, SIG_DFL);
         sigprocmask(SIG_SETMASK, &supervisor->before, NULL);

@@ -23,7 +23,9 @@ struct process_settings {
     /// Above 0 for a helper, such as perf. Its output and its errors go here, the terminal's
     /// signals do not reach it, and it is interrupted if quern dies.
     int log;
-    int passed[2]; ///< Those above 0 stay open in it.
+    int passed[2];                ///< Those above 0 stay open in it.
+    int standard_output;          ///< Above 0 for a helper whose output is no part of its log.
+    const char *const *variables; ///< "NAME=VALUE", to a NULL, for its environment. May be NULL.
 };
 
 /// One that still runs when it is freed is killed.
@@ -42,7 +44,7 @@ MUST_USE quern_error *process_release(struct process *process);
 void process_wait(struct process *process, struct supervisor *supervisor);
 /// Waits for its end too, but no longer than `nanoseconds`, unless that is 0, or an interruption.
 void process_watch(struct process *process, struct supervisor *supervisor, int64_t nanoseconds);
-/// Sends the signal, unless it has ended, and waits for its end.
+/// Sends the signal, unless that is 0 or it has ended, and waits for its end.
 void process_end(struct process *process, int number);
 void process_free(struct process *process);
 

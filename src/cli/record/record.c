@@ -31,6 +31,19 @@ static void job_free(struct job *job)
     quern_error_free(job->failure);
 }
 
+/// Without --tool, an event may ask for one.
+static const struct tool *asked_tool(const struct options *options)
+{
+    static const struct tool *const tools[] = {[TOOL_PERF] = &perf_tool,
+                                               [TOOL_CALLGRIND] = &callgrind_tool,
+                                               [TOOL_HEAPTRACK] = &heaptrack_tool};
+    if (options->tool != TOOL_AUTO)
+        return tools[options->tool];
+    return wants_heaptrack_event(options)   ? &heaptrack_tool
+           : wants_callgrind_event(options) ? &callgrind_tool
+                                            : &perf_tool;
+}
+
 static quern_error *check_options(const struct options *options)
 {
     bool attaches = options->process != NOT_GIVEN;
@@ -39,8 +52,9 @@ static quern_error *check_options(const struct options *options)
                                     : "name the program: quern record -- PROGRAM ARG...");
     if (attaches && (options->base_program || options->repeats != NOT_GIVEN))
         return error_usage("--pid records once, so it goes with neither --base nor --repeat");
-    if (attaches && (options->tool == TOOL_CALLGRIND || wants_callgrind_event(options)))
-        return error_usage("Callgrind cannot attach to a running process; only perf can");
+    if (attaches && asked_tool(options) != &perf_tool)
+        return error_usage("%s cannot attach to a running process; only perf can",
+                           asked_tool(options) == &callgrind_tool ? "Callgrind" : "heaptrack");
     if (options->duration && !attaches)
         return error_usage("--duration goes with --pid; Ctrl+C ends a program early");
     if (!options->repeats)
@@ -82,9 +96,7 @@ static quern_error *choose_tool(struct job *job)
     const struct options *options = job->recorder.options;
     bool is_free =
         options->tool == TOOL_AUTO && job->program.count && !options->event && !options->show;
-    bool is_callgrind = options->tool == TOOL_CALLGRIND ||
-                        (options->tool == TOOL_AUTO && wants_callgrind_event(options));
-    job->tool = is_callgrind ? &callgrind_tool : &perf_tool;
+    job->tool = asked_tool(options);
     quern_error *refusal = job->tool->prepare(&job->recorder);
     if (!refusal || !is_free)
         return refusal;
@@ -250,6 +262,7 @@ const struct command record_command = {
         "graph (.svg), Markdown (.md) or a profile in any format that quern writes.\n",
     .examples = "  quern record -- ./server --once\n"
                 "  quern record --tool callgrind -o profile.html -- ./bench\n"
+                "  quern record --tool heaptrack -- ./server --once\n"
                 "  quern record --pid 1234 --duration 10 --browse\n"
                 "  quern record --repeat 10 --base old/bench --fail-above 2 -- new/bench\n",
     .run = run_record,

@@ -56,7 +56,8 @@ quern_error *check_output(struct run *run)
     if (output_is_recording(run) &&
         (output_is(run, ".png") || output_is(run, ".pdf") || output_is(run, ".dot")))
         return error_usage("record writes pictures as .svg, and pages as .html");
-    if (output_is_recording(run) && (span_ends_with(span_of(options->output), SPAN(".gz")) ||
+    if (output_is_recording(run) && ((span_ends_with(span_of(options->output), SPAN(".gz")) &&
+                                      options->tool != TOOL_HEAPTRACK) ||
                                      span_ends_with(span_of(options->output), SPAN(".zst"))))
         return error_usage(
             "the recording is not compressed; name a format too, as in -o profile.pb.gz");

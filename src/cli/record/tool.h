@@ -29,10 +29,13 @@ struct tool {
     quern_error *(*record)(struct recorder *recorder, struct take *take);
 };
 
-extern const struct tool perf_tool, callgrind_tool;
+extern const struct tool perf_tool, callgrind_tool, heaptrack_tool;
 
-/// Whether the options name an event that only Callgrind has.
+/// Whether the options name one of the events, which blanks separate.
+bool names_any_event(const struct options *options, const char *events);
+/// Whether they name one that only this profiler has.
 bool wants_callgrind_event(const struct options *options);
+bool wants_heaptrack_event(const struct options *options);
 
 /// Appends words up to a NULL, but not that.
 MUST_USE static inline quern_error *add_words(text_list *list, const char *const *words)

@@ -417,6 +417,10 @@ quern_error *read_comment(struct reader *reader, struct span line)
     }
     if (span_take(&line, SPAN("# unit:")))
         return read_unit(reader, line);
+    if (span_take(&line, SPAN("# bounds:")))
+        return bound_named(span_trim(line), &reader->profile->origin.bound)
+                   ? NULL
+                   : error_damage("expected '# bounds: upper|lower|estimate'");
     if (span_is(line, "# lines: none"))
         reader->profile->origin.columns_in_all = reader->profile->origin.columns_in_any = 0;
     if (reader->reading->settings->raw_names)

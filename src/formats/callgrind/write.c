@@ -266,6 +266,8 @@ static quern_error *write_headers(const struct writer *writer)
     write_costs(writer, profile->totals.items, writer->width);
     output_text(output, origin->counts_calls ? "" : "# calls: none\n");
     output_text(output, origin->columns_in_all ? "" : "# lines: none\n");
+    if (origin->bound != BOUND_UPPER)
+        output_format(output, "# bounds: %s\n", bound_name(origin->bound));
     write_units(writer);
     return NULL;
 }

@@ -10,6 +10,8 @@
 /// The first of two columns.
 #define FOLDED_BASE_EVENT "baseline"
 
+extern const struct format_hooks folded_hooks;
+
 /// Almost any text passes, so this is the last guess.
 bool folded_detect(struct input *input);
 MUST_USE quern_error *folded_read(const struct reading *reading);

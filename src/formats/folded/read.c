@@ -29,6 +29,7 @@ struct reader {
     index_array ending_of; ///< By node: its place in `endings` plus one.
     ARRAY(struct ending) endings;
     uint64_t lines, good_lines, bad_lines, first_bad_line;
+    uint64_t frames, frames_with_source; ///< Distinct ones.
     bool has_one_column, has_separator;
     int128 sums[2];
     int decimals[2];
@@ -114,8 +115,54 @@ static quern_error *check_lines(const struct reader *reader)
                 wants_two ? "two counts" : "a count");
 }
 
+/// py-spy ends a frame in " (FILE:LINE)", and rbspy in " - FILE:LINE".
+static bool take_source(struct span *name, struct span *file, uint32_t *line)
+{
+    struct span rest = *name;
+    bool is_grouped = span_take_last_group(&rest, file);
+    const char *dash = is_grouped ? NULL : span_search(rest, SPAN(" - "));
+    if (dash) {
+        *file = span_between(dash + strlen(" - "), span_end(rest));
+        rest = span_between(rest.data, dash);
+    }
+    if (!(is_grouped || dash) || !rest.size || !span_take_last_number(file, ":", "", line))
+        return false;
+    *name = rest;
+    return true;
+}
+
+static quern_error *name_frame(struct reader *reader, struct span name, struct location *location)
+{
+    quern_profile *profile = reader->reading->profile;
+    struct function function = {0};
+    struct span bare = name, file;
+    uint32_t line;
+    bool has_source = take_source(&bare, &file, &line);
+    reader->frames++;
+    reader->frames_with_source += has_source;
+    if (has_source && reader->reading->settings->splits_sources) {
+        name = bare;
+        location->line = line;
+        TRY(build_text(profile, file, &function.file));
+        location->file = function.file;
+    }
+    TRY(build_text(profile, name, &function.name));
+    return build_function(profile, function, &location->function);
+}
+
+static quern_error *offer_source_style(const struct reader *reader)
+{
+    return reader->reading->settings->splits_sources ||
+                   2 * reader->frames_with_source <= reader->frames
+               ? NULL
+               : note(&reader->reading->profile->warnings,
+                      "%s: its frames end in a file and a line, so one function shows as several; "
+                      "--name-style source splits them",
+                      reader->reading->input->name);
+}
+
 /// Sets `*location` to NO_INDEX for empty text.
-static quern_error *locate(quern_profile *profile, struct span text, uint32_t *location)
+static quern_error *locate(struct reader *reader, struct span text, uint32_t *location)
 {
     *location = NO_INDEX;
     if (!text.size)
@@ -137,8 +184,8 @@ static quern_error *locate(quern_profile *profile, struct span text, uint32_t *l
         TRY(is_control ? bytes_append(&name, SPAN(REPLACEMENT_TEXT))
                        : array_push(&name, text.data[i]));
     }
-    TRY(build_named_function(profile, bytes_span(&name), &found.function));
-    return build_location(profile, found, location);
+    TRY(name_frame(reader, bytes_span(&name), &found));
+    return build_location(reader->reading->profile, found, location);
 }
 
 /// Takes the first column, if there is one, off the text of a node where lines end.
@@ -206,16 +253,19 @@ static quern_error *tell_of_two_columns(const struct reader *reader)
                     "number is part of a name, such as a thread's id, give --columns 1",
                     name);
     return note(warnings,
-                "%s: read as two columns of counts, " FOLDED_BASE_EVENT " and " FOLDED_EVENT
-                "; if the first number is part of a name, give --columns 1",
-                name);
+                "%s: read as two columns of counts, " FOLDED_BASE_EVENT
+                " and %s; if the first number is part of a name, give --columns 1",
+                name, event_name(reader->reading->profile, SAMPLES).data);
 }
 
-static quern_error *add_event(struct reader *reader, const char *name, size_t column)
+static quern_error *add_event(struct reader *reader, size_t column)
 {
     quern_profile *profile = reader->reading->profile;
+    struct span unit = span_of(reader->reading->settings->folded_event),
+                name = unit.size ? span_take_until(&unit, ':') : SPAN(FOLDED_EVENT);
     uint32_t event;
-    TRY(event_intern(profile, span_of(name), NULL, &event));
+    TRY(event_intern(profile, column == BASELINE ? SPAN(FOLDED_BASE_EVENT) : name,
+                     unit.size ? unit.data : NULL, &event));
     int scale = reader->decimals[column];
     // Each row may be rounded up.
     while (scale &&
@@ -238,9 +288,9 @@ static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack
     counts[BASELINE] *= ending->lines;
     if (!counts[SAMPLES] && !counts[BASELINE])
         return NULL;
-    TRY(locate(profile, reader->has_one_column ? SPAN("") : text, &location));
+    TRY(locate(reader, reader->has_one_column ? SPAN("") : text, &location));
     if (location == NO_INDEX && stack == TREE_ROOT)
-        TRY(locate(profile, SPAN("[unknown]"), &location));
+        TRY(locate(reader, SPAN("[unknown]"), &location));
     if (location != NO_INDEX)
         TRY(tree_descend(&profile->stacks.tree, &stack, location));
     int64_t costs[2];
@@ -283,8 +333,7 @@ static quern_error *build_stacks(struct reader *reader)
         stack_of[node] = stack_of[branch.parent];
         if (is_frame[node] && branch.key) {
             if (location_of[branch.key] == NO_INDEX)
-                TRY(locate(profile, pool_get(&reader->texts, branch.key),
-                           &location_of[branch.key]));
+                TRY(locate(reader, pool_get(&reader->texts, branch.key), &location_of[branch.key]));
             TRY(tree_descend(&profile->stacks.tree, &stack_of[node], location_of[branch.key]));
         }
         if (ending_at(reader, node))
@@ -304,14 +353,30 @@ static quern_error *read_all(struct reader *reader)
     TRY(reading_salvage_if(reading, is_mostly_folded(reader), error));
     TRY(check_lines(reader));
     reading->profile->shape = SHAPE_STACKS;
-    TRY(add_event(reader, FOLDED_EVENT, SAMPLES));
+    TRY(add_event(reader, SAMPLES));
     if (!reader->has_one_column) {
         TRY(sum_baseline(reader));
-        TRY(add_event(reader, FOLDED_BASE_EVENT, BASELINE));
+        TRY(add_event(reader, BASELINE));
         TRY(reading->settings->columns ? NULL : tell_of_two_columns(reader));
     }
-    return build_stacks(reader);
+    TRY(build_stacks(reader));
+    return offer_source_style(reader);
 }
+
+/// Only to refuse a bad name before anything is read.
+static quern_error *begin(const struct read_settings *settings, void **shared)
+{
+    (void)shared;
+    const char *text = settings->folded_event;
+    struct span unit = span_of(text), name = span_take_until(&unit, ':');
+    return text && (!name.size || span_is(name, FOLDED_BASE_EVENT) || strpbrk(text, " \t\r\n,="))
+               ? error_usage("the event of folded stacks is NAME or NAME:UNIT, as in "
+                             "alloc-bytes:bytes or time:us, and not '%s'",
+                             text)
+               : NULL;
+}
+
+const struct format_hooks folded_hooks = {begin};
 
 bool folded_detect(struct input *input)
 {

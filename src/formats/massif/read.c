@@ -75,7 +75,7 @@ static quern_error *start_clock(struct clock *clock, enum time_axis axis)
     if (axis != AXIS_TIME && clock->settings->ranges.count)
         return error_new("it counts its time in %s, so it has no ranges; record it with "
                          "--time-unit=ms",
-                         axis == AXIS_BYTES ? "bytes" : "instructions");
+                         time_axis_unit(axis));
     return clock_begin_heap(
         clock, axis == AXIS_TIME ? MILLISECONDS_PER_SECOND : NANOSECONDS_PER_SECOND, axis);
 }

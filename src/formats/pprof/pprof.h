@@ -43,6 +43,9 @@ enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START };
 /// that counts this one's samples, or 0.
 #define UNIT_COMMENT "quern unit: "
 
+/// Another, followed by "lower" or "estimate", where inclusive costs are only that.
+#define BOUNDS_COMMENT "quern bounds: "
+
 /// The file of the mapping that quern writes where there is none, since pprof asks for one.
 #define PLACEHOLDER_MAPPING "profile"
 

@@ -80,6 +80,8 @@ static quern_error *read_comment(struct reader *reader, uint64_t index)
     uint64_t counter;
     TRY(tables_string(&reader->tables, index, reader->tables.file.data, &id));
     struct span rest = profile_text(profile, id);
+    if (span_take(&rest, SPAN(BOUNDS_COMMENT)) && bound_named(rest, &profile->origin.bound))
+        return NULL;
     if (!span_take(&rest, SPAN(UNIT_COMMENT)))
         return profile->origin.descriptions.count < MAX_DESCRIPTIONS
                    ? array_push(&profile->origin.descriptions, id)

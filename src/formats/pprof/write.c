@@ -76,7 +76,7 @@ static void write_origin(struct writer *writer)
             put_string(writer, writer->output, PROFILE_COMMENT, origin->descriptions.items[i]);
 }
 
-static quern_error *write_units(struct writer *writer)
+static quern_error *write_remarks(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
     for (size_t i = 0; i < event_count(profile); i++) {
@@ -90,6 +90,11 @@ static quern_error *write_units(struct writer *writer)
             event->counted_by != pprof_usual_counter(profile, i))
             put_text(writer, writer->output, PROFILE_COMMENT, comment);
     }
+    struct span bounds;
+    TRY(arena_format(&writer->arena, &bounds, BOUNDS_COMMENT "%s",
+                     bound_name(profile->origin.bound)));
+    if (profile->origin.bound != BOUND_UPPER)
+        put_text(writer, writer->output, PROFILE_COMMENT, bounds);
     return NULL;
 }
 
@@ -251,7 +256,7 @@ quern_error *pprof_write(quern_profile *profile, const struct write_settings *se
     TRY(places_find(&writer.places, profile, &writer.arena));
     write_types(&writer);
     write_origin(&writer);
-    TRY(write_units(&writer));
+    TRY(write_remarks(&writer));
     for (uint32_t i = 0; i < writer.places.locations.count; i++)
         TRY(write_location(&writer, i + 1, writer.places.locations.items[i]));
     write_mappings(&writer);

@@ -15,6 +15,8 @@ void slices_write_json(const quern_profile *profile, const struct slices *slices
 {
     struct json_writer json = json_document(output);
     json_events(&json, profile, events);
+    if (profile->stacks.timeline.axis != AXIS_TIME)
+        json_string(&json, "time_unit", span_of(time_axis_unit(profile->stacks.timeline.axis)));
     json_list(&json, "rows");
     for (size_t i = 0; i < slices->tracks.count; i++) {
         const struct slice_track *track = &slices->tracks.items[i];
@@ -26,6 +28,10 @@ void slices_write_json(const quern_profile *profile, const struct slices *slices
             json_int(&json, "to", row->to);
             json_costs(&json, "self", profile, events, row->self);
             json_string_or_null(&json, "hottest", hottest_name(profile, row));
+            if (row->snapshot) {
+                json_int(&json, "overhead", row->snapshot->overhead);
+                json_int(&json, "stacks", row->snapshot->stack_size);
+            }
             json_close(&json);
         }
     }

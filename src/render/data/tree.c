@@ -28,6 +28,8 @@ static void write_box(const struct tree_view *view, const struct box *box, struc
         json_end_side(json, view->comparison);
     }
     json_bool(json, "exact", !view->is_estimate);
+    if (view->is_estimate)
+        json_string(json, "bound", span_of(bound_name(BOUND_ESTIMATE)));
     if (tree_has_calls(view))
         json_int(json, "calls", box->calls);
     else

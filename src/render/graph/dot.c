@@ -231,7 +231,10 @@ static quern_error *write_title(struct drawing *drawing)
                         "fontcolor=\"#555b66\", tooltip=\"Legend\", label=\""
                         "Box: self / inclusive cost, object, calls\\l"
                         "Colour and width: inclusive cost\\lText size: self cost\\l"
-                        "Dotted: through functions left out\\l≤ upper bound, ~ estimate\\l");
+                        "Dotted: through functions left out\\l");
+    output_text(output, drawing->profile->origin.bound == BOUND_LOWER
+                            ? "≥ lower bound\\l"
+                            : "≤ upper bound, ~ estimate\\l");
     for (const char *comma; omissions.size;
          omissions = span_between(comma ? comma + 2 : span_end(omissions), span_end(omissions))) {
         comma = span_search(omissions, SPAN(", "));

@@ -77,6 +77,7 @@ static quern_error *write_events(const struct page *page, size_t count, struct a
         json_object(json, NULL);
         json_event_members(json, profile, settings.event);
         json_int(json, "scale", event->scale);
+        json_bool(json, "isLevel", event_kind(profile, settings.event) != EVENT_SUM);
         json_decimal(json, "nanoseconds", nanoseconds, 9);
         json_string(json, "meaning", event_meaning(profile, settings.event));
         json_string(json, "title", title);
@@ -126,6 +127,7 @@ static quern_error *write_functions(const struct page *page, struct arena *arena
     JSON_INTS(json, "file", i, count, files[i]);
     JSON_INTS(json, "object", i, count, objects[i]);
     JSON_INTS(json, "isBound", i, count, diff_row_name(&rows[i])->is_bound);
+    json_int(json, "bound", 1 + (int)page->profile->origin.bound);
     JSON_INTS(json, "inlined", i, count, diff_row_name(&rows[i])->inlined);
     JSON_INTS(json, "shade", i, count,
               name_shade(diff_row_name(&rows[i])->name, page->settings->coloring.by_prefix));

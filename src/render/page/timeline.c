@@ -1,6 +1,7 @@
 // The timeline of a report page. Its moments refer to the rows of one of the page's tables of
 // stacks. Where those are cut, or too many even for sums by slice, there are also sums by function.
 #include "analysis/views/slice_sums.h"
+#include "model/events.h"
 #include "render/page/file.h"
 #include "render/page/jobs.h"
 
@@ -12,6 +13,8 @@ static int compare_moments(const void *a, const void *b, void *context)
 {
     const struct timeline *timeline = context;
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    if (timeline->is_of_heap)
+        return ORDER(left, right);
     const struct moment *first = &timeline->moments.items[left],
                         *second = &timeline->moments.items[right];
     if (first->input != second->input)
@@ -88,6 +91,27 @@ static quern_error *write_async_spans(const quern_profile *profile, struct json_
     return NULL;
 }
 
+static void write_heap(const quern_profile *profile, const struct timeline *timeline,
+                       struct json_writer *json)
+{
+    const struct heap_state *states = timeline->states.items;
+    size_t count = timeline->states.count;
+    json_object(json, "heap");
+    json_string(json, "unit", span_of(time_axis_unit(timeline->axis)));
+    JSON_INTS(json, "kind", i, event_count(profile), event_kind(profile, (size_t)i));
+    JSON_INTS(json, "stateStep", i, timeline->moments.count,
+              timeline->moments.items[i].state - (i ? timeline->moments.items[i - 1].state : 0));
+    JSON_INTS(json, "time", i, count, states[i].time);
+    JSON_INTS(json, "length", i, count, states[i].until - states[i].time);
+    JSON_INTS(json, "size", i, count, states[i].size);
+    JSON_INTS(json, "startsInput", i, count, states[i].starts_input);
+    JSON_INTS(json, "isSnapshot", i, count, states[i].is_snapshot);
+    JSON_INTS(json, "lacksStacks", i, count, states[i].lacks_stacks);
+    JSON_INTS(json, "isMarked", i, count, states[i].is_marked);
+    json_bool(json, "isFiltered", profile->origin.has_filters);
+    json_close(json);
+}
+
 static quern_error *write_moments(struct page_job *job, const struct timeline *timeline,
                                   size_t width, const uint32_t *view_of_row)
 {
@@ -99,6 +123,8 @@ static quern_error *write_moments(struct page_job *job, const struct timeline *t
     uint32_t *order;
     TRY(order_moments(job->plan, timeline, view_of_row, &scratch, &order));
     TRY(write_async_spans(profile, json));
+    if (timeline->is_of_heap)
+        write_heap(profile, timeline, json);
     json_uint(json, "frequency", timeline->frequency);
     json_int(json, "from", timeline->from);
     json_int(json, "to", timeline->to);
@@ -195,12 +221,15 @@ quern_error *page_write_timeline(struct page_job *job)
     bool has_positions = job->rows->positions.count && !profile->stacks.timeline.lacks_lines;
     TRY(refer_to_table(job, has_positions ? &job->rows->positions : &job->rows->stacks, &timeline,
                        view_of_row));
+    // Sums by slice would not give the peak of a range.
+    bool has_sums = !profile->stacks.timeline.is_of_heap;
     if (!timeline.exists)
-        return write_function_sums(job);
+        return has_sums ? write_function_sums(job) : NULL;
     json_object(&job->json, NULL);
     if (has_positions)
         TRY(write_stack_rows(job));
     TRY(write_moments(job, &timeline, event_count(profile), view_of_row));
     TRY(page_add_part(&job->parts, &job->json, "timeline"));
-    return job->rows->are_cut && timeline.slicing.count ? write_function_sums(job) : NULL;
+    return has_sums && job->rows->are_cut && timeline.slicing.count ? write_function_sums(job)
+                                                                    : NULL;
 }

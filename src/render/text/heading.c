@@ -3,6 +3,7 @@
 #include "model/events.h"
 #include "render/change_text.h"
 #include "render/quantity.h"
+#include "render/text/memory.h"
 
 quern_error *inputs_text(const quern_profile *profile, struct arena *arena, struct span *text)
 {
@@ -35,6 +36,11 @@ quern_error *filter_text(const quern_profile *profile, size_t event, struct aren
     if (!profile->unfiltered_totals.count)
         return NULL;
     int64_t before = profile->unfiltered_totals.items[event];
+    // What is live in a range is no part of what is live at another time.
+    if (profile->origin.has_time_range && event_kind(profile, event) != EVENT_SUM)
+        return arena_format(arena, text, "Without the time range%s it is %s",
+                            profile->origin.has_filters ? " and the filters" : "",
+                            cost_text(profile, event, before).text);
     return arena_format(arena, text, "The %s %s of %s%s%s",
                         !profile->origin.has_time_range ? "filters keep"
                         : profile->origin.has_filters   ? "time range and the filters keep"
@@ -131,6 +137,7 @@ quern_error *print_heading(const quern_profile *profile, struct event_list shown
         table_span(&table, COLOR_DIM, SPAN("Command"));
         table_span(&table, COLOR_PLAIN, profile_text(profile, origin->command));
     }
+    add_memory_summary(&table, profile);
     for (size_t i = 0; i < shown.count; i++) {
         struct span long_name =
             profile_text(profile, profile->events.items[shown.events[i]].long_name);

@@ -48,10 +48,14 @@ static void add_contents(struct table *table, const quern_profile *profile,
     add_count(table, "Objects", overview->objects);
     add_count(table, "Arcs", overview->arcs);
     add_count(table, "Stacks", overview->stacks);
-    if (overview->bounded_functions) {
+    if (profile->origin.bound == BOUND_LOWER) {
         table_span(table, COLOR_DIM, SPAN("Bounds"));
-        table_cell(table, COLOR_PLAIN, "%s inclusive costs are only upper bounds",
-                   count_text((int64_t)overview->bounded_functions).text);
+        table_span(table, COLOR_PLAIN, SPAN("inclusive costs are only lower bounds"));
+    } else if (overview->bounded_functions) {
+        table_span(table, COLOR_DIM, SPAN("Bounds"));
+        table_cell(table, COLOR_PLAIN, "%s inclusive costs are only %s",
+                   count_text((int64_t)overview->bounded_functions).text,
+                   profile->origin.bound == BOUND_UPPER ? "upper bounds" : "estimates");
     }
 }
 

@@ -36,6 +36,14 @@ export function activityOf(model, timeline, { from, length, count }, tracks, tra
   const { eventIndex, selected, soleSums } = model;
   const shape = shapeOfMoments(model, timeline);
   const hasSelected = nodesUnder(shape, (id) => id === selected);
+  if (model.heap?.isLevel(eventIndex))
+    return [
+      model.heap.levelsIn({ from, length, count }, model.filters.length > 0, (moment) => {
+        const node = shape.nodeOfRow[timeline.rows[moment]];
+        const change = node && timeline.costOf(moment, eventIndex);
+        return [change, hasSelected[node] && change];
+      }),
+    ];
   const durations = durationsOf(model, timeline);
   const activities = Array.from({ length: tracks }, () => ({
     all: new Float64Array(count),

@@ -20,19 +20,19 @@ export function inksOf(canvas) {
 
 /**
  * @param {HTMLCanvasElement} canvas @param {number} width @param {number} from @param {number} to
- * @param {number} [leastStep]
+ * @param {number} [leastStep] @param {(time: number) => string} [textOf]
  */
-export function paintAxis(canvas, width, from, to, leastStep = 1) {
+export function paintAxis(canvas, width, from, to, leastStep = 1, textOf = edgeText) {
   const pen = clearCanvas(canvas, width, HEIGHT, 11);
   canvas.style.width = `${width}px`;
   pen.fillStyle = inksOf(canvas).muted;
   const scale = width / (to - from);
   const longest = pen.measureText(
-    edgeText(Math.ceil(to / roundLength(20 / scale)) * roundLength(20 / scale)),
+    textOf(Math.ceil(to / roundLength(20 / scale)) * roundLength(20 / scale)),
   ).width;
   const step = roundLength(Math.max(Math.max(ROOM_PER_LABEL, longest + 24) / scale, leastStep));
   for (let time = Math.ceil(from / step) * step; time < to; time += step) {
-    const [x, text] = [Math.round((time - from) * scale), edgeText(time)];
+    const [x, text] = [Math.round((time - from) * scale), textOf(time)];
     pen.fillRect(x, 0, 1, HEIGHT - 3);
     if (x + 4 + pen.measureText(text).width <= width) pen.fillText(text, x + 4, HEIGHT / 2);
   }

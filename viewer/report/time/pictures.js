@@ -16,14 +16,14 @@ import { roundLength } from "quern/report/time/times.js";
  * @property {number} step Of the ranges that the pointer chooses.
  * @property {number} [period] That of a column, in a heat map.
  * @property {(x: number, y: number) => number} timeAt
- * @property {(x: number, y: number) => {thread: string, share: number}} ownAt The selected function's.
+ * @property {(x: number, y: number) => {thread: string, cost: number, share: number}} ownAt The share is the selected function's.
  * @property {(from: number, to: number) => number[][]} areasOf The rectangles of a range.
  * @property {(pen: CanvasRenderingContext2D, inks: Inks) => void} paint
  * @property {(pen: CanvasRenderingContext2D, inks: Inks) => void} [label] Over all else.
  */
 
 const BIN_WIDTH = 2;
-const [WHOLE_HEIGHT, THREAD_HEIGHT] = [40, 17];
+const [WHOLE_HEIGHT, THREAD_HEIGHT, HEAP_HEIGHT] = [40, 17, 64];
 const [CELLS_PER_COLUMN, HEAT_HEIGHT, NARROWEST_COLUMN] = [50, 100, 3];
 const SECOND = 1e9;
 
@@ -51,7 +51,8 @@ export function tracksOf(model, timeline, width, byThread) {
     byThread ? (thread) => thread - 1 : chosenTrack(model),
   );
   const largest = largestOf(tracks.map(({ all }) => all));
-  const rowHeight = byThread ? Math.max(THREAD_HEIGHT, WHOLE_HEIGHT / names.length) : WHOLE_HEIGHT;
+  const isLevel = model.heap?.isLevel(model.eventIndex);
+  const rowHeight = model.heap ? HEAP_HEIGHT : Math.max(THREAD_HEIGHT, WHOLE_HEIGHT / names.length);
   const height = names.length * rowHeight;
   const xOf = (/** @type {number} */ time) => ((time - from) / (to - from)) * width;
 
@@ -72,6 +73,7 @@ export function tracksOf(model, timeline, width, byThread) {
       const [track, bin] = [Math.floor(y / rowHeight), Math.floor((x / width) * count)];
       return {
         thread: names[track] ?? "",
+        cost: tracks[track]?.all[bin],
         share: tracks[track]?.own[bin] / tracks[track]?.all[bin],
       };
     },
@@ -94,9 +96,10 @@ export function tracksOf(model, timeline, width, byThread) {
         lineWidth: 3,
         lineJoin: "round",
       });
-      names.forEach((name, track) => {
-        pen.strokeText(name, 4, (track + 0.5) * rowHeight);
-        pen.fillText(name, 4, (track + 0.5) * rowHeight);
+      (isLevel ? [`Live, up to ${model.cost(largest)}`] : names).forEach((name, track) => {
+        const y = isLevel ? THREAD_HEIGHT / 2 : (track + 0.5) * rowHeight;
+        pen.strokeText(name, 4, y);
+        pen.fillText(name, 4, y);
       });
     },
   };
@@ -136,6 +139,7 @@ export function heatMapOf(model, timeline, width) {
     timeAt: (x, y) => from + cellAt(x, y) * step,
     ownAt: (x, y) => ({
       thread: "",
+      cost: all[Math.floor(cellAt(x, y))],
       share: own[Math.floor(cellAt(x, y))] / all[Math.floor(cellAt(x, y))],
     }),
     areasOf(first, last) {

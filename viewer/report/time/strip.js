@@ -22,9 +22,9 @@ export class Strip {
     this.drag = undefined;
     this.isInLowWindow = innerHeight < LOW_WINDOW;
     this.kinds = [
-      { key: "all", title: "Activity" },
+      { key: "all", title: model.heap ? "Heap" : "Activity" },
       model.report.threads.length > 1 && { key: "threads", title: "By thread" },
-      suitsHeatMap(timeline) && { key: "heat", title: "Heat map" },
+      !model.heap && suitsHeatMap(timeline) && { key: "heat", title: "Heat map" },
       { key: "hidden", title: "No strip" },
     ].filter((kind) => kind !== false);
     this.menu = selector(
@@ -38,6 +38,7 @@ export class Strip {
         "aria-label": "Range of time",
         title: "A range as for --time, such as 2s.., ..-500ms or 25%..75%",
         spellcheck: "false",
+        hidden: !timeline.hasRanges,
         input: () => this.field.setCustomValidity(""),
         change: () => this.takeTyped(),
       })
@@ -95,6 +96,8 @@ export class Strip {
         this.model.filters.length > 0 &&
         "The strip cannot follow the filters.",
       this.kind.key !== "hidden" && "Orange in the strip is the selected function.",
+      !this.timeline.hasRanges &&
+        `The strip counts ${this.timeline.unit}; to choose a range, record with --time-unit=ms.`,
       this.timeline.holes.length > 0 &&
         `The page was written without ${this.timeline.holes.map((hole) => hole.map(edgeText).join("..")).join(" and ")}.`,
       slice &&
@@ -128,7 +131,7 @@ export class Strip {
       Math.max(Math.min(a, b), timeline.from),
       Math.min(Math.max(a, b), timeline.to),
     ];
-    const time = from < to ? timeline.textOf(from, to) : "";
+    const time = from < to && timeline.hasRanges ? timeline.textOf(from, to) : "";
     if (time !== model.state.time || entry !== "later") model.store.set({ time }, entry);
   }
 
@@ -195,12 +198,15 @@ export class Strip {
   /** @param {PointerEvent} event */
   point(event) {
     const { model } = this;
-    const { thread, share } = this.picture.ownAt(...this.placeOf(event));
-    const titles = [edgeText(Math.max(this.timeAt(event), 0)), ...(thread ? [thread] : [])];
-    const rows =
-      share >= 0 && model.selected >= 0
+    const { thread, cost, share } = this.picture.ownAt(...this.placeOf(event));
+    const time = this.timeline.timeText(Math.max(this.timeAt(event), 0));
+    const titles = [time, ...(thread ? [thread] : [])];
+    const rows = [
+      ...(model.heap?.isLevel(model.eventIndex) && cost >= 0 ? [["Live", model.cost(cost)]] : []),
+      ...(share >= 0 && model.selected >= 0
         ? [["The selected function", `about ${Math.round(100 * share)}%`]]
-        : [];
+        : []),
+    ];
     showFigures(titles, rows, event.clientX, event.clientY);
   }
 
@@ -239,7 +245,9 @@ export class Strip {
     const pen = clearCanvas(canvas, width, picture.height, 11);
     const inks = inksOf(canvas);
     picture.paint(pen, inks);
-    paintAxis(this.axis, width, picture.from, picture.to, picture.period);
+    paintAxis(this.axis, width, picture.from, picture.to, picture.period, (time) =>
+      this.timeline.timeText(time),
+    );
     if (edges) this.paintRange(pen, inks, edges);
     picture.label?.(pen, inks);
   }

@@ -1,5 +1,6 @@
 // The moments of the profile, and the costs that a range of time has of them.
 
+import { countText } from "quern/format.js";
 import { edgeText, parseRange } from "quern/report/time/times.js";
 
 /** @typedef {import("quern/chips.js").Range} Range */
@@ -33,6 +34,8 @@ export class Timeline {
     this.slice = slice;
     /** The ends of a range are multiples of this, unless it is 0. */
     this.step = slice;
+    /** Of its times. Only nanoseconds have ranges. */
+    this.unit = "nanoseconds";
     this.frequency = moments.frequency;
     this.calls = moments.calls;
     this.inputs = moments.input;
@@ -53,6 +56,15 @@ export class Timeline {
     /** Those of the table that has positions. */
     this.detailedRows = stackRows && this.rows;
     if (stackRows) this.rows = this.rows.map((row) => stackRows[row]);
+  }
+
+  get hasRanges() {
+    return this.unit === "nanoseconds";
+  }
+
+  /** @param {number} time */
+  timeText(time) {
+    return this.hasRanges ? edgeText(time) : countText(time);
   }
 
   /** The first tick that is not before a time. @param {number} time */
@@ -97,7 +109,7 @@ export class Timeline {
   /** It grows to whole slices, whose sums are exact. @param {string} text @returns {Range | undefined} */
   rangeOf(text) {
     const edges = parseRange(text, this.end);
-    if (!edges) return undefined;
+    if (!edges || !this.hasRanges) return undefined;
     const step = this.step || 1;
     const from = Math.max(Math.floor(edges[0] / step) * step, this.from);
     const to = Math.min(Math.ceil(edges[1] / step) * step, this.to);
