@@ -31,8 +31,8 @@ set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/debian.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "A command and a C library for Callgrind, Cachegrind, perf, pprof, JFR, XRay
-and JSON profiles: tables, annotated source, call graphs, flame graphs, HTML.")
+    "A command and a C library for Callgrind, perf, pprof, JFR, XRay, heaptrack
+and other profiles: tables, annotated source, call graphs, flame graphs, HTML.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

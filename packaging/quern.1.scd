@@ -11,8 +11,9 @@ quern - read, add up, compare and draw profiles
 
 # DESCRIPTION
 
-quern reads Callgrind, Cachegrind, perf, pprof, JFR, LLVM XRay, folded and JSON
-profiles, plain or compressed, and detects the format from the content. If you
+quern reads the files of perf, Callgrind, pprof, JFR, LLVM XRay, heaptrack,
+Massif, cProfile, Firefox, Chrome and many other profilers, plain or compressed,
+and detects the format from the content. If you
 name several files, it adds them up. A _FILE_ of *-* is standard input, and
 *@*_LIST_ stands for the paths in the file _LIST_, one per line. If you give no
 command, quern runs *report*.
@@ -20,7 +21,7 @@ command, quern runs *report*.
 An event is what the profiler measured, such as instructions or samples, and a
 cost is an amount of it. A function's self cost is the cost of its own code. Its
 inclusive cost adds the cost of all that it calls, and counts nothing twice
-under recursion. An upper bound is marked with ≤, and an estimate with ~.
+under recursion. A bound is marked with ≤ or ≥, and an estimate with ~.
 
 @COMMANDS@
 

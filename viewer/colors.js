@@ -105,8 +105,15 @@ function packageOf(name) {
 
 /** For each function its object, or where those tell none apart its package, or else its file. @param {Model} model */
 export function originsOf({ data: { functions, paths } }) {
+  const namesEither =
+    functions.object.some((path) => paths[path]) &&
+    !functions.object.some((path, id) => paths[path] && paths[functions.file[id]]);
   const ways = [
-    () => functions.object.map((path) => paths[path]),
+    // Valgrind's heap tools name a function's file or else its object, but never both.
+    () =>
+      functions.object.map(
+        (path, id) => paths[path] || (namesEither ? paths[functions.file[id]] : ""),
+      ),
     () => functions.name.map((name, id) => packageOf(decodeName(name, functions.parts[id]))),
     () => functions.file.map((path) => paths[path]),
   ];

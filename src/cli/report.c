@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "model/events.h"
 
-enum { DEFAULT_ROWS = 30 };
+enum { DEFAULT_ROWS = 30, DEFAULT_HEAP_ROWS = 15 };
 
 static quern_error *choose_events(struct run *run, bool is_table, struct report_settings *settings)
 {
@@ -43,7 +43,8 @@ static quern_error *run_report(struct run *run)
         .threshold = MAX(options->threshold, 0),
         .top = (size_t)MAX(options->top, 0),
     };
-    if (is_table && options->top == NOT_GIVEN && options->threshold == NOT_GIVEN)
+    bool is_usual = options->top == NOT_GIVEN && options->threshold == NOT_GIVEN;
+    if (is_table && is_usual)
         settings.top = DEFAULT_ROWS;
     if (options->inclusive && settings.by == BY_LINE)
         return error_usage(
@@ -61,6 +62,10 @@ static quern_error *run_report(struct run *run)
             &run->query.profile.warnings,
             "the profile does not tell threads apart; Callgrind does with --separate-threads=yes"));
     TRY(choose_events(run, is_table, &settings));
+    if (is_table && is_usual && profile_is_of_heap(&run->query.profile)) {
+        settings.top = DEFAULT_HEAP_ROWS;
+        settings.finds_largest_stack = settings.by == BY_FUNCTION;
+    }
     SCOPED(report_free) struct report report = {0};
     TRY(report_make(&report, &run->query.profile, &settings));
     if (is_table)
@@ -82,7 +87,7 @@ const struct command report_command = {
     .description =
         "Lists the hottest functions with their calls, their self cost (that of their\n"
         "own code) and their inclusive cost (with all that they call). Recursion counts\n"
-        "nothing twice. An upper bound is marked with ≤, and an estimate with ~.\n",
+        "nothing twice. A bound is marked with ≤ or ≥, and an estimate with ~.\n",
     .examples = "  quern report callgrind.out.1234\n"
                 "  quern report --inclusive --top 10 callgrind.out.*\n"
                 "  quern report --by line --event D1mr cachegrind.out.1234\n"

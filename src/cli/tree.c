@@ -14,7 +14,7 @@ static quern_error *make_tree(struct run *run, struct tree_view *view)
         TRY(profile_to_stacks(&query->profile));
     TRY(stack_tree_make(&stacks, &query->comparison, &(struct stack_selection){query->event}));
     if (query->profile.shape == SHAPE_GRAPH || query->base.shape == SHAPE_GRAPH)
-        TRY(warn_of_estimate(&query->profile.warnings));
+        TRY(warn_of_estimate(&query->profile.warnings, &query->profile));
     view->event = query->event;
     view->is_estimate = stacks.is_estimate;
     return call_tree_make(&view->tree, &query->profile, &stacks, &view->settings);

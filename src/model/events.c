@@ -15,6 +15,14 @@ enum event_kind event_kind(const quern_profile *profile, size_t event)
                : EVENT_SUM;
 }
 
+bool profile_is_of_heap(const quern_profile *profile)
+{
+    for (size_t event = 0; event < event_count(profile); event++)
+        if (event_kind(profile, event) != EVENT_SUM)
+            return true;
+    return false;
+}
+
 struct span event_unit(const quern_profile *profile, size_t event)
 {
     uint32_t unit = profile->events.items[event].unit;

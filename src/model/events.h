@@ -22,6 +22,9 @@ enum event_kind {
 /// The name tells, so that the kind survives in every format that keeps names.
 enum event_kind event_kind(const quern_profile *profile, size_t event);
 
+/// Whether any event tells what is live.
+bool profile_is_of_heap(const quern_profile *profile);
+
 /// "count" where the format names none.
 struct span event_unit(const quern_profile *profile, size_t event);
 /// The length of one unit of time, or 0 for any other unit.

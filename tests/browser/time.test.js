@@ -1,10 +1,10 @@
 // The strip of time and the flame chart, held to the command's --time.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { testInBoth, testInChromium, write } from "./browsers.js";
-import { folder, quern } from "./command.js";
+import { folder, quern, ROOT } from "./command.js";
 import { accessibilityFaults, layoutFaults } from "./layout.js";
 
 const TALL = { width: 1280, height: 1000 };
@@ -397,3 +397,49 @@ testInBoth("the strip and the chart fit each width", async (open) => {
     assert.deepEqual(await accessibilityFaults(visitor.page), []);
   }
 });
+
+/** A heap that grows and shrinks twice, with several calls in each tick. */
+function writeHeap(name, seed) {
+  const roll = dice(seed);
+  const lines = ["v 10500 3", "X app", "I 1000 1", "s 4 main", "s 4 load", "s 4 keep"];
+  lines.push("i 1 0 1", "i 2 0 2", "i 3 0 3", "t 1 0", "t 2 1", "t 3 1", "t 3 2");
+  lines.push("a 8 1", "a 40 2", "a 100 3", "a 10 4");
+  const live = [];
+  for (let call = 0; call < 1000; call++) {
+    if (call % 10 === 0) lines.push(`c ${call.toString(16)}`);
+    const frees = live.length && roll(10) < (call % 500 < 300 ? 3 : 7);
+    lines.push(
+      frees ? `- ${live.splice(roll(live.length), 1)}` : `+ ${live[live.push(roll(4)) - 1]}`,
+    );
+  }
+  writeFileSync(join(folder, name), `${lines.join("\n")}\nc 3e8\n`);
+}
+
+testInChromium("a range of a heap gives what was live then", async (open) => {
+  writeHeap("heap1", 5);
+  writeHeap("heap2", 6);
+  for (const event of ["peak-count", "leaked-count", "alloc-count"]) {
+    const visitor = await open(
+      `${write(["html", "-e", event, "heap1", "heap2"])}#percent=false`,
+      TALL,
+    );
+    for (const [from, to] of [
+      [0.35, 0.6],
+      [0.7, 1.01],
+    ]) {
+      const range = await dragStrip(visitor, from, to);
+      await checkTable(visitor, ["--time", range, "heap1", "heap2"], event);
+    }
+  }
+});
+
+testInChromium(
+  "Massif's snapshots are drawn in any unit, and cut stacks are marked",
+  async (open) => {
+    const text = readFileSync(join(ROOT, "tests/data/memory/odd.massif"), "utf8");
+    const page = write(["html"], text.replace("0x50: f(void (*)(int))", "in 2 places"));
+    const visitor = await open(page, TALL);
+    await visitor.sees("footer", /counts instructions.*≥ marks a lower bound/);
+    await visitor.sees(".functions .row", /≥55\.00%/);
+  },
+);

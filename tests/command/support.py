@@ -26,7 +26,7 @@ def by_name(rows, kind, event=None):
     """A figure of each row, without zeros. Rows that share a name are added."""
     sums = Counter()
     for row in rows:
-        sums[row["name"]] += row[kind][event] if event else row[kind]
+        sums[row["name"]] += row[kind][event] if event else row[kind] or 0
     return nonzero(sums)
 
 
@@ -111,6 +111,26 @@ class CommandTest(unittest.TestCase):
     def stacks(self, *words, **options):
         lines = self.quern("convert", "--to", "folded", *words, **options).split("\n")[:-1]
         return {line.rpartition(" ")[0]: Decimal(line.rpartition(" ")[2]) for line in lines}
+
+    def check_samples(self, family):
+        """Holds each file of a folder of the test data to the figures that are listed for it."""
+        for case in json.loads((DATA / f"{family}.json").read_text()):
+            words = [*case.get("args", []), *(DATA / family / name for name in case["inputs"])]
+            with self.subTest(case["inputs"]):
+                report = self.report(*words)
+                self.assertEqual(totals(report), case["totals"])
+                found = {"calls": by_name(report["rows"], "calls")} if "calls" in case else {}
+                wanted = {"calls": case["calls"]} if "calls" in case else {}
+                for kind in "self", "inclusive", "stacks":
+                    for event, figures in case.get(kind, {}).items():
+                        wanted[kind, event] = figures
+                        found[kind, event] = (
+                            self.stacks("-e", event, *words)
+                            if kind == "stacks"
+                            else by_name(report["rows"], kind, event)
+                        )
+                for key, figures in wanted.items():
+                    self.assertEqual({name: found[key].get(name, 0) for name in figures}, figures)
 
     def start_on_terminal(self, *words, columns=80, env=None, **options):
         """Returns the process, and the descriptor from which its screen is read."""

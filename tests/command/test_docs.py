@@ -20,6 +20,12 @@ INPUTS = {
     DATA / "pprof/cpu-a.pb.gz": "a.pb.gz b.pb.gz before.pb.gz after.pb.gz",
     DATA / "jfr/ap-all.jfr.zst": "a.jfr app.jfr",
     DATA / "xray/fdr-plain.xray": "xray.log xray-log.app.1 trace.xray",
+    DATA / "memory/slow.heaptrack.zst": """app.heaptrack.gz before.heaptrack.gz after.heaptrack.gz
+        app.zst old.zst new.zst""",
+    DATA / "memory/odd.massif": "massif.out.1234",
+    DATA / "memory/small.je.heap": "jeprof.heap",
+    DATA / "pstats/orchard-3.8.pstats": "app.pstats",
+    DATA / "firefox/samply.json.gz": "profile.json.gz",
     DATA / "mill.yaml": "map.yaml",
 }
 # These are placeholders, or need a terminal or a file that another test makes.

@@ -59,11 +59,10 @@ class Inputs(CommandTest):
         self.refuses("only once", "-", "-", stdin=TEXT, status=2)
 
     def test_a_file_of_another_kind_is_named(self):
-        words = b"".join(n.to_bytes(8, "little") for n in (0, 3, 0, 10000, 0))
         for content, way_on in (
             (lzma.compress(TEXT), "xz -dc"),
+            (b"\4\10{\0", "stackprof --json"),
             (bz2.compress(TEXT), "bzip2 -dc"),
-            (words + b"\n00400000-00401000 r-xp 00000000 08:01 12\n", "gperftools.*pprof -proto"),
             (self.quern("flame", stdin="a 1\n"), "SVG"),
             (self.quern("html", stdin="a 1\n"), "web page"),
         ):

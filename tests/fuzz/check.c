@@ -1,5 +1,8 @@
 #include "fuzz/check.h"
 
+#include "analysis/transform/keep_time.h"
+#include "model/events.h"
+#include "model/share.h"
 #include "query/load.h"
 #include "query/save.h"
 #include "render/data/report.h"
@@ -86,6 +89,11 @@ static void read_timed(quern_profile *profile, struct span bytes, struct load_se
     quern_error_free(error);
 }
 
+static bool is_sum_over_time(const quern_profile *profile, size_t event)
+{
+    return !profile->stacks.timeline.is_of_heap || event_kind(profile, event) == EVENT_SUM;
+}
+
 static bool timeline_adds_up(const quern_profile *profile)
 {
     const struct timeline *timeline = &profile->stacks.timeline;
@@ -93,10 +101,27 @@ static bool timeline_adds_up(const quern_profile *profile)
         int128 sum = 0;
         for (size_t i = 0; i < timeline->moments.count; i++)
             sum += cost_row(&timeline->costs, event_count(profile), i)[event];
-        if (sum != profile->totals.items[event])
+        if (sum != profile->totals.items[event] && is_sum_over_time(profile, event))
             return false;
     }
     return true;
+}
+
+/// The terminal browser takes a range from the timeline, and the command from the reader.
+static bool heap_range_agrees(const quern_profile *whole, const quern_profile *read)
+{
+    const struct timeline *timeline = &read->stacks.timeline;
+    if (!timeline->is_of_heap || whole->stacks.timeline.slicing.count ||
+        timeline->from >= timeline->to)
+        return true;
+    SCOPED_PROFILE(part);
+    quern_error *error = profile_share(&part, whole);
+    if (!error)
+        error = profile_keep_time(&part, (struct interval){timeline->from, INT64_MAX});
+    bool agrees =
+        error || !memcmp(part.totals.items, read->totals.items, array_bytes(&part.totals));
+    quern_error_free(error);
+    return agrees;
 }
 
 static const char *check_time(struct span bytes, const struct load_settings *settings)
@@ -112,9 +137,12 @@ static const char *check_time(struct span bytes, const struct load_settings *set
     read_timed(&late, bytes, *settings, "40%..");
     if (!timeline_adds_up(&whole) || !timeline_adds_up(&early) || !timeline_adds_up(&late))
         return "a timeline does not add up to the total";
+    if (!heap_range_agrees(&whole, &late))
+        return "a range of a heap's timeline differs from the range that was read";
     for (size_t event = 0; event < MIN(event_count(&early), event_count(&late)); event++)
-        if ((int128)early.totals.items[event] + late.totals.items[event] !=
-            whole.totals.items[event])
+        if (is_sum_over_time(&whole, event) &&
+            (int128)early.totals.items[event] + late.totals.items[event] !=
+                whole.totals.items[event])
             return "two ranges of time do not add up to the whole";
     return NULL;
 }

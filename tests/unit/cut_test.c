@@ -14,6 +14,8 @@ struct specimen {
     bool moves_costs;
     /// Up to here it is a sound file of another content, such as the folded stack "app 71".
     size_t first_record;
+    /// What is live at an earlier time is no part of what is live later.
+    bool has_levels;
 };
 
 struct read {
@@ -50,14 +52,16 @@ static int64_t self_cost(const struct read *read, struct span function, size_t e
     return sum;
 }
 
-static bool is_part(const struct read *part, const struct read *whole, bool moves_costs)
+static bool is_part(const struct read *part, const struct read *whole, struct specimen sample)
 {
     for (size_t event = 0; event < event_count(&part->profile); event++) {
+        if (sample.has_levels && event_kind(&part->profile, event) != EVENT_SUM)
+            continue;
         uint32_t same = event_find(&whole->profile, event_name(&part->profile, event));
         if (part->profile.totals.items[event] >
             (same == NO_INDEX ? 0 : whole->profile.totals.items[same]))
             return false;
-        for (size_t i = 0; !moves_costs && i < part->functions.rows.count; i++) {
+        for (size_t i = 0; !sample.moves_costs && i < part->functions.rows.count; i++) {
             // A sample that has lost all its frames is sound too.
             struct span name = part->functions.rows.items[i].name;
             if (!span_is(name, "[unknown]") &&
@@ -81,7 +85,7 @@ static void cut_everywhere(struct specimen sample)
     for (size_t size = 0; size < bytes.size; size++)
         for (int salvages = 0; salvages < 2; salvages++)
             if (is_accepted(&part, span_first(bytes, size), salvages) &&
-                size >= sample.first_record && !is_part(&part, &whole, sample.moves_costs))
+                size >= sample.first_record && !is_part(&part, &whole, sample))
                 fail_msg("%s, %zu bytes: it has costs that the whole lacks", sample.name, size);
 }
 
@@ -108,6 +112,20 @@ TEST(a_cut_file_is_refused_or_gives_a_part_of_the_whole)
         {"xray/fdr-ring.xray.zst"},
         {"xray/prof-plain.xray", true},
         {"xray/small.trace.yaml"},
+        {"memory/odd.heaptrack", .first_record = 12, .has_levels = true},
+        {"memory/odd.massif", .has_levels = true},
+        {"memory/rust.dhat.json"},
+        {"memory/small.tc.heap", true, 48},
+        {"memory/small.je.heap", true},
+        {"memory/small.prof", true},
+        {"pstats/region-3.13.pstats"},
+        {"gprof/mill-bsd.txt", true, 30},
+        {"firefox/tracing-ms.json"},
+        {"firefox/gecko-symfs.json"},
+        {"stack-dumps/bpftrace-debug-info.txt"},
+        {"stack-dumps/bcc-offcputime.txt", .first_record = 200},
+        {"stack-dumps/dtrace-keys.txt", .first_record = 250},
+        {"stack-dumps/stackprof-raw.json"},
     };
     assert_int_equal(chdir(TEST_DATA), 0);
     for (size_t i = 0; i < COUNT_OF(samples); i++)

@@ -104,6 +104,18 @@ TEST(every_command_and_every_format)
         "convert --to pprof /json/mixed-units.speedscope.json /json/cpu-profile-events.trace.json",
         "convert --to speedscope /pprof/mutex-a.pb.gz",
         "merge --hide runtime /pprof/mutex-a.pb.gz /pprof/inlined-lines.pb",
+        "report /memory/odd.heaptrack /memory/ad-hoc.dhat.json /memory/xtree.ms.gz",
+        "timeline /memory/odd.heaptrack /memory/timed.massif --time 10%..",
+        "timeline /memory/odd.massif",
+        "html /memory/minimal.heaptrack",
+        "report /memory/small.tc.heap /memory/small.je.heap /memory/small.prof",
+        "report /pstats/region-3.13.pstats /gprof/mill-bsd.txt /stack-dumps/stackprof-graph.json",
+        "report /firefox/tracing-ms.json /firefox/gecko-symfs.json --symfs /symfs --by thread",
+        "tree /stack-dumps/bpftrace-debug-info.txt /stack-dumps/stackprof-raw.json --threads",
+        "tree /stack-dumps/bcc-offcputime.txt /stack-dumps/dtrace-keys.txt --threads",
+        "diff --runs /runs/same-1.folded.zst /runs/same-2.folded.zst --base "
+        "/runs/base-1.folded.zst "
+        "--base /runs/base-2.folded.zst",
         "convert --to folded /callgrind/go-pprof-call-tree.out",
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++)

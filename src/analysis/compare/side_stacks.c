@@ -55,7 +55,7 @@ quern_error *sides_to_stacks(const struct comparison *comparison, quern_profile 
         if (function_is_present(base, function))
             base_ids[comparison_function(comparison, BASE, function)] = function;
     if (now->shape == SHAPE_GRAPH)
-        TRY(warn_of_estimate(&now->warnings));
+        TRY(warn_of_estimate(&now->warnings, now));
     TRY(take_stacks(base, BASE, &tree, base_ids));
     return take_stacks(now, NEW, &tree, NULL);
 }

@@ -22,4 +22,4 @@ MUST_USE quern_error *unfold_estimate(const quern_profile *profile, size_t event
                                       branch_list *branches);
 
 /// Says once that stacks were estimated.
-MUST_USE quern_error *warn_of_estimate(struct warnings *warnings);
+MUST_USE quern_error *warn_of_estimate(struct warnings *warnings, const quern_profile *profile);

@@ -311,10 +311,12 @@ quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_
     return add_negative_costs(&estimator, event);
 }
 
-quern_error *warn_of_estimate(struct warnings *warnings)
+quern_error *warn_of_estimate(struct warnings *warnings, const quern_profile *profile)
 {
     return warn(warnings, 1,
                 "the stacks are an estimate, since the profile holds only a call graph. Totals and "
-                "self costs are exact unless you filter by stack. Callgrind records stacks with "
-                "--separate-callers=100");
+                "self costs are exact unless you filter by stack%s",
+                span_is(span_of(profile->origin.format), "callgrind")
+                    ? ". Callgrind records stacks with --separate-callers=100"
+                    : "");
 }

@@ -151,5 +151,5 @@ quern_error *profile_to_stacks(quern_profile *profile)
     profile->shape = SHAPE_STACKS;
     profile->origin.is_estimate |= !is_exact;
     profile->origin.counts_calls &= is_exact;
-    return is_exact ? NULL : warn_of_estimate(&profile->warnings);
+    return is_exact ? NULL : warn_of_estimate(&profile->warnings, profile);
 }

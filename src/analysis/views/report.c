@@ -44,10 +44,13 @@ quern_error *report_make(struct report *report, const quern_profile *profile,
         report->shown_rows++;
     for (size_t i = report->shown_rows; i < count; i++)
         TRY(cost_add(&report->self_left_out, rows[i].self[event]));
-    return NULL;
+    return settings->finds_largest_stack && profile->shape == SHAPE_STACKS
+               ? largest_stack_find(&report->largest_stack, profile, event)
+               : NULL;
 }
 
 void report_free(struct report *report)
 {
     breakdown_free(&report->breakdown);
+    array_free(&report->largest_stack.functions);
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command_line.h"
+#include "model/events.h"
 #include "render/quantity.h"
 
 static const struct command *table_command(const struct options *options)
@@ -91,7 +92,10 @@ static quern_error *warn_of_symbols(struct query *query, const char *program)
     for (size_t i = 0; i < objects.rows.count; i++) {
         const struct breakdown_row *object = &objects.rows.items[i];
         int64_t nameless = 0, self = object->self[query->event];
-        if (!reaches_share(self, total, (percentage)LEAST_PERCENT * PERCENT) &&
+        // heaptrack itself loads libstdc++, whose reserve outweighs a small heap.
+        bool is_heavy = !profile_is_of_heap(profile) &&
+                        reaches_share(self, total, (percentage)LEAST_PERCENT * PERCENT);
+        if (!is_heavy &&
             !span_equals(span_base_name(object->name), span_base_name(span_of(program))))
             continue;
         for (const struct breakdown_row *row = functions.rows.items;

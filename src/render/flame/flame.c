@@ -7,7 +7,7 @@ quern_error *flame_warn(struct warnings *warnings, const quern_profile *profile,
                         size_t negatives)
 {
     if (is_estimate && !profile->origin.is_estimate)
-        TRY(warn_of_estimate(warnings));
+        TRY(warn_of_estimate(warnings, profile));
     return warn(warnings, negatives,
                 "a flame graph cannot show negative costs, so such stacks are left out");
 }

@@ -5,6 +5,7 @@
 #include "model/events.h"
 #include "render/quantity.h"
 #include "render/text/heading.h"
+#include "render/text/memory.h"
 
 /// Without calls, as in Cachegrind, inclusive costs would only repeat the self costs.
 static bool shows_inclusive(const struct report *report)
@@ -116,5 +117,5 @@ quern_error *report_print(const struct report *report, const struct terminal *te
         output_char(output, '\n');
     print_left_out(report, terminal, output);
     print_mark_legend(report->profile, has_bound, terminal, output);
-    return NULL;
+    return print_largest_stack(report, terminal, output);
 }

@@ -95,7 +95,8 @@ export class Strip {
       this.model.soleSums &&
         this.model.filters.length > 0 &&
         "The strip cannot follow the filters.",
-      this.kind.key !== "hidden" && "Orange in the strip is the selected function.",
+      this.kind.key !== "hidden" &&
+        `Orange in the strip is the selected function${this.model.heap?.heap.lacksStacks.includes(1) ? ", where a snapshot has a tree" : ""}.`,
       !this.timeline.hasRanges &&
         `The strip counts ${this.timeline.unit}; to choose a range, record with --time-unit=ms.`,
       this.timeline.holes.length > 0 &&
