@@ -149,10 +149,8 @@ static quern_error *derive_row(const void *context, const int64_t *old, int64_t 
 quern_error *derived_events_compute(quern_profile *profile)
 {
     // A formula may mix peaks and sums, which a range of time takes in different ways.
-    if (profile->formulas.count && profile->stacks.timeline.is_of_heap) {
-        TRY(profile_own_costs(profile));
-        timeline_free(&profile->stacks.timeline);
-    }
+    if (profile->formulas.count && profile->stacks.timeline.is_of_heap)
+        profile_drop_timeline(profile);
     TRY(derived_events_drop(profile));
     SCOPED(derivation_free) struct derivation derivation = {.stored = event_count(profile)};
     // A formula may use one that is defined after it.

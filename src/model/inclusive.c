@@ -320,7 +320,8 @@ quern_error *graph_group_costs(const quern_profile *profile, const uint32_t *gro
             sums->is_bound[group] = profile->is_bound.items[function];
             memcpy(inclusive, cost_row(&profile->inclusive, width, function),
                    width * sizeof *inclusive);
-        } else if (sums->is_bound[group] |= profile->origin.bound != BOUND_UPPER) {
+        } else if (sums->is_bound[group] || profile->origin.bound != BOUND_UPPER) {
+            sums->is_bound[group] = true;
             for (size_t event = 0; event < width; event++)
                 inclusive[event] =
                     (int64_t)MIN(inclusive[event], member_sums[group * width + event]);

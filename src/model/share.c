@@ -103,8 +103,15 @@ static quern_error *own_stacks(quern_profile *profile)
 quern_error *profile_share_timeless(quern_profile *part, const quern_profile *whole)
 {
     TRY(profile_share(part, whole));
-    FORGET(part->stacks.timeline);
+    profile_drop_timeline(part);
     return NULL;
+}
+
+void profile_drop_timeline(quern_profile *profile)
+{
+    if (profile->stacks.is_borrowed)
+        FORGET(profile->stacks.timeline);
+    timeline_free(&profile->stacks.timeline);
 }
 
 quern_error *profile_own_costs(quern_profile *profile)

@@ -24,3 +24,6 @@ MUST_USE quern_error *profile_own_costs(quern_profile *profile);
 /// Each lets go of a borrowed part, and leaves it empty.
 void profile_forget_tables(quern_profile *profile);
 void profile_forget_graph(quern_profile *profile);
+
+/// Whether it is borrowed or not.
+void profile_drop_timeline(quern_profile *profile);

@@ -3,6 +3,7 @@
 #include "analysis/compare/sides.h"
 #include "analysis/transform/reshape.h"
 #include "model/events.h"
+#include "model/share.h"
 
 struct needs needs_of_format(const struct format *format)
 {
@@ -75,6 +76,9 @@ quern_error *prepare_output(struct output *output, const struct format *format)
 quern_error *query_save(struct query *query, const struct save_settings *settings,
                         struct output *output)
 {
+    // No format holds the states of a heap.
+    if (query->profile.stacks.timeline.is_of_heap)
+        profile_drop_timeline(&query->profile);
     const struct format *format = settings->format;
     TRY(prepare_output(output, format));
     if (settings->keeps_sides && format->holds_comparison)

@@ -245,15 +245,15 @@ void table_calls(struct table *table, const quern_profile *profile, int64_t call
                profile->origin.counts_calls ? count_text(calls).text : "");
 }
 
-const char *bound_legend(enum bound bound)
+static const char *bound_legend(enum bound bound)
 {
-    static const char *const legends[] = {
-        [BOUND_UPPER] = "≤ marks an upper bound: the row is part of a cycle of calls, and the "
-                        "profile does not say how they nest.",
-        [BOUND_LOWER] = "≥ marks a lower bound: the profiler left out the callers of small costs.",
-        [BOUND_ESTIMATE] = "~ marks an estimate: the profiler did not measure what each call cost.",
-    };
-    return legends[bound];
+    if (bound == BOUND_LOWER)
+        return "≥ marks a lower bound: the profiler left out the callers of small costs.";
+    return bound == BOUND_ESTIMATE
+               ? "~ marks an estimate: the profiler did not measure what each call cost."
+               : "≤ marks an upper bound: the row is part of a cycle of calls, and the profile "
+                 "does "
+                 "not say how they nest.";
 }
 
 void print_mark_legend(const quern_profile *profile, bool has_bound,

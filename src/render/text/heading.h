@@ -53,8 +53,6 @@ void table_cost(struct table *table, const quern_profile *profile, size_t event,
 /// An empty cell where the profile counts no calls.
 void table_calls(struct table *table, const quern_profile *profile, int64_t calls);
 
-/// A sentence that explains the mark.
-const char *bound_legend(enum bound bound);
 /// Explains the marks, if the profile's are estimates or `has_bound`.
 void print_mark_legend(const quern_profile *profile, bool has_bound,
                        const struct terminal *terminal, struct output *output);
