@@ -57,7 +57,7 @@ static quern_error *read_lines(struct stack_dump *dump)
         struct span text = span_trim_start(line), name;
         uint32_t id;
         if (!is_indented(line)) {
-            is_time |= span_starts_with(line, SPAN("Tracing off-CPU time (us)"));
+            is_time |= span_search(line, SPAN("off-CPU")) && span_search(line, SPAN("(us)"));
         } else if (is_count_line(line)) {
             TRY(add_record(dump, line, is_time));
         } else if (dump->process.text[0]) {

@@ -52,6 +52,7 @@ quern_error *gperftools_heap_read(const struct reading *reading)
 {
     SCOPED(dump_free) struct address_dump dump = dump_start(reading);
     bool has_allocations = false;
+    TRY(input_check_line_ends(reading->input));
     quern_error *error = read_lines(&dump, &has_allocations);
     return dump_finish_heap(&dump, error, has_allocations);
 }
