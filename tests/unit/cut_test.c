@@ -122,7 +122,7 @@ TEST(a_cut_file_is_refused_or_gives_a_part_of_the_whole)
         {"gprof/mill-bsd.txt", true, 30},
         {"firefox/tracing-ms.json"},
         {"firefox/gecko-symfs.json"},
-        {"stack-dumps/bpftrace-debug-info.txt"},
+        {"stack-dumps/bpftrace-debug-info.txt", .first_record = 20},
         {"stack-dumps/bcc-offcputime.txt", .first_record = 200},
         {"stack-dumps/dtrace-keys.txt", .first_record = 250},
         {"stack-dumps/stackprof-raw.json"},
