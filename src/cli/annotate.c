@@ -124,7 +124,7 @@ static quern_error *prepare(struct run *run, struct sources *sources, struct ann
     const struct options *options = &run->options;
     quern_profile *profile = &run->query.profile;
     struct code_settings *settings = &annotation->settings;
-    if (options->instructions && !(profile->origin.columns_in_any & COLUMN_ADDRESS))
+    if (options->instructions && !(profile->origin.columns & COLUMN_ADDRESS))
         return error_at(error_new("the profile has no addresses; record it with --dump-instr=yes "
                                   "--collect-jumps=yes, or read perf.data itself"),
                         "%s", profile_text(profile, profile->origin.first_input).data);

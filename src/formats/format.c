@@ -31,6 +31,7 @@
 #include "formats/xray/xray.h"
 #include "model/builder.h"
 #include "model/inlined.h"
+#include "model/remap.h"
 
 // clang-format off
 const struct format formats[] = {
@@ -48,7 +49,7 @@ const struct format formats[] = {
      .omits_parameters = true, .file_in_folder = "data"},
     {"pprof", "pprof",
      .layouts = {{EVIDENCE_STRUCTURE, pprof_detect, pprof_read}}, .omits_parameters = true,
-     .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_LINES,
+     .write = pprof_write, .written_shape = SHAPE_STACKS, .written_detail = DETAIL_INSTRUCTIONS,
      .writes_labels = true, .writes_mappings = true, .writes_binary = true, .extensions = {".pprof", ".pb"}},
     {"v8", "V8 profiles", .family = "json",
      .layouts = {{EVIDENCE_STRUCTURE, json_detect, json_read, TIMING_HELD}}, .json = &v8_json},
@@ -343,6 +344,9 @@ quern_error *format_read(const struct reading *reading, const char *name,
     TRY(run_reader(&timed, name, states, &format));
     if (reading->settings->inlining == INLINING_HIDDEN)
         TRY(stacks_hide_inlined(profile));
+    // The sample that was cut short may have left frames behind.
+    if (profile->origin.is_salvaged && profile->shape == SHAPE_STACKS)
+        TRY(stacks_drop_unused(profile));
     TRY(profile_sum_totals(profile));
     TRY(clock_finish(&clock));
     return reading->settings->raw_names ? NULL

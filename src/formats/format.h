@@ -76,6 +76,8 @@ MUST_USE quern_error *error_no_durations(void);
 
 struct write_settings {
     size_t event; ///< For formats that hold only one.
+    /// Which the default event was, for formats of graphs, which get it as their first.
+    size_t default_event;
     bool frame_types;
     /// Or NULL. The profile is its new side, or for a format of graphs the difference of its sides.
     const struct comparison *comparison;

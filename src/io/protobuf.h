@@ -53,6 +53,15 @@ static inline bool take_field(struct span *rest, struct field *field)
     return true;
 }
 
+/// The first one of that number in a message.
+static inline bool find_field(struct span message, uint64_t number, struct field *field)
+{
+    while (take_field(&message, field))
+        if (field->number == number)
+            return true;
+    return false;
+}
+
 void put_varint(struct output *output, uint64_t value);
 /// Writes nothing for 0, which is what an absent field means.
 void put_number(struct output *output, unsigned number, uint64_t value);

@@ -88,8 +88,8 @@ quern_error *build_symbol(quern_profile *profile, struct symbol symbol, struct l
 
 quern_error *build_location(quern_profile *profile, struct location location, uint32_t *id)
 {
-    if (location.line && !profile->origin.columns_in_any)
-        profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
+    if (location.line)
+        profile->origin.columns |= COLUMN_LINE;
     if (profile->graph.detail < DETAIL_LINES)
         location = (struct location){.function = location.function, .type = location.type};
     else if (profile->graph.detail < DETAIL_INSTRUCTIONS && !location.symbol)

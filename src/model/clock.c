@@ -179,9 +179,7 @@ quern_error *clock_finish(struct clock *clock)
     profile->origin.has_time_range = true;
     TRY(array_resize(&profile->unfiltered_totals, event_count(profile)));
     TRY(costs_add(profile->unfiltered_totals.items, profile->totals.items, event_count(profile)));
-    SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
-    TRY(stacks_remap(profile, &old, &(struct remap){0}));
-    return profile_mark_absent(profile);
+    return stacks_drop_unused(profile);
 }
 
 void clock_free(struct clock *clock)

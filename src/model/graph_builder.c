@@ -21,7 +21,7 @@ quern_error *graph_add_function(quern_profile *profile, struct function function
 static struct position position_of(quern_profile *profile, uint32_t function, uint32_t line)
 {
     if (line)
-        profile->origin.columns_in_all = profile->origin.columns_in_any = COLUMN_LINE;
+        profile->origin.columns |= COLUMN_LINE;
     return (struct position){.file = profile->functions.items[function].file, .line = line};
 }
 

@@ -72,6 +72,8 @@ static quern_error *describe_like(quern_profile *into, size_t event, const quern
     const struct event *theirs = &from->events.items[source];
     ours->is_required |= theirs->is_required;
     ours->is_self_only |= theirs->is_self_only;
+    if (!span_equals(profile_text(into, ours->counted_by), profile_text(from, theirs->counted_by)))
+        ours->counted_by = 0;
     if (!ours->long_name)
         TRY(build_text(into, profile_text(from, theirs->long_name), &ours->long_name));
     if (ours->frequency == theirs->frequency)

@@ -117,8 +117,8 @@ struct origin {
     /// In nanoseconds, or 0: when the first recording began, since 1970, and how long all took.
     int64_t start_time, duration;
     size_t inputs, parts;
-    int64_t modified;                        ///< When the newest input was written, or 0.
-    unsigned columns_in_all, columns_in_any; ///< Sets of enum column.
+    int64_t modified; ///< When the newest input was written, or 0.
+    unsigned columns; ///< The enum columns that any input has.
     bool counts_calls;
     bool has_full_chains; ///< Every node's callers reach a root, so the graph has exact stacks.
     bool is_estimate;     ///< The stacks were estimated from a graph.
@@ -129,6 +129,8 @@ struct origin {
     bool has_time_range, has_filters; ///< Why there are unfiltered totals.
     /// A location's address is the number that the tracer gave its function.
     bool has_function_ids;
+    /// The stacks were made of a graph whose functions are shown with the file of their code.
+    bool has_code_files;
 };
 
 struct quern_profile {

@@ -172,3 +172,10 @@ quern_error *stacks_drop_labels(quern_profile *profile)
     TRY(array_append(&profile->stacks.tree.branches, &old.tree.branches));
     return stacks_remap(profile, &old, &(struct remap){.labels = no_labels});
 }
+
+quern_error *stacks_drop_unused(quern_profile *profile)
+{
+    SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
+    TRY(stacks_remap(profile, &old, &(struct remap){0}));
+    return profile_mark_absent(profile);
+}

@@ -30,3 +30,6 @@ MUST_USE quern_error *stacks_remap(quern_profile *profile, struct stacks *old,
 
 /// Adds up the rows that differ only in their labels. Stacks keep their ids.
 MUST_USE quern_error *stacks_drop_labels(quern_profile *profile);
+
+/// Drops the stacks and locations that no row needs, and marks their functions as absent.
+MUST_USE quern_error *stacks_drop_unused(quern_profile *profile);

@@ -105,12 +105,21 @@ static quern_error *move_graph(struct translation *map)
     return graph_move(&map->into->graph, &map->from->graph, nodes, map->files);
 }
 
-static quern_error *add_inclusive(const struct translation *map)
+/// As Massif does, which leaves out small callers of any name.
+static bool bounds_all_functions(const quern_profile *profile)
+{
+    return profile->origin.bound != BOUND_UPPER && profile->is_bound.count &&
+           !memchr(profile->is_bound.items, 0, profile->is_bound.count);
+}
+
+static quern_error *add_inclusive(const struct translation *map, bool bounds_all)
 {
     quern_profile *into = map->into;
     const quern_profile *from = map->from;
     size_t width = event_count(into);
     TRY(profile_size_inclusive(into));
+    if (bounds_all)
+        memset(into->is_bound.items, 1, into->is_bound.count);
     for (size_t function = 0; function < from->calls.count; function++) {
         into->is_bound.items[map->functions[function]] |= from->is_bound.items[function];
         TRY(cost_add(&into->calls.items[map->functions[function]], from->calls.items[function]));
@@ -213,8 +222,7 @@ static quern_error *add_origin(const struct translation *map)
     into->inputs += from->inputs;
     into->parts += from->parts;
     into->modified = MAX(into->modified, from->modified);
-    into->columns_in_all &= from->columns_in_all;
-    into->columns_in_any |= from->columns_in_any;
+    into->columns |= from->columns;
     into->counts_calls |= from->counts_calls;
     into->has_full_chains &= from->has_full_chains;
     into->is_estimate |= from->is_estimate;
@@ -223,6 +231,7 @@ static quern_error *add_origin(const struct translation *map)
     into->has_time_range |= from->has_time_range;
     into->has_filters |= from->has_filters;
     into->has_function_ids &= from->has_function_ids;
+    into->has_code_files |= from->has_code_files;
     for (size_t i = 0; i < map->from->formulas.count; i++) {
         struct formula old = map->from->formulas.items[i];
         TRY(formula_add(map->into, (struct formula){map->texts[old.name], map->texts[old.long_name],
@@ -264,9 +273,10 @@ quern_error *profile_add(quern_profile *into, quern_profile *from)
     map.names = map.files = map.texts;
     TRY(translate_functions(&map));
     TRY(translate_label_sets(&map));
+    bool bounds_all = bounds_all_functions(into) || bounds_all_functions(from);
     TRY(add_origin(&map));
     if (into->shape == SHAPE_GRAPH)
-        TRY(add_inclusive(&map));
+        TRY(add_inclusive(&map, bounds_all));
     TRY(into->shape == SHAPE_GRAPH ? move_graph(&map) : move_stacks(&map, true));
     return into->is_absent.count || from->is_absent.count ? profile_mark_absent(into) : NULL;
 }

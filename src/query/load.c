@@ -50,8 +50,6 @@ static quern_error *add_any_shape(quern_profile *into, quern_profile *from)
 {
     if (into->shape == SHAPE_EMPTY || from->shape == SHAPE_EMPTY)
         return profile_add(into, from);
-    TRY(profile_limit_detail(into, from->graph.detail));
-    TRY(profile_limit_detail(from, into->graph.detail));
     if (into->shape != from->shape) {
         TRY(warn(&into->warnings, 1,
                  "some inputs hold stacks and others a call graph, so their sum is a graph without "
@@ -59,6 +57,12 @@ static quern_error *add_any_shape(quern_profile *into, quern_profile *from)
         TRY(profile_to_graph(into));
         TRY(profile_to_graph(from));
     }
+    // A reader may have kept more than was asked for. The records of graphs have to agree, but
+    // stacks would only lose the files of their functions.
+    if (into->shape == SHAPE_STACKS)
+        into->graph.detail = from->graph.detail = MAX(into->graph.detail, from->graph.detail);
+    TRY(profile_limit_detail(into, from->graph.detail));
+    TRY(profile_limit_detail(from, into->graph.detail));
     return profile_add(into, from);
 }
 

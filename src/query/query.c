@@ -139,8 +139,9 @@ static quern_error *load_side(struct query *query, const struct request *request
     settings.read.keep_mappings = request->needs.mappings;
     settings.read.keep_files = request->needs.files;
     settings.read.keep_durations = request->needs.durations;
-    settings.read.default_event_only =
-        request->needs.one_event && inputs.count == 1 && !definitions->count && !request->has_runs;
+    settings.read.default_event_only = request->needs.one_event && inputs.count == 1 &&
+                                       !definitions->count && !request->has_runs &&
+                                       request->selection.counter == COUNTER_AS_NAMED;
     settings.read.only_event = event;
     settings.read.time = (struct time_settings){request->times[side], request->needs.timeline};
     if (request->needs.timeline == TIMELINE_SLICED) {
@@ -216,7 +217,7 @@ quern_error *query_load(struct query *query, const struct request *request)
     struct request repeatable = *request;
     repeatable.settings.copies = copies;
     repeatable.settings.read.defers_addresses =
-        request->needs.can_reload && are_files(inputs) && are_files(request->inputs[BASE]);
+        request->needs.spares_addresses && are_files(inputs) && are_files(request->inputs[BASE]);
     return load_sides(query, &repeatable);
 }
 

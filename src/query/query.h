@@ -24,7 +24,9 @@ struct needs {
     bool files;    ///< Of functions.
     /// It opens the result with the filters and the normalizing, which loading thus leaves out.
     bool selects_later;
-    bool can_reload; ///< For addresses. If all inputs are files, the detail may then be only lines.
+    /// It can do without a graph's addresses, or load them later. If all inputs are files, the
+    /// detail may then be only lines.
+    bool spares_addresses;
     /// With runs: it shows nothing but rows of this kind, so no stacks have to be kept.
     bool only_rows;
     enum breakdown_kind rows;

@@ -7,9 +7,12 @@
 
 struct needs needs_of_format(const struct format *format)
 {
-    struct needs needs = {format->written_detail, format->writes_labels, format->writes_one_event,
+    struct needs needs = {format->written_detail,
+                          format->writes_labels,
+                          format->writes_one_event,
                           format->written_shape == SHAPE_STACKS,
-                          .mappings = format->writes_mappings};
+                          .mappings = format->writes_mappings,
+                          .spares_addresses = format->written_shape == SHAPE_STACKS};
     return format->writes_only_time_order ? needs_in_time_order(needs) : needs;
 }
 
@@ -55,7 +58,10 @@ static quern_error *reshape(quern_profile *profile, const struct format *format)
 {
     if (format->written_shape == SHAPE_STACKS) {
         TRY(note_self_only_events(profile));
-        TRY(profile_limit_detail(profile, format->written_detail));
+        // Stacks that are made of a graph would grow with its instructions.
+        TRY(profile_limit_detail(profile, profile->shape == SHAPE_GRAPH
+                                              ? MIN(format->written_detail, DETAIL_LINES)
+                                              : format->written_detail));
         return profile_to_stacks(profile);
     }
     TRY(warn(&profile->warnings, profile->shape == SHAPE_STACKS && format->writes_arcs,
@@ -89,9 +95,11 @@ quern_error *query_save(struct query *query, const struct save_settings *setting
         TRY(query_compare_stacks(query));
     else
         TRY(sides_subtract(&query->base, &query->profile));
+    size_t default_event = query->profile.default_event;
     TRY(reshape(&query->profile, format));
     struct write_settings written = {
         .event = query->event,
+        .default_event = default_event,
         .frame_types = settings->frame_types,
         .comparison = query_compares(query) ? &query->comparison : NULL,
         .in_time_order = query->profile.stacks.timeline.exists,

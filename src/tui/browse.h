@@ -35,7 +35,7 @@ struct last_view {
 static inline struct needs needs_of_browser(bool can_reload)
 {
     return (struct needs){DETAIL_INSTRUCTIONS, .labels = true, .timeline = TIMELINE_IF_ANY,
-                          .selects_later = true, .can_reload = can_reload};
+                          .selects_later = true, .spares_addresses = can_reload};
 }
 
 /// Takes over the terminal on standard output until the user quits.

@@ -201,14 +201,14 @@ static quern_error *draw(struct browser *browser, struct stage stage)
 
 static const char *lack_of_lines(const struct browser *browser)
 {
-    return browser->session->whole->profile.origin.columns_in_any & COLUMN_LINE
+    return browser->session->whole->profile.origin.columns & COLUMN_LINE
                ? NULL
                : "The profile has no source lines.";
 }
 
 static const char *lack_of_addresses(const struct browser *browser)
 {
-    return browser->session->whole->profile.origin.columns_in_any & COLUMN_ADDRESS
+    return browser->session->whole->profile.origin.columns & COLUMN_ADDRESS
                ? NULL
                : "The profile has no addresses. Callgrind records them with --dump-instr=yes.";
 }

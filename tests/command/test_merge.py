@@ -109,10 +109,10 @@ class Merge(CommandTest):
         ):
             self.assertIn(part, merged)
 
-    def test_only_shared_positions_are_kept(self):
+    def test_positions_that_only_some_inputs_have_are_kept(self):
         names = [self.write(f"in{i}", Run(1).callgrind(instructions=i)) for i in range(2)]
-        merged = self.warns("positions.*instr", "merge", *names)
-        self.assertIn("positions: line\n", merged)
+        merged = self.quern("merge", *names)
+        self.assertIn("positions: instr line\n", merged)
         self.assert_same_reports(self.write("merged", merged), names)
 
     def test_full_chains_survive_and_other_stacks_get_a_warning(self):

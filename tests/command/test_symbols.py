@@ -103,6 +103,23 @@ class Symbols(CommandTest):
                 lines[f"{row['file']}:{row['line'] or '?'}"] += row["self"]["samples"]
             self.assertEqual(lines, Counter(os.path.normpath(p[0][1]) for p in places))
 
+    def test_a_converted_recording_needs_no_binary(self):
+        self.build()
+        places = [self.addr2line(address) for address in self.sample_all()]
+        listing = self.json("annotate", "--instructions", "-q", "data")
+        self.quern("convert", "--inline", "-o", "inlined.pb.gz", "data")
+        self.quern("convert", "-o", "plain.pb.gz", "data")
+        self.assertEqual(self.json("annotate", "--instructions", "-q", "plain.pb.gz"), listing)
+        os.remove(self.app)
+        expected = Counter(";".join(name for name, _ in reversed(p)) for p in places)
+        self.assertEqual(self.stacks("-e", "samples", "inlined.pb.gz"), expected)
+        hosts = self.stacks("-e", "samples", "--no-inline", "inlined.pb.gz")
+        self.assertEqual(hosts, {"work": len(places)})
+        lines = Counter()
+        for row in self.report("--by", "line", "plain.pb.gz")["rows"]:
+            lines[f"{row['file']}:{row['line'] or '?'}"] += row["self"]["samples"]
+        self.assertEqual(lines, Counter(os.path.normpath(p[0][1]) for p in places))
+
     def test_clangs_dwarf_5_gives_what_its_dwarf_4_does(self):
         results = []
         for version in "-gdwarf-4", "-gdwarf-5":

@@ -31,8 +31,14 @@ static quern_error *add_parent_rows(quern_profile *profile, index_array *parents
 
 static struct position row_position(const quern_profile *profile, size_t row)
 {
-    return location_position(profile,
-                             stack_location(profile, profile->stacks.rows.items[row].stack));
+    const struct location *location =
+        stack_location(profile, profile->stacks.rows.items[row].stack);
+    struct position position = location_position(profile, location);
+    // A tracer's number for a function is no place in the code.
+    if (!(profile->origin.columns & COLUMN_ADDRESS) ||
+        (profile->mappings.list.count && !location->symbol))
+        position.address = 0;
+    return position;
 }
 
 static quern_error *add_self_costs(quern_profile *profile, const bool *is_nested, uint32_t *node_of)

@@ -147,6 +147,10 @@ quern_error *profile_to_stacks(quern_profile *profile)
     bool is_exact = profile->origin.has_full_chains;
     for (size_t event = 0; event < (is_exact ? 1 : event_count(profile)); event++)
         TRY(unfold(profile, event));
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        struct node node = profile->nodes.items[i];
+        profile->origin.has_code_files |= node.file != profile->functions.items[node.function].file;
+    }
     profile_clear_graph(profile);
     profile->shape = SHAPE_STACKS;
     profile->origin.is_estimate |= !is_exact;

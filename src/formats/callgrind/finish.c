@@ -6,16 +6,16 @@
 #include "model/events.h"
 #include "model/inclusive.h"
 
-quern_error *reader_function(struct reader *reader, uint32_t node, uint32_t base,
+quern_error *reader_function(struct reader *reader, uint32_t node, struct split_name name,
                              uint32_t *function)
 {
     struct raw_node raw = reader->nodes.items[node];
-    if (!base)
-        TRY(build_text(reader->profile, pool_get(&reader->names, raw.name), &base));
+    if (!name.base)
+        TRY(build_text(reader->profile, pool_get(&reader->names, raw.name), &name.base));
     // Cachegrind's fl= is the file of the code, so an inlining function appears under many.
-    bool is_named_alone = reader->dialect == DIALECT_CACHEGRIND;
+    bool is_named_alone = reader->dialect == DIALECT_CACHEGRIND || name.is_unfiled;
     return build_function(reader->profile,
-                          (struct function){base, is_named_alone ? 0 : raw.file, raw.object},
+                          (struct function){name.base, is_named_alone ? 0 : raw.file, raw.object},
                           function);
 }
 
@@ -32,7 +32,9 @@ static quern_error *split_names(struct reader *reader, struct split_name *names)
 static bool is_kept(const struct reader *reader, size_t node)
 {
     // Some producers define all their ids first, in blocks without lines.
-    return reader->uses.items[node] & (NODE_HAS_LINES | NODE_IS_CALLED) &&
+    unsigned uses =
+        NODE_HAS_LINES | NODE_IS_CALLED | (reader->dialect == DIALECT_QUERN ? NODE_HAS_BLOCK : 0);
+    return reader->uses.items[node] & uses &&
            !(reader->nodes.items[node].follows_fault && reader->dialect == DIALECT_CACHEGRIND);
 }
 
@@ -55,9 +57,12 @@ static quern_error *map_nodes(struct reader *reader, struct arena *arena, uint32
             .level = MAX(names[i].level, 1),
             .chain = names[i].chain,
             .labels = raw.labels,
-            .file = reader->dialect == DIALECT_CACHEGRIND ? raw.variant : raw.file,
+            .file = reader->dialect == DIALECT_CACHEGRIND ? raw.variant
+                    : names[i].has_code_file              ? names[i].code_file
+                                                          : raw.file,
+            .is_inlined = names[i].is_inlined,
         };
-        TRY(reader_function(reader, i, names[i].base, &node.function));
+        TRY(reader_function(reader, i, names[i], &node.function));
         TRY(build_node(profile, node, &(*node_map)[i]));
     }
     for (uint32_t i = 0; i < count; i++)
@@ -140,5 +145,6 @@ quern_error *reader_finish(struct reader *reader)
     mark_cache_use(profile);
     TRY(profile_sum_totals(profile));
     origin->has_full_chains = graph_has_full_chains(profile);
-    return store_inclusive(reader, node_map, &scratch);
+    TRY(store_inclusive(reader, node_map, &scratch));
+    return apply_comments(reader);
 }

@@ -1,4 +1,4 @@
-// Header lines and comments, which tell the dialect and vouch for the costs. A totals: line, or
+// Header lines, which tell the dialect and vouch for the costs. A totals: line, or
 // Cachegrind's summary:, must equal the sum of its part. Cachegrind is known only by the headers
 // that it lacks, and a later line may show that a file is not what it seemed. So a fault against
 // one dialect's rules waits, and counts only if the file is still of that dialect at its end.
@@ -10,7 +10,7 @@
 #include "model/derived.h"
 #include "model/events.h"
 
-static quern_error *parse_cost_list(struct span text, cost_array *costs)
+quern_error *parse_cost_list(struct span text, cost_array *costs)
 {
     bool has_fraction;
     for (struct span field; (field = span_take_word(&text)).size;) {
@@ -128,7 +128,6 @@ static quern_error *read_first_events(struct reader *reader, struct span names)
         (!settings->only_event || span_is(event_name(profile, 0), settings->only_event));
     reader->graph.width = keeps_one ? 1 : width;
     profile->origin.requiring_input = profile->origin.first_input;
-    profile->origin.columns_in_all = COLUMN_ADDRESS | COLUMN_BLOCK | COLUMN_LINE;
     reader->layout.events = (uint32_t)MIN(width, MAX_SUMMED_EVENTS);
     reader->shared_layout = reader->layout;
     TRY(array_resize(&reader->totals, width));
@@ -171,11 +170,8 @@ static quern_error *read_later_events(struct reader *reader, struct span names)
 
 static void note_columns(struct reader *reader)
 {
-    unsigned columns = 0;
     for (uint32_t i = 0; i < reader->layout.positions; i++)
-        columns |= reader->columns[i];
-    reader->profile->origin.columns_in_all &= columns;
-    reader->profile->origin.columns_in_any |= columns;
+        reader->profile->origin.columns |= reader->columns[i];
 }
 
 static quern_error *read_events(struct reader *reader, struct span names)
@@ -241,20 +237,21 @@ static quern_error *read_event(struct reader *reader, struct span rest)
     return NULL;
 }
 
-static uint32_t long_name_of(const struct reader *reader, uint32_t name)
+static void apply_long_name(const struct reader *reader, uint32_t name, uint32_t *long_name)
 {
     uint32_t id = pool_find(&reader->long_name_events, profile_text(reader->profile, name));
-    return id == NO_INDEX ? 0 : reader->long_names.items[id];
+    if (id != NO_INDEX)
+        *long_name = reader->long_names.items[id];
 }
 
 void apply_long_names(struct reader *reader)
 {
-    quern_profile *profile = reader->profile;
-    for (size_t i = 0; i < profile->events.count; i++)
-        profile->events.items[i].long_name = long_name_of(reader, profile->events.items[i].name);
-    for (size_t i = 0; i < profile->formulas.count; i++)
-        profile->formulas.items[i].long_name =
-            long_name_of(reader, profile->formulas.items[i].name);
+    struct event *events = reader->profile->events.items;
+    struct formula *formulas = reader->profile->formulas.items;
+    for (size_t i = 0; i < reader->profile->events.count; i++)
+        apply_long_name(reader, events[i].name, &events[i].long_name);
+    for (size_t i = 0; i < reader->profile->formulas.count; i++)
+        apply_long_name(reader, formulas[i].name, &formulas[i].long_name);
 }
 
 static quern_error *read_creator(struct reader *reader, struct span creator)
@@ -331,103 +328,6 @@ quern_error *read_new_run(struct reader *reader)
     reader->xdebug.run_start = reader->xdebug.unclaimed.count;
     name_ids_free(&reader->ids);
     return NULL;
-}
-
-/// Takes `size` bytes of a name, after an apostrophe unless they are its base.
-static bool take_name_part(struct span *name, bool is_base, uint64_t size, struct span *part)
-{
-    if ((!is_base && !span_take(name, SPAN("'"))) || !size || size > name->size)
-        return false;
-    *part = span_first(*name, size);
-    *name = span_from(*name, size);
-    return true;
-}
-
-/// "ID BASE-SIZE LEVEL CALLER-SIZE..."
-static quern_error *read_split(struct reader *reader, struct span rest)
-{
-    uint64_t id, size, level;
-    bool is_sound = span_to_u64(span_take_word(&rest), &id) &&
-                    span_to_u64(span_take_word(&rest), &size) &&
-                    span_to_u64(span_take_word(&rest), &level) && level && level <= UINT32_MAX;
-    struct name defined =
-        is_sound ? name_ids_find(&reader->ids, SPACE_FUNCTION, id) : (struct name){0};
-    struct span name = pool_get(&reader->names, defined.definition ? defined.text : 0), part;
-    is_sound = defined.definition && take_name_part(&name, true, size, &part);
-    struct split_name split = {.level = is_sound ? (uint32_t)level : 1};
-    if (is_sound)
-        TRY(build_text(reader->profile, part, &split.base));
-    if (is_sound && level > 1)
-        is_sound =
-            span_take(&name, SPAN("'")) && span_take(&name, span_of(numeral_exact(level, 0).text));
-
-    SCOPED(array_free) index_array callers = {0};
-    while (is_sound && rest.size) {
-        is_sound =
-            span_to_u64(span_take_word(&rest), &size) && take_name_part(&name, false, size, &part);
-        uint32_t caller = 0;
-        if (is_sound)
-            TRY(build_text(reader->profile, part, &caller));
-        TRY(array_push(&callers, caller));
-    }
-    if (!is_sound || name.size)
-        return error_damage("this '# split:' does not fit the name of its id");
-    TRY(build_chain(reader->profile, (struct chain){callers.items, callers.count}, &split.chain));
-    reader->splits.items[defined.definition - 1] = split;
-    return NULL;
-}
-
-/// "exact|bound CALLS COST..."
-static quern_error *read_stated_inclusive(struct reader *reader, struct span rest)
-{
-    struct span mark = span_take_word(&rest);
-    uint64_t calls;
-    size_t end = (reader->stated.count + 1) * event_count(reader->profile);
-    if (!reader->has_events || (!span_is(mark, "exact") && !span_is(mark, "bound")) ||
-        !span_to_u64(span_take_word(&rest), &calls) || calls > INT64_MAX)
-        return error_damage("expected '# figures: exact|bound CALLS COST...' in a function");
-    TRY(parse_cost_list(rest, &reader->stated_costs));
-    if (reader->stated_costs.count > end)
-        return error_damage("there are more costs than events");
-    TRY(array_resize(&reader->stated_costs, end));
-    struct stated_inclusive stated = {.calls = (int64_t)calls, .is_bound = span_is(mark, "bound")};
-    TRY(reader_current_node(reader, &stated.node));
-    reader->uses.items[stated.node] |= NODE_HAS_LINES;
-    return array_push(&reader->stated, stated);
-}
-
-/// "COLUMN SCALE FREQUENCY UNIT"
-static quern_error *read_unit(struct reader *reader, struct span rest)
-{
-    struct event *event = event_take_measure(reader->profile, &rest);
-    if (!event)
-        return error_damage("expected '# unit: COLUMN SCALE FREQUENCY UNIT'");
-    return build_text(reader->profile, span_trim(rest), &event->unit);
-}
-
-quern_error *read_comment(struct reader *reader, struct span line)
-{
-    reader->has_callgrind_header |= span_is(line, FORMAT_MARK);
-    reader->is_unusual = true;
-    if (reader->dialect != DIALECT_QUERN)
-        return NULL;
-    if (span_take(&line, SPAN("# calls:"))) {
-        reader->counts_no_calls = true;
-        return span_is(span_trim(line), "none") ? NULL : error_damage("expected '# calls: none'");
-    }
-    if (span_take(&line, SPAN("# unit:")))
-        return read_unit(reader, line);
-    if (span_take(&line, SPAN("# bounds:")))
-        return bound_named(span_trim(line), &reader->profile->origin.bound)
-                   ? NULL
-                   : error_damage("expected '# bounds: upper|lower|estimate'");
-    if (span_is(line, "# lines: none"))
-        reader->profile->origin.columns_in_all = reader->profile->origin.columns_in_any = 0;
-    if (reader->reading->settings->raw_names)
-        return NULL;
-    if (span_take(&line, SPAN("# split:")))
-        return read_split(reader, line);
-    return span_take(&line, SPAN("# figures:")) ? read_stated_inclusive(reader, line) : NULL;
 }
 
 static bool has_its_ending(const struct reader *reader)

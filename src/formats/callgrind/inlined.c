@@ -198,7 +198,7 @@ quern_error *graph_show_inlined(const struct reading *reading)
     quern_profile *profile = reading->profile;
     SCOPED(splitter_free) struct splitter splitter = {profile, {reading}, profile->graph};
     size_t count = profile->nodes.count;
-    bool has_addresses = profile->origin.columns_in_all & COLUMN_ADDRESS;
+    bool has_addresses = profile->origin.columns & COLUMN_ADDRESS;
     profile->graph = (struct graph){DETAIL_INSTRUCTIONS, splitter.old.width};
     for (size_t node = 0; node < count; node++)
         TRY(want_addresses(&splitter, node));

@@ -529,6 +529,7 @@ quern_error *callgrind_read(const struct reading *reading)
     array_free(&reader->splits);
     array_free(&reader->stated);
     array_free(&reader->stated_costs);
+    array_free(&reader->spellings);
     set_free(&reader->nodes);
     array_free(&reader->uses);
     graph_free(&reader->graph);

@@ -1,6 +1,7 @@
 // The state that joins the tokens of all pieces, shared by the files of the reader:
 //   read.c     runs the pieces, and handles the cost lines
 //   headers.c  header lines, dialects, totals, and what a file must end with
+//   comments.c what quern's own dialect says in comments
 //   finish.c   turns the nodes as written into the profile's nodes and costs, with
 //              suffixes.c for Valgrind's names and callees.c for other producers' calls
 //   xdebug.c   Xdebug's blocks as exact stacks
@@ -33,6 +34,11 @@ enum node_use { NODE_HAS_BLOCK = 1, NODE_HAS_LINES = 2, NODE_IS_CALLED = 4 };
 /// A name without its suffixes. Its members are in the profile's strings and chains.
 struct split_name {
     uint32_t base, level, chain;
+    // What quern's comments add.
+    bool is_inlined;
+    bool is_unfiled;    ///< The block's file is only shown, and is no part of the function.
+    bool has_code_file; ///< Which is not the block's.
+    uint32_t code_file;
 };
 
 /// A "# figures:" comment.
@@ -116,6 +122,8 @@ struct reader {
     ARRAY(struct split_name) splits; ///< By definition; `base` is 0 without a "# split:".
     ARRAY(struct stated_inclusive) stated;
     cost_array stated_costs;
+    index_array spellings;   ///< By string as it is written: what it stands for, or 0.
+    uint32_t place_of_first; ///< Among the events.
 
     struct place place;
     /// The calls=, jump= or jcnd= that the next cost line belongs to.
@@ -144,7 +152,7 @@ MUST_USE quern_error *reader_current_node(struct reader *reader, uint32_t *node)
 
 // headers.c
 MUST_USE quern_error *read_header(struct reader *reader, struct span line);
-MUST_USE quern_error *read_comment(struct reader *reader, struct span line);
+MUST_USE quern_error *parse_cost_list(struct span text, cost_array *costs);
 MUST_USE quern_error *read_new_run(struct reader *reader);
 /// Call it for every cost line that follows a summary: line.
 MUST_USE quern_error *note_data_after_summary(struct reader *reader);
@@ -154,6 +162,11 @@ void drop_to_generic(struct reader *reader);
 MUST_USE quern_error *check_unterminated(const struct reader *reader, const struct token *token);
 MUST_USE quern_error *check_ending(struct reader *reader);
 void apply_long_names(struct reader *reader);
+
+// comments.c
+MUST_USE quern_error *read_comment(struct reader *reader, struct span line);
+/// Does what has to wait until the profile is whole.
+MUST_USE quern_error *apply_comments(const struct reader *reader);
 
 // suffixes.c
 MUST_USE quern_error *split_suffixes(struct reader *reader, struct split_name *names);
@@ -172,6 +185,6 @@ MUST_USE quern_error *xdebug_warn_of_fibers(struct reader *reader);
 void xdebug_free(struct xdebug *xdebug);
 
 // finish.c
-MUST_USE quern_error *reader_function(struct reader *reader, uint32_t node, uint32_t base,
+MUST_USE quern_error *reader_function(struct reader *reader, uint32_t node, struct split_name name,
                                       uint32_t *function);
 MUST_USE quern_error *reader_finish(struct reader *reader);

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 
+#define REMARK_MARK "# quern:"
 #define FORMAT_MARK "# callgrind format"
 #define NEW_RUN_MARK "==== NEW PROFILING FILE"
 

@@ -6,6 +6,7 @@
 #include "formats/callgrind/scan.h"
 #include "formats/callgrind/write_order.h"
 #include "formats/callgrind/write_text.h"
+#include "formats/remarks.h"
 #include "model/events.h"
 #include "model/inclusive.h"
 
@@ -46,16 +47,51 @@ static bool write_id(struct writer *writer, const char *key, struct ids *ids, ui
     return is_new;
 }
 
+/// For a name that had to be changed to fit on its line.
+static void write_spelling(const struct writer *writer, uint32_t rank)
+{
+    const struct pool *strings = &writer->profile->strings;
+    struct span written = writer->texts[rank];
+    if (!rank || span_equals(written, pool_get(strings, writer->order.string_of_rank[rank])) ||
+        pool_find(strings, written) != NO_INDEX)
+        return;
+    output_text(writer->output, "# spelling: ");
+    remark_put_word(writer->output, written);
+    output_char(writer->output, ' ');
+    remark_put_word(writer->output, pool_get(strings, writer->order.string_of_rank[rank]));
+    output_char(writer->output, '\n');
+}
+
 static void write_path(struct writer *writer, const char *key, struct ids *ids, uint32_t rank)
 {
-    if (write_id(writer, key, ids, rank))
-        output_span(writer->output, writer->texts[rank]);
+    bool is_new = write_id(writer, key, ids, rank);
+    output_span(writer->output, is_new ? writer->texts[rank] : SPAN(""));
     output_char(writer->output, '\n');
+    if (is_new)
+        write_spelling(writer, rank);
 }
 
 static struct span string_text(const struct writer *writer, uint32_t string)
 {
     return writer->texts[writer->order.rank_of_string[string]];
+}
+
+/// What the block's name and file do not tell of the node whose id was just defined.
+static void describe_node(const struct writer *writer, const struct block *block)
+{
+    struct output *output = writer->output;
+    struct function function = writer->profile->functions.items[block->node.function];
+    if (block->file && !function.file) {
+        output_format(output, "# unfiled: %" PRIu32, writer->functions.count);
+        if (writer->order.rank_of_string[block->node.file] != block->file) {
+            output_char(output, ' ');
+            remark_put_word(output, profile_text(writer->profile, block->node.file));
+        }
+        output_char(output, '\n');
+    }
+    if (block->node.is_inlined)
+        output_format(output, "# inlined: %" PRIu32 "\n", writer->functions.count);
+    write_spelling(writer, writer->order.rank_of_string[function.name]);
 }
 
 static void write_function(struct writer *writer, const char *key, uint32_t id)
@@ -66,23 +102,25 @@ static void write_function(struct writer *writer, const char *key, uint32_t id)
         return;
     }
     const struct block *block = &writer->order.blocks[id];
-    struct span base = string_text(writer, writer->profile->functions.items[block->function].name);
-    struct chain chain = profile_chain(writer->profile, block->chain);
+    struct span base =
+        string_text(writer, writer->profile->functions.items[block->node.function].name);
+    struct chain chain = profile_chain(writer->profile, block->node.chain);
     output_span(output, base);
-    if (block->level > 1)
-        output_format(output, "'%" PRIu32, block->level);
+    if (block->node.level > 1)
+        output_format(output, "'%" PRIu32, block->node.level);
     for (size_t i = 0; i < chain.count; i++) {
         output_char(output, '\'');
         output_span(output, string_text(writer, chain.names[i]));
     }
-    if (block->level > 1 || chain.count)
+    if (block->node.level > 1 || chain.count)
         output_format(output, "\n# split: %" PRIu32 " %zu %" PRIu32, writer->functions.count,
-                      base.size, block->level);
+                      base.size, block->node.level);
     for (size_t i = 0; i < chain.count; i++) {
         output_char(output, ' ');
         output_u64(output, string_text(writer, chain.names[i]).size);
     }
     output_char(output, '\n');
+    describe_node(writer, block);
 }
 
 static void write_address(struct output *output, uint64_t address)
@@ -184,15 +222,14 @@ static quern_error *write_block(struct writer *writer, uint32_t id)
     const struct graph *graph = &writer->profile->graph;
     const struct block *block = &writer->order.blocks[id];
     SCOPED(node_records_free) struct node_records records = {0};
-    TRY(write_order_records(&writer->order, graph, id, writer->profile->origin.columns_in_all,
-                            &records));
+    TRY(write_order_records(&writer->order, graph, id, writer->profile->origin.columns, &records));
     output_char(writer->output, '\n');
     write_path(writer, "ob", &writer->objects, block->object);
     write_path(writer, "fl", &writer->files, block->file);
     write_function(writer, "fn", id);
     writer->line_file = block->file;
-    if (!id || block[-1].function != block->function)
-        write_stated_inclusive(writer, block->function);
+    if (!id || block[-1].node.function != block->node.function)
+        write_stated_inclusive(writer, block->node.function);
     for (size_t i = 0; i < records.self.count; i++) {
         struct self_cost self = node_self(graph, &records, i);
         enter_file(writer, block, self.position.file);
@@ -231,7 +268,7 @@ static void write_units(const struct writer *writer)
 {
     for (size_t i = 0; i < writer->width; i++) {
         const struct event *event = &writer->profile->events.items[i];
-        if (!event->unit && !event->scale && !event->frequency)
+        if (span_is(event_unit(writer->profile, i), "count") && !event->scale && !event->frequency)
             continue;
         output_format(writer->output, "# unit: %zu %d %" PRIu64 " ", i + 1, event->scale,
                       event->frequency);
@@ -240,7 +277,23 @@ static void write_units(const struct writer *writer)
     }
 }
 
-static quern_error *write_headers(const struct writer *writer)
+static quern_error *write_event_spellings(const struct writer *writer)
+{
+    for (size_t i = 0; i < writer->width; i++) {
+        SCOPED_OUTPUT(written);
+        struct span name = event_name(writer->profile, i);
+        write_event_name(&written, name);
+        TRY(output_take_fault(&written));
+        if (span_equals(name, bytes_span(&written.buffer)))
+            continue;
+        output_format(writer->output, REMARK_MARK " name %zu ", i + 1);
+        remark_put_word(writer->output, name);
+        output_char(writer->output, '\n');
+    }
+    return NULL;
+}
+
+static quern_error *write_headers(const struct writer *writer, size_t default_event)
 {
     const quern_profile *profile = writer->profile;
     const struct origin *origin = &profile->origin;
@@ -265,11 +318,14 @@ static quern_error *write_headers(const struct writer *writer)
     output_text(output, "summary:");
     write_costs(writer, profile->totals.items, writer->width);
     output_text(output, origin->counts_calls ? "" : "# calls: none\n");
-    output_text(output, origin->columns_in_all ? "" : "# lines: none\n");
+    output_text(output, origin->columns ? "" : "# lines: none\n");
     if (origin->bound != BOUND_UPPER)
         output_format(output, "# bounds: %s\n", bound_name(origin->bound));
+    if (default_event)
+        output_format(output, "# first: %zu\n", default_event + 1);
     write_units(writer);
-    return NULL;
+    remarks_write(profile, IN_CALLGRIND, REMARK_MARK " ", output);
+    return write_event_spellings(writer);
 }
 
 static quern_error *prepare(struct writer *writer)
@@ -291,13 +347,7 @@ static quern_error *prepare(struct writer *writer)
 quern_error *callgrind_write(quern_profile *profile, const struct write_settings *settings,
                              struct output *output)
 {
-    (void)settings;
-    unsigned columns = profile->origin.columns_in_all,
-             lost = profile->origin.columns_in_any & ~columns;
-    TRY(warn(&profile->warnings, lost != 0,
-             "the inputs have different 'positions:', so what only some have is left out:%s%s%s",
-             lost & COLUMN_ADDRESS ? " instr" : "", lost & COLUMN_BLOCK ? " bb" : "",
-             lost & COLUMN_LINE ? " line" : ""));
+    unsigned columns = profile->origin.columns;
     TRY(warn_of_scales(profile));
     SCOPED(writer_free)
     struct writer writer = {
@@ -307,7 +357,7 @@ quern_error *callgrind_write(quern_profile *profile, const struct write_settings
         .width = events_stored(profile),
     };
     TRY(prepare(&writer));
-    TRY(write_headers(&writer));
+    TRY(write_headers(&writer, settings->default_event));
     for (uint32_t block = 0; block < writer.order.block_count && !output->fault; block++)
         TRY(write_block(&writer, block));
     output_text(output, "\ntotals:");

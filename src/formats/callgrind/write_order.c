@@ -30,10 +30,13 @@ static int compare_nodes(const void *a, const void *b, void *context)
         {ordering->files[left.function], ordering->files[right.function]},
         {ours.name, theirs.name},
         {ours.file, theirs.file},
+        {left.file, right.file},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1])
             return ORDER(ordering->ranks[keys[i][0]], ordering->ranks[keys[i][1]]);
+    if (left.is_inlined != right.is_inlined)
+        return ORDER(left.is_inlined, right.is_inlined);
     return left.level != right.level ? ORDER(left.level, right.level)
                                      : compare_chains(ordering, left.chain, right.chain);
 }
@@ -61,9 +64,7 @@ quern_error *write_order_make(struct write_order *order, const quern_profile *pr
                 .object = order->rank_of_string[profile->functions.items[node.function].object],
                 .file = order->rank_of_string[files[node.function]],
                 .first_member = i,
-                .function = node.function,
-                .level = node.level,
-                .chain = node.chain,
+                .node = node,
             };
         order->blocks[order->block_count - 1].member_count++;
         order->block_of_node[order->members[i]] = (uint32_t)order->block_count - 1;

@@ -4,11 +4,11 @@
 
 #include "model/profile.h"
 
-/// A node as it is written. Nodes that differ only in labels, or in Cachegrind's file, share one.
+/// A node as it is written. Nodes that differ only in labels share one.
 struct block {
     uint32_t object, file; ///< Ranks.
     uint32_t first_member, member_count;
-    uint32_t function, level, chain;
+    struct node node; ///< Its first member.
 };
 
 struct write_order {

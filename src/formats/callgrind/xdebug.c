@@ -94,7 +94,7 @@ quern_error *xdebug_build_stacks(struct reader *reader)
     for (size_t block = reader->xdebug.blocks.count; block--;) {
         uint32_t node = reader->xdebug.blocks.items[block].node;
         if (functions[node] == NO_INDEX)
-            TRY(reader_function(reader, node, 0, &functions[node]));
+            TRY(reader_function(reader, node, (struct split_name){0}, &functions[node]));
         TRY(add_block(reader, block, functions[node], parents));
     }
     return NULL;

@@ -268,7 +268,6 @@ quern_error *tally_to_profile(struct tally *tally, const struct reading *reading
     TRY(add_rows(&converter, stacks));
     perf_events_finish(profile);
     choose_main_mapping(&converter);
-    profile->origin.columns_in_all |= COLUMN_ADDRESS;
-    profile->origin.columns_in_any |= COLUMN_ADDRESS;
+    profile->origin.columns |= COLUMN_ADDRESS;
     return NULL;
 }

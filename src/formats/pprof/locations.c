@@ -48,7 +48,9 @@ static quern_error *add_frame(struct tables *tables, struct code_frame frame)
     if (!function.name)
         TRY(build_nameless(profile, profile_text(profile, function.object), &function.name));
     TRY(build_function(profile, function, &location.function));
-    if (tables->reading->settings->keep_mappings)
+    bool has_symbol = memcmp(&frame.symbol, &(struct symbol){0}, sizeof frame.symbol) != 0 ||
+                      (location.address && !profile->origin.has_function_ids);
+    if (tables->keeps_mappings ? has_symbol : frame.symbol.file != 0)
         TRY(build_symbol(profile, frame.symbol, &location));
     TRY(build_location(profile, location, &id));
     if (tables->drop.code && id >= tables->is_dropped.count) {
@@ -78,6 +80,30 @@ static quern_error *read_name(struct tables *tables, uint64_t index, const char 
     return NULL;
 }
 
+/// Puts the frame that quern has written, if any, in the place of what pprof's fields gave.
+static quern_error *read_own_frame(struct tables *tables, struct span message,
+                                   struct code_frame *frame)
+{
+    uint64_t own[MOST_FIELDS];
+    bool is_there;
+    TRY(read_own_numbers(tables, message, own, &is_there));
+    if (!is_there)
+        return NULL;
+    TRY(tables_string(tables, own[OWN_FUNCTION_FILE], message.data, &frame->function.file));
+    TRY(tables_string(tables, own[OWN_OBJECT], message.data, &frame->function.object));
+    TRY(tables_string(tables, own[OWN_FILE], message.data, &frame->location.file));
+    TRY(tables_string(tables, own[OWN_SYMBOL_FILE], message.data, &frame->symbol.file));
+    if (own[OWN_NAME])
+        TRY(tables_string(tables, own[OWN_NAME], message.data, &frame->function.name));
+    frame->location.line = line_number(own[OWN_LINE]);
+    if (own[OWN_TYPE] && own[OWN_TYPE] < FRAME_TYPES)
+        frame->location.type = own[OWN_TYPE] & 0xf;
+    if (own[OWN_FUNCTION_ID])
+        frame->location.address = own[OWN_FUNCTION_ID];
+    frame->symbol.is_unknown = own[OWN_IS_UNKNOWN] != 0;
+    return NULL;
+}
+
 static quern_error *read_line(struct tables *tables, struct span message, struct code_frame *frame)
 {
     uint64_t line[MOST_FIELDS];
@@ -93,7 +119,7 @@ static quern_error *read_line(struct tables *tables, struct span message, struct
     TRY(tables_string(tables, numbers[FUNCTION_FILE], at, &frame->function.file));
     frame->location.file = frame->function.file;
     frame->location.line = line_number(line[LINE_NUMBER]);
-    if (!tables->reading->settings->keep_mappings)
+    if (!tables->keeps_mappings)
         return NULL;
 
     struct symbol *symbol = &frame->symbol;
@@ -120,9 +146,16 @@ static quern_error *read_mapping(struct tables *tables, uint32_t place, uint32_t
             mapping.resolved |= numbers[flag] ? BIT(flag - MAPPING_HAS_FUNCTIONS) : 0;
         TRY(tables_string(tables, numbers[MAPPING_FILE], message.data, &mapping.path));
         TRY(tables_string(tables, numbers[MAPPING_BUILD_ID], message.data, &mapping.build_id));
-        TRY(build_mapping(tables->reading->profile, mapping, known));
+        bool is_own;
+        TRY(read_own_numbers(tables, message, numbers, &is_own));
+        mapping.is_linked = numbers[OWN_MAPPING_IS_LINKED];
+        mapping.linker_start = numbers[OWN_MAPPING_LINKER_START];
+        if (numbers[OWN_MAPPING_IS_STAND_IN])
+            *known = NO_INDEX;
+        else
+            TRY(build_mapping(tables->reading->profile, mapping, known));
     }
-    *id = *known;
+    *id = *known == NO_INDEX ? 0 : *known;
     return NULL;
 }
 
@@ -130,7 +163,7 @@ static quern_error *read_mapping(struct tables *tables, uint32_t place, uint32_t
 static quern_error *place_frame(struct tables *tables, const uint64_t *numbers,
                                 struct code_frame *frame)
 {
-    bool keeps = tables->reading->settings->keep_mappings;
+    bool keeps = tables->keeps_mappings;
     uint32_t place = set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
     frame->location.address = keeps ? numbers[LOCATION_ADDRESS] : 0;
     if (place == NO_INDEX)
@@ -175,24 +208,30 @@ static quern_error *read_location(struct tables *tables, struct span message, bo
 {
     uint64_t numbers[MOST_FIELDS];
     struct code_frame frame = {0};
-    struct span line;
+    struct span line, whole = message;
     TRY(read_numbers(tables, message, LOCATION_IS_FOLDED, BIT(LOCATION_LINE), numbers));
     TRY(place_frame(tables, numbers, &frame));
     bool has_line = take_line(&message, &line);
     frame.symbol.is_unknown = !has_line;
-    if (!has_line)
+    if (!has_line) {
+        TRY(read_own_frame(tables, whole, &frame));
         return builds ? add_nameless(tables, numbers, frame) : NULL;
+    }
+    const struct code_frame shared = frame;
     for (size_t count = 1; has_line; count++) {
         if (builds && count > MOST_LINES)
             return error_new("a location has more than %d inlined lines; 'pprof -proto -noinlines' "
                              "leaves them out",
                              MOST_LINES);
+        struct span own_line = line;
+        frame = shared;
         TRY(read_line(tables, line, &frame));
         has_line = take_line(&message, &line);
-        frame.location.is_inlined = has_line && tables->reading->settings->keep_mappings;
+        frame.location.is_inlined = has_line && tables->keeps_mappings;
         // Go inlines so much that its profiles keep their plain colours unless asked.
         if (tables->reading->settings->inlining != INLINING_AS_USUAL)
             frame.location.type = has_line ? FRAME_INLINED : FRAME_PLAIN;
+        TRY(read_own_frame(tables, own_line, &frame));
         if (builds)
             TRY(add_frame(tables, frame));
     }

@@ -1,14 +1,6 @@
 // Locations without lines are looked up in their mappings' binaries, as pprof does.
 #include "formats/pprof/tables.h"
 
-static bool has_line(struct span location)
-{
-    for (struct field field; take_field(&location, &field);)
-        if (field.number == LOCATION_LINE)
-            return true;
-    return false;
-}
-
 static quern_error *find_text(struct tables *tables, uint64_t index, const char **text)
 {
     struct span copy = index < tables->strings.count ? tables->strings.items[index] : SPAN("");
@@ -63,7 +55,7 @@ quern_error *tables_look_up_nameless(struct tables *tables)
         const struct message *location = &tables->locations.messages.items[i];
         struct code_address address = {.object = NO_INDEX};
         if (!has_functions(tables, location->numbers[LOCATION_MAPPING]) &&
-            !has_line(location->bytes))
+            !find_field(location->bytes, LOCATION_LINE, &(struct field){0}))
             TRY(locate(tables, location->numbers, &address));
         if (address.object != NO_INDEX)
             TRY(array_push(&tables->symbolizer.objects.items[address.object].wanted,

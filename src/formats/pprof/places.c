@@ -68,6 +68,7 @@ static int compare_locations(const void *a, const void *b, void *context)
                     : function_compare(profile, left->function, right->function);
     order = order ? order : ORDER(left->line, right->line);
     order = order ? order : compare_symbols(finder, left->symbol, right->symbol);
+    order = order ? order : ORDER(left->type, right->type);
     return order ? order : ORDER(left->address, right->address);
 }
 
@@ -77,25 +78,19 @@ static quern_error *number_frames(struct finder *finder)
     struct places *places = finder->places;
     const quern_profile *profile = finder->profile;
     size_t count = profile->stacks.locations.count;
-    uint32_t *order, *files;
+    uint32_t *order;
     TRY(arena_new(&finder->scratch, &order, count));
     TRY(arena_new(&finder->scratch, &finder->frame_of, count));
-    TRY(arena_new(&finder->scratch, &files, profile->functions.count));
+    TRY(arena_new(finder->arena, &places->files, profile->functions.count));
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
     sort_items(order, count, sizeof *order, compare_locations, finder);
     for (size_t i = 0; i < count; i++) {
-        struct location location = profile->stacks.locations.items[order[i]];
-        uint32_t *file = &files[location.function];
-        *file = *file ? *file : location.file;
-        // Two static functions of one name keep their own files.
-        uint32_t own = location_own_file(profile, &location);
-        own = own ? own : *file;
-        struct location frame = {.address = location.address,
-                                 .function = location.function,
-                                 .file = own,
-                                 .line = location.file == own ? location.line : 0,
-                                 .symbol = location.symbol};
+        struct location frame = profile->stacks.locations.items[order[i]];
+        uint32_t *file = &places->files[frame.function];
+        *file = *file ? *file : frame.file;
+        frame.is_inlined = false;
+        frame.address = frame.symbol || profile->origin.has_function_ids ? frame.address : 0;
         TRY(set_intern(&places->frames, &frame, &finder->frame_of[order[i]]));
     }
     for (uint32_t frame = 0; frame < places->frames.count; frame++)

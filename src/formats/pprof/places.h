@@ -7,7 +7,8 @@
 struct places {
     uint32_t *mappings;          ///< In the order to write them in, the main one first.
     uint32_t *mapping_numbers;   ///< By mapping: its place in that order, from 1.
-    SET(struct location) frames; ///< Each has its function's file, and no line of another.
+    SET(struct location) frames; ///< Whether they are inlined is left to the chains.
+    uint32_t *files;    ///< By function: the first file of its frames, for one that names none.
     struct tree chains; ///< Keyed by frame: each path goes from a frame into those inlined in it.
     index_array locations;   ///< The chains that stacks are made of.
     struct tree tree;        ///< Keyed by the place in `locations`.

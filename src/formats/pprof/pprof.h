@@ -39,6 +39,25 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_IS_FOLDED
 enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_COLUMN };
 enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START };
 
+/// The number of the field that quern adds to a message, and that other readers skip. In a profile
+/// it is the remarks, in a sample the calls, and in a label a sign that its text is empty.
+enum { FIELD_OF_QUERN = 1717 };
+/// In a mapping it is this message. A stand-in only names the object of some functions.
+enum { OWN_MAPPING_IS_STAND_IN = 1, OWN_MAPPING_IS_LINKED, OWN_MAPPING_LINKER_START };
+/// In a line, or a location without lines, it is this one. It tells the whole frame, and is there
+/// only where pprof's own fields would give another.
+enum {
+    OWN_FUNCTION_FILE = 1,
+    OWN_OBJECT,
+    OWN_FILE,
+    OWN_LINE,
+    OWN_TYPE,
+    OWN_SYMBOL_FILE,
+    OWN_FUNCTION_ID,
+    OWN_IS_UNKNOWN,
+    OWN_NAME ///< Only without lines.
+};
+
 /// A comment of quern's, followed by "COLUMN SCALE FREQUENCY COUNTER". The last is the column
 /// that counts this one's samples, or 0.
 #define UNIT_COMMENT "quern unit: "

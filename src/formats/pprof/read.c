@@ -4,8 +4,10 @@
 #include "base/bytes.h"
 #include "base/number.h"
 #include "formats/pprof/tables.h"
+#include "formats/remarks.h"
 #include "model/builder.h"
 #include "model/events.h"
+#include "model/remap.h"
 
 /// Inlined lines let a few bytes stand for many distinct frames, each of which takes memory.
 enum { FRAMES_PER_BYTE = 16, FRAMES_IN_ANY_FILE = 1 << 22 };
@@ -16,6 +18,7 @@ struct reader {
     quern_profile *profile;
     index_array frames; ///< Of one sample.
     cost_array values;
+    int64_t calls;
     ARRAY(struct label) labels;
     tree_trail trail;
     struct gap_filler filler;
@@ -141,6 +144,24 @@ static quern_error *read_events(struct reader *reader)
     return NULL;
 }
 
+static quern_error *read_remarks(struct tables *tables)
+{
+    const struct read_settings *settings = tables->reading->settings;
+    quern_profile *profile = tables->reading->profile;
+    for (struct span rest = tables->remarks; rest.size;) {
+        uint64_t offset = held_offset(&tables->held, rest.data);
+        TRY(input_error_at_byte(tables->reading->input, offset,
+                                remark_read(profile, span_take_until(&rest, '\n'))));
+    }
+    bool has_addresses = profile->origin.columns & COLUMN_ADDRESS;
+    tables->keeps_mappings =
+        settings->keep_mappings || (has_addresses && settings->detail == DETAIL_INSTRUCTIONS);
+    // These files are those of symbols, which go with the lines.
+    if (profile->origin.has_code_files || (has_addresses && settings->keep_files))
+        profile->graph.detail = MAX(profile->graph.detail, DETAIL_LINES);
+    return NULL;
+}
+
 static quern_error *refuse_frames(void)
 {
     return error_new("its inlined lines make more than 2^22 distinct frames, plus %d for each of "
@@ -216,7 +237,8 @@ static quern_error *read_label(struct reader *reader, struct span message)
     struct tables *tables = &reader->tables;
     uint64_t numbers[MOST_FIELDS];
     TRY(read_numbers(tables, message, LABEL_UNIT, 0, numbers));
-    struct label label = {.is_number = !numbers[LABEL_TEXT],
+    struct label label = {.is_number = !numbers[LABEL_TEXT] &&
+                                       !find_field(message, FIELD_OF_QUERN, &(struct field){0}),
                           .number = numbers[LABEL_TEXT] ? 0 : (int64_t)numbers[LABEL_NUMBER]};
     TRY(tables_string(tables, numbers[LABEL_KEY], message.data, &label.key));
     TRY(tables_string(tables, numbers[LABEL_TEXT], message.data, &label.text));
@@ -239,6 +261,9 @@ static quern_error *read_sample_fields(struct reader *reader, struct span rest)
         if (!take_field(&rest, &field))
             return tables_damage(&reader->tables, at,
                                  "this field runs past the end of its message");
+        if (field.number == FIELD_OF_QUERN && field.type == WIRE_NUMBER &&
+            reader->profile->origin.counts_calls)
+            reader->calls = (int64_t)MIN(field.value, INT64_MAX);
         if (field.number > SAMPLE_LABEL)
             continue;
         if (field.type != WIRE_BYTES && (field.type != WIRE_NUMBER || field.number == SAMPLE_LABEL))
@@ -267,6 +292,7 @@ static quern_error *read_sample(struct reader *reader, struct span message)
 {
     quern_profile *profile = reader->profile;
     reader->frames.count = reader->values.count = reader->labels.count = 0;
+    reader->calls = 0;
     TRY(read_sample_fields(reader, message));
     if (reader->values.count != event_count(profile))
         return tables_damage(&reader->tables, message.data,
@@ -290,8 +316,8 @@ static quern_error *read_sample(struct reader *reader, struct span message)
     }
     if (reader->tables.reading->settings->keep_labels)
         TRY(build_label_set(profile, reader->labels.items, reader->labels.count, &row.labels));
-    return build_sample(profile, &(struct sample){row.stack, row.labels, reader->values.items},
-                        NULL);
+    struct sample sample = {row.stack, row.labels, reader->values.items, .calls = reader->calls};
+    return build_sample(profile, &sample, NULL);
 }
 
 quern_error *pprof_read(const struct reading *reading)
@@ -309,6 +335,7 @@ quern_error *pprof_read(const struct reading *reading)
     TRY(reading_salvage(reading, error));
     TRY(tables_prepare(tables));
     TRY(read_events(&reader));
+    TRY(read_remarks(tables));
     TRY(tables_look_up_nameless(tables));
     struct field field;
     for (struct span rest = tables->file; take_field(&rest, &field);)
@@ -316,5 +343,7 @@ quern_error *pprof_read(const struct reading *reading)
             TRY(reading_salvage(reading, error));
     if ((error = tables_check(tables)))
         return reading_salvage(reading, error);
-    return reading->settings->keep_mappings ? tables_finish_mappings(tables) : NULL;
+    if (tables->drop.code)
+        TRY(stacks_drop_unused(reading->profile));
+    return tables->keeps_mappings ? tables_finish_mappings(tables) : NULL;
 }

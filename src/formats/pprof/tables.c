@@ -34,6 +34,14 @@ quern_error *read_numbers(const struct tables *tables, struct span message, unsi
     return NULL;
 }
 
+quern_error *read_own_numbers(const struct tables *tables, struct span message,
+                              uint64_t numbers[MOST_FIELDS], bool *is_there)
+{
+    struct field own;
+    *is_there = find_field(message, FIELD_OF_QUERN, &own) && own.type == WIRE_BYTES;
+    return read_numbers(tables, *is_there ? own.bytes : SPAN(""), MOST_FIELDS - 1, 0, numbers);
+}
+
 static quern_error *add_message(struct tables *tables, struct id_table *table, struct span message,
                                 unsigned last, unsigned messages)
 {
@@ -106,6 +114,8 @@ quern_error *tables_find(struct tables *tables)
             error = tables_damage(tables, at, "no whole field starts here");
         else if (field.number <= PROFILE_DOCUMENTATION)
             error = add_field(tables, &field, at);
+        else if (field.number == FIELD_OF_QUERN && field.type == WIRE_BYTES)
+            tables->remarks = field.bytes;
         if (!error && tables->types.count > MAX_EVENTS)
             error = error_new("there are more than %d sample types; record fewer in one file",
                               MAX_EVENTS);

@@ -33,16 +33,18 @@ struct binary_key {
 
 struct tables {
     const struct reading *reading;
+    bool keeps_mappings;
     struct held_file held;
     struct span file; ///< The held bytes, as far as its fields are whole.
     uint64_t numbers[MOST_FIELDS];
     struct span period_type;
+    struct span remarks; ///< Lines, as in formats/remarks.h.
     ARRAY(struct span) strings, types;
     cost_array comments;
     struct id_table mappings, functions, locations;
     index_array string_ids;  ///< By string: its id in the profile, or 0 until it is needed.
     index_array name_ids;    ///< Likewise, as the name of a function.
-    index_array mapping_ids; ///< Likewise, by mapping.
+    index_array mapping_ids; ///< Likewise, by mapping; NO_INDEX for a stand-in.
     byte_array demangled;
     ARRAY(struct frame_range) ranges;
     index_array frames; ///< Locations of the profile.
@@ -68,6 +70,9 @@ MUST_USE quern_error *tables_damage(const struct tables *tables, const char *at,
 /// over, as are those past `last`.
 MUST_USE quern_error *read_numbers(const struct tables *tables, struct span message, unsigned last,
                                    unsigned messages, uint64_t numbers[MOST_FIELDS]);
+/// Likewise for the message that quern has added to this one, which is empty if `*is_there` is not.
+MUST_USE quern_error *read_own_numbers(const struct tables *tables, struct span message,
+                                       uint64_t numbers[MOST_FIELDS], bool *is_there);
 /// `at` is where the index stands, for the message.
 MUST_USE quern_error *tables_string(struct tables *tables, uint64_t index, const char *at,
                                     uint32_t *id);

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "formats/pprof/places.h"
 #include "formats/pprof/pprof.h"
+#include "formats/remarks.h"
 #include "io/protobuf.h"
 #include "model/events.h"
 
@@ -15,7 +16,7 @@ struct written_function {
 
 struct writer {
     const quern_profile *profile;
-    struct output *output, message, inner;
+    struct output *output, message, inner, own;
     struct arena arena;
     struct pool strings;
     struct places places;
@@ -28,6 +29,7 @@ static void writer_free(struct writer *writer)
 {
     output_discard(&writer->message);
     output_discard(&writer->inner);
+    output_discard(&writer->own);
     arena_free(&writer->arena);
     pool_free(&writer->strings);
     set_free(&writer->objects);
@@ -71,12 +73,14 @@ static void write_origin(struct writer *writer)
     const struct origin *origin = &writer->profile->origin;
     put_number(writer->output, PROFILE_TIME, (uint64_t)origin->start_time);
     put_number(writer->output, PROFILE_DURATION, (uint64_t)origin->duration);
-    if (origin->format && !strcmp(origin->format, "pprof"))
-        for (size_t i = 0; i < origin->descriptions.count; i++)
-            put_string(writer, writer->output, PROFILE_COMMENT, origin->descriptions.items[i]);
+    for (size_t i = 0; i < origin->descriptions.count; i++)
+        put_string(writer, writer->output, PROFILE_COMMENT, origin->descriptions.items[i]);
+    remarks_write(writer->profile, IN_PPROF, "", &writer->own);
+    if (writer->own.buffer.count || writer->own.fault)
+        put_message(writer->output, FIELD_OF_QUERN, &writer->own);
 }
 
-static quern_error *write_remarks(struct writer *writer)
+static quern_error *write_comments(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
     for (size_t i = 0; i < event_count(profile); i++) {
@@ -99,7 +103,7 @@ static quern_error *write_remarks(struct writer *writer)
 }
 
 static void write_mapping(struct writer *writer, size_t id, struct mapping mapping,
-                          struct span file)
+                          struct span file, bool is_stand_in)
 {
     struct output *message = &writer->message;
     put_number(message, FIELD_ID, id);
@@ -110,6 +114,12 @@ static void write_mapping(struct writer *writer, size_t id, struct mapping mappi
     put_string(writer, message, MAPPING_BUILD_ID, mapping.build_id);
     for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINED; flag++)
         put_number(message, flag, mapping.resolved >> (flag - MAPPING_HAS_FUNCTIONS) & 1);
+    if (is_stand_in || mapping.is_linked) {
+        put_number(&writer->own, OWN_MAPPING_IS_STAND_IN, is_stand_in);
+        put_number(&writer->own, OWN_MAPPING_IS_LINKED, mapping.is_linked);
+        put_number(&writer->own, OWN_MAPPING_LINKER_START, mapping.linker_start);
+        put_message(message, FIELD_OF_QUERN, &writer->own);
+    }
     put_message(writer->output, PROFILE_MAPPING, message);
 }
 
@@ -119,23 +129,58 @@ static void write_mappings(struct writer *writer)
     size_t count = 0;
     while (count < profile->mappings.list.count) {
         struct mapping mapping = mapping_at(&profile->mappings, writer->places.mappings[count]);
-        write_mapping(writer, ++count, mapping, profile_text(profile, mapping.path));
+        write_mapping(writer, ++count, mapping, profile_text(profile, mapping.path), false);
     }
     // Otherwise pprof looks for the binary, to symbolize it.
     const struct mapping resolved = {.resolved = RESOLVED_ALL};
     for (size_t i = 0; i < writer->objects.count; i++)
-        write_mapping(writer, ++count, resolved, profile_text(profile, writer->objects.items[i]));
+        write_mapping(writer, ++count, resolved, profile_text(profile, writer->objects.items[i]),
+                      true);
     // Only in a file without mappings does pprof look up such an address.
     if (!count && !writer->has_bare_address)
-        write_mapping(writer, 1, resolved, SPAN(PLACEHOLDER_MAPPING));
+        write_mapping(writer, 1, resolved, SPAN(PLACEHOLDER_MAPPING), false);
+}
+
+/// Two static functions of one name keep their own files.
+static uint32_t written_file(const struct writer *writer, const struct location *frame)
+{
+    uint32_t own = location_own_file(writer->profile, frame);
+    return own ? own : writer->places.files[frame->function];
+}
+
+/// `file` and `object` are what a reader takes from pprof's own fields.
+static void put_own_frame(struct writer *writer, struct output *message,
+                          const struct location *frame, uint32_t file, uint32_t object,
+                          bool has_line)
+{
+    const quern_profile *profile = writer->profile;
+    struct function function = profile->functions.items[frame->function];
+    struct symbol symbol = symbol_at(&profile->mappings, frame->symbol);
+    uint64_t function_id = frame->symbol ? 0 : frame->address;
+    if (profile->origin.has_code_files && !function.file && !symbol.file)
+        symbol.file = file;
+    if (has_line && function.file == file && function.object == object && frame->file == file &&
+        !frame->type && !symbol.file && !function_id && !symbol.is_unknown)
+        return;
+    struct output *own = &writer->own;
+    put_string(writer, own, OWN_FUNCTION_FILE, function.file);
+    put_string(writer, own, OWN_OBJECT, function.object);
+    put_string(writer, own, OWN_FILE, frame->file);
+    put_number(own, OWN_LINE, frame->line);
+    put_number(own, OWN_TYPE, frame->type);
+    put_string(writer, own, OWN_SYMBOL_FILE, symbol.file);
+    put_number(own, OWN_FUNCTION_ID, function_id);
+    put_number(own, OWN_IS_UNKNOWN, symbol.is_unknown);
+    put_string(writer, own, OWN_NAME, has_line ? 0 : function.name);
+    put_message(message, FIELD_OF_QUERN, own);
 }
 
 /// Writes the function if it is new.
 static quern_error *find_function(struct writer *writer, const struct location *frame, uint32_t *id)
 {
     struct symbol symbol = symbol_at(&writer->profile->mappings, frame->symbol);
-    struct written_function function = {frame->function, frame->file, symbol.linker_name,
-                                        symbol.start_line};
+    struct written_function function = {frame->function, written_file(writer, frame),
+                                        symbol.linker_name, symbol.start_line};
     struct output *message = &writer->inner;
     size_t known = writer->functions.count;
     TRY(set_intern(&writer->functions, &function, id));
@@ -145,7 +190,7 @@ static quern_error *find_function(struct writer *writer, const struct location *
     put_text(writer, message, FUNCTION_NAME, function_name(writer->profile, frame->function));
     // If this were the name once more, pprof would cut the parameters off the name.
     put_string(writer, message, FUNCTION_SYSTEM_NAME, symbol.linker_name);
-    put_string(writer, message, FUNCTION_FILE, frame->file);
+    put_string(writer, message, FUNCTION_FILE, function.file);
     put_number(message, FUNCTION_START, symbol.start_line);
     put_message(writer->output, PROFILE_FUNCTION, message);
     return NULL;
@@ -158,9 +203,11 @@ static quern_error *write_location(struct writer *writer, uint32_t id, uint32_t 
     const struct location *frame = &places->frames.items[tree_at(&places->chains, chain).key];
     struct output *message = &writer->message;
     struct symbol symbol = symbol_at(mappings, frame->symbol);
-    uint64_t address = mapping_at(mappings, symbol.mapping).start + frame->address;
+    uint64_t address =
+        frame->symbol ? mapping_at(mappings, symbol.mapping).start + frame->address : 0;
     uint32_t mapping = places->mapping_numbers[symbol.mapping],
-             object = writer->profile->functions.items[frame->function].object;
+             object = mapping ? mapping_at(mappings, symbol.mapping).path
+                              : writer->profile->functions.items[frame->function].object;
     if (!mapping && object) {
         TRY(set_intern(&writer->objects, &object, &mapping));
         mapping += (uint32_t)mappings->list.count + 1;
@@ -171,12 +218,17 @@ static quern_error *write_location(struct writer *writer, uint32_t id, uint32_t 
     // Without lines, it can still be symbolized.
     bool has_lines = !symbol.is_unknown || !address;
     writer->has_bare_address |= !has_lines && !mapping;
+    if (!has_lines)
+        put_own_frame(writer, message, frame, 0, object, false);
     for (uint32_t function; has_lines && chain != TREE_ROOT;
          chain = tree_at(&places->chains, chain).parent) {
         frame = &places->frames.items[tree_at(&places->chains, chain).key];
         TRY(find_function(writer, frame, &function));
         put_number(&writer->inner, LINE_FUNCTION, function);
-        put_number(&writer->inner, LINE_NUMBER, frame->line);
+        // pprof would take a line of another file for one of the function's.
+        uint32_t file = written_file(writer, frame);
+        put_number(&writer->inner, LINE_NUMBER, frame->file == file ? frame->line : 0);
+        put_own_frame(writer, &writer->inner, frame, file, object, true);
         put_message(message, LOCATION_LINE, &writer->inner);
     }
     put_message(writer->output, PROFILE_LOCATION, message);
@@ -184,7 +236,7 @@ static quern_error *write_location(struct writer *writer, uint32_t id, uint32_t 
 }
 
 static void write_sample(struct writer *writer, uint32_t node, uint32_t labels,
-                         const int64_t *costs)
+                         const int64_t *costs, int64_t calls)
 {
     struct output *message = &writer->message, *inner = &writer->inner;
     for (; node != TREE_ROOT; node = tree_at(&writer->places.tree, node).parent)
@@ -199,8 +251,10 @@ static void write_sample(struct writer *writer, uint32_t node, uint32_t labels,
         put_string(writer, inner, LABEL_TEXT, set.labels[i].text);
         put_number(inner, LABEL_NUMBER, (uint64_t)set.labels[i].number);
         put_string(writer, inner, LABEL_UNIT, set.labels[i].unit);
+        put_number(inner, FIELD_OF_QUERN, !set.labels[i].is_number && !set.labels[i].text);
         put_message(message, SAMPLE_LABEL, inner);
     }
+    put_number(message, FIELD_OF_QUERN, writer->profile->origin.counts_calls ? (uint64_t)calls : 0);
     put_message(writer->output, PROFILE_SAMPLE, message);
 }
 
@@ -216,12 +270,13 @@ static quern_error *write_rows(struct writer *writer, uint32_t node, uint32_t *r
     const quern_profile *profile = writer->profile;
     sort_items(rows, count, sizeof *rows, compare_rows, profile);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        int64_t costs[MAX_EVENTS];
+        int64_t costs[MAX_EVENTS], calls = 0;
         memset(costs, 0, event_count(profile) * sizeof *costs);
-        for (; end < count && !compare_rows(&rows[first], &rows[end], (void *)profile); end++)
+        for (; end < count && !compare_rows(&rows[first], &rows[end], (void *)profile); end++) {
             TRY(costs_add(costs, row_costs(profile, rows[end]), event_count(profile)));
-        if (!costs_are_zero(costs, event_count(profile)))
-            write_sample(writer, node, profile->stacks.rows.items[rows[first]].labels, costs);
+            TRY(cost_add(&calls, profile->stacks.calls.items[rows[end]]));
+        }
+        write_sample(writer, node, profile->stacks.rows.items[rows[first]].labels, costs, calls);
     }
     return NULL;
 }
@@ -256,7 +311,7 @@ quern_error *pprof_write(quern_profile *profile, const struct write_settings *se
     TRY(places_find(&writer.places, profile, &writer.arena));
     write_types(&writer);
     write_origin(&writer);
-    TRY(write_remarks(&writer));
+    TRY(write_comments(&writer));
     for (uint32_t i = 0; i < writer.places.locations.count; i++)
         TRY(write_location(&writer, i + 1, writer.places.locations.items[i]));
     write_mappings(&writer);

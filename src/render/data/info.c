@@ -45,8 +45,8 @@ quern_error *info_write_json(const quern_profile *profile, struct event_list eve
     write_text_line(&json, "shape", span_of(profile->shape == SHAPE_STACKS ? "stacks" : "graph"));
     write_flag_line(&json, "exact_stacks", overview.has_exact_stacks);
     write_flag_line(&json, "has_calls", origin->counts_calls);
-    write_flag_line(&json, "has_lines", origin->columns_in_any & COLUMN_LINE);
-    write_flag_line(&json, "has_addresses", origin->columns_in_any & COLUMN_ADDRESS);
+    write_flag_line(&json, "has_lines", origin->columns & COLUMN_LINE);
+    write_flag_line(&json, "has_addresses", origin->columns & COLUMN_ADDRESS);
     write_flag_line(&json, "sound", !warnings_count(&profile->warnings));
     write_counts(&json, origin, &overview);
     json_list(&json, "warnings");

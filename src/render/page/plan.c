@@ -170,8 +170,8 @@ static quern_error *choose_listed(struct page_plan *plan)
     SCOPED_ARENA(scratch);
     size_t *entries, used = 0, count = 0;
     TRY(arena_new(&scratch, &entries, profile->functions.count));
-    bool has_addresses = profile->origin.columns_in_any & COLUMN_ADDRESS &&
-                         profile->graph.detail == DETAIL_INSTRUCTIONS;
+    bool has_addresses =
+        profile->origin.columns & COLUMN_ADDRESS && profile->graph.detail == DETAIL_INSTRUCTIONS;
     size_t per_line = has_addresses ? INSTRUCTIONS_PER_LINE : 1;
     for (size_t node = 0; node < profile->nodes.count; node++) {
         const struct node_records *records = &profile->graph.records.items[node];
@@ -223,7 +223,7 @@ quern_error *page_plan_make(struct page_plan *plan)
     // Two runs do not number their threads alike.
     if (!base)
         TRY(choose_threads(plan));
-    return profile->origin.columns_in_any ? choose_listed(plan) : NULL;
+    return profile->origin.columns ? choose_listed(plan) : NULL;
 }
 
 void page_plan_free(struct page_plan *plan)

@@ -43,7 +43,7 @@ static void writer_free(struct writer *writer)
 
 static bool ranks_lines(const struct page_plan *plan)
 {
-    return plan->page.profile->origin.columns_in_any & COLUMN_LINE;
+    return plan->page.profile->origin.columns & COLUMN_LINE;
 }
 
 static quern_error *write_main(struct page_job *job)

@@ -39,8 +39,8 @@ static void add_contents(struct table *table, const quern_profile *profile,
     table_span(table, COLOR_DIM, SPAN("Holds"));
     table_cell(table, COLOR_PLAIN, "%s%s%s%s", shape_text(profile, overview),
                origin->counts_calls ? "; call counts" : "",
-               origin->columns_in_any & COLUMN_LINE ? "; lines" : "",
-               origin->columns_in_any & COLUMN_ADDRESS ? "; addresses" : "");
+               origin->columns & COLUMN_LINE ? "; lines" : "",
+               origin->columns & COLUMN_ADDRESS ? "; addresses" : "");
     add_count(table, "Parts", origin->parts > origin->inputs ? origin->parts : 0);
     add_count(table, "Threads", overview->threads);
     add_count(table, "Functions", overview->functions);
