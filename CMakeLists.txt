@@ -3,6 +3,7 @@ project(quern VERSION 0.1.0 DESCRIPTION "Read, add up, compare and draw profiles
 
 option(QUERN_INSTALL "Build the manual and the completions, and install" ${PROJECT_IS_TOP_LEVEL})
 option(QUERN_TESTS "Build the tests" OFF)
+option(QUERN_PYTHON "Build the Python package in build/python" OFF)
 option(QUERN_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 set(QUERN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -15,8 +16,16 @@ include(GNUInstallDirs)
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
+if(QUERN_PYTHON OR QUERN_TESTS)
+    add_subdirectory(python)
+endif()
+# A wheel holds nothing else.
+if(SKBUILD)
+    return()
+endif()
 
 # All of the command but main(), so that the tests and the manual can use it too.
+pkg_check_modules(QUERN_CURSES REQUIRED IMPORTED_TARGET ncursesw)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/record/*.c src/tui/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
 add_library(quern_commands STATIC ${command_sources})

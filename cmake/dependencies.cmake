@@ -2,8 +2,6 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(QUERN_LIBRARIES REQUIRED IMPORTED_TARGET zlib libzstd libpcre2-8 yaml-0.1 libelf
     libdw)
-# Only the command links it.
-pkg_check_modules(QUERN_CURSES REQUIRED IMPORTED_TARGET ncursesw)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 

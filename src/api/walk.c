@@ -40,6 +40,14 @@ bool quern_event_has_inclusive(const quern_profile *profile, size_t event)
     return event_has_inclusive(profile, event);
 }
 
+quern_bound quern_profile_bound(const quern_profile *profile)
+{
+    static const quern_bound bounds[] = {[BOUND_UPPER] = QUERN_UPPER_BOUND,
+                                         [BOUND_LOWER] = QUERN_LOWER_BOUND,
+                                         [BOUND_ESTIMATE] = QUERN_ESTIMATE};
+    return bounds[profile_bound(profile)];
+}
+
 quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_function_fn *visit,
                                           void *context)
 {
@@ -50,9 +58,13 @@ quern_error *quern_profile_walk_functions(const quern_profile *profile, quern_fu
     TRY(report_make(&report, profile, &(struct report_settings){.sort = {&event, 1}}));
     for (size_t i = 0; i < report.breakdown.rows.count; i++) {
         const struct breakdown_row *row = &report.breakdown.rows.items[i];
-        quern_function_costs costs = {
-            describe_function(profile, row->function), row->self, row->inclusive,
-            profile->origin.counts_calls ? row->calls : -1, !row->is_bound};
+        bool is_exact = !row->is_bound && !profile->origin.is_estimate;
+        quern_function_costs costs = {describe_function(profile, row->function),
+                                      row->self,
+                                      row->inclusive,
+                                      profile->origin.counts_calls ? row->calls : -1,
+                                      is_exact,
+                                      is_exact ? QUERN_EXACT : quern_profile_bound(profile)};
         costs.function.file = row->file.size ? row->file.data : NULL;
         if (!visit(context, &costs))
             break;
@@ -65,7 +77,7 @@ quern_error *quern_profile_walk_stacks(const quern_profile *profile, quern_stack
 {
     SCOPED_PROFILE(plain);
     SCOPED_ARRAY(quern_function) functions = {0};
-    TRY(profile_share(&plain, profile));
+    TRY(profile_share_timeless(&plain, profile));
     TRY(profile_to_plain_stacks(&plain));
     for (size_t i = 0; i < plain.stacks.rows.count; i++) {
         struct row row = plain.stacks.rows.items[i];
@@ -75,6 +87,7 @@ quern_error *quern_profile_walk_stacks(const quern_profile *profile, quern_stack
             .self = row_costs(&plain, i),
             .calls = plain.origin.counts_calls ? plain.stacks.calls.items[i] : -1,
             .is_exact = !plain.origin.is_estimate,
+            .bound = plain.origin.is_estimate ? QUERN_ESTIMATE : QUERN_EXACT,
         };
         if (costs.calls <= 0 && costs_are_zero(costs.self, event_count(&plain)))
             continue;

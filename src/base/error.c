@@ -66,11 +66,25 @@ quern_error *error_overflow(void)
                      "in a coarser unit");
 }
 
+quern_error *error_of_kind(enum error_kind kind, quern_error *error)
+{
+    if (error != &no_memory)
+        error->kind = kind;
+    return error;
+}
+
+quern_error *error_of_code(int code, quern_error *error)
+{
+    if (error != &no_memory)
+        error->code = code;
+    return error;
+}
+
 quern_error *error_system(const char *path, const char *action, int code)
 {
     char text[128];
-    return error_at(error_new("cannot %s: %s", action, strerror_r(code, text, sizeof text)), "%s",
-                    path);
+    quern_error *error = error_new("cannot %s: %s", action, strerror_r(code, text, sizeof text));
+    return error_at(error_of_code(code, error), "%s", path);
 }
 
 quern_error *error_at(quern_error *error, const char *format, ...)
@@ -78,7 +92,7 @@ quern_error *error_at(quern_error *error, const char *format, ...)
     if (!error || error->names_file)
         return error;
     quern_error *rest = error_new(": %s", error->message);
-    quern_error like = {.kind = error->kind, .names_file = true};
+    quern_error like = {.kind = error->kind, .names_file = true, .code = error->code};
     quern_error_free(error);
     if (rest == &no_memory)
         return rest;
@@ -113,6 +127,22 @@ quern_error *error_first(quern_error *first, quern_error *second)
 const char *quern_error_message(const quern_error *error)
 {
     return error->message;
+}
+
+quern_error_kind quern_error_kind_of(const quern_error *error)
+{
+    static const quern_error_kind kinds[] = {
+        [ERROR_FAILURE] = QUERN_ERROR_INPUT, [ERROR_DAMAGE] = QUERN_ERROR_DAMAGE,
+        [ERROR_USAGE] = QUERN_ERROR_USAGE,   [ERROR_REFUSED_DAMAGE] = QUERN_ERROR_DAMAGE,
+        [ERROR_EMPTY] = QUERN_ERROR_EMPTY,   [ERROR_CANCELLED] = QUERN_ERROR_CANCELLED};
+    return error == &no_memory ? QUERN_ERROR_MEMORY
+           : error->code       ? QUERN_ERROR_SYSTEM
+                               : kinds[error->kind];
+}
+
+int quern_error_errno(const quern_error *error)
+{
+    return error->code;
 }
 
 void quern_error_free(quern_error *error)

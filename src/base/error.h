@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 
-#include "quern/quern.h"
+#include "quern/common.h"
 
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(format_at, arguments_at) \
@@ -24,15 +24,19 @@
 #define ERROR_LIST_ITEM "\n    "
 
 enum error_kind {
-    ERROR_FAILURE, ///< Nothing can be kept.
-    ERROR_DAMAGE,  ///< An input goes wrong at some place; what precedes it is sound.
-    ERROR_USAGE,   ///< The request is at fault, not the data.
+    ERROR_FAILURE,        ///< Nothing can be kept.
+    ERROR_DAMAGE,         ///< An input goes wrong at some place; what precedes it is sound.
+    ERROR_USAGE,          ///< The request is at fault, not the data.
+    ERROR_REFUSED_DAMAGE, ///< Damage from which nothing is to be salvaged any more.
+    ERROR_EMPTY,
+    ERROR_CANCELLED,
 };
 
 struct quern_error {
     const char *message;
     enum error_kind kind;
     bool names_file; ///< The message already starts with the file it is about.
+    int code;        ///< An errno value, or 0.
 };
 
 __attribute__((returns_nonnull)) quern_error *error_no_memory(void);
@@ -46,6 +50,11 @@ PRINTF_LIKE(1, 2) quern_error *error_damage(const char *format, ...);
 /// "PATH: cannot ACTION: " and the text of the errno value `code`.
 __attribute__((returns_nonnull)) quern_error *error_system(const char *path, const char *action,
                                                            int code);
+
+/// Each gives `error` another member, and returns it.
+__attribute__((returns_nonnull)) quern_error *error_of_kind(enum error_kind kind,
+                                                            quern_error *error);
+__attribute__((returns_nonnull)) quern_error *error_of_code(int code, quern_error *error);
 
 /// Puts a place such as "FILE:LINE" before the message, unless it names its file already.
 /// Takes over `error`, which may be NULL.

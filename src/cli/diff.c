@@ -5,8 +5,6 @@
 #include "query/save.h"
 #include "render/change_text.h"
 
-enum { DEFAULT_ROWS = 20, MARKDOWN_ROWS = 100 };
-
 static quern_error *check_format(const char *name)
 {
     SCOPED_ARENA(scratch);
@@ -55,32 +53,18 @@ static quern_error *tell_failures(struct run *run, const struct diff_view *view)
     return NULL;
 }
 
-static void view_free(struct diff_view *view)
-{
-    for (size_t i = 0; i < view->sections.count; i++) {
-        diff_free(&view->sections.items[i].diff);
-        verdict_free(&view->sections.items[i].verdict);
-    }
-    array_free(&view->sections);
-}
-
 static quern_error *judge_events(struct run *run, size_t top, bool lists_all,
                                  struct diff_view *view)
 {
     const struct options *options = &run->options;
-    struct event_list guarded;
-    TRY(shown_events(run, false, &guarded));
-    TRY(array_resize(&view->sections, guarded.count));
-    for (size_t i = 0; i < guarded.count; i++) {
-        struct diff_section *section = &view->sections.items[i];
-        section->verdict.limit = options->fail_above;
-        TRY(diff_make(&section->diff, view->comparison, (enum breakdown_kind)options->by,
-                      guarded.events[i], top));
-        TRY(diff_judge(&section->diff, view->comparison, options->functions.items,
-                       options->functions.count, &section->verdict, &run->query.profile.warnings));
-        size_t listed = lists_all ? section->diff.rows.count : section->diff.changed;
-        section->shown = top ? MIN(top, listed) : listed;
-    }
+    struct diff_settings settings = {.by = (enum breakdown_kind)options->by,
+                                     .limit = options->fail_above,
+                                     .functions = options->functions.items,
+                                     .function_count = options->functions.count,
+                                     .top = top,
+                                     .lists_all = lists_all};
+    TRY(shown_events(run, false, &settings.events));
+    TRY(diff_view_judge(view, &settings, &run->query.profile.warnings));
     run->status = diff_view_fails(view) ? EXIT_REGRESSION : EXIT_DONE;
     return NULL;
 }
@@ -116,12 +100,12 @@ static quern_error *run_diff(struct run *run)
                             .only_rows = options->by != BY_THREAD,
                             .rows = (enum breakdown_kind)options->by}));
 
-    SCOPED(view_free)
+    SCOPED(diff_view_free)
     struct diff_view view = {&run->query.comparison, .has_size_limit = options->top == NOT_GIVEN};
     TRY(judge_events(run,
                      count_or(options->top, is_json       ? 0
-                                            : is_markdown ? MARKDOWN_ROWS
-                                                          : DEFAULT_ROWS),
+                                            : is_markdown ? DIFF_MARKDOWN_ROWS
+                                                          : DIFF_TABLE_ROWS),
                      is_json, &view));
     if (format) {
         TRY(tell_failures(run, &view));

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/transform/name_style.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 
@@ -133,10 +132,7 @@ static quern_error *fill_settings(const struct options *options, struct load_set
         TRY(substitutions_add(&renames->functions, options->function_renames.items[i]));
     for (size_t i = 0; i < options->file_renames.count; i++)
         TRY(substitutions_add(&renames->files, options->file_renames.items[i]));
-    TRY(name_styles_parse(options->name_style, &renames->name_styles));
-    settings->read.splits_sources = renames->name_styles & STYLE_SOURCE;
-    renames->name_styles &= ~(unsigned)STYLE_SOURCE;
-    return NULL;
+    return load_settings_style_names(settings, options->name_style);
 }
 
 static quern_error *fill_selection(const struct options *options, struct selection *selection)
@@ -171,14 +167,6 @@ static quern_error *fill_times(const struct options *options, struct request *re
     return NULL;
 }
 
-static void request_free(struct request *request)
-{
-    array_free(&request->times[BASE]);
-    array_free(&request->times[NEW]);
-    renames_free(&request->settings.renames);
-    filters_free(&request->selection.filters);
-}
-
 static quern_error *check_comparing_options(const struct options *options)
 {
     if (options->normalize && options->has_runs)
@@ -210,10 +198,10 @@ quern_error *run_query(struct run *run, struct needs needs)
     TRY(list_inputs(run, &bases, &paths));
     TRY(protect_inputs(run, &bases, &paths));
     TRY(fill_request(&run->options, &request));
-    request.inputs[NEW] = (struct path_list){paths.items, paths.count};
+    request.inputs[NEW] = (struct inputs){paths.items, paths.count};
     request.inputs[BASE] = !bases.count && run->options.base_times.count
                                ? request.inputs[NEW]
-                               : (struct path_list){bases.items, bases.count};
+                               : (struct inputs){bases.items, bases.count};
 
     SCOPED(progress_bar_stop) struct progress_bar bar = {0};
     if (!run->options.quiet)
@@ -234,8 +222,5 @@ quern_error *source_search_of(const struct run *run, struct source_search *searc
                                      run->output.target.file,
                                      options->symfs,
                                      getenv("HOME")};
-    for (size_t i = 0; i < search->map_count; i++)
-        if (!strchr(search->maps[i], '='))
-            return error_usage("--source-map takes OLD=NEW, not '%s'", search->maps[i]);
-    return NULL;
+    return source_search_check(search);
 }

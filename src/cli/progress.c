@@ -10,7 +10,7 @@ enum { FIRST_DELAY_MS = 500, DELAY_MS = 100, BAR_WIDTH = 24 };
 
 static void draw(const struct progress *progress)
 {
-    uint64_t bytes = progress->bytes_read, in_all = progress->bytes_in_all;
+    uint64_t bytes = progress->bytes, in_all = progress->bytes_in_all;
     char line[256], *at = stpcpy(line, "\rReading ");
     if (in_all) {
         int percent = (int)(MIN(bytes, in_all) * 100 / in_all);
@@ -20,7 +20,7 @@ static void draw(const struct progress *progress)
     }
     (void)fprintf(stderr, "%s %s", line, bytes_text((int64_t)bytes).text);
     if (progress->files_in_all > 1)
-        (void)fprintf(stderr, ", %s of %s files", count_text((int64_t)progress->files_read).text,
+        (void)fprintf(stderr, ", %s of %s files", count_text((int64_t)progress->files).text,
                       count_text((int64_t)progress->files_in_all).text);
     (void)fputs("\033[K", stderr);
 }

@@ -55,13 +55,7 @@ bool output_is(const struct run *run, const char *extension)
 
 const struct format *asked_format(const struct run *run)
 {
-    if (run->options.to)
-        return format_named(run->options.to);
-    for (size_t i = 0; i < format_count; i++)
-        for (size_t j = 0; j < COUNT_OF(formats[i].extensions); j++)
-            if (formats[i].extensions[j] && output_is(run, formats[i].extensions[j]))
-                return &formats[i];
-    return NULL;
+    return run->options.to ? format_named(run->options.to) : format_of_path(run->options.output);
 }
 
 static quern_error *choose_table_format(const struct run *run, unsigned known,

@@ -135,6 +135,15 @@ const struct format *format_named(const char *name)
     return NULL;
 }
 
+const struct format *format_of_path(const char *path)
+{
+    for (size_t i = 0; i < format_count; i++)
+        for (size_t j = 0; j < COUNT_OF(formats[i].extensions); j++)
+            if (formats[i].extensions[j] && output_has_extension(path, formats[i].extensions[j]))
+                return &formats[i];
+    return NULL;
+}
+
 const char *format_read_name(const struct format *format)
 {
     const char *name = family_of(format);
@@ -190,7 +199,7 @@ quern_error *reading_salvage(const struct reading *reading, quern_error *error)
     if (!error_is_damage(error))
         return error;
     if (!reading->settings->salvage) {
-        error->kind = ERROR_FAILURE;
+        error->kind = ERROR_REFUSED_DAMAGE;
         return error_append(error, "; --salvage keeps what precedes the damage");
     }
     reading->profile->origin.is_salvaged = true;
@@ -209,7 +218,7 @@ quern_error *reading_salvage_if(const struct reading *reading, bool has_costs, q
         return reading_salvage(reading, error);
     error = input_explain(reading->input, error);
     if (error_is_damage(error))
-        error->kind = ERROR_FAILURE;
+        error->kind = ERROR_REFUSED_DAMAGE;
     return error;
 }
 

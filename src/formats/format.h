@@ -5,6 +5,7 @@
 #include "io/output.h"
 #include "model/clock.h"
 #include "model/comparison.h"
+#include "quern/profile.h"
 #include "symbols/binary.h"
 
 /// Whether inlined functions are frames of their own. Each format has its usual way.
@@ -167,6 +168,8 @@ extern const size_t format_count;
 
 /// A family's name gives its first row. NULL if no format has that name.
 const struct format *format_named(const char *name);
+/// The format that an output's extension asks for, or NULL.
+const struct format *format_of_path(const char *path);
 /// The name that asks to read this row. NULL if it is not read, or an earlier row gave that name.
 const char *format_read_name(const struct format *format);
 /// Whether `name` is one of those.

@@ -22,6 +22,13 @@ struct file {
     struct progress *progress;
 };
 
+size_t input_count(struct input *input, struct progress *progress, size_t size)
+{
+    quern_error *error = progress_advance(progress, size);
+    input->fault = error_first(input->fault, error);
+    return error ? 0 : size;
+}
+
 static size_t produce_from_file(struct input *input, char *bytes, size_t room)
 {
     struct file *file = input->state;
@@ -38,9 +45,7 @@ static size_t produce_from_file(struct input *input, char *bytes, size_t room)
         now.st_size < lseek(file->descriptor, 0, SEEK_CUR) + file->unread)
         input->fault = error_at(error_new("the file shrank while it was read"), "%s", input->name);
     file->unread -= size;
-    if (file->progress)
-        file->progress->bytes_read += (size_t)size;
-    return (size_t)size;
+    return input_count(input, file->progress, (size_t)size);
 }
 
 static void release_file(void *state)
@@ -66,14 +71,17 @@ quern_error *input_open(struct input *input, const char *path, struct progress *
     input->release = release_file;
     struct stat status;
     if (descriptor < 0 && errno == ENOENT)
-        return error_at(error_new("no such file; check the path and the working folder"), "%s",
-                        path);
+        return error_at(
+            error_of_code(ENOENT, error_new("no such file; check the path and the working folder")),
+            "%s", path);
     if (descriptor < 0 || fstat(descriptor, &status))
         return error_system(input->name, "open", errno);
     if (S_ISDIR(status.st_mode))
-        return error_at(error_new("this is a folder; name the profiles in it, as in %s%s*", path,
-                                  span_ends_with(span_of(path), SPAN("/")) ? "" : "/"),
-                        "%s", input->name);
+        return error_at(
+            error_of_code(EISDIR,
+                          error_new("this is a folder; name the profiles in it, as in %s%s*", path,
+                                    span_ends_with(span_of(path), SPAN("/")) ? "" : "/")),
+            "%s", input->name);
     if (S_ISREG(status.st_mode)) {
         file->unread = status.st_size - lseek(descriptor, 0, SEEK_CUR);
         input->modified = status.st_mtime;
@@ -83,25 +91,31 @@ quern_error *input_open(struct input *input, const char *path, struct progress *
     return NULL;
 }
 
+struct memory {
+    struct span rest;
+    struct progress *progress;
+};
+
 static size_t produce_from_memory(struct input *input, char *bytes, size_t room)
 {
-    struct span *rest = input->state;
-    size_t size = MIN(room, rest->size);
+    struct memory *memory = input->state;
+    size_t size = MIN(room, memory->rest.size);
     if (size) {
-        memcpy(bytes, rest->data, size);
-        *rest = span_from(*rest, size);
+        memcpy(bytes, memory->rest.data, size);
+        memory->rest = span_from(memory->rest, size);
     }
-    return size;
+    return input_count(input, memory->progress, size);
 }
 
-quern_error *input_open_memory(struct input *input, const char *name, struct span bytes)
+quern_error *input_open_memory(struct input *input, const char *name, struct span bytes,
+                               struct progress *progress)
 {
-    struct span *rest = malloc(sizeof *rest);
+    struct memory *memory = malloc(sizeof *memory);
     *input = (struct input){
-        .name = name, .produce = produce_from_memory, .release = free, .state = rest};
-    if (!rest)
+        .name = name, .produce = produce_from_memory, .release = free, .state = memory};
+    if (!memory)
         return error_no_memory();
-    *rest = bytes;
+    *memory = (struct memory){bytes, progress};
     return input_decode(input);
 }
 

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/array.h"
+#include "io/progress.h"
 
 /// How far quern looks ahead to recognise something, and the longest record of XRay's YAML.
 enum { MAX_RECORD_SIZE = 64 << 20 };
@@ -12,12 +13,6 @@ enum { MAX_TEXT_SIZE = 1 << 30 };
 /// What reading a compressed input may hold in memory: so much, and more for each of its bytes, so
 /// that a large file is no worse off than a small one.
 enum { HELD_AT_MOST = 512 << 20, HELD_PER_PACKED_BYTE = 100 };
-
-/// Counters that another thread may watch while inputs are read.
-struct progress {
-    atomic_uint_fast64_t bytes_read, bytes_in_all; ///< As stored; the latter is 0 if unknown.
-    atomic_size_t files_read, files_in_all;
-};
 
 /// A stream that cannot go on ends early and keeps the cause in `fault`. So readers need no
 /// checks of their own, and what came before a broken stream can be salvaged.
@@ -41,7 +36,10 @@ struct input {
 
 /// "-" is standard input. `progress` may be NULL. Close `input` even after an error.
 MUST_USE quern_error *input_open(struct input *input, const char *path, struct progress *progress);
-MUST_USE quern_error *input_open_memory(struct input *input, const char *name, struct span bytes);
+MUST_USE quern_error *input_open_memory(struct input *input, const char *name, struct span bytes,
+                                        struct progress *progress);
+/// For a producer: counts the bytes, and returns their number, or 0 if the work is cancelled.
+size_t input_count(struct input *input, struct progress *progress, size_t size);
 void input_close(struct input *input);
 
 /// The next bytes, without consuming them: `wanted` or more, unless the input ends first.

@@ -72,14 +72,26 @@ static quern_error *start_compressor(struct output *output, enum compression com
     return NULL;
 }
 
-quern_error *output_open(struct output *output, const char *path)
+static quern_error *start_buffer(struct output *output, const char *path)
 {
-    output->has_target = true;
-    TRY(target_open(&output->target, path));
     TRY(array_reserve(&output->buffer, BUFFER_SIZE));
     struct span name = span_of(path);
     enum compression compression = take_compression(&name);
     return compression ? start_compressor(output, compression) : NULL;
+}
+
+quern_error *output_open(struct output *output, const char *path)
+{
+    output->has_target = true;
+    TRY(target_open(&output->target, path));
+    return start_buffer(output, path);
+}
+
+quern_error *output_open_memory(struct output *output, const char *path, byte_array *memory)
+{
+    output->has_target = true;
+    output->target = (struct target){.descriptor = -1, .name = "memory", .memory = memory};
+    return start_buffer(output, path);
 }
 
 quern_error *output_compress(struct output *output)
@@ -142,6 +154,8 @@ static void flush(struct output *output, bool is_last)
 {
     struct span bytes = bytes_span(&output->buffer);
     output->buffer.count = 0;
+    if (!output->fault)
+        output->fault = progress_advance(output->progress, bytes.size);
     if (output->fault)
         return;
     if (output->replaces_controls)

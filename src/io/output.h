@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "io/progress.h"
 #include "io/target.h"
 
 enum compression { COMPRESSION_NONE, COMPRESSION_GZIP, COMPRESSION_ZSTD };
@@ -15,12 +16,16 @@ struct output {
     bool replaces_controls;
     struct target target;
     struct compressor *compressor;
+    struct progress *progress; ///< May be NULL.
 };
 
 #define SCOPED_OUTPUT(name) SCOPED(output_discard) struct output name = {0}
 
 /// NULL and "-" are standard output. A name that ends in .gz or .zst is compressed.
 MUST_USE quern_error *output_open(struct output *output, const char *path);
+/// Likewise, but the bytes are appended to `memory`, and `path` may be NULL.
+MUST_USE quern_error *output_open_memory(struct output *output, const char *path,
+                                         byte_array *memory);
 /// For a format that is always compressed: gzip, unless the name has asked already.
 MUST_USE quern_error *output_compress(struct output *output);
 /// For bytes that are not text: an error if they would go to a terminal. `kind` names them.

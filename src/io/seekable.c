@@ -73,9 +73,7 @@ static size_t produce_from_part(struct input *input, char *bytes, size_t room)
         input->fault->names_file |= part->damage->names_file;
     }
     part->next += (size_t)size;
-    if (part->progress)
-        part->progress->bytes_read += (size_t)size;
-    return (size_t)size;
+    return input_count(input, part->progress, (size_t)size);
 }
 
 quern_error *input_open_part(struct input *part, const struct seekable *seekable, uint64_t offset,

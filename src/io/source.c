@@ -168,3 +168,11 @@ void sources_free(struct sources *sources)
     pool_free(&sources->withheld);
     arena_free(&sources->arena);
 }
+
+quern_error *source_search_check(const struct source_search *search)
+{
+    for (size_t i = 0; i < search->map_count; i++)
+        if (!strchr(search->maps[i], '='))
+            return error_usage("--source-map takes OLD=NEW, not '%s'", search->maps[i]);
+    return NULL;
+}

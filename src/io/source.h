@@ -13,6 +13,8 @@ struct source_search {
     const char *symfs, *home;    ///< For objects: see struct symbol_paths.
 };
 
+MUST_USE quern_error *source_search_check(const struct source_search *search);
+
 struct found_file {
     const char *path;     ///< NULL if there is none. It never starts with '-' or '@'.
     const char *resolved; ///< Absolute, and without links.

@@ -177,6 +177,8 @@ quern_error *target_open(struct target *target, const char *path)
 
 quern_error *target_write(struct target *target, struct span bytes)
 {
+    if (target->memory)
+        return bytes_append(target->memory, bytes);
     while (bytes.size) {
         ssize_t size = write(target->descriptor, bytes.data, bytes.size);
         if (size < 0 && !should_retry(target->descriptor, POLLOUT))
@@ -188,6 +190,8 @@ quern_error *target_write(struct target *target, struct span bytes)
 
 quern_error *target_commit(struct target *target)
 {
+    if (target->memory)
+        return NULL;
     if (target->path && !target->temporary)
         TRY(name_temporary(target));
     // Network file systems report a full disk only now.

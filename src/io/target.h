@@ -12,6 +12,7 @@ struct target {
     const char *temporary;     ///< Set while a file of that name exists.
     struct file_identity file; ///< The regular file that is replaced or added to, if any.
     bool is_terminal;
+    byte_array *memory; ///< Takes the bytes in place of a descriptor.
     struct arena text;
 };
 

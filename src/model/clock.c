@@ -44,14 +44,15 @@ quern_error *clock_begin(struct clock *clock, int128 start, uint64_t frequency)
                          "range in percent can be taken of it");
     if (clock->only_measures)
         return NULL;
+    bool is_bounded = settings->timeline == TIMELINE_IF_ANY && !settings->never_slices;
     if (settings->timeline && frequency)
-        clock->profile->stacks.timeline = (struct timeline){
-            .exists = true,
-            .frequency = frequency,
-            .most_moments = settings->timeline == TIMELINE_IF_ANY ? MOST_SINGLE_MOMENTS : 0,
-            .slicing = settings->slicing};
+        clock->profile->stacks.timeline =
+            (struct timeline){.exists = true,
+                              .frequency = frequency,
+                              .most_moments = is_bounded ? MOST_SINGLE_MOMENTS : 0,
+                              .slicing = settings->slicing};
     TRY(resolve(clock, &clock->kept));
-    return settings->timeline == TIMELINE_IF_ANY && frequency ? foresee_slices(clock) : NULL;
+    return is_bounded && frequency ? foresee_slices(clock) : NULL;
 }
 
 quern_error *clock_begin_heap(struct clock *clock, uint64_t frequency, enum time_axis axis)

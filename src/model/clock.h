@@ -17,6 +17,7 @@ struct time_settings {
     time_ranges ranges; ///< Borrowed. With none, everything is kept.
     enum timeline_wish timeline;
     struct slicing slicing; ///< For TIMELINE_SLICED.
+    bool never_slices;      ///< For TIMELINE_IF_ANY.
 };
 
 /// Whether an input without time has to be refused.

@@ -1,5 +1,7 @@
 #include "model/share.h"
 
+#include "model/remap.h"
+
 #define FORGET(member) memset(&(member), 0, sizeof(member))
 
 void profile_forget_tables(quern_profile *profile)
@@ -105,6 +107,23 @@ quern_error *profile_share_timeless(quern_profile *part, const quern_profile *wh
     TRY(profile_share(part, whole));
     profile_drop_timeline(part);
     return NULL;
+}
+
+quern_error *profile_share_sum(quern_profile *part, const quern_profile *whole)
+{
+    const struct stacks *stacks = &whole->stacks;
+    SCOPED_ARRAY(bool) has_costs = {0};
+    TRY(profile_share_timeless(part, whole));
+    if (!stacks->timeline.is_of_heap && !stacks->timeline.lacks_lines)
+        return NULL;
+    for (size_t row = 0; row < stacks->rows.count; row++)
+        TRY(array_push(&has_costs, stacks->calls.items[row] ||
+                                       !costs_are_zero(row_costs(whole, row), event_count(whole))));
+    if (!has_costs.count || !memchr(has_costs.items, 0, has_costs.count))
+        return NULL;
+    SCOPED(stacks_free) struct stacks old = profile_take_stacks(part);
+    TRY(stacks_remap(part, &old, &(struct remap){.keeps_row = has_costs.items}));
+    return profile_mark_absent(part);
 }
 
 void profile_drop_timeline(quern_profile *profile)

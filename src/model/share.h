@@ -14,6 +14,10 @@ MUST_USE quern_error *profile_share(quern_profile *part, const quern_profile *wh
 /// Likewise, but without the timeline, which each change to the stacks would have to go through.
 MUST_USE quern_error *profile_share_timeless(quern_profile *part, const quern_profile *whole);
 
+/// Likewise, and without the rows that only the timeline had costs for. That is what a reader
+/// gives which is asked for no timeline.
+MUST_USE quern_error *profile_share_sum(quern_profile *part, const quern_profile *whole);
+
 /// Like profile_share(), but `into` shares nothing with `from` afterwards.
 MUST_USE quern_error *profile_copy(quern_profile *into, const quern_profile *from);
 

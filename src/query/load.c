@@ -3,10 +3,13 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "analysis/transform/name_style.h"
 #include "analysis/transform/reshape.h"
 #include "base/workers.h"
 #include "model/derived.h"
 #include "model/events.h"
+#include "model/remap.h"
+#include "model/share.h"
 #include "model/sum.h"
 
 enum { LONGEST_BATCH = 256 };
@@ -30,6 +33,14 @@ struct loader {
     size_t empty_count;
     struct slot *slots;
 };
+
+quern_error *load_settings_style_names(struct load_settings *settings, const char *styles)
+{
+    TRY(name_styles_parse(styles, &settings->renames.name_styles));
+    settings->read.splits_sources = settings->renames.name_styles & STYLE_SOURCE;
+    settings->renames.name_styles &= ~(unsigned)STYLE_SOURCE;
+    return NULL;
+}
 
 static const char *display_name(const char *path)
 {
@@ -72,11 +83,30 @@ static quern_error *finish_sum(quern_profile *profile)
     return derived_events_compute(profile);
 }
 
+static quern_error *note_added_heaps(quern_profile *profile)
+{
+    bool has_snapshot = false;
+    for (size_t event = 0; event < event_count(profile) && profile->origin.inputs > 1; event++) {
+        if (event_kind(profile, event) == EVENT_PEAK)
+            return note(&profile->warnings,
+                        "a peak is not a sum: each file's peak is found alone and then added, so "
+                        "the total is only an upper bound of what they held at one time");
+        has_snapshot |= event_kind(profile, event) == EVENT_SNAPSHOT;
+    }
+    return has_snapshot ? note(&profile->warnings,
+                               "dumps of one process repeat each other, so their sum counts a "
+                               "block many times; 'quern diff' shows what grew between two")
+                        : NULL;
+}
+
 quern_error *load_profile(quern_profile *into, quern_profile *from)
 {
+    if (into->shape == SHAPE_EMPTY)
+        return profile_add(into, from);
     TRY(derived_events_drop(into));
     TRY(derived_events_drop(from));
     TRY(add_any_shape(into, from));
+    TRY(note_added_heaps(into));
     return finish_sum(into);
 }
 
@@ -182,7 +212,7 @@ static quern_error *add_job(struct loader *loader, struct slot *slot)
     if (!error)
         error = add_any_shape(loader->sum, &slot->profile);
     if (settings->progress)
-        settings->progress->files_read += slot->count;
+        settings->progress->files += slot->count;
     return error_at(error, "%s", name);
 }
 
@@ -211,31 +241,15 @@ static void announce(struct progress *progress, const char *const *paths, size_t
         is_known = size >= 0;
         bytes += (uint64_t)size;
     }
-    progress->bytes_read = progress->files_read = 0;
+    progress->bytes = progress->files = 0;
     progress->bytes_in_all = is_known ? bytes : 0;
     progress->files_in_all = count;
 }
 
 static quern_error *refuse_empty(const char *name)
 {
-    return error_at(error_new("the file is empty; did the profiled program run to its end?"), "%s",
-                    name);
-}
-
-static quern_error *note_added_heaps(quern_profile *profile)
-{
-    bool has_snapshot = false;
-    for (size_t event = 0; event < event_count(profile) && profile->origin.inputs > 1; event++) {
-        if (event_kind(profile, event) == EVENT_PEAK)
-            return note(&profile->warnings,
-                        "a peak is not a sum: each file's peak is found alone and then added, so "
-                        "the total is only an upper bound of what they held at one time");
-        has_snapshot |= event_kind(profile, event) == EVENT_SNAPSHOT;
-    }
-    return has_snapshot ? note(&profile->warnings,
-                               "dumps of one process repeat each other, so their sum counts a "
-                               "block many times; 'quern diff' shows what grew between two")
-                        : NULL;
+    quern_error *error = error_new("the file is empty; did the profiled program run to its end?");
+    return error_at(error_of_kind(ERROR_EMPTY, error), "%s", name);
 }
 
 static size_t worker_count(const struct load_settings *settings)
@@ -335,14 +349,57 @@ quern_error *load_memory(quern_profile *profile, const char *name, struct span b
     TRY(formats_begin(&states, &settings->read));
     SCOPED_PROFILE(fresh);
     SCOPED(input_close) struct input input = {0};
-    quern_error *error = input_open_memory(&input, name, bytes);
+    if (settings->progress) {
+        settings->progress->bytes_in_all = bytes.size;
+        settings->progress->files_in_all = 1;
+    }
+    quern_error *error = input_open_memory(&input, name, bytes, settings->progress);
     if (!error)
         error =
             read_input(&(struct reading){&input, &fresh, &settings->read, worker_count(settings)},
                        settings, &states);
     if (!error)
-        error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : load_profile(profile, &fresh);
+        error = fresh.shape == SHAPE_EMPTY ? refuse_empty(name) : finish_sum(&fresh);
+    if (!error)
+        error = load_profile(profile, &fresh);
     return error_at(error, "%s", name);
+}
+
+/// Leaves out what a reader would have.
+static quern_error *copy_input(quern_profile *copy, const quern_profile *whole,
+                               const struct load_settings *settings)
+{
+    TRY((settings->read.time.timeline ? profile_share : profile_share_sum)(copy, whole));
+    TRY(profile_limit_detail(copy, settings->read.detail));
+    TRY(profile_own_tables(copy));
+    TRY(profile_own_costs(copy));
+    if (!settings->read.keep_labels && copy->shape == SHAPE_STACKS)
+        TRY(stacks_drop_labels(copy));
+    TRY(derived_events_drop(copy));
+    return renames_apply(&settings->renames, copy);
+}
+
+static quern_error *load_copies(quern_profile *profile, struct inputs inputs,
+                                const struct load_settings *settings)
+{
+    for (size_t i = 0; i < inputs.count; i++) {
+        SCOPED_PROFILE(copy);
+        if (!event_count(inputs.profiles[i]))
+            return error_usage("the profile is empty");
+        TRY(copy_input(&copy, inputs.profiles[i], settings));
+        if (settings->take_input)
+            TRY(settings->take_input(settings->context, i, &copy));
+        TRY(add_any_shape(profile, &copy));
+    }
+    return inputs.count ? finish_sum(profile) : error_usage("there is no profile");
+}
+
+quern_error *load_inputs(quern_profile *profile, struct inputs inputs,
+                         const struct load_settings *settings)
+{
+    return inputs.profiles ? load_copies(profile, inputs, settings)
+           : inputs.bytes  ? load_memory(profile, inputs.paths[0], *inputs.bytes, settings)
+                           : load_paths(profile, inputs.paths, inputs.count, settings);
 }
 
 bool can_load_again(const char *path)

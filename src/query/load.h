@@ -29,6 +29,22 @@ struct load_settings {
     void *context;
 };
 
+/// Takes the list that --name-style has, or NULL.
+MUST_USE quern_error *load_settings_style_names(struct load_settings *settings, const char *styles);
+
+/// Files, or else one of the other two.
+struct inputs {
+    const char *const *paths;
+    size_t count;
+    const struct span *bytes; ///< Of the one input, whose path is only its name.
+    const quern_profile *const
+        *profiles; ///< They stay whole. Of the settings, `format` has no use.
+};
+
+/// Adds them to `profile`.
+MUST_USE quern_error *load_inputs(quern_profile *profile, struct inputs inputs,
+                                  const struct load_settings *settings);
+
 /// Adds the files to `profile`. They are read side by side and added in order.
 MUST_USE quern_error *load_paths(quern_profile *profile, const char *const *paths, size_t count,
                                  const struct load_settings *settings);

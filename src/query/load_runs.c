@@ -28,9 +28,8 @@ static quern_error *take_run(void *context, size_t index, quern_profile *profile
 quern_error *load_runs(quern_profile *sum, struct runs *runs, const struct request *request,
                        enum side_id side, struct load_settings settings)
 {
-    struct path_list inputs = request->inputs[side];
     runs->by = request->needs.rows;
     settings.take_input = take_run;
     settings.context = &(struct run_loader){runs, request, side};
-    return load_paths(sum, inputs.paths, inputs.count, &settings);
+    return load_inputs(sum, request->inputs[side], &settings);
 }

@@ -131,7 +131,7 @@ static quern_error *load_side(struct query *query, const struct request *request
 {
     quern_profile *profile = side == BASE ? &query->base : &query->profile;
     const struct definitions *definitions = &request->selection.definitions;
-    struct path_list inputs = request->inputs[side];
+    struct inputs inputs = request->inputs[side];
     struct load_settings settings = request->settings;
     settings.read.detail = request->needs.detail;
     settings.read.keep_labels =
@@ -143,7 +143,9 @@ static quern_error *load_side(struct query *query, const struct request *request
                                        !definitions->count && !request->has_runs &&
                                        request->selection.counter == COUNTER_AS_NAMED;
     settings.read.only_event = event;
-    settings.read.time = (struct time_settings){request->times[side], request->needs.timeline};
+    settings.read.time =
+        (struct time_settings){request->times[side], request->needs.timeline,
+                               .never_slices = request->settings.read.time.never_slices};
     if (request->needs.timeline == TIMELINE_SLICED) {
         struct interval extent;
         TRY(load_extent(inputs.paths, inputs.count, &settings, &extent));
@@ -152,7 +154,7 @@ static quern_error *load_side(struct query *query, const struct request *request
     if (request->has_runs) {
         TRY(load_runs(profile, &query->runs[side], request, side, settings));
     } else {
-        TRY(load_paths(profile, inputs.paths, inputs.count, &settings));
+        TRY(load_inputs(profile, inputs, &settings));
         if (definitions->count && profile->stacks.timeline.is_of_heap &&
             request->needs.timeline > TIMELINE_IF_ANY)
             return error_usage("the timeline of a heap has no events of --define");
@@ -190,7 +192,7 @@ static quern_error *load_sides(struct query *query, const struct request *reques
 {
     const char *event = request->selection.event;
     bool has_base = request->inputs[BASE].count > 0;
-    if (has_base && !event) {
+    if (has_base && !event && request->needs.one_event) {
         TRY(load_by_default_events(query, request));
     } else {
         if (has_base)
@@ -200,7 +202,7 @@ static quern_error *load_sides(struct query *query, const struct request *reques
     return run(query, request, has_base);
 }
 
-static bool are_files(struct path_list inputs)
+static bool are_files(struct inputs inputs)
 {
     for (size_t i = 0; i < inputs.count; i++)
         if (!can_load_again(inputs.paths[i]))
@@ -211,8 +213,9 @@ static bool are_files(struct path_list inputs)
 quern_error *query_load(struct query *query, const struct request *request)
 {
     SCOPED(pipe_copies_free) pipe_copies copies = {0};
-    struct path_list inputs = request->inputs[NEW];
-    if (request->needs.timeline == TIMELINE_SLICED || request->inputs[BASE].paths == inputs.paths)
+    struct inputs inputs = request->inputs[NEW];
+    bool is_both_sides = inputs.paths && request->inputs[BASE].paths == inputs.paths;
+    if (request->needs.timeline == TIMELINE_SLICED || is_both_sides)
         TRY(pipe_copies_make(&copies, inputs.paths, inputs.count));
     struct request repeatable = *request;
     repeatable.settings.copies = copies;
@@ -228,4 +231,12 @@ void query_free(struct query *query)
     runs_free(&query->runs[BASE]);
     runs_free(&query->runs[NEW]);
     arena_free(&query->arena);
+}
+
+void request_free(struct request *request)
+{
+    array_free(&request->times[BASE]);
+    array_free(&request->times[NEW]);
+    renames_free(&request->settings.renames);
+    filters_free(&request->selection.filters);
 }

@@ -59,20 +59,18 @@ struct selection {
     bool normalize; ///< Scale the new side to the base's total.
 };
 
-struct path_list {
-    const char *const *paths;
-    size_t count;
-};
-
 struct request {
     struct needs needs;
     struct selection selection;
     // For query_load() alone.
-    struct path_list inputs[2];    ///< By side. Without a base there is no comparison.
+    struct inputs inputs[2];       ///< By side. Without a base there is no comparison.
     time_ranges times[2];          ///< By side. The two sides may have the same inputs.
     bool has_runs;                 ///< Each input is one run, and the sides are their means.
     struct load_settings settings; ///< What to keep is taken from the needs.
 };
+
+/// Frees its ranges of time, renames and filters.
+void request_free(struct request *request);
 
 /// A zeroed query is empty. Once it has run, it must not move.
 struct query {
@@ -87,7 +85,7 @@ struct query {
 
 #define SCOPED_QUERY(name) SCOPED(query_free) struct query name = {0}
 
-/// Runs a request on its input files.
+/// Runs a request on its inputs, of which the query then borrows nothing.
 MUST_USE quern_error *query_load(struct query *query, const struct request *request);
 
 /// Runs it on profiles in memory, which stay whole, and must outlast the query. Functions keep

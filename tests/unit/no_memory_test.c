@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "quern/quern.h"
 #include "unit/support.h"
 
 /// The allocation that takes this from 1 to 0 fails.

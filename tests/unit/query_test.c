@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "quern/quern.h"
 #include "query/save.h"
 #include "unit/support.h"
 

@@ -1,7 +1,7 @@
 // A comparison as a table.
 #pragma once
 
-#include "render/diff_view.h"
+#include "analysis/compare/diff_view.h"
 #include "render/text/terminal.h"
 
 MUST_USE quern_error *diff_print(const struct diff_view *view, const struct terminal *terminal,

@@ -25,3 +25,21 @@ static inline bool diff_view_fails(const struct diff_view *view)
         fails |= view->sections.items[i].verdict.fails;
     return fails;
 }
+
+/// How many rows a table and Markdown have, unless the user says.
+enum { DIFF_TABLE_ROWS = 20, DIFF_MARKDOWN_ROWS = 100 };
+
+struct diff_settings {
+    enum breakdown_kind by;
+    struct event_list events; ///< Each gets a section.
+    percentage limit;         ///< Below 0 for none.
+    const char *const *functions;
+    size_t function_count;
+    size_t top;     ///< 0 for no limit.
+    bool lists_all; ///< Also the rows that did not change.
+};
+
+/// Fills in the sections of a view that has its comparison.
+MUST_USE quern_error *diff_view_judge(struct diff_view *view, const struct diff_settings *settings,
+                                      struct warnings *warnings);
+void diff_view_free(struct diff_view *view);
