@@ -30,6 +30,25 @@ foreach(source ${command_tests})
         ENVIRONMENT "QUERN=$<TARGET_FILE:quern_command>;QUERN_SANITIZE=${QUERN_SANITIZE}")
 endforeach()
 
+# The Python package. The system's interpreter is the one that sees Debian's pandas and Dask.
+find_program(PACKAGE_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(python_environment QUERN=$<TARGET_FILE:quern_command> QUERN_SANITIZE=${QUERN_SANITIZE}
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+if(QUERN_SANITIZE MATCHES address)
+    execute_process(OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE
+        COMMAND ${CMAKE_C_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)
+    # The interpreter itself leaves much unfreed at its end.
+    list(APPEND python_environment LD_PRELOAD=${runtime} LSAN_OPTIONS=detect_leaks=0)
+endif()
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(source ${python_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME python_${name} COMMAND ${PACKAGE_PYTHON} -B -m unittest -v ${name}
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+    set_tests_properties(python_${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK [(]skipped="
+        ENVIRONMENT "${python_environment}")
+endforeach()
+
 # The pictures and pages, in Chromium and Firefox.
 find_program(NODE node REQUIRED)
 file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.js)

@@ -9,6 +9,7 @@ from ._options import Path, encode, encode_all
 from ._task import run
 
 NOTEBOOK_HEIGHT = 560
+LARGEST_NOTEBOOK_SVG = 2 << 20
 
 
 def draw(
@@ -77,8 +78,10 @@ class Pictures:
         """The picture itself says what there is to warn of."""
         return run(_native.flame_graph, self._handle, name, True, {}, messages=[]).decode()
 
-    def _repr_svg_(self) -> str:
-        return self._draw_quietly(b".svg")
+    def _repr_svg_(self) -> str | None:
+        """For viewers that run no scripts. The notebook stores it beside the page."""
+        picture = self._draw_quietly(b".svg")
+        return picture if len(picture) <= LARGEST_NOTEBOOK_SVG else None
 
     def _repr_html_(self) -> str:
         # The frame keeps the page's scripts and styles apart from the notebook's.

@@ -1,4 +1,5 @@
 // The public functions that write and draw a profile.
+#include "analysis/transform/reshape.h"
 #include "api/shared.h"
 #include "model/share.h"
 #include "query/save.h"
@@ -6,13 +7,15 @@
 #include "render/graph/dot.h"
 #include "render/page/report.h"
 
-/// Threads that are kept apart would change an estimate, and which costs cancel out.
+/// Threads or lines that are kept apart would change an estimate, and which costs cancel out.
 static quern_error *share_for(quern_profile *part, const quern_profile *whole, struct needs needs)
 {
     SCOPED(array_free) index_array no_labels = {0};
     if (needs.timeline && !whole->stacks.timeline.slicing.count)
         return profile_share(part, whole);
     TRY(profile_share_sum(part, whole));
+    if (needs.stacks && part->shape == SHAPE_STACKS)
+        TRY(profile_limit_detail(part, needs.detail));
     TRY(array_resize(&no_labels, pool_count(&whole->label_sets)));
     return needs.stacks && !needs.labels && no_labels.count > 1
                ? profile_keep_labels(part, no_labels.items)

@@ -16,15 +16,21 @@ BUILD = Path(QUERN).parent
 EXAMPLES = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)
 STACKS = "main 1\nmain;f 2\nmain;f;f 4\nmain;g 3\n"
 WALKED = "f 6 6\ng 3 3\nmain 1 10\n4 exact stacks\n"
+RELEASE = "53bba04"
 # Programs depend on these. Add to the list, and never take from it.
 SYMBOLS = """
-    quern_error_free quern_error_message quern_event_add quern_event_count quern_event_default
-    quern_event_has_inclusive
-    quern_event_name quern_event_scale quern_event_total quern_event_unit quern_path_add
-    quern_path_expand quern_path_intern quern_profile_draw_call_graph
-    quern_profile_draw_flame_graph quern_profile_free quern_profile_merge quern_profile_new
-    quern_profile_read quern_profile_read_memory quern_profile_walk_functions
-    quern_profile_walk_stacks quern_profile_write quern_version
+    quern_buffer_free quern_compare quern_comparison_draw_flame_graph quern_comparison_draw_page
+    quern_comparison_free quern_comparison_gates quern_comparison_rows quern_comparison_verdict
+    quern_comparison_write quern_error_errno quern_error_free quern_error_kind_of
+    quern_error_message quern_event_add quern_event_count quern_event_default
+    quern_event_has_inclusive quern_event_name quern_event_scale quern_event_total
+    quern_event_unit quern_path_add quern_path_expand quern_path_intern quern_profile_bound
+    quern_profile_calls quern_profile_costs quern_profile_draw_call_graph
+    quern_profile_draw_flame_graph quern_profile_draw_page quern_profile_free quern_profile_merge
+    quern_profile_new quern_profile_read quern_profile_read_files quern_profile_read_memory
+    quern_profile_select quern_profile_stacks quern_profile_take_warnings quern_profile_timeline
+    quern_profile_walk_functions quern_profile_walk_stacks quern_profile_write quern_table_column
+    quern_table_column_count quern_table_find quern_table_free quern_table_row_count quern_version
 """.split()
 
 
@@ -75,7 +81,41 @@ class Release(CommandTest):
         self.assertEqual(totals(self.report("profile.pb.gz")), {"samples": 40})
         self.assertRegex(self.read("flame.svg"), r"(?s)Start-up.*parse \(30 samples, 75.00%\)")
         self.assertEqual(self.read("calls.dot").count("->"), 2)
-        self.assertEqual(len(EXAMPLES), 2)
+        self.compile(EXAMPLES[2])
+        self.assertEqual(self.tool("./app", "in", self.write("g", STACKS + "g 9\n")), "main 6\nf 4\n")
+        words = ["./app", "in", self.write("f", STACKS + "main;f 1\n")]
+        failed = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(failed.returncode, 3)
+        self.assertRegex(failed.stdout, r"(?s)^main 7\n.*grew by 14.29%, from 7 to 8")
+        self.assertEqual(len(EXAMPLES), 3)
+
+    def released(self, path):
+        shown = subprocess.run(["git", "show", f"{RELEASE}:{path}"], cwd=ROOT, capture_output=True)
+        if shown.returncode:
+            self.skipTest("this checkout lacks the released commit")
+        return shown.stdout.decode()
+
+    def test_programs_built_against_the_released_header_still_run(self):
+        self.write("released/quern/quern.h", self.released("include/quern/quern.h"))
+        walker, drawer = re.findall(r"```c\n(.*?)```", self.released("docs/library.md"), re.S)
+        sizes = "".join(
+            f'printf("%zu ", sizeof(quern_{name}));'
+            for name in "read_options write_options flame_graph_options call_graph_options function".split()
+        )
+        sizer = f"#include <stdio.h>\n#include <quern/quern.h>\nint main(void) {{ {sizes} }}\n"
+        self.compile(sizer)
+        for source, words, wanted in (
+            (sizer, [], self.tool("./app")),
+            (walker, [self.write("in", STACKS)], WALKED),
+            (drawer, [], ""),
+            (self.released("examples/tracer.c"), ["a.xray", "b.xray"], ""),
+        ):
+            library = [f"-L{self.libraries}", f"-Wl,-rpath,{self.libraries}", "-lquern"]
+            self.tool("cc", "-Ireleased", self.write("old.c", source), "-o", "old", *library)
+            self.assertEqual(self.tool("./old", *words), wanted)
+        self.assertEqual(totals(self.report("profile.pb.gz")), {"samples": 40})
+        self.assertRegex(self.read("flame.svg"), r"(?s)Start-up.*parse \(30 samples, 75.00%\)")
+        self.assertEqual(*(totals(self.report("-q", name)) for name in ("a.xray", "b.xray")))
 
     def test_the_header_suits_cplusplus(self):
         source = "#include <quern/quern.h>\nint main() { return !*quern_version(); }\n"

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,6 +189,9 @@ static void *use_profiles(void *argument)
     error = error ? error : quern_profile_merge(own, user->shared, QUERN_MERGE_BY_STACK);
     error = error ? error : quern_profile_draw_flame_graph(user->shared, "/dev/null", NULL);
     error = error ? error : quern_profile_draw_call_graph(user->shared, "/dev/null", NULL);
+    quern_table *table = NULL;
+    error = error ? error : quern_profile_stacks(user->shared, &table);
+    quern_table_free(table);
     error = error ? error : quern_profile_write(own, "/dev/null", "pprof", NULL);
     user->error = error ? error : quern_profile_walk_functions(own, add_self, &user->sum);
     quern_profile_free(own);
@@ -213,10 +217,123 @@ TEST(threads_have_profiles_of_their_own_and_share_a_constant_one)
     quern_profile_free(shared);
 }
 
+static quern_profile *parse(const char *text)
+{
+    quern_profile *profile;
+    assert_succeeds(quern_profile_new(&profile));
+    assert_succeeds(quern_profile_read_memory(profile, "text", text, strlen(text), NULL));
+    return profile;
+}
+
+static void assert_kind(quern_error *error, quern_error_kind kind, int code)
+{
+    assert_non_null(error);
+    assert_int_equal(quern_error_kind_of(error), kind);
+    assert_int_equal(quern_error_errno(error), code);
+    quern_error_free(error);
+}
+
+TEST(an_error_has_its_kind)
+{
+    quern_profile *profile = parse("main 1\n"), *part;
+    assert_kind(quern_profile_read(profile, TEST_DATA "/none", NULL), QUERN_ERROR_SYSTEM, ENOENT);
+    assert_kind(quern_profile_write(profile, "/dev/full", NULL, NULL), QUERN_ERROR_SYSTEM, ENOSPC);
+    assert_kind(quern_profile_read(profile, TEST_DATA "/callgrind/truncated-mid-line.out", NULL),
+                QUERN_ERROR_DAMAGE, 0);
+    assert_kind(quern_profile_read_memory(profile, "text", "", 0, NULL), QUERN_ERROR_EMPTY, 0);
+    assert_kind(quern_profile_read_memory(profile, "text", "no\n", 3, NULL), QUERN_ERROR_INPUT, 0);
+    assert_kind(quern_profile_select(profile, &(quern_selection){"Ir"}, NULL, NULL, &part),
+                QUERN_ERROR_USAGE, 0);
+    quern_profile_free(profile);
+}
+
+struct watcher {
+    int calls_left;
+    quern_progress last;
+};
+
+static bool watch(void *context, const quern_progress *progress)
+{
+    struct watcher *watcher = context;
+    watcher->last = *progress;
+    return watcher->calls_left-- > 0;
+}
+
+TEST(cancelling_at_any_time_leaves_the_profile_as_it_was)
+{
+    const char *path = TEST_DATA "/callgrind/cg-rec.out";
+    const char *const paths[] = {path, path, path, path};
+    quern_profile *profile = parse("main 1\n");
+    struct watcher watcher;
+    quern_read_options options = {.context = &watcher, .salvage = true, .on_progress = watch};
+    quern_error *error;
+    int allowed = 0;
+    do {
+        assert_int_equal(quern_event_count(profile), 1);
+        watcher = (struct watcher){allowed++};
+        error = quern_profile_read_files(profile, paths, COUNT_OF(paths), &options);
+        if (error)
+            assert_kind(error, QUERN_ERROR_CANCELLED, 0);
+    } while (error);
+    assert_true(allowed > 2 && watcher.last.bytes && watcher.last.files_in_all == COUNT_OF(paths));
+
+    watcher.calls_left = 0;
+    assert_kind(
+        quern_profile_write(profile, "cancelled", NULL,
+                            &(quern_write_options){.context = &watcher, .on_progress = watch}),
+        QUERN_ERROR_CANCELLED, 0);
+    assert_int_not_equal(access("cancelled", F_OK), 0);
+    quern_profile_free(profile);
+}
+
+TEST(a_selection_and_a_table_outlast_their_profile)
+{
+    quern_profile *whole = parse("main;f 1.5\nmain;g;f 2\nmain;h 4\n"), *part;
+    quern_selection selection = {.focus = (const char *[]){"^f$", NULL},
+                                 .rename_functions = (const char *[]){"s/main/start/", NULL}};
+    quern_table *table;
+    assert_succeeds(quern_profile_select(whole, &selection, NULL, NULL, &part));
+    assert_int_equal(quern_event_total(whole, 0), 75);
+    quern_profile_free(whole);
+    assert_succeeds(quern_profile_stacks(part, &table));
+    quern_profile_free(part);
+
+    const quern_column *stacks = quern_table_column(table, 0);
+    const quern_column *costs = quern_table_find(table, "self_samples");
+    assert_int_equal(quern_table_row_count(table), 2);
+    assert_memory_equal(stacks->starts, ((size_t[]){0, 3, 5}), 3 * sizeof(size_t));
+    assert_string_equal(stacks->texts[3], "start");
+    assert_true(costs->scale == 1 && costs->integers[0] == 20 && costs->integers[1] == 15);
+    assert_true(quern_table_find(table, "calls")->is_missing[1]);
+    assert_null(quern_table_column(table, quern_table_column_count(table)));
+    quern_table_free(table);
+}
+
+TEST(output_to_memory_is_compressed_as_its_name_says)
+{
+    quern_profile *profile = parse("main;f 2\n");
+    quern_buffer buffer;
+    quern_write_options options = {.buffer = &buffer};
+    assert_succeeds(quern_profile_write(profile, NULL, "folded", &options));
+    assert_string_equal(buffer.bytes, "main;f 2\n");
+    quern_buffer_free(&buffer);
+    assert_succeeds(quern_profile_write(profile, "memory.folded.gz", NULL, &options));
+    assert_memory_equal(buffer.bytes, "\x1f\x8b", 2);
+    assert_int_not_equal(access("memory.folded.gz", F_OK), 0);
+    assert_succeeds(quern_profile_read_memory(profile, "again", buffer.bytes, buffer.size, NULL));
+    assert_int_equal(quern_event_total(profile, 0), 4);
+    quern_buffer_free(&buffer);
+    quern_profile_free(profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reading_twice_adds_up),
+        cmocka_unit_test(an_error_has_its_kind),
+        cmocka_unit_test(cancelling_at_any_time_leaves_the_profile_as_it_was),
+        cmocka_unit_test(a_selection_and_a_table_outlast_their_profile),
+        cmocka_unit_test(output_to_memory_is_compressed_as_its_name_says),
         cmocka_unit_test(stacks_are_walked_by_thread_and_not_by_line),
         cmocka_unit_test(an_empty_profile_cannot_be_written_or_drawn),
         cmocka_unit_test(a_drawn_call_graph_names_no_option_of_the_command),

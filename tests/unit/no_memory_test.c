@@ -141,8 +141,54 @@ static quern_error *use_library(const char *text)
     return quern_profile_write(&profile, OUTPUT, "callgrind", NULL);
 }
 
+struct results {
+    quern_profile *part;
+    quern_table *tables[6];
+    quern_comparison *comparison;
+    quern_buffer buffer;
+};
+
+static void results_free(struct results *results)
+{
+    quern_profile_free(results->part);
+    for (size_t i = 0; i < COUNT_OF(results->tables); i++)
+        quern_table_free(results->tables[i]);
+    quern_comparison_free(results->comparison);
+    quern_buffer_free(&results->buffer);
+}
+
+static quern_error *ask_library(const char *path)
+{
+    SCOPED_PROFILE(profile);
+    SCOPED(results_free) struct results results = {0};
+    quern_selection selection = {.times = (const char *[]){"10%..", NULL},
+                                 .rename_functions = (const char *[]){"s/a/ /", NULL}};
+    TRY(quern_profile_read(&profile, path,
+                           &(quern_read_options){.threads = 1, .timing = QUERN_TIMING_EXACT}));
+    TRY(quern_profile_select(&profile, &selection, NULL, NULL, &results.part));
+    TRY(quern_profile_costs(results.part, QUERN_BY_THREAD, &results.tables[0]));
+    TRY(quern_profile_calls(results.part, NULL, QUERN_CALLERS, &results.tables[1]));
+    TRY(quern_profile_stacks(results.part, &results.tables[2]));
+    TRY(quern_profile_timeline(results.part, 2, true, &results.tables[3]));
+    const quern_profile *runs[] = {&profile, results.part};
+    TRY(quern_compare(runs, 2, runs, 1, &(quern_compare_options){.runs = true},
+                      &results.comparison));
+    TRY(quern_comparison_gates(results.comparison, &results.tables[4]));
+    TRY(quern_comparison_rows(results.comparison, &results.tables[5]));
+    for (size_t i = 0; i < 2; i++) {
+        SCOPED_PROFILE(copy);
+        quern_buffer_free(&results.buffer);
+        TRY(quern_profile_write(results.part, NULL, i ? "callgrind" : "pprof",
+                                &(quern_write_options){.buffer = &results.buffer}));
+        TRY(quern_profile_read_memory(&copy, "copy", results.buffer.bytes, results.buffer.size,
+                                      &(quern_read_options){.threads = 1}));
+    }
+    return quern_comparison_write(results.comparison, OUTPUT, "text", NULL);
+}
+
 TEST(the_public_functions)
 {
+    fail_in_turn(ask_library, TEST_DATA "/perf/period-weights.txt");
     fail_in_turn(use_library, "main;f 1\n");
 }
 
