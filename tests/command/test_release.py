@@ -16,6 +16,8 @@ BUILD = Path(QUERN).parent
 EXAMPLES = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)
 STACKS = "main 1\nmain;f 2\nmain;f;f 4\nmain;g 3\n"
 WALKED = "f 6 6\ng 3 3\nmain 1 10\n4 exact stacks\n"
+TRACED = """[tid=1];serve 500\n[tid=1];serve;parse 120\n[tid=2];serve 500\n[tid=2];serve;parse 280
+serve 1000\nserve;parse 400\n"""
 RELEASE = "53bba04"
 # Programs depend on these. Add to the list, and never take from it.
 SYMBOLS = """
@@ -108,14 +110,13 @@ class Release(CommandTest):
             (sizer, [], self.tool("./app")),
             (walker, [self.write("in", STACKS)], WALKED),
             (drawer, [], ""),
-            (self.released("examples/tracer.c"), ["a.xray", "b.xray"], ""),
+            (self.released("examples/tracer.c"), [], TRACED),
         ):
             library = [f"-L{self.libraries}", f"-Wl,-rpath,{self.libraries}", "-lquern"]
             self.tool("cc", "-Ireleased", self.write("old.c", source), "-o", "old", *library)
             self.assertEqual(self.tool("./old", *words), wanted)
         self.assertEqual(totals(self.report("profile.pb.gz")), {"samples": 40})
         self.assertRegex(self.read("flame.svg"), r"(?s)Start-up.*parse \(30 samples, 75.00%\)")
-        self.assertEqual(*(totals(self.report("-q", name)) for name in ("a.xray", "b.xray")))
 
     def test_the_header_suits_cplusplus(self):
         source = "#include <quern/quern.h>\nint main() { return !*quern_version(); }\n"
