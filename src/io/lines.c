@@ -33,6 +33,12 @@ bool lines_refill(struct lines *lines)
     return has_last_line;
 }
 
+void lines_give_back(struct lines *lines)
+{
+    input_skip(lines->input, lines->peeked - lines->rest.size);
+    lines->peeked = lines->rest.size = 0;
+}
+
 bool lines_next_filled(struct lines *lines, struct span *line)
 {
     while (lines_next(lines, line)) {

@@ -29,6 +29,9 @@ static inline bool lines_next(struct lines *lines, struct span *line)
 /// Likewise, but it skips blank lines and drops trailing blanks.
 bool lines_next_filled(struct lines *lines, struct span *line);
 
+/// Leaves the input right after the last line that was given.
+void lines_give_back(struct lines *lines);
+
 /// Puts "FILE:LINE" before the message. Takes over `error`, which may be NULL.
 static inline quern_error *lines_error(const struct lines *lines, quern_error *error)
 {

@@ -95,6 +95,15 @@ class Heaptrack(CommandTest):
             {stack: size for stack, size in peak.items() if "load" in stack},
         )
 
+    def test_neither_the_fast_path_nor_the_pieces_change_a_figure(self):
+        path = MEMORY / "slow.heaptrack.zst"
+        plain = self.quern("report", "--json", "-j1", path, env={"QUERN_NO_VECTOR": "1"})
+        for size in "7", "4096":
+            self.assertEqual(self.quern("report", "--json", path, env={"QUERN_PIECE_SIZE": size}), plain)
+        long = MINIMAL.replace("+ 1\n", "+ 00000000000000001\n").replace("- 1\n", "- 1 \r\n")
+        self.assertEqual(self.report(stdin=long), self.report(stdin=MINIMAL))
+        self.refuses("hexadecimal", stdin=MINIMAL.replace("+ 1\n", "+ 10000000000000001\n"))
+
     def test_a_run_that_died_is_told(self):
         self.warns("process died", "report", stdin=MINIMAL + "+ 0\n")
 

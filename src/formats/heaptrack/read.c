@@ -1,17 +1,21 @@
 // Each line is a letter and hexadecimal numbers. Records refer to earlier ones by their places,
 // which count from 1, but from 0 for kinds:
 //
-//     s LENGTH TEXT                                       a string
-//     i ADDRESS OBJECT [NAME [FILE LINE [NAME FILE LINE]...]]   a site, with the innermost frame
-//     first t SITE PARENT                                       a trace a SIZE TRACE a kind of
-//     block
-//     + KIND, - KIND                                      a block is allocated, or freed
-//     c MILLISECONDS                                      the time of what follows
+//     s LENGTH TEXT      a string
+//     i ADDRESS OBJECT [NAME [FILE LINE [NAME FILE LINE]...]]
+//                        a site, with the innermost frame first
+//     t SITE PARENT      a trace
+//     a SIZE TRACE       a kind of block
+//     + KIND, - KIND     a block is allocated, or freed
+//     c MILLISECONDS     the time of what follows
 #include <inttypes.h>
 
+#include "base/workers.h"
 #include "formats/heaptrack/heaptrack.h"
 #include "formats/heaptrack/ledger.h"
+#include "formats/heaptrack/scan.h"
 #include "io/lines.h"
+#include "io/pieces.h"
 
 enum { FORMAT_WITH_LENGTHS = 3, NEWEST_FORMAT = 3 };
 /// As many as there are nanoseconds in 63 bits.
@@ -26,6 +30,7 @@ struct reader {
     index_array strings;
     ARRAY(struct trace_frame) frames;
     bool ends_in_allocations;
+    struct record_scan scans[MAX_WORKERS];
 };
 
 static void reader_free(struct reader *reader)
@@ -34,6 +39,8 @@ static void reader_free(struct reader *reader)
     ledger_free(&reader->ledger);
     array_free(&reader->strings);
     array_free(&reader->frames);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        record_scan_free(&reader->scans[i]);
 }
 
 static inline bool take_field(struct span *rest, uint64_t *number)
@@ -44,15 +51,21 @@ static inline bool take_field(struct span *rest, uint64_t *number)
     return span_take_hex(rest, number);
 }
 
-/// All the rest of the line.
-static inline quern_error *read_fields(struct span rest, uint64_t *numbers, size_t count)
+/// All that follows the line's letter.
+static quern_error *read_fields(struct span line, uint64_t *numbers, size_t count)
 {
+    struct span rest = span_from(line, 1);
     size_t taken = 0;
     while (taken < count && take_field(&rest, &numbers[taken]))
         taken++;
     return taken == count && !span_trim_end(rest).size
                ? NULL
                : error_damage("expected %zu hexadecimal number%s", count, count == 1 ? "" : "s");
+}
+
+static inline quern_error *need_numbers(struct record *record, struct span line, size_t count)
+{
+    return record->count == count ? NULL : read_fields(line, record->numbers, count);
 }
 
 static bool parse_version(struct span line, uint64_t *format)
@@ -174,69 +187,63 @@ static quern_error *read_site(struct reader *reader, struct span rest)
     return traces_check_held(&reader->traces, 0);
 }
 
-static quern_error *read_trace(struct reader *reader, struct span rest)
+static quern_error *read_trace(struct reader *reader, const uint64_t *fields)
 {
-    enum { SITE, PARENT, FIELDS };
+    enum { SITE, PARENT };
     struct tree *tree = &reader->traces.tree;
-    uint64_t fields[FIELDS];
-    TRY(read_fields(rest, fields, FIELDS));
     TRY(check_reference(fields[SITE], reader->traces.sites.count, "address"));
     TRY(check_reference(fields[PARENT], MIN(tree_size(tree), INT32_MAX - 1), "stack"));
     TRY(tree_append(tree, &(uint32_t){(uint32_t)fields[PARENT]}, (uint32_t)fields[SITE]));
     return tree_size(tree) % 4096 ? NULL : traces_check_held(&reader->traces, 0);
 }
 
-static quern_error *read_kind(struct reader *reader, struct span rest)
+static quern_error *read_kind(struct reader *reader, const uint64_t *fields)
 {
-    enum { SIZE, TRACE, FIELDS };
-    uint64_t fields[FIELDS];
-    TRY(read_fields(rest, fields, FIELDS));
+    enum { SIZE, TRACE };
     TRY(check_reference(fields[TRACE], tree_size(&reader->traces.tree), "stack"));
     return fields[SIZE] > INT64_MAX
                ? error_damage("no block is so large")
                : ledger_add_kind(&reader->ledger, (int64_t)fields[SIZE], (uint32_t)fields[TRACE]);
 }
 
-static quern_error *read_heap_call(struct reader *reader, struct span rest, bool allocates)
+static quern_error *read_heap_call(struct reader *reader, uint64_t kind, bool allocates)
 {
-    uint64_t kind;
-    TRY(read_fields(rest, &kind, 1));
     TRY(check_reference(kind, reader->ledger.kinds.count, "kind of block"));
     reader->ends_in_allocations |= allocates;
     return (allocates ? ledger_allocate : ledger_release)(&reader->ledger, (uint32_t)kind);
 }
 
-static quern_error *read_time(struct reader *reader, struct span rest)
+static quern_error *read_time(struct reader *reader, uint64_t time)
 {
-    uint64_t time;
-    TRY(read_fields(rest, &time, 1));
     reader->ends_in_allocations = false;
     return time > LATEST_TIME ? error_damage("no run lasts so long")
                               : ledger_advance(&reader->ledger, (int64_t)time);
 }
 
-static quern_error *read_record(struct reader *reader, struct span line)
+static quern_error *read_record(struct reader *reader, struct record *record, struct span line)
 {
-    struct span rest = span_from(line, 1);
-    uint64_t unused[2];
     switch (line.data[0]) {
     case '+':
     case '-':
-        return read_heap_call(reader, rest, line.data[0] == '+');
+        TRY(need_numbers(record, line, 1));
+        return read_heap_call(reader, record->numbers[0], line.data[0] == '+');
     case 't':
-        return read_trace(reader, rest);
+        TRY(need_numbers(record, line, 2));
+        return read_trace(reader, record->numbers);
     case 'a':
-        return read_kind(reader, rest);
+        TRY(need_numbers(record, line, 2));
+        return read_kind(reader, record->numbers);
     case 'i':
-        return read_site(reader, rest);
+        return read_site(reader, span_from(line, 1));
     case 's':
-        return read_string(reader, rest);
+        return read_string(reader, span_from(line, 1));
     case 'c':
-        return read_time(reader, rest);
+        TRY(need_numbers(record, line, 1));
+        return read_time(reader, record->numbers[0]);
     case 'R':
-        return read_fields(rest, unused, 1);
+        return need_numbers(record, line, 1);
     case 'I':
-        return read_fields(rest, unused, 2);
+        return need_numbers(record, line, 2);
     case 'A':
         return build_description(reader->reading->profile,
                                  "Attached to a running process, whose older blocks are missing");
@@ -251,16 +258,41 @@ static quern_error *read_record(struct reader *reader, struct span line)
     }
 }
 
-static quern_error *read_lines(struct reader *reader)
+static void scan_piece(void *context, size_t worker, const struct piece *piece)
 {
+    struct reader *reader = context;
+    record_scan_run(&reader->scans[worker], piece->text, reader->reading->settings->portable);
+}
+
+static quern_error *join_piece(void *context, size_t worker, const struct piece *piece)
+{
+    struct reader *reader = context;
+    struct record_scan *scan = &reader->scans[worker];
     bool only_measures = reader->reading->clock->only_measures;
-    TRY(read_header(reader));
-    for (struct span line; lines_next(&reader->lines, &line);) {
+    const char *at = piece->text.data;
+    quern_error *error = scan->error;
+    scan->error = NULL;
+    TRY(error);
+    for (size_t i = 0; i < scan->records.count; at += scan->records.items[i++].size) {
+        struct span line = {at, scan->records.items[i].size - 1};
+        line.size -= line.size && line.data[line.size - 1] == '\r';
+        reader->lines.number++;
+        reader->lines.is_unterminated = piece->is_unterminated && span_trim_end(line).size;
         TRY(lines_check_end(&reader->lines));
         if (line.size && (!only_measures || line.data[0] == 'c'))
-            TRY(read_record(reader, line));
+            TRY(read_record(reader, &scan->records.items[i], line));
     }
     return NULL;
+}
+
+static quern_error *read_lines(struct reader *reader)
+{
+    static const struct piece_steps steps = {scan_piece, join_piece};
+    const struct reading *reading = reader->reading;
+    TRY(read_header(reader));
+    lines_give_back(&reader->lines);
+    return pieces_run(reading->input, &steps, reader, reading->workers,
+                      reading->settings->piece_size);
 }
 
 quern_error *heaptrack_read(const struct reading *reading)
