@@ -45,8 +45,8 @@ def massif(size: int) -> bytes:
 
 
 def dhat(size: int) -> bytes:
-    costs: dict[str, object] = dict.fromkeys("tb tbk gb gbk eb ebk".split(), 8)
-    places = [{**costs, "fs": [f + 1 for f in stack]} for stack in stacks(size)]
+    costs = dict.fromkeys("tb tbk gb gbk eb ebk".split(), 8)
+    places = [costs | {"fs": [f + 1 for f in stack]} for stack in stacks(size)]
     frames = ["[root]", *(f"0x1: f{f} (a.c:1)" for f in range(size))]
     return json.dumps(
         {"dhatFileVersion": 2, "mode": "heap", "pps": places, "ftbl": frames}

@@ -1,6 +1,7 @@
 // What a reader can do with a function, wherever it is shown.
 
 import { copy } from "quern/clipboard.js";
+import { isPosition } from "quern/colors.js";
 import { hasMarkedText } from "quern/dom.js";
 import { listOf, makeFilter, withFilter } from "quern/filters.js";
 import { baseName } from "quern/format.js";
@@ -40,6 +41,7 @@ function filterItems(model, id) {
     item("from", "Start stacks from it", "and drop its callers"),
     item("hide", "Hide it", "its callers get its cost"),
     data.paths[object] !== "" &&
+      !isPosition(data.paths[object]) &&
       item("object", "Hide its object", baseName(data.paths[object]), object),
     item("drop", "Drop its stacks", "with their cost"),
     item("fold", "Fold its recursion"),

@@ -103,17 +103,19 @@ function packageOf(name) {
   return /^[a-z_][\w-]*(?:[./][a-z][\w-]*){0,3}/.exec(scopes)?.[0] ?? "";
 }
 
+/** cProfile's and V8's namesakes in one file have "LINE" or "LINE:COLUMN" for an object. @param {string} object */
+export function isPosition(object) {
+  return /^\d+(:\d+)?$/.test(object);
+}
+
 /** For each function its object, or where those tell none apart its package, or else its file. @param {Model} model */
 export function originsOf({ data: { functions, paths } }) {
+  const objects = functions.object.map((path) => (isPosition(paths[path]) ? "" : paths[path]));
   const namesEither =
-    functions.object.some((path) => paths[path]) &&
-    !functions.object.some((path, id) => paths[path] && paths[functions.file[id]]);
+    objects.some(Boolean) && !objects.some((object, id) => object && paths[functions.file[id]]);
   const ways = [
     // Valgrind's heap tools name a function's file or else its object, but never both.
-    () =>
-      functions.object.map(
-        (path, id) => paths[path] || (namesEither ? paths[functions.file[id]] : ""),
-      ),
+    () => objects.map((object, id) => object || (namesEither ? paths[functions.file[id]] : "")),
     () => functions.name.map((name, id) => packageOf(decodeName(name, functions.parts[id]))),
     () => functions.file.map((path) => paths[path]),
   ];

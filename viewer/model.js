@@ -1,7 +1,7 @@
 // The data, as the current view selects it.
 
 import { rootOf } from "quern/boxes.js";
-import { changesOf, originsOf, paletteOf } from "quern/colors.js";
+import { changesOf, isPosition, originsOf, paletteOf } from "quern/colors.js";
 import { filterShape, parseFilters } from "quern/filters.js";
 import {
   costText,
@@ -291,7 +291,8 @@ export class Model {
   /** @param {number} id */
   place(id) {
     const { functions, paths } = this.data;
-    return [paths[functions.file[id]], paths[functions.object[id]]].filter(Boolean);
+    const [file, object] = [paths[functions.file[id]], paths[functions.object[id]]];
+    return isPosition(object) ? [`${file}:${object}`] : [file, object].filter(Boolean);
   }
 
   /** @param {number} cost */

@@ -248,6 +248,25 @@ test("without frame types, one's own code is told from libraries", async (t) => 
   assert.equal(await isWarm(45), true);
 });
 
+test("the line that tells namesakes apart is no origin", async (t) => {
+  const node = (id, functionName, url, lineNumber, children = []) => ({
+    id,
+    callFrame: { functionName, url, lineNumber, columnNumber: 0 },
+    children,
+  });
+  const nodes = [
+    node(1, "(root)", "", -1, [2, 3, 4]),
+    node(2, "init", "/srv/cart.js", 4),
+    node(3, "init", "/srv/cart.js", 40),
+    node(4, "pay", "/srv/bank.js", 9),
+  ];
+  const times = { startTime: 0, endTime: 40, samples: [2, 3, 4], timeDeltas: [10, 10, 10] };
+  quern(["html", "-o", "n.html"], JSON.stringify({ nodes, ...times }));
+  const page = await open(t, "n.html");
+  assert.deepEqual(await page.locator(".legend > span").allTextContents(), ["cart.js", "bank.js"]);
+  assert.match(await page.locator("body").innerText(), /cart\.js:41:1/);
+});
+
 test("a package comes from a name's scopes, and not from a compiler's suffix", async (t) => {
   const names = [
     "java.util.Map.get",

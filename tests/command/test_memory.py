@@ -99,7 +99,8 @@ class Heaptrack(CommandTest):
         path = MEMORY / "slow.heaptrack.zst"
         plain = self.quern("report", "--json", "-j1", path, env={"QUERN_NO_VECTOR": "1"})
         for size in "7", "4096":
-            self.assertEqual(self.quern("report", "--json", path, env={"QUERN_PIECE_SIZE": size}), plain)
+            cut = self.quern("report", "--json", path, env={"QUERN_PIECE_SIZE": size})
+            self.assertEqual(cut, plain)
         long = MINIMAL.replace("+ 1\n", "+ 00000000000000001\n").replace("- 1\n", "- 1 \r\n")
         self.assertEqual(self.report(stdin=long), self.report(stdin=MINIMAL))
         self.refuses("hexadecimal", stdin=MINIMAL.replace("+ 1\n", "+ 10000000000000001\n"))

@@ -84,7 +84,8 @@ class Release(CommandTest):
         self.assertRegex(self.read("flame.svg"), r"(?s)Start-up.*parse \(30 samples, 75.00%\)")
         self.assertEqual(self.read("calls.dot").count("->"), 2)
         self.compile(EXAMPLES[2])
-        self.assertEqual(self.tool("./app", "in", self.write("g", STACKS + "g 9\n")), "main 6\nf 4\n")
+        stacks = self.write("g", STACKS + "g 9\n")
+        self.assertEqual(self.tool("./app", "in", stacks), "main 6\nf 4\n")
         words = ["./app", "in", self.write("f", STACKS + "main;f 1\n")]
         failed = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(failed.returncode, 3)
@@ -100,10 +101,8 @@ class Release(CommandTest):
     def test_programs_built_against_the_released_header_still_run(self):
         self.write("released/quern/quern.h", self.released("include/quern/quern.h"))
         walker, drawer = re.findall(r"```c\n(.*?)```", self.released("docs/library.md"), re.S)
-        sizes = "".join(
-            f'printf("%zu ", sizeof(quern_{name}));'
-            for name in "read_options write_options flame_graph_options call_graph_options function".split()
-        )
+        names = "read_options write_options flame_graph_options call_graph_options function"
+        sizes = "".join(f'printf("%zu ", sizeof(quern_{name}));' for name in names.split())
         sizer = f"#include <stdio.h>\n#include <quern/quern.h>\nint main(void) {{ {sizes} }}\n"
         self.compile(sizer)
         for source, words, wanted in (
