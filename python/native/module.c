@@ -11,6 +11,7 @@ static void drop(PyObject **object)
 }
 
 /// A list of what options point into.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define KEPT(name) __attribute__((cleanup(drop))) PyObject *name = PyList_New(0)
 
 static void lock_again(PyThreadState **state)

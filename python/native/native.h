@@ -29,8 +29,8 @@ quern_progress_fn task_on_progress;
 /// For "O&" in PyArg_ParseTuple().
 int task_of(PyObject *capsule, void *task);
 PyObject *native_new_task(PyObject *module, PyObject *warnings);
-PyObject *native_cancel(PyObject *module, PyObject *task);
-PyObject *native_progress(PyObject *module, PyObject *task);
+PyObject *native_cancel(PyObject *module, PyObject *capsule);
+PyObject *native_progress(PyObject *module, PyObject *capsule);
 
 /// Frees `error`, raises RuntimeError(kind, errno, message) and returns NULL.
 PyObject *raise_error(quern_error *error);
@@ -69,7 +69,7 @@ int table_of(PyObject *capsule, void *shared);
 /// A cost with decimals is given as a float.
 bool is_real(const quern_column *column);
 double real_at(const quern_column *column, size_t row);
-PyObject *native_table_shape(PyObject *module, PyObject *table);
+PyObject *native_table_shape(PyObject *module, PyObject *capsule);
 PyObject *native_table_values(PyObject *module, PyObject *arguments);
 
 // arrow.c

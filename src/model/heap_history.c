@@ -136,7 +136,7 @@ static quern_error *take_earlier_changes(struct copier *copier, const quern_prof
                                          int64_t time, uint32_t last_state)
 {
     const struct timeline *from = copier->from;
-    bool is_sum[MAX_EVENTS];
+    bool is_sum[MAX_EVENTS] = {0};
     int64_t live[MAX_EVENTS];
     for (size_t event = 0; event < copier->width; event++)
         is_sum[event] = event_kind(profile, event) == EVENT_SUM;

@@ -34,9 +34,9 @@ static struct dumped_frame parse_frame(struct span text)
 /// A CPU, an id, and the probe that fired.
 static bool is_probe(struct span text)
 {
-    uint64_t number;
-    return span_to_u64(span_take_word(&text), &number) &&
-           span_to_u64(span_take_word(&text), &number) && span_find(span_take_word(&text), ':');
+    uint64_t cpu, id;
+    return span_to_u64(span_take_word(&text), &cpu) && span_to_u64(span_take_word(&text), &id) &&
+           span_find(span_take_word(&text), ':');
 }
 
 static quern_error *read_lines(struct stack_dump *dump)

@@ -145,13 +145,13 @@ static quern_error *read_flat_row(struct reader *reader, struct span line)
 {
     struct gprof_row row = {0};
     struct span rest = line;
-    int64_t cumulative, unused;
-    if (!take_seconds(&rest, &unused) || !take_seconds(&rest, &cumulative) ||
-        !take_seconds(&rest, &unused))
+    int64_t percent, cumulative, self, self_per_call, total_per_call;
+    if (!take_seconds(&rest, &percent) || !take_seconds(&rest, &cumulative) ||
+        !take_seconds(&rest, &self))
         return reader->follows_blank ? read_heading(reader, line)
                                      : error_damage("expected a row of the flat profile");
     if (take_calls(&rest, &row.calls) &&
-        !(take_seconds(&rest, &unused) && take_seconds(&rest, &unused)))
+        !(take_seconds(&rest, &self_per_call) && take_seconds(&rest, &total_per_call)))
         return error_damage("expected two times per call after the calls");
     if (cumulative < reader->cumulative)
         return error_damage("the cumulative time goes down");
