@@ -13,7 +13,7 @@ struct specimen {
     /// A caller gets the cost of the callees that were cut off, so only totals can be compared.
     bool moves_costs;
     /// Up to here it is a sound file of another content, such as the folded stack "app 71".
-    size_t first_record;
+    uint16_t first_record;
     /// What is live at an earlier time is no part of what is live later.
     bool has_levels;
 };

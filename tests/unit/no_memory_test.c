@@ -114,9 +114,8 @@ TEST(every_command_and_every_format)
         "report /firefox/tracing-ms.json /firefox/gecko-symfs.json --symfs /symfs --by thread",
         "tree /stack-dumps/bpftrace-debug-info.txt /stack-dumps/stackprof-raw.json --threads",
         "tree /stack-dumps/bcc-offcputime.txt /stack-dumps/dtrace-keys.txt --threads",
-        "diff --runs /runs/same-1.folded.zst /runs/same-2.folded.zst --base "
-        "/runs/base-1.folded.zst "
-        "--base /runs/base-2.folded.zst",
+        ("diff --runs /runs/same-1.folded.zst /runs/same-2.folded.zst "
+         "--base /runs/base-1.folded.zst --base /runs/base-2.folded.zst"),
         "convert --to folded /callgrind/go-pprof-call-tree.out",
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++)

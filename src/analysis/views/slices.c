@@ -170,7 +170,7 @@ quern_error *slices_make_anew(struct slices *slices, const quern_profile *profil
                               bool by_thread, size_t most_threads, struct interval extent,
                               struct slicing slicing)
 {
-    SCOPED(timeline_free) struct timeline sliced;
+    SCOPED(timeline_free) struct timeline sliced = {0};
     SCOPED_PROFILE(part);
     TRY(profile_share(&part, profile));
     struct timeline *timeline = &part.stacks.timeline;
