@@ -62,8 +62,10 @@ def run(
         worker = threading.Thread(target=work, name="quern", daemon=True)
         try:
             worker.start()
-            while worker.is_alive():
+            is_done = False
+            while not is_done:
                 worker.join(SECONDS_BETWEEN_REPORTS)
+                is_done = not worker.is_alive()
                 if progress:
                     progress(Progress(*_native.progress(task)))
         finally:

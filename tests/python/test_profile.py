@@ -10,6 +10,7 @@ import re
 import signal
 import threading
 import warnings
+from unittest import mock
 
 import quern
 from package import DATA, STACKS, PackageTest, command, rows_of
@@ -348,6 +349,13 @@ class Failures(PackageTest):
         self.assertRaises(TimeoutError, quern.read, path, progress=watch)
         feeder.join(60)
         self.assertFalse(feeder.is_alive())
+
+    def test_the_last_progress_is_the_end_however_soon_that_comes(self):
+        def start_and_finish(thread, start=threading.Thread.start):
+            start(thread)
+            thread.join()
+
         seen = []
-        quern.read(self.write("in", STACKS), progress=seen.append)
+        with mock.patch.object(threading.Thread, "start", start_and_finish):
+            quern.read(self.write("in", STACKS), progress=seen.append)
         self.assertEqual((seen[-1].bytes, seen[-1].bytes_in_all), (len(STACKS), len(STACKS)))

@@ -24,7 +24,7 @@ quern_error *profile_keep_time(quern_profile *profile, struct interval nanosecon
     if (!timeline_has_ranges(&profile->stacks.timeline))
         return error_new("the profile has no timeline");
     SCOPED(stacks_free) struct stacks old = profile_take_stacks(profile);
-    SCOPED(timeline_free) struct timeline kept;
+    SCOPED(timeline_free) struct timeline kept = {0};
     SCOPED_ARENA(scratch);
     timeline_start_like(&kept, &old.timeline);
     TRY(kept.is_of_heap
