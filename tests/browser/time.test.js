@@ -439,7 +439,7 @@ testInChromium(
     const text = readFileSync(join(ROOT, "tests/data/memory/odd.massif"), "utf8");
     const page = write(["html"], text.replace("0x50: f(void (*)(int))", "in 2 places"));
     const visitor = await open(page, TALL);
-    await visitor.sees("footer", /counts instructions.*≥ marks a lower bound/);
-    await visitor.sees(".functions .row", /≥55\.00%/);
+    await visitor.find("footer", /counts instructions.*≥ marks a lower bound/);
+    await visitor.find(".functions .row", /≥55\.00%/);
   },
 );
