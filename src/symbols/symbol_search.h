@@ -33,15 +33,27 @@ void symbol_search_finish(const struct symbol_search *search, const struct code_
 /// For sort_items(), of addresses or of records that start with one.
 int compare_addresses(const void *a, const void *b, void *unused);
 
-/// The index of the first of some rising addresses that is not below `address`, or `count`.
-static inline size_t first_address_from(const uint64_t *addresses, size_t count, uint64_t address)
+/// Among records of `size` bytes that start with rising addresses, the index of the first that is
+/// not below `address`, or `count`.
+static inline size_t first_record_from(const void *records, size_t count, size_t size,
+                                       uint64_t address)
 {
     size_t low = 0;
     while (count) {
         size_t half = count / 2;
-        bool is_below = addresses[low + half] < address;
+        bool is_below = *(const uint64_t *)((const char *)records + (low + half) * size) < address;
         low += is_below ? count - half : 0;
         count = half;
     }
     return low;
 }
+
+static inline size_t first_address_from(const uint64_t *addresses, size_t count, uint64_t address)
+{
+    return first_record_from(addresses, count, sizeof *addresses, address);
+}
+
+/// How many items of a sorted ARRAY of such records start at `address` or below. It is 0 for the
+/// highest address, which no range holds.
+#define records_up_to(array, address) \
+    first_record_from((array)->items, (array)->count, sizeof *(array)->items, (address) + 1)

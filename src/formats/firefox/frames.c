@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "symbols/symbol_search.h"
+
 /// Where a table has flags, an absent value is written as 0, and counts only with its bit.
 enum { FRAME_IS_INLINED = 1, FRAME_HAS_ADDRESS = 2, FRAME_HAS_LINE = 16 };
 enum { FUNCTION_HAS_RESOURCE = 4, FUNCTION_HAS_SOURCE = 8 };
@@ -182,14 +184,7 @@ static void find_library(const struct thread_view *view, uint64_t address, bool 
                          struct firefox_frame *frame)
 {
     struct firefox_process *process = &view->file->processes.items[view->thread->process];
-    size_t low = 0, high = process->libraries.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (process->libraries.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = records_up_to(&process->libraries, address);
     if (!low || address >= process->libraries.items[low - 1].end)
         return;
     frame->library = &process->libraries.items[low - 1];

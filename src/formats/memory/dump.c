@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "formats/symbolize.h"
+#include "symbols/symbol_search.h"
 
 static bool take_padded(struct span *rest, char before, uint64_t *number)
 {
@@ -120,14 +121,7 @@ static int compare_starts(const void *a, const void *b, void *unused)
 /// Or NULL.
 static const struct mapped_file *file_at(const struct address_dump *dump, uint64_t address)
 {
-    size_t low = 0, high = dump->map.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (dump->map.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = records_up_to(&dump->map, address);
     return low && address < dump->map.items[low - 1].end ? &dump->map.items[low - 1] : NULL;
 }
 
