@@ -8,6 +8,22 @@ void document_free(struct document *document)
     pool_free(&document->words);
 }
 
+quern_error *document_id_of(struct document *document, struct span text, uint32_t *id)
+{
+    uint64_t number;
+    if (text.size > SMALL_NUMBER_DIGITS || !span_to_u64(text, &number) ||
+        (text.size > 1 && text.data[0] == '0'))
+        return pool_intern(&document->words, text, id);
+    *id = (uint32_t)number | ID_IS_NUMBER;
+    return NULL;
+}
+
+struct span document_id_text(const struct document *document, uint32_t id, struct numeral *number)
+{
+    return id & ID_IS_NUMBER ? span_between(number->text, put_u64(number->text, id - ID_IS_NUMBER))
+                             : pool_get(&document->words, id);
+}
+
 uint32_t document_position(struct document *document, int first)
 {
     int64_t number = pull_number(&document->pull, 0);
@@ -18,7 +34,7 @@ int64_t document_count(struct document *document, struct doubt *doubt)
 {
     struct place place = pull_place(&document->pull);
     int64_t count;
-    if (scaled_number(pull_text(&document->pull), 0, &count) && count >= 0)
+    if (pull_try_number(&document->pull, 0, &count) && count >= 0)
         return count;
     if (!document->pull.has_failed)
         doubt_raise(doubt, place, "expected a number of 0 or more that fits 64 bits");

@@ -1,6 +1,7 @@
 // What the readers of the formats in JSON share.
 #pragma once
 
+#include "base/number.h"
 #include "formats/json_family.h"
 #include "io/json_reader.h"
 #include "model/builder.h"
@@ -43,6 +44,23 @@ MUST_USE static inline quern_error *document_text(struct document *document, uin
 MUST_USE static inline quern_error *document_word(struct document *document, uint32_t *id)
 {
     return pool_intern(&document->words, pull_text(&document->pull), id);
+}
+
+/// An id is any text, and 0 if that is empty. Most are small numbers, which stand for themselves
+/// beside this bit, and the others are words.
+#define ID_IS_NUMBER 0x80000000U
+
+MUST_USE quern_error *document_id_of(struct document *document, struct span text, uint32_t *id);
+/// The text may lie in `number`.
+struct span document_id_text(const struct document *document, uint32_t id, struct numeral *number);
+
+/// Reads the next value as an id.
+MUST_USE static inline quern_error *document_id(struct document *document, uint32_t *id)
+{
+    if (!pull_take_small_number(&document->pull, id))
+        return document_id_of(document, pull_text(&document->pull), id);
+    *id |= ID_IS_NUMBER;
+    return NULL;
 }
 
 /// Reads a line or column that counts from `first`, as one that counts from 1. 0 is unknown.

@@ -109,7 +109,7 @@ quern_error *json_read(const struct reading *reading)
     SCOPED(document_free) struct document document = {reading, reading->profile};
     SCOPED(claimants_free) struct claimants claimants = {0};
     reading->profile->shape = SHAPE_STACKS;
-    pull_start(&document.pull, reading->input);
+    pull_start(&document.pull, reading->input, reading->settings->portable);
     document.pull.other_held = held_in_tables;
     document.pull.owner = &document;
     quern_error *error = hand_out_all(&document, &claimants);

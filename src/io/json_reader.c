@@ -1,15 +1,16 @@
 // The reader moves through the bytes that its input has peeked, and refills when they run out.
 // Keys, strings and numbers are copied out, so they may straddle a refill. The caller's own loops
 // follow the nesting; only a value that is skipped needs a stack, of the brackets that will close
-// it.
+// it. Most tokens take the fast paths in json_vector.h.
 #include "io/json_reader.h"
 
 #include <inttypes.h>
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "io/json_vector.h"
 
-enum { MAX_SKIPPED_DEPTH = 1 << 20 };
+enum { MAX_SKIPPED_DEPTH = 1 << 20, REFILL_SIZE = 64 << 10 };
 
 static struct place here(const struct pull *pull)
 {
@@ -63,7 +64,7 @@ static bool refill(struct pull *pull)
     if (pull->has_failed)
         return false;
     input_skip(pull->input, (size_t)(pull->end - pull->start));
-    struct span bytes = input_peek(pull->input, 1);
+    struct span bytes = input_peek(pull->input, REFILL_SIZE);
     pull->start = pull->at = bytes.size ? bytes.data : "";
     pull->end = pull->start + bytes.size;
     fail(pull, check_limits(pull, bytes));
@@ -88,10 +89,12 @@ static void fail_expecting(struct pull *pull, const char *what)
                                            : error_damage("expected %s", what));
 }
 
-void pull_start(struct pull *pull, struct input *input)
+void pull_start(struct pull *pull, struct input *input, bool is_portable)
 {
-    *pull = (struct pull){.input = input, .line = 1};
+    *pull = (struct pull){input, .look_ahead = is_portable ? PTRDIFF_MAX : LOOK_AHEAD, .line = 1};
     pull->start = pull->at = pull->end = "";
+    fail(pull, array_reserve(&pull->key, LONGEST_COPY));
+    fail(pull, array_reserve(&pull->text, LONGEST_COPY));
     if (span_starts_with(input_peek(input, 3), SPAN(BYTE_ORDER_MARK)))
         input_skip(input, 3);
 }
@@ -111,7 +114,7 @@ quern_error *pull_check(struct pull *pull)
     return fault;
 }
 
-int pull_peek(struct pull *pull)
+int pull_skip_white_space(struct pull *pull)
 {
     for (;; pull->at++) {
         int byte = peek_byte(pull);
@@ -164,9 +167,12 @@ void pull_finish(struct pull *pull)
         fail_expecting(pull, "nothing after the end of the JSON");
 }
 
-static bool take_token(struct pull *pull, char token)
+static inline bool take_token(struct pull *pull, char token)
 {
-    return pull_peek(pull) == token && take_byte(pull, token);
+    bool is_next = pull_peek(pull) == token;
+    if (is_next)
+        pull->at++;
+    return is_next;
 }
 
 /// `into` is NULL for text that is skipped.
@@ -233,6 +239,8 @@ static void take_string(struct pull *pull, byte_array *into)
 {
     while (!take_byte(pull, '"')) {
         const char *start = pull->at, *at = start;
+        while (pull->end - at >= pull->look_ahead && !string_stops(at))
+            at += VECTOR_SIZE;
         while (at < pull->end && *at != '\n' && *at != '"' && *at != '\\')
             at++;
         pull->at = at;
@@ -300,7 +308,7 @@ void pull_open(struct pull *pull, char bracket)
     pull->position = AFTER_OPENING;
 }
 
-static bool has_next(struct pull *pull, char closer)
+static inline bool has_next(struct pull *pull, char closer)
 {
     bool needs_comma = pull->position == AFTER_VALUE, may_close = pull->position != AFTER_COMMA;
     pull->position = AFTER_VALUE;
@@ -323,7 +331,7 @@ bool pull_ends_early(struct pull *pull)
     return pull_peek(pull) == PULL_END;
 }
 
-bool pull_member(struct pull *pull)
+static __attribute__((noinline)) bool take_member(struct pull *pull)
 {
     while (has_next(pull, '}')) {
         pull->key.count = 0;
@@ -339,18 +347,30 @@ bool pull_member(struct pull *pull)
     return false;
 }
 
+bool pull_member(struct pull *pull)
+{
+    return take_plain_key(pull) || take_member(pull);
+}
+
 static bool opens_container(struct pull *pull)
 {
     int byte = pull_peek(pull);
     return byte == '{' || byte == '[';
 }
 
-void pull_skip(struct pull *pull)
+static inline bool skip_plain_scalar(struct pull *pull)
+{
+    int64_t unused;
+    return take_plain_string(pull) || take_plain_number(pull, 0, &unused);
+}
+
+static __attribute__((noinline)) void skip_value(struct pull *pull)
 {
     byte_array *closers = &pull->closers;
     do {
         if (!opens_container(pull)) {
-            take_scalar(pull, false);
+            if (!skip_plain_scalar(pull))
+                take_scalar(pull, false);
         } else if (closers->count == MAX_SKIPPED_DEPTH) {
             fail(pull,
                  error_damage(
@@ -366,6 +386,12 @@ void pull_skip(struct pull *pull)
     } while (closers->count);
 }
 
+void pull_skip(struct pull *pull)
+{
+    if (!skip_plain_scalar(pull))
+        skip_value(pull);
+}
+
 bool pull_enter(struct pull *pull, char bracket)
 {
     bool is_wanted = pull_peek(pull) == bracket;
@@ -376,7 +402,7 @@ bool pull_enter(struct pull *pull, char bracket)
     return is_wanted;
 }
 
-struct span pull_text(struct pull *pull)
+static __attribute__((noinline)) struct span take_text(struct pull *pull)
 {
     if (opens_container(pull)) {
         pull_skip(pull);
@@ -386,6 +412,12 @@ struct span pull_text(struct pull *pull)
     // Text that passed a limit must not be copied.
     return pull->has_failed && pull->text.count > MAX_RECORD_SIZE ? SPAN("")
                                                                   : bytes_span(&pull->text);
+}
+
+struct span pull_text(struct pull *pull)
+{
+    return take_plain_string(pull) ? (struct span){pull->text.items, pull->text.count}
+                                   : take_text(pull);
 }
 
 bool scaled_number(struct span text, int scale, int64_t *value)
@@ -398,10 +430,29 @@ bool scaled_number(struct span text, int scale, int64_t *value)
     return true;
 }
 
+bool pull_try_number(struct pull *pull, int scale, int64_t *value)
+{
+    pull_peek(pull);
+    return take_plain_number(pull, scale, value) || scaled_number(pull_text(pull), scale, value);
+}
+
 int64_t pull_number(struct pull *pull, int scale)
 {
-    int64_t value = 0;
-    if (!scaled_number(pull_text(pull), scale, &value))
-        fail(pull, error_damage("expected a number that fits 64 bits"));
-    return value;
+    int64_t value;
+    if (pull_try_number(pull, scale, &value))
+        return value;
+    fail(pull, error_damage("expected a number that fits 64 bits"));
+    return 0;
+}
+
+bool pull_take_small_number(struct pull *pull, uint32_t *value)
+{
+    uint64_t number;
+    pull_peek(pull);
+    const char *end = plain_digits(pull, SMALL_NUMBER_DIGITS, &number);
+    if (!end || !ends_value(*end))
+        return false;
+    pull->at = end;
+    *value = (uint32_t)number;
+    return true;
 }

@@ -12,6 +12,7 @@ struct place {
 struct pull {
     struct input *input;
     const char *start, *at, *end; ///< The bytes that were peeked.
+    ptrdiff_t look_ahead;         ///< With fewer of them left, no fast path is taken.
     uint64_t line;
     enum { AFTER_OPENING, AFTER_VALUE, AFTER_COMMA } position;
     byte_array key, text;
@@ -27,15 +28,19 @@ struct pull {
 
 enum { PULL_END = -1 };
 
-void pull_start(struct pull *pull, struct input *input);
+void pull_start(struct pull *pull, struct input *input, bool is_portable);
 void pull_free(struct pull *pull);
 /// Hands over the fault, if any.
 MUST_USE quern_error *pull_check(struct pull *pull);
 /// Fails unless only white space is left.
 void pull_finish(struct pull *pull);
 
+int pull_skip_white_space(struct pull *pull);
 /// The first byte of what comes next, or PULL_END.
-int pull_peek(struct pull *pull);
+static inline int pull_peek(struct pull *pull)
+{
+    return pull->at<pull->end && * pull->at> ' ' ? *pull->at : pull_skip_white_space(pull);
+}
 /// The first byte inside the array that comes next. PULL_END if there is no such byte or array.
 int pull_peek_item(struct pull *pull);
 struct place pull_place(struct pull *pull);
@@ -55,7 +60,7 @@ bool pull_ends_early(struct pull *pull);
 
 static inline bool pull_key_is(const struct pull *pull, const char *key)
 {
-    return span_is(bytes_span(&pull->key), key);
+    return pull->key.count == strlen(key) && !memcmp(pull->key.items, key, strlen(key));
 }
 
 /// array_push() for a record that is kept until the text has ended.
@@ -67,6 +72,11 @@ void pull_skip(struct pull *pull);
 struct span pull_text(struct pull *pull);
 /// A number, quoted or not, times 10^scale.
 int64_t pull_number(struct pull *pull, int scale);
+/// Likewise, but any other value is no fault. It is taken too.
+bool pull_try_number(struct pull *pull, int scale, int64_t *value);
+enum { SMALL_NUMBER_DIGITS = 9 };
+/// May take the next value if it is a number that is written as no more than so many digits.
+bool pull_take_small_number(struct pull *pull, uint32_t *value);
 
 /// Takes white space from the start of `rest`, and then `token` if it is there.
 bool json_take_token(struct span *rest, char token);

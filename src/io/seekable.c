@@ -7,7 +7,7 @@
 
 #include "io/target.h"
 
-enum { COPY_STEP = 256 << 10 };
+enum { COPY_STEP = 256 << 10, WINDOW_SIZE = 64 << 10 };
 
 static quern_error *copy(struct seekable *seekable, struct input *input)
 {
@@ -17,6 +17,7 @@ static quern_error *copy(struct seekable *seekable, struct input *input)
         return error_system(target.name, "create", errno);
     target.descriptor = fileno(seekable->file);
     for (struct span bytes; (bytes = input_peek(input, COPY_STEP)).size;) {
+        TRY(input_check_held(input, seekable->is_limited ? seekable->size : 0));
         TRY(target_write(&target, bytes));
         input_skip(input, bytes.size);
         seekable->size += bytes.size;
@@ -92,4 +93,34 @@ quern_error *input_open_part(struct input *part, const struct seekable *seekable
         (struct part){fileno(seekable->file), offset, offset + MIN(size, seekable->size - offset),
                       progress, size >= seekable->size - offset ? seekable->damage : NULL};
     return NULL;
+}
+
+static quern_error *file_window_move(struct file_window *window, uint64_t offset, size_t size)
+{
+    struct part part = {fileno(window->seekable->file), offset, offset + size};
+    struct input input = {
+        .name = window->seekable->name, .produce = produce_from_part, .state = &part};
+    TRY(array_reserve(&window->bytes, size));
+    window->offset = offset;
+    window->bytes.count = input_read(&input, window->bytes.items, size);
+    TRY(input_take_fault(&input));
+    return progress_advance(window->progress, 0);
+}
+
+quern_error *file_window_show(struct file_window *window, uint64_t from, uint64_t to, size_t least,
+                              struct span *bytes)
+{
+    to = MIN(to, window->seekable->size);
+    *bytes = SPAN("");
+    if (from >= to)
+        return NULL;
+    if (from < window->offset || MIN(from + least, to) > window->offset + window->bytes.count)
+        TRY(file_window_move(window, from, MIN(to - from, MAX(least, WINDOW_SIZE))));
+    *bytes = span_first(span_from(bytes_span(&window->bytes), from - window->offset), to - from);
+    return NULL;
+}
+
+void file_window_free(struct file_window *window)
+{
+    array_free(&window->bytes);
 }

@@ -104,13 +104,41 @@ quern_error *build_frame(quern_profile *profile, struct location location, uint3
     return tree_descend(&profile->stacks.tree, stack, id);
 }
 
+/// Sets `*id` to NO_INDEX if a stack has rows with different labels.
+static quern_error *find_only_row(struct stacks *stacks, struct row row, uint32_t *id)
+{
+    index_array *row_of = &stacks->row_of_stack;
+    if (row_of->count < tree_size(&stacks->tree))
+        TRY(array_resize(row_of, tree_size(&stacks->tree) + 256));
+    *id = NO_INDEX;
+    for (; stacks->rows_by_stack < stacks->rows.count; stacks->rows_by_stack++) {
+        uint32_t *known = &row_of->items[stacks->rows.items[stacks->rows_by_stack].stack];
+        if (*known)
+            return NULL;
+        *known = (uint32_t)stacks->rows_by_stack + 1;
+    }
+    uint32_t known = row_of->items[row.stack];
+    if (known) {
+        *id = stacks->rows.items[known - 1].labels == row.labels ? known - 1 : NO_INDEX;
+        return NULL;
+    }
+    *id = (uint32_t)stacks->rows.count;
+    return array_push(&stacks->rows, row);
+}
+
 static quern_error *find_row(quern_profile *profile, const struct sample *sample, uint32_t *id)
 {
     struct stacks *stacks = &profile->stacks;
     struct row row = {sample->stack, sample->labels};
-    *id = (uint32_t)stacks->rows.count;
-    TRY(sample->is_distinct && !stacks->rows.index.slots ? array_push(&stacks->rows, row)
-                                                         : set_intern(&stacks->rows, &row, id));
+    *id = NO_INDEX;
+    if (!stacks->rows.index.slots && sample->is_distinct) {
+        *id = (uint32_t)stacks->rows.count;
+        TRY(array_push(&stacks->rows, row));
+    } else if (!stacks->rows.index.slots) {
+        TRY(find_only_row(stacks, row, id));
+    }
+    if (*id == NO_INDEX)
+        TRY(set_intern(&stacks->rows, &row, id));
     if (*id < stacks->calls.count)
         return NULL;
     for (size_t event = 0; event < event_count(profile); event++)

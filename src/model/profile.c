@@ -9,6 +9,7 @@ void stacks_free(struct stacks *stacks)
     set_free(&stacks->locations);
     tree_free(&stacks->tree);
     set_free(&stacks->rows);
+    array_free(&stacks->row_of_stack);
     array_free(&stacks->costs);
     array_free(&stacks->calls);
     for (size_t row = 0; row < stacks->durations.count; row++)

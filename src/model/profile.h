@@ -87,6 +87,10 @@ struct stacks {
     SET(struct location) locations;
     struct tree tree; ///< Keyed by location. No row has the root for its stack.
     SET(struct row) rows;
+    /// By stack: its row plus one, of the first `rows_by_stack` rows. It stands in for their index
+    /// until a stack has a second row.
+    index_array row_of_stack;
+    size_t rows_by_stack;
     cost_array costs; ///< Self costs, a row each.
     cost_array calls; ///< One per row.
     /// Of each call that returned, by row, where that was asked for. Later rows have none.

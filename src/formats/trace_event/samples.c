@@ -1,5 +1,6 @@
 // The samples and stack frames that Hermes writes beside its trace events.
 #include "formats/trace_event/trace.h"
+#include "formats/v8/timed_samples.h"
 
 static quern_error *read_sample(struct document *document, struct trace *trace)
 {
@@ -12,12 +13,12 @@ static quern_error *read_sample(struct document *document, struct trace *trace)
         else if (pull_key_is(pull, "weight"))
             sample.weight = pull_number(pull, 0);
         else if (pull_key_is(pull, "sf"))
-            TRY(document_word(document, &sample.frame_id));
+            TRY(document_id(document, &sample.frame_id));
         else
             TRY(trace_read_thread_member(document, &thread));
     }
     TRY(pull_check(pull));
-    TRY(trace_thread(document, trace, thread, &sample.thread));
+    TRY(trace_thread(trace, thread, &sample.thread));
     return pull_push(&document->pull, &trace->samples, sample);
 }
 
@@ -34,12 +35,12 @@ static quern_error *read_frame(struct document *document, struct node_table *fra
     struct pull *pull = &document->pull;
     TRY(nodes_open(document, frames, NO_INDEX));
     struct call_node *node = &array_last(&frames->nodes);
-    TRY(pool_intern(&document->words, bytes_span(&pull->key), &node->id));
+    TRY(document_id_of(document, bytes_span(&pull->key), &node->id));
     while (pull_member(pull)) {
         if (pull_key_is(pull, "name"))
             TRY(document_text(document, &node->function.name));
         else if (pull_key_is(pull, "parent"))
-            TRY(document_word(document, &node->parent_id));
+            TRY(document_id(document, &node->parent_id));
         else
             pull_skip(pull);
     }
@@ -86,17 +87,17 @@ static int compare_threads(const void *a, const void *b, void *context)
 /// Adds the thread of sample `*next`, and moves past it.
 static quern_error *add_thread(struct document *document, struct trace *trace, size_t *next)
 {
-    SCOPED_ARRAY(struct timed_sample) timed = {0};
+    SCOPED(timed_samples_free) struct timed_samples timed = {0};
     const struct trace_sample *samples = trace->samples.items;
     uint32_t thread = samples[*next].thread;
     uint32_t labels;
     TRY(trace_labels(document, trace, thread, &labels));
     for (; *next < trace->samples.count && samples[*next].thread == thread; ++*next) {
-        struct trace_sample sample = samples[*next];
-        uint32_t node = nodes_find(&trace->frames, sample.frame_id);
-        TRY(array_push(&timed, (struct timed_sample){sample.time, sample.weight, *next, node}));
+        TRY(array_push(&timed.nodes, nodes_find(&trace->frames, samples[*next].frame_id)));
+        TRY(array_push(&timed.times, samples[*next].time));
+        TRY(array_push(&timed.weights, samples[*next].weight));
     }
-    return add_timed_samples(document, &trace->frames, labels, timed.items, timed.count, NO_TIME);
+    return add_timed_samples(document, &trace->frames, labels, &timed, NO_TIME);
 }
 
 quern_error *trace_build_samples(struct document *document, struct trace *trace)

@@ -1,4 +1,5 @@
 // Pairs the beginnings and ends of spans, and sweeps over each thread to find its stacks.
+#include "base/merge_sort.h"
 #include "formats/trace_event/trace.h"
 
 /// Spans that overlap without nesting can make a number of stacks that is quadratic in theirs.
@@ -20,6 +21,7 @@ struct sweep {
     ARRAY(size_t) latest;     ///< By name: one more than the place in `begun` of its latest open B.
     ARRAY(size_t) early_ends; ///< By name: the E of this instant that wait for a B.
     ARRAY(struct covering) covering;
+    uint32_t *locations; ///< By name; NO_INDEX until it is needed.
     uint32_t labels;
     int64_t now;
     uint64_t moves_left, stray_ends, endless;
@@ -33,21 +35,15 @@ static void sweep_free(struct sweep *sweep)
     array_free(&sweep->covering);
 }
 
-static int compare_times(const void *a, const void *b, void *context)
+static bool starts_earlier(const void *a, const void *b)
 {
-    (void)context;
-    const struct mark *left = a, *right = b;
-    if (left->thread != right->thread)
-        return ORDER(left->thread, right->thread);
-    return left->start != right->start ? ORDER(left->start, right->start)
-                                       : ORDER(left->order, right->order);
+    return ((const struct mark *)a)->start < ((const struct mark *)b)->start;
 }
 
-static int compare_nesting(const void *a, const void *b, void *context)
+static bool lies_outside(const void *a, const void *b)
 {
     const struct mark *left = a, *right = b;
-    return left->start == right->start && left->end != right->end ? ORDER(right->end, left->end)
-                                                                  : compare_times(a, b, context);
+    return left->start == right->start ? left->end > right->end : left->start < right->start;
 }
 
 static void end_span(struct sweep *sweep, struct mark *marks, const struct mark *end)
@@ -92,6 +88,7 @@ static void end_instant(struct sweep *sweep, const struct mark *marks, size_t co
 static quern_error *pair_marks(struct sweep *sweep, struct mark *marks, size_t count)
 {
     int64_t last = NO_TIME;
+    TRY(merge_sort(marks, count, sizeof *marks, starts_earlier));
     for (size_t i = 0, instant = 0; i < count; i++) {
         last = MAX(last, MAX(marks[i].start, marks[i].end));
         if (marks[i].phase == 'E')
@@ -171,15 +168,16 @@ static quern_error *advance(struct sweep *sweep, int64_t time)
 
 static quern_error *add_thread(struct sweep *sweep, struct mark *marks, size_t count)
 {
-    sort_items(marks, count, sizeof *marks, compare_nesting, NULL);
+    TRY(merge_sort(marks, count, sizeof *marks, lies_outside));
     for (size_t i = 0; i < count; i++) {
         if (marks[i].phase == 'E')
             continue;
-        uint32_t location;
-        TRY(document_location(sweep->document, (struct function){.name = marks[i].name}, 0,
-                              &location));
+        uint32_t *location = &sweep->locations[marks[i].name];
+        if (*location == NO_INDEX)
+            TRY(document_location(sweep->document, (struct function){.name = marks[i].name}, 0,
+                                  location));
         TRY(advance(sweep, marks[i].start));
-        TRY(cover(sweep, location, marks[i].end));
+        TRY(cover(sweep, *location, marks[i].end));
         TRY(charge(sweep, marks[i].start, true));
         if (!marks[i].is_endless)
             TRY(document_add_duration(sweep->document, innermost_row(sweep), marks[i].start,
@@ -188,23 +186,17 @@ static quern_error *add_thread(struct sweep *sweep, struct mark *marks, size_t c
     return advance(sweep, INT64_MAX);
 }
 
-/// Where the marks of the thread that starts at `first` end.
-static size_t thread_end(const struct mark *marks, size_t count, size_t first)
-{
-    size_t end = first;
-    while (end < count && marks[end].thread == marks[first].thread)
-        end++;
-    return end;
-}
-
-static quern_error *begin_clock(struct clock *clock, const struct mark *marks, size_t count)
+static quern_error *begin_clock(struct clock *clock, const struct trace *trace)
 {
     int64_t start = INT64_MAX;
-    for (size_t i = 0; i < count; i++) {
-        if (marks[i].phase == 'E')
-            continue;
-        start = MIN(start, marks[i].start);
-        clock_reach(clock, marks[i].end);
+    for (size_t thread = 0; thread < trace->threads.count && clock_is_wanted(clock); thread++) {
+        const struct mark *marks = trace->threads.items[thread].marks.items;
+        for (size_t i = 0; i < trace->threads.items[thread].marks.count; i++) {
+            if (marks[i].phase == 'E')
+                continue;
+            start = MIN(start, marks[i].start);
+            clock_reach(clock, marks[i].end);
+        }
     }
     return clock_begin(clock, start, NANOSECONDS_PER_SECOND);
 }
@@ -212,24 +204,25 @@ static quern_error *begin_clock(struct clock *clock, const struct mark *marks, s
 quern_error *trace_build_spans(struct document *document, struct trace *trace)
 {
     quern_profile *profile = document->profile;
-    struct mark *marks = trace->marks.items;
-    size_t count = trace->marks.count;
-    SCOPED(sweep_free)
-    struct sweep sweep = {.document = document, .moves_left = FREE_MOVES + MOVES_PER_EVENT * count};
+    struct trace_thread *threads = trace->threads.items;
+    SCOPED_ARENA(scratch);
+    SCOPED(sweep_free) struct sweep sweep = {.document = document, .moves_left = FREE_MOVES};
     document->has[MEASURE_TIME] = document->has_spans = profile->origin.counts_calls = true;
     TRY(document_add_events(document));
     TRY(array_resize(&sweep.latest, pool_count(&profile->strings)));
     TRY(array_resize(&sweep.early_ends, pool_count(&profile->strings)));
-    sort_items(marks, count, sizeof *marks, compare_times, NULL);
-    for (size_t first = 0, end; first < count; first = end) {
-        end = thread_end(marks, count, first);
-        TRY(pair_marks(&sweep, marks + first, end - first));
+    TRY(arena_new_indexes(&scratch, &sweep.locations, pool_count(&profile->strings)));
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        sweep.moves_left += MOVES_PER_EVENT * threads[i].marks.count;
+        TRY(pair_marks(&sweep, threads[i].marks.items, threads[i].marks.count));
     }
-    TRY(begin_clock(document->reading->clock, marks, count));
-    for (size_t first = 0, end; first < count; first = end) {
-        end = thread_end(marks, count, first);
-        TRY(trace_labels(document, trace, marks[first].thread, &sweep.labels));
-        TRY(add_thread(&sweep, marks + first, end - first));
+    TRY(begin_clock(document->reading->clock, trace));
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        if (!threads[i].marks.count)
+            continue;
+        TRY(trace_labels(document, trace, i, &sweep.labels));
+        TRY(add_thread(&sweep, threads[i].marks.items, threads[i].marks.count));
+        array_free(&threads[i].marks);
     }
     const char *name = document->reading->input->name;
     TRY(trace_keep_async(document, trace));

@@ -1,6 +1,14 @@
 // Sorts trace events by what they hold, and chooses the content to build.
 #include "formats/trace_event/trace.h"
 
+/// What "args" has in "data". Few events have any, so it is kept from one to the next.
+struct event_data {
+    bool is_used;
+    uint32_t start;       ///< The word of startTime.
+    struct v8_profile v8; ///< cpuProfile.
+    cost_array deltas;    ///< timeDeltas.
+};
+
 /// Chrome writes "args" before the members that say what they mean, so all of it is kept.
 struct trace_event {
     struct trace_key thread;
@@ -8,23 +16,25 @@ struct trace_event {
     int64_t time, duration;
     char phase;
     bool has_average;
-    uint32_t start;       ///< The word of args.data.startTime.
-    struct v8_profile v8; ///< args.data.cpuProfile.
-    cost_array deltas;    ///< args.data.timeDeltas.
+    struct event_data *data;
 };
 
-static void event_free(struct trace_event *event)
+static void data_clear(struct event_data *data)
 {
-    v8_free(&event->v8);
-    array_free(&event->deltas);
+    if (!data->is_used)
+        return;
+    v8_free(&data->v8);
+    array_free(&data->deltas);
+    *data = (struct event_data){0};
 }
 
 static void release(void *records)
 {
     struct trace *trace = records;
-    set_free(&trace->threads);
-    array_free(&trace->thread_names);
-    array_free(&trace->marks);
+    set_free(&trace->thread_keys);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        array_free(&trace->threads.items[i].marks);
+    array_free(&trace->threads);
     set_free(&trace->profile_keys);
     for (size_t i = 0; i < trace->profiles.count; i++)
         v8_free(&trace->profiles.items[i]);
@@ -37,17 +47,18 @@ static void release(void *records)
 }
 
 /// Anyone may put anything in "args", so a value of another type is no damage.
-static quern_error *read_data(struct document *document, struct trace_event *event)
+static quern_error *read_data(struct document *document, struct event_data *data)
 {
     struct pull *pull = &document->pull;
+    data->is_used = true;
     for (pull_open(pull, '{'); pull_member(pull);) {
         if (pull_key_is(pull, "startTime"))
-            TRY(document_word(document, &event->start));
+            TRY(document_word(document, &data->start));
         else if (member_opens(pull, "timeDeltas", '['))
-            TRY(v8_read_times(pull, &event->deltas));
+            TRY(v8_read_times(pull, &data->deltas));
         else if (member_opens(pull, "cpuProfile", '{'))
             for (pull_open(pull, '{'); pull_member(pull);)
-                TRY(v8_read_member(document, &event->v8));
+                TRY(v8_read_member(document, &data->v8));
         else
             pull_skip(pull);
     }
@@ -62,7 +73,7 @@ static quern_error *read_arguments(struct document *document, struct trace_event
         if (pull_key_is(pull, "name"))
             TRY(document_word(document, &event->given_name));
         else if (member_opens(pull, "data", '{'))
-            TRY(read_data(document, event));
+            TRY(read_data(document, event->data));
         else
             pull_skip(pull);
     }
@@ -73,7 +84,7 @@ static quern_error *read_arguments(struct document *document, struct trace_event
 static int64_t read_time(struct pull *pull)
 {
     int64_t time;
-    return scaled_number(pull_text(pull), FROM_MICROSECONDS, &time) ? time : NO_TIME;
+    return pull_try_number(pull, FROM_MICROSECONDS, &time) ? time : NO_TIME;
 }
 
 static quern_error *read_event_member(struct document *document, struct trace_event *event)
@@ -82,7 +93,7 @@ static quern_error *read_event_member(struct document *document, struct trace_ev
     if (pull_key_is(pull, "name"))
         return document_text(document, &event->name);
     if (pull_key_is(pull, "id"))
-        return document_word(document, &event->id);
+        return document_id(document, &event->id);
     if (document->reading->settings->time.timeline && member_opens(pull, "cat", '"'))
         return document_word(document, &event->category);
     if (member_opens(pull, "args", '{'))
@@ -103,51 +114,53 @@ static quern_error *read_event_member(struct document *document, struct trace_ev
 static quern_error *keep_mark(struct document *document, struct trace *trace,
                               const struct trace_event *event)
 {
-    struct mark mark = {event->time, NO_TIME, trace->marks.count, 0, event->name, event->phase};
+    struct mark mark = {event->time, NO_TIME, event->name, event->phase};
+    uint32_t thread;
     if (event->time == NO_TIME)
         return error_damage("this event has no 'ts' that fits 64 bits of nanoseconds");
     if (event->phase == 'X' && event->duration >= 0 &&
         __builtin_add_overflow(event->time, event->duration, &mark.end))
         return error_overflow();
-    TRY(trace_thread(document, trace, event->thread, &mark.thread));
+    TRY(trace_thread(trace, event->thread, &thread));
     trace->has_spans |= event->phase != 'E';
-    return pull_push(&document->pull, &trace->marks, mark);
+    return pull_push(&document->pull, &trace->threads.items[thread].marks, mark);
 }
 
 static quern_error *keep_name(struct document *document, struct trace *trace, struct trace_key key,
                               uint32_t word)
 {
     uint32_t thread;
-    TRY(trace_thread(document, trace, key, &thread));
+    TRY(trace_thread(trace, key, &thread));
     return build_text(document->profile, pool_get(&document->words, word),
-                      &trace->thread_names.items[thread]);
+                      &trace->threads.items[thread].name);
 }
 
 /// Adds the event's nodes and samples to the profile with `key`.
 static quern_error *keep_chunk(struct document *document, struct trace *trace,
                                const struct trace_event *event, struct trace_key key)
 {
+    const struct event_data *data = event->data;
     uint32_t id;
     TRY(set_intern(&trace->profile_keys, &key, &id));
     if (id == trace->profiles.count) {
         struct v8_profile fresh = {.table = {.may_lack_nodes = true},
                                    .first_chunk = event->time == NO_TIME ? 0 : event->time};
-        TRY(trace_thread(document, trace, event->thread, &fresh.labels));
+        TRY(trace_thread(trace, event->thread, &fresh.labels));
         TRY(pull_push(&document->pull, &trace->profiles, fresh));
     }
     struct v8_profile *v8 = &trace->profiles.items[id];
     bool is_whole_profile = key.process == NO_INDEX;
     if (is_whole_profile) {
-        v8->start = event->v8.start;
-        v8->end = event->v8.end;
+        v8->start = data->v8.start;
+        v8->end = data->v8.end;
     } else if (span_is(profile_text(document->profile, event->name), "Profile")) {
         // Chunks come from the profiler's thread; only this event is on the sampled one.
-        TRY(trace_thread(document, trace, event->thread, &v8->labels));
-        v8->start = event->start;
+        TRY(trace_thread(trace, event->thread, &v8->labels));
+        v8->start = data->start;
     }
     // rspack wraps a whole profile in a chunk, and repeats its deltas beside it.
-    bool has_own_deltas = is_whole_profile ? event->v8.deltas.count : !event->deltas.count;
-    return v8_append(v8, &event->v8, has_own_deltas ? &event->v8.deltas : &event->deltas);
+    bool has_own_deltas = is_whole_profile ? data->v8.deltas.count : !data->deltas.count;
+    return v8_append(v8, &data->v8, has_own_deltas ? &data->v8.deltas : &data->deltas);
 }
 
 static quern_error *keep_event(struct document *document, struct trace *trace,
@@ -165,10 +178,9 @@ static quern_error *keep_event(struct document *document, struct trace *trace,
         return keep_name(document, trace, event->thread, event->given_name);
     if (phase == 'M' && span_is(name, "process_name"))
         return keep_name(document, trace, (struct trace_key){process, NO_INDEX}, event->given_name);
-    if (phase == 'P' && (span_is(name, "Profile") || span_is(name, "ProfileChunk"))) {
-        TRY(trace_default_id(document, &process));
-        return keep_chunk(document, trace, event, (struct trace_key){process, event->id});
-    }
+    if (phase == 'P' && (span_is(name, "Profile") || span_is(name, "ProfileChunk")))
+        return keep_chunk(document, trace, event,
+                          (struct trace_key){trace_id_or_zero(process), event->id});
     if ((phase == 'I' || phase == 'i') && span_is(name, "CpuProfile"))
         return keep_chunk(document, trace, event,
                           (struct trace_key){NO_INDEX, (uint32_t)trace->profiles.count});
@@ -179,15 +191,18 @@ static quern_error *keep_event(struct document *document, struct trace *trace,
                : NULL;
 }
 
-static quern_error *read_event(struct document *document, struct trace *trace)
+static quern_error *read_event(struct document *document, struct trace *trace,
+                               struct event_data *data)
 {
     struct pull *pull = &document->pull;
-    SCOPED(event_free) struct trace_event event = {.time = NO_TIME, .duration = NO_TIME};
+    struct trace_event event = {.time = NO_TIME, .duration = NO_TIME, .data = data};
     struct place place = pull_place(pull);
     for (pull_open(pull, '{'); pull_member(pull);)
         TRY(read_event_member(document, &event));
     TRY(pull_check(pull));
-    return pull_error_at(pull, place, keep_event(document, trace, &event));
+    quern_error *error = keep_event(document, trace, &event);
+    data_clear(data);
+    return error ? pull_error_at(pull, place, error) : NULL;
 }
 
 static quern_error *read_events(struct document *document, struct trace *trace)
@@ -195,9 +210,10 @@ static quern_error *read_events(struct document *document, struct trace *trace)
     struct pull *pull = &document->pull;
     // A bare array may end without its bracket, so that a tracer need only append.
     bool may_end = document->is_array;
+    SCOPED(data_clear) struct event_data data = {0};
     trace->has_events = true;
     for (pull_open(pull, '['); !(may_end && pull_ends_early(pull)) && pull_item(pull);)
-        TRY(read_event(document, trace));
+        TRY(read_event(document, trace, &data));
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "formats/v8/v8.h"
 
-/// Two words. A process is a thread whose `id` is NO_INDEX.
+/// Two ids. A process is a thread whose `id` is NO_INDEX.
 struct trace_key {
     uint32_t process, id;
 };
@@ -11,10 +11,14 @@ struct trace_key {
 /// An event of the phase B, E or X.
 struct mark {
     int64_t start, end; ///< `end` is NO_TIME until it is known.
-    size_t order;
-    uint32_t thread, name;
+    uint32_t name;
     char phase;
     bool is_endless;
+};
+
+struct trace_thread {
+    uint32_t name;
+    ARRAY(struct mark) marks;
 };
 
 struct trace_sample {
@@ -24,7 +28,7 @@ struct trace_sample {
 };
 
 struct async_key {
-    uint32_t process, category, id; ///< Words.
+    uint32_t process, category, id; ///< Two ids, and between them a word.
     uint32_t name;
 };
 
@@ -34,9 +38,8 @@ struct async_mark {
 };
 
 struct trace {
-    SET(struct trace_key) threads;
-    index_array thread_names;
-    ARRAY(struct mark) marks;
+    SET(struct trace_key) thread_keys;
+    ARRAY(struct trace_thread) threads;
     SET(struct trace_key) profile_keys;
     ARRAY(struct v8_profile) profiles; ///< Until they are built, `labels` holds their thread.
     ARRAY(struct trace_sample) samples;
@@ -51,10 +54,12 @@ extern const struct json_format trace_json;
 
 /// Reads the current member if it is "pid" or "tid", and otherwise skips it.
 MUST_USE quern_error *trace_read_thread_member(struct document *document, struct trace_key *key);
-/// Turns the word of an absent "pid" or "tid" into that of 0.
-MUST_USE quern_error *trace_default_id(struct document *document, uint32_t *word);
-MUST_USE quern_error *trace_thread(struct document *document, struct trace *trace,
-                                   struct trace_key key, uint32_t *thread);
+/// An absent "pid" or "tid" is 0.
+static inline uint32_t trace_id_or_zero(uint32_t id)
+{
+    return id ? id : ID_IS_NUMBER;
+}
+MUST_USE quern_error *trace_thread(struct trace *trace, struct trace_key key, uint32_t *thread);
 MUST_USE quern_error *trace_labels(struct document *document, const struct trace *trace,
                                    uint32_t thread, uint32_t *labels);
 

@@ -1,6 +1,7 @@
 // Turns V8's nodes and samples into stacks and costs.
 #include "base/number.h"
 #include "formats/v8/file_url.h"
+#include "formats/v8/timed_samples.h"
 #include "formats/v8/v8.h"
 
 static quern_error *name_node(quern_profile *profile, struct call_node *node, byte_array *text)
@@ -110,16 +111,19 @@ static quern_error *parse_bound(const struct document *document, const struct v8
                : error_damage("startTime or endTime is no number that fits 64 bits");
 }
 
-/// Drops the samples from the first damaged one on, and with them the end.
+/// Turns their ids into nodes. Drops the samples from the first damaged one on, and with them the
+/// end.
 static quern_error *check_samples(struct document *document, struct v8_profile *v8, int64_t *end)
 {
     cost_array *times = times_of(v8);
     size_t count = v8->samples.count, sound = 0;
     if (is_old(v8) && times->count == count + 1)
         *end = times->items[--times->count];
-    while (sound < count && (v8->table.may_lack_nodes ||
-                             nodes_find(&v8->table, v8->samples.items[sound]) != NO_INDEX))
-        sound++;
+    for (; sound < count; sound++) {
+        v8->samples.items[sound] = nodes_find(&v8->table, v8->samples.items[sound]);
+        if (v8->samples.items[sound] == NO_INDEX && !v8->table.may_lack_nodes)
+            break;
+    }
     if (sound < count)
         TRY(reading_salvage(document->reading,
                             document_damage(document, v8->samples_place,
@@ -132,25 +136,23 @@ static quern_error *check_samples(struct document *document, struct v8_profile *
     v8->samples.count = times->count ? MIN(sound, times->count) : sound;
     if (v8->samples.count < MAX(count, times->count))
         *end = NO_TIME;
+    for (size_t i = 0; i < v8->samples.count && v8->table.may_lack_nodes; i++)
+        v8->table.lost += v8->samples.items[i] == NO_INDEX;
     return NULL;
 }
 
+/// Takes the profile's samples and their times.
 static quern_error *add_samples(struct document *document, struct v8_profile *v8, int64_t time,
                                 int64_t end)
 {
-    SCOPED_ARENA(scratch);
-    struct timed_sample *samples;
-    TRY(arena_new(&scratch, &samples, v8->samples.count));
-    for (size_t i = 0; i < v8->samples.count; i++) {
-        if (is_old(v8))
-            time = v8->timestamps.items[i];
-        else
-            TRY(cost_add(&time, v8->deltas.items[i]));
-        uint32_t node = nodes_find(&v8->table, v8->samples.items[i]);
-        v8->table.lost += node == NO_INDEX;
-        samples[i] = (struct timed_sample){time, 1, i, node};
+    SCOPED(timed_samples_free) struct timed_samples samples = {v8->samples, *times_of(v8)};
+    v8->samples = (index_array){0};
+    *times_of(v8) = (cost_array){0};
+    for (size_t i = 0; i < samples.nodes.count && !is_old(v8); i++) {
+        TRY(cost_add(&time, samples.times.items[i]));
+        samples.times.items[i] = time;
     }
-    return add_timed_samples(document, &v8->table, v8->labels, samples, v8->samples.count, end);
+    return add_timed_samples(document, &v8->table, v8->labels, &samples, end);
 }
 
 /// Returns how many samples have no node.
@@ -160,10 +162,9 @@ static int64_t count_hits(struct v8_profile *v8)
     for (size_t i = 0; i < v8->table.nodes.count; i++)
         v8->table.nodes.items[i].hits = 0;
     for (size_t i = 0; i < v8->samples.count; i++) {
-        uint32_t node = nodes_find(&v8->table, v8->samples.items[i]);
+        uint32_t node = v8->samples.items[i];
         ++*(node == NO_INDEX ? &unknown : &v8->table.nodes.items[node].hits);
     }
-    v8->table.lost += (uint64_t)unknown;
     return unknown;
 }
 

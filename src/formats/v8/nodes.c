@@ -10,9 +10,11 @@ void nodes_free(struct node_table *table)
     array_free(&table->nodes);
     array_free(&table->children);
     array_free(&table->ticks);
+    array_free(&table->node_of_number);
     set_free(&table->ids);
     array_free(&table->node_of_id);
     array_free(&table->path);
+    array_free(&table->sums);
 }
 
 quern_error *nodes_open(struct document *document, struct node_table *table, uint32_t parent)
@@ -42,22 +44,20 @@ quern_error *nodes_append(struct node_table *table, const struct node_table *fro
     return NULL;
 }
 
-uint32_t nodes_find(const struct node_table *table, uint32_t id)
-{
-    uint32_t found = set_find(&table->ids, &id);
-    return found == NO_INDEX ? NO_INDEX : table->node_of_id.items[found];
-}
-
 static quern_error *index_ids(struct document *document, struct node_table *table)
 {
+    TRY(array_resize(&table->node_of_number, MIN(2 * table->nodes.count, INT32_MAX)));
     for (uint32_t i = 0; i < table->nodes.count; i++) {
-        struct call_node *node = &table->nodes.items[i];
-        if (!node->id)
+        uint32_t id = table->nodes.items[i].id, place;
+        if (!id)
             continue;
-        uint32_t found;
-        TRY(set_intern(&table->ids, &node->id, &found));
-        if (found < table->node_of_id.count)
-            return document_damage(document, node->place, "two nodes have this id");
+        if (nodes_find(table, id) != NO_INDEX)
+            return document_damage(document, table->nodes.items[i].place, "two nodes have this id");
+        if (id - ID_IS_NUMBER < table->node_of_number.count) {
+            table->node_of_number.items[id - ID_IS_NUMBER] = i + 1;
+            continue;
+        }
+        TRY(set_intern(&table->ids, &id, &place));
         TRY(array_push(&table->node_of_id, i));
     }
     return NULL;
@@ -131,9 +131,8 @@ static bool is_hidden(const struct call_node *node)
     return node->is_root && node->parent == NO_INDEX && !node->is_orphan;
 }
 
-/// The stack that ends in a node; "[unknown]" for NO_INDEX.
-static quern_error *nodes_stack(struct document *document, struct node_table *table, uint32_t node,
-                                uint32_t *stack)
+quern_error *nodes_stack(struct document *document, struct node_table *table, uint32_t node,
+                         uint32_t *stack)
 {
     if (node == NO_INDEX)
         return unknown_stack(document, stack);
@@ -197,50 +196,6 @@ quern_error *nodes_share_costs(struct document *document, struct node_table *tab
         const struct call_node *node = &table->nodes.items[i];
         if (!costs_are_zero(node->held, MEASURES))
             TRY(share_among_lines(document, node, table->ticks.items + node->first_ticks, labels));
-    }
-    return NULL;
-}
-
-/// The lines of a node share its costs only once all are known, so no sample has a line.
-static quern_error *add_sample(struct document *document, struct node_table *table, uint32_t labels,
-                               const struct timed_sample *timed, const int64_t costs[MEASURES])
-{
-    struct clock *clock = document->reading->clock;
-    struct row row = {.labels = labels};
-    int64_t by_event[MEASURES];
-    if (costs_are_zero(costs, MEASURES))
-        return NULL;
-    TRY(nodes_stack(document, table, timed->node, &row.stack));
-    if (timed->node == NO_INDEX || !table->nodes.items[timed->node].ticks_count ||
-        !clock_keeps(clock, timed->time))
-        return document_add_sample(document, row, costs, timed->time);
-    TRY(costs_add(table->nodes.items[timed->node].held, costs, MEASURES));
-    if (!clock_keeps_timeline(clock))
-        return NULL;
-    struct sample sample = document_sample(document, row, costs, by_event);
-    struct moment moment = {clock_offset(clock, timed->time)};
-    document->profile->stacks.timeline.lacks_lines = true;
-    TRY(build_sample(document->profile, &(struct sample){row.stack, row.labels}, &moment.row));
-    return clock_note(clock, &sample, moment);
-}
-
-static int compare_samples(const void *a, const void *b, void *context)
-{
-    (void)context;
-    const struct timed_sample *left = a, *right = b;
-    return left->time != right->time ? ORDER(left->time, right->time)
-                                     : ORDER(left->order, right->order);
-}
-
-quern_error *add_timed_samples(struct document *document, struct node_table *table, uint32_t labels,
-                               struct timed_sample *samples, size_t count, int64_t end)
-{
-    sort_items(samples, count, sizeof *samples, compare_samples, NULL);
-    for (size_t i = 0; i < count; i++) {
-        int64_t costs[MEASURES] = {[MEASURE_SAMPLES] = samples[i].weight};
-        int64_t next = i + 1 < count ? samples[i + 1].time : MAX(end, samples[i].time);
-        TRY(time_between(samples[i].time, next, &costs[MEASURE_TIME]));
-        TRY(add_sample(document, table, labels, &samples[i], costs));
     }
     return NULL;
 }

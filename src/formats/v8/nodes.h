@@ -4,7 +4,7 @@
 #include "formats/json_document.h"
 
 struct call_node {
-    uint32_t id, parent_id; ///< Words; 0 if absent.
+    uint32_t id, parent_id; ///< 0 if absent.
     uint32_t parent;        ///< An index, or NO_INDEX.
     uint32_t line, column;
     uint32_t stack;                    ///< TREE_ROOT until it is asked for.
@@ -31,9 +31,11 @@ struct node_table {
     ARRAY(struct call_node) nodes;
     ARRAY(struct child_link) children;
     ARRAY(struct line_ticks) ticks;
-    SET(uint32_t) ids;
-    index_array node_of_id; ///< Parallel to `ids`.
+    index_array node_of_number; ///< Plus one, for the ids that are small numbers, as V8's are.
+    SET(uint32_t) ids;          ///< The others.
+    index_array node_of_id;     ///< Parallel to `ids`.
     index_array path;
+    cost_array sums; ///< Room for add_timed_samples(), which each thread of a trace calls.
     bool is_whole;
     bool may_lack_nodes; ///< Traces lose chunks.
     uint64_t lost;       ///< References to nodes that it lacks.
@@ -48,7 +50,16 @@ MUST_USE quern_error *nodes_append(struct node_table *table, const struct node_t
 /// Finds each node's parent, and refuses what is no forest.
 MUST_USE quern_error *nodes_link(struct document *document, struct node_table *table);
 /// NO_INDEX for an unknown id.
-uint32_t nodes_find(const struct node_table *table, uint32_t id);
+static inline uint32_t nodes_find(const struct node_table *table, uint32_t id)
+{
+    if (id - ID_IS_NUMBER < table->node_of_number.count)
+        return table->node_of_number.items[id - ID_IS_NUMBER] - 1;
+    uint32_t found = set_find(&table->ids, &id);
+    return found == NO_INDEX ? NO_INDEX : table->node_of_id.items[found];
+}
+/// The stack that ends in a node; "[unknown]" for NO_INDEX.
+MUST_USE quern_error *nodes_stack(struct document *document, struct node_table *table,
+                                  uint32_t node, uint32_t *stack);
 
 /// Adds self costs to a node, which may be NO_INDEX. Call nodes_share_costs() after the last.
 MUST_USE quern_error *nodes_add_costs(struct document *document, struct node_table *table,
@@ -57,14 +68,3 @@ MUST_USE quern_error *nodes_add_costs(struct document *document, struct node_tab
 /// Divides the self costs of each node that has ticks among its lines, keeping their sums.
 MUST_USE quern_error *nodes_share_costs(struct document *document, struct node_table *table,
                                         uint32_t labels);
-
-struct timed_sample {
-    int64_t time, weight;
-    size_t order;
-    uint32_t node; ///< Or NO_INDEX.
-};
-
-/// Sorts the samples. Each lasts until the next, and the last until `end`, if that is later.
-MUST_USE quern_error *add_timed_samples(struct document *document, struct node_table *table,
-                                        uint32_t labels, struct timed_sample *samples, size_t count,
-                                        int64_t end);

@@ -65,9 +65,9 @@ static quern_error *read_node_member(struct document *document, struct node_tabl
     if (pull_key_is(pull, "positionTicks"))
         return read_position_ticks(document, table, node);
     if (pull_key_is(pull, "id"))
-        return document_word(document, &node->id);
+        return document_id(document, &node->id);
     if (pull_key_is(pull, "parent"))
-        return document_word(document, &node->parent_id);
+        return document_id(document, &node->parent_id);
     if (pull_key_is(pull, "hitCount")) {
         node->hits = pull_number(pull, 0);
     } else if (pull_key_is(pull, "selfSize")) {
@@ -94,7 +94,7 @@ static quern_error *read_flat_node(struct document *document, struct node_table 
             continue;
         }
         for (pull_open(pull, '['); pull_item(pull);) {
-            TRY(document_word(document, &link.child_id));
+            TRY(document_id(document, &link.child_id));
             TRY(pull_push(pull, &table->children, link));
         }
     }
@@ -146,7 +146,7 @@ static quern_error *read_sample(struct document *document, struct v8_profile *v8
     if (!v8->samples.count)
         v8->samples_place = pull_place(&document->pull);
     uint32_t id;
-    TRY(document_word(document, &id));
+    TRY(document_id(document, &id));
     return document->pull.has_failed ? NULL : pull_push(&document->pull, &v8->samples, id);
 }
 
@@ -154,8 +154,7 @@ quern_error *v8_read_times(struct pull *pull, cost_array *times)
 {
     for (pull_open(pull, '['); pull_item(pull);) {
         int64_t time = pull_number(pull, FROM_MICROSECONDS);
-        TRY(pull_check(pull));
-        TRY(pull_push(pull, times, time));
+        TRY(pull->has_failed ? pull_check(pull) : pull_push(pull, times, time));
     }
     return NULL;
 }

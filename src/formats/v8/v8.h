@@ -5,7 +5,7 @@
 
 struct v8_profile {
     struct node_table table;
-    index_array samples; ///< Node ids.
+    index_array samples; ///< The ids of nodes, and once those are linked their places.
     cost_array deltas, timestamps;
     uint32_t start, end; ///< Words, since their unit depends on the layout.
     int64_t first_chunk; ///< In a trace: the time of its first event.

@@ -26,6 +26,11 @@ uint32_t xray_sound_ids(const struct xray_names *names)
     return names ? id : UINT32_MAX;
 }
 
+bool xray_names_lack(const struct xray_names *names, uint32_t id)
+{
+    return names && id < XRAY_LOCAL_IDS && set_find(&names->ids, &id) == NO_INDEX;
+}
+
 void xray_names_free(struct xray_names *names)
 {
     pool_free(&names->texts);

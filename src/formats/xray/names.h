@@ -18,6 +18,8 @@ struct xray_names {
 MUST_USE quern_error *xray_names_from_binary(struct xray_names *names, const char *path);
 /// From what `llvm-xray extract` writes.
 MUST_USE quern_error *xray_names_from_map(struct xray_names *names, const char *path);
+/// Whether this id shows that they are another program's. `names` may be NULL.
+bool xray_names_lack(const struct xray_names *names, uint32_t id);
 void xray_names_free(struct xray_names *names);
 
 /// The first name of an id holds. It may be empty.

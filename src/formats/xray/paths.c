@@ -40,11 +40,15 @@ static quern_error *rehash(struct xray_paths *paths)
     return NULL;
 }
 
+quern_error *xray_add_event(quern_profile *profile)
+{
+    uint32_t event;
+    return event_intern(profile, SPAN(XRAY_EVENT), XRAY_EVENT, &event);
+}
+
 quern_error *xray_paths_start(struct xray_paths *paths, const struct reading *reading)
 {
     *paths = (struct xray_paths){.reading = reading, .slot_bits = 2};
-    uint32_t event;
-    TRY(event_intern(reading->profile, SPAN(XRAY_EVENT), XRAY_EVENT, &event));
     return rehash(paths);
 }
 
@@ -78,12 +82,64 @@ quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
     return NULL;
 }
 
+static quern_error *find_roots(struct xray_paths *into, const struct xray_paths *from,
+                               struct path_cursor *cursors)
+{
+    for (uint32_t i = 0, thread; i < from->threads.count; i++) {
+        TRY(xray_paths_thread(into, from->threads.items[i], &thread));
+        cursors[from->roots.items[i].path] = into->roots.items[thread];
+    }
+    return NULL;
+}
+
+static quern_error *add_paths(struct xray_paths *into, struct xray_paths *from)
+{
+    enum { BATCH = 64 };
+    const struct path *paths = from->paths.items;
+    SCOPED_ARENA(scratch);
+    struct path_cursor *cursors;
+    free(from->slots);
+    from->slots = NULL;
+    TRY(arena_new(&scratch, &cursors, from->paths.count));
+    TRY(find_roots(into, from, cursors));
+    for (size_t first = 0, end; first < from->paths.count; first = end) {
+        end = MIN(first + BATCH, from->paths.count);
+        for (size_t i = first; i < end; i++) {
+            if (paths[i].id)
+                cursors[i].hash = hash_inward(cursors[paths[i].parent].hash, paths[i].id);
+            __builtin_prefetch(&into->slots[first_slot(into, cursors[i].hash)]);
+        }
+        for (size_t i = first; i < end; i++) {
+            if (!paths[i].id)
+                continue;
+            cursors[i].path = cursors[paths[i].parent].path;
+            TRY(xray_paths_find(into, &cursors[i], paths[i].id));
+            struct path *sum = &into->paths.items[cursors[i].path];
+            sum->calls += paths[i].calls;
+            if (__builtin_add_overflow(sum->ticks, paths[i].ticks, &sum->ticks))
+                return error_overflow();
+        }
+    }
+    return NULL;
+}
+
+quern_error *xray_paths_take(struct xray_paths *into, struct xray_paths *from)
+{
+    if (into->paths.count)
+        return add_paths(into, from);
+    struct xray_paths empty = *into;
+    *into = *from;
+    into->rejects_map = empty.rejects_map;
+    into->frequency = empty.frequency;
+    *from = empty;
+    return NULL;
+}
+
 quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id)
 {
     const struct reading *reading = paths->reading;
     const struct xray_names *names = xray_given_names(reading);
-    if (!names || paths->rejects_map || id >= XRAY_LOCAL_IDS ||
-        set_find(&names->ids, &id) != NO_INDEX)
+    if (paths->rejects_map || !xray_names_lack(names, id))
         return NULL;
     if (!reading->settings->salvage)
         return error_new("there is a function with the id %" PRIu32

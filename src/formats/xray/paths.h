@@ -53,10 +53,13 @@ struct xray_paths {
     uint64_t frequency;
 };
 
+MUST_USE quern_error *xray_add_event(quern_profile *profile);
 MUST_USE quern_error *xray_paths_start(struct xray_paths *paths, const struct reading *reading);
 /// Gives the thread's place in `threads` and in `roots`.
 MUST_USE quern_error *xray_paths_thread(struct xray_paths *paths, struct thread_key key,
                                         uint32_t *thread);
+/// Adds the paths of other threads, which are of no further use.
+MUST_USE quern_error *xray_paths_take(struct xray_paths *into, struct xray_paths *from);
 /// Refuses an id that the map lacks, or under --salvage sets the map aside.
 MUST_USE quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id);
 /// Fills the profile.

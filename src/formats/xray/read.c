@@ -35,6 +35,7 @@ static quern_error *read_profile(const struct reading *reading, bool has_header)
                                    "FDR mode"));
     if (reading->clock->only_measures)
         return NULL;
+    TRY(xray_add_event(reading->profile));
     TRY(xray_paths_start(&paths, reading));
     TRY(xray_profile_read(&paths, has_header));
     return xray_paths_finish(&paths);

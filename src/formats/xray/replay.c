@@ -104,18 +104,23 @@ static quern_error *replay_record(struct replay *replay, struct record record)
     return array_push(&thread->stack, callee);
 }
 
+bool replay_only_sums(const struct replay *replay)
+{
+    const struct reading *reading = replay->paths->reading;
+    return !reading->settings->keep_durations && !reading->settings->portable &&
+           !clock_is_wanted(reading->clock);
+}
+
 quern_error *replay_records(struct replay *replay, const struct record *records, size_t count)
 {
-    const struct read_settings *settings = replay->paths->reading->settings;
-    struct clock *clock = replay->paths->reading->clock;
-    if (clock->only_measures) {
+    if (replay->paths->reading->clock->only_measures) {
         timed_measure(replay, records, count);
         return NULL;
     }
     for (size_t first = 0; first < count; first += REPLAY_BATCH) {
         size_t size = MIN(count - first, REPLAY_BATCH);
         bool is_done = false;
-        if (!settings->keep_durations && !settings->portable && !clock_is_wanted(clock))
+        if (replay_only_sums(replay))
             TRY(replay_regular(replay, records + first, size, &is_done));
         for (size_t i = first; !is_done && i < first + size; i++)
             TRY(replay_record(replay, records[i]));
@@ -123,16 +128,29 @@ quern_error *replay_records(struct replay *replay, const struct record *records,
     return NULL;
 }
 
+quern_error *replay_end_calls(struct replay *replay)
+{
+    for (replay->thread = 0; replay->thread < replay->threads.count; replay->thread++)
+        for (struct thread *thread = &replay->threads.items[replay->thread];
+             thread->stack.count > 1; replay->endless_calls++)
+            TRY(replay_pop(replay, thread));
+    return NULL;
+}
+
+quern_error *replay_add(struct replay *into, struct replay *from)
+{
+    into->steps_back += from->steps_back;
+    into->stray_exits += from->stray_exits;
+    into->skipped_exits += from->skipped_exits;
+    into->endless_calls += from->endless_calls;
+    return xray_paths_take(into->paths, from->paths);
+}
+
 static quern_error *finish(struct replay *replay)
 {
     struct warnings *warnings = &replay->paths->reading->profile->warnings;
     const char *name = replay->paths->reading->input->name;
-    uint64_t open = 0;
-
-    for (replay->thread = 0; replay->thread < replay->threads.count; replay->thread++)
-        for (struct thread *thread = &replay->threads.items[replay->thread];
-             thread->stack.count > 1; open++)
-            TRY(replay_pop(replay, thread));
+    TRY(replay_end_calls(replay));
     TRY(warn(warnings, replay->steps_back,
              "%s: a thread's clock steps back, as after a fork; no time is charged for that",
              name));
@@ -142,12 +160,21 @@ static quern_error *finish(struct replay *replay)
     TRY(warn(warnings, replay->skipped_exits,
              "%s: a call has no exit, as after an exception or longjmp, and ends with an outer one",
              name));
-    TRY(warn(warnings, open, "%s: a call never returns, and ends at its thread's last record",
-             name));
+    TRY(warn(warnings, replay->endless_calls,
+             "%s: a call never returns, and ends at its thread's last record", name));
     return xray_paths_finish(replay->paths);
 }
 
-static void replay_free(struct replay *replay)
+quern_error *replay_start(struct replay *replay, struct xray_paths *paths,
+                          const struct reading *reading)
+{
+    *replay = (struct replay){paths, .first_stamp = UINT64_MAX};
+    TRY(xray_paths_start(paths, reading));
+    paths->shares_root = !reading->settings->keep_labels;
+    return NULL;
+}
+
+void replay_free(struct replay *replay)
 {
     for (size_t i = 0; i < replay->threads.count; i++)
         array_free(&replay->threads.items[i].stack);
@@ -160,9 +187,9 @@ quern_error *replay_input(const struct reading *reading,
                           quern_error *(*read)(struct replay *replay))
 {
     SCOPED(xray_paths_free) struct xray_paths paths = {0};
-    SCOPED(replay_free) struct replay replay = {&paths, .first_stamp = UINT64_MAX};
-    TRY(xray_paths_start(&paths, reading));
-    paths.shares_root = !reading->settings->keep_labels;
+    SCOPED(replay_free) struct replay replay = {0};
+    TRY(xray_add_event(reading->profile));
+    TRY(replay_start(&replay, &paths, reading));
     quern_error *error = read(&replay);
     TRY(reading_salvage_if(reading, paths.paths.count > 0, error));
     return reading->clock->only_measures

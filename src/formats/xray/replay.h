@@ -38,9 +38,20 @@ struct replay {
     uint32_t thread;
     SET(struct thread_function) counted;
     index_array open_counts;
-    uint64_t steps_back, stray_exits, skipped_exits;
+    uint64_t steps_back, stray_exits, skipped_exits, endless_calls;
     uint64_t first_stamp; ///< The least, while the clock only measures.
 };
+
+/// Starts `paths` too. Free both even after an error.
+MUST_USE quern_error *replay_start(struct replay *replay, struct xray_paths *paths,
+                                   const struct reading *reading);
+void replay_free(struct replay *replay);
+/// Whether the fast paths may be taken, which keep neither times nor durations.
+bool replay_only_sums(const struct replay *replay);
+/// Ends the calls that are still open.
+MUST_USE quern_error *replay_end_calls(struct replay *replay);
+/// Adds a replay of other threads, whose calls have ended. `into` takes no records after that.
+MUST_USE quern_error *replay_add(struct replay *into, struct replay *from);
 
 /// Says whose the next records are.
 MUST_USE quern_error *replay_thread(struct replay *replay, struct thread_key key);
