@@ -358,10 +358,9 @@ static bool opens_container(struct pull *pull)
     return byte == '{' || byte == '[';
 }
 
-static inline bool skip_plain_scalar(struct pull *pull)
+static inline bool take_plain_scalar(struct pull *pull)
 {
-    int64_t unused;
-    return take_plain_string(pull) || take_plain_number(pull, 0, &unused);
+    return take_plain_string(pull) || take_plain_word(pull);
 }
 
 static __attribute__((noinline)) void skip_value(struct pull *pull)
@@ -369,7 +368,7 @@ static __attribute__((noinline)) void skip_value(struct pull *pull)
     byte_array *closers = &pull->closers;
     do {
         if (!opens_container(pull)) {
-            if (!skip_plain_scalar(pull))
+            if (!take_plain_scalar(pull))
                 take_scalar(pull, false);
         } else if (closers->count == MAX_SKIPPED_DEPTH) {
             fail(pull,
@@ -388,7 +387,7 @@ static __attribute__((noinline)) void skip_value(struct pull *pull)
 
 void pull_skip(struct pull *pull)
 {
-    if (!skip_plain_scalar(pull))
+    if (!take_plain_scalar(pull))
         skip_value(pull);
 }
 
@@ -416,7 +415,8 @@ static __attribute__((noinline)) struct span take_text(struct pull *pull)
 
 struct span pull_text(struct pull *pull)
 {
-    return take_plain_string(pull) ? (struct span){pull->text.items, pull->text.count}
+    pull_peek(pull);
+    return take_plain_scalar(pull) ? (struct span){pull->text.items, pull->text.count}
                                    : take_text(pull);
 }
 

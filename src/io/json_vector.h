@@ -122,3 +122,18 @@ static inline bool take_plain_number(struct pull *pull, int scale, int64_t *valu
     pull->at = end;
     return true;
 }
+
+/// Puts such a number in `text`, as it is written.
+static inline bool take_plain_word(struct pull *pull)
+{
+    uint64_t unused;
+    const char *end = plain_digits(pull, MOST_PLAIN_DIGITS, &unused);
+    if (end && *end == '.' && is_digit(end[1]))
+        end = add_digits(end + 1, MOST_PLAIN_DIGITS, &unused);
+    if (!end || !ends_value(*end))
+        return false;
+    memcpy(pull->text.items, pull->at, 3 * VECTOR_SIZE);
+    pull->text.count = (size_t)(end - pull->at);
+    pull->at = end;
+    return true;
+}

@@ -5,7 +5,7 @@
 //   arc    callee, P, P         | calls, costs
 //   jump   target node, P, P    | taken, executed
 // P is nothing, or line and file in one word, or address and block before that word.
-enum { MAX_KEY_WORDS = 7 };
+enum { MAX_KEY_WORDS = 7, FEWEST_PACKED = 4 };
 #define CONDITIONAL ((int64_t)1 << 32)
 
 static size_t position_words(const struct graph *graph)
@@ -106,6 +106,13 @@ quern_error *node_records_drain(const struct graph *graph, struct node_records *
                                 struct node_records *from)
 {
     TRY(node_records_compact(graph, from));
+    struct record_layout layout = self_layout(graph);
+    if (graph->detail == DETAIL_INSTRUCTIONS && !into->self.count &&
+        from->self.count >= FEWEST_PACKED &&
+        layout.key_words + layout.value_words <= MOST_PACKED_WORDS) {
+        TRY(records_pack(&into->self, layout, &from->self));
+        from->self.count = 0;
+    }
     TRY(node_records_add(graph, into, from));
     from->self.count = from->arcs.count = from->jumps.count = 0;
     from->self.sorted = from->arcs.sorted = from->jumps.sorted = 0;
@@ -127,12 +134,25 @@ void node_records_free(struct node_records *records)
 }
 
 struct self_cost node_self(const struct graph *graph, const struct node_records *records,
-                           size_t index)
+                           size_t index, struct record_room *room)
 {
     struct self_cost self;
-    self.costs =
-        get_position(graph, record_at(&records->self, self_layout(graph), index), &self.position);
+    self.costs = get_position(graph, record_get(&records->self, self_layout(graph), index, room),
+                              &self.position);
     return self;
+}
+
+struct position node_self_position(const struct graph *graph, const struct node_records *records,
+                                   size_t index)
+{
+    struct record_layout layout = self_layout(graph);
+    struct position position;
+    int64_t key[MAX_KEY_WORDS] = {0};
+    if (records->self.is_packed)
+        packed_record_get(&records->self, layout, index, layout.key_words, key);
+    get_position(graph, records->self.is_packed ? key : record_at(&records->self, layout, index),
+                 &position);
+    return position;
 }
 
 struct arc node_arc(const struct graph *graph, const struct node_records *records, size_t index)
@@ -207,8 +227,10 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
         TRY(costs_add(graph_self(into, node_map[node]), graph_self(from, node), into->width));
         struct node_records *source = &from->records.items[node],
                             *records = &into->records.items[node_map[node]];
-        if (file_map)
+        if (file_map) {
+            TRY(records_unpack(&source->self, self_layout(into)));
             renumber(&source->self, self_layout(into), false, &map);
+        }
         if (!keeps_numbers) {
             renumber(&source->arcs, arc_layout(into), true, &map);
             renumber(&source->jumps, jump_layout(into), true, &map);
@@ -254,6 +276,7 @@ quern_error *graph_rewrite_costs(struct graph *graph, const struct cost_rewrite 
 {
     for (size_t node = 0; node < graph_node_count(graph); node++) {
         struct node_records *records = &graph->records.items[node];
+        TRY(records_unpack(&records->self, self_layout(graph)));
         TRY(rewrite_records(&records->self, self_layout(graph).key_words, rewrite));
         TRY(rewrite_records(&records->arcs, arc_layout(graph).key_words + 1, rewrite));
     }
@@ -267,11 +290,6 @@ void graph_free(struct graph *graph)
         node_records_free(&graph->records.items[node]);
     array_free(&graph->records);
     array_free(&graph->self);
-}
-
-static size_t records_bytes(const struct records *records, struct record_layout layout)
-{
-    return records->count * (layout.key_words + layout.value_words) * sizeof *records->words;
 }
 
 size_t node_records_bytes(const struct graph *graph, const struct node_records *records)

@@ -76,8 +76,11 @@ size_t node_records_bytes(const struct graph *graph, const struct node_records *
 /// About what it takes in memory. This visits every node.
 size_t graph_bytes(const struct graph *graph);
 
+/// Its costs may lie in `room`.
 struct self_cost node_self(const struct graph *graph, const struct node_records *records,
-                           size_t index);
+                           size_t index, struct record_room *room);
+struct position node_self_position(const struct graph *graph, const struct node_records *records,
+                                   size_t index);
 struct arc node_arc(const struct graph *graph, const struct node_records *records, size_t index);
 struct jump node_jump(const struct graph *graph, const struct node_records *records, size_t index);
 /// The callee of an arc, for walks that need no more.

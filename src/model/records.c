@@ -51,6 +51,7 @@ static int64_t *find_sorted(const struct records *records, struct record_layout 
 /// Repeats are added up before the list grows, so that memory follows what is distinct.
 static quern_error *make_room(struct records *records, struct record_layout layout)
 {
+    TRY(records_unpack(records, layout));
     if (records->count >= 64)
         TRY(records_compact(records, layout));
     if (records->count < records->capacity / 2)
@@ -102,6 +103,16 @@ quern_error *records_add(struct records *into, struct record_layout layout,
 {
     if (!from->count)
         return NULL;
+    if (!into->count && from->is_packed) {
+        size_t size = records_bytes(from, layout);
+        void *copy = malloc(size);
+        if (!copy)
+            return error_no_memory();
+        records_free(into);
+        *into = *from;
+        into->packed = memcpy(copy, from->packed, size);
+        return NULL;
+    }
     if (!into->count) {
         if (into->capacity < from->count)
             TRY(set_capacity(into, layout, from->count));
@@ -110,10 +121,13 @@ quern_error *records_add(struct records *into, struct record_layout layout,
         into->sorted = from->sorted;
         return NULL;
     }
+    if (into->is_packed)
+        TRY(records_unpack(into, layout));
     // Runs of one program have much the same keys, so try the record after the last hit first.
     size_t next = 0, stride = layout.key_words + layout.value_words;
     for (size_t i = 0; i < from->count; i++) {
-        const int64_t *record = record_at(from, layout, i);
+        struct record_room room;
+        const int64_t *record = record_get(from, layout, i, &room);
         int64_t *values;
         if (next < into->count &&
             !compare_keys(record, record_at(into, layout, next), layout.key_words)) {

@@ -9,16 +9,47 @@ struct record_layout {
 };
 
 struct records {
-    int64_t *words;
+    union {
+        int64_t *words;
+        struct packed_records *packed;
+    };
     uint32_t count, capacity;
     uint32_t sorted; ///< So many leading records are distinct and in key order.
+    bool is_packed;  ///< Then all are sorted, and a change unpacks them first.
 };
 
+/// They are not packed.
 static inline int64_t *record_at(const struct records *records, struct record_layout layout,
                                  size_t index)
 {
     return records->words + index * (layout.key_words + layout.value_words);
 }
+
+enum { MOST_PACKED_WORDS = 32 };
+
+/// Where a packed record is unpacked to.
+struct record_room {
+    int64_t words[MOST_PACKED_WORDS];
+};
+
+void packed_record_get(const struct records *records, struct record_layout layout, size_t index,
+                       size_t word_count, int64_t *words);
+
+/// record_at() for any list.
+static inline const int64_t *record_get(const struct records *records, struct record_layout layout,
+                                        size_t index, struct record_room *room)
+{
+    if (!records->is_packed)
+        return record_at(records, layout, index);
+    packed_record_get(records, layout, index, layout.key_words + layout.value_words, room->words);
+    return room->words;
+}
+
+/// Replaces `into` with a packed copy of `from`, which is sorted, not packed and not empty.
+MUST_USE quern_error *records_pack(struct records *into, struct record_layout layout,
+                                   const struct records *from);
+MUST_USE quern_error *records_unpack(struct records *records, struct record_layout layout);
+size_t records_bytes(const struct records *records, struct record_layout layout);
 
 /// Points `*values` at values for `key` to add to. They stay there until the next change.
 MUST_USE quern_error *records_slot(struct records *records, struct record_layout layout,

@@ -32,7 +32,8 @@ static quern_error *limit_graph(struct graph *graph, enum detail detail)
     for (size_t node = 0; node < graph_node_count(&old); node++) {
         struct node_records *from = &old.records.items[node], *into = &graph->records.items[node];
         for (size_t i = 0; i < from->self.count; i++) {
-            struct self_cost self = node_self(&old, from, i);
+            struct record_room room;
+            struct self_cost self = node_self(&old, from, i, &room);
             TRY(node_add_self(graph, into, &self));
         }
         for (size_t i = 0; i < from->arcs.count; i++) {

@@ -75,7 +75,8 @@ static quern_error *add_whole_nodes(struct converter *converter, struct arena *a
             (struct sample){.costs = records->self.count ? NULL : graph_self(graph, node),
                             .calls = calls[node]}));
         for (size_t i = 0; i < records->self.count; i++) {
-            struct self_cost self = node_self(graph, records, i);
+            struct record_room room;
+            struct self_cost self = node_self(graph, records, i, &room);
             TRY(add_sample(converter, branch, &self.position,
                            (struct sample){.costs = self.costs}));
         }
@@ -98,7 +99,8 @@ static quern_error *deal_lines(struct converter *converter, uint32_t branch, siz
     if (!records->self.count)
         return add_sample(converter, branch, NULL, sample);
     while (dealing->next_line < records->self.count && (wanted > 0 || is_last)) {
-        struct self_cost line = node_self(&profile->graph, records, dealing->next_line);
+        struct record_room room;
+        struct self_cost line = node_self(&profile->graph, records, dealing->next_line, &room);
         int64_t left = line.costs[event] - dealing->dealt;
         part = is_last ? left : (int64_t)MIN(left, wanted);
         if (part)

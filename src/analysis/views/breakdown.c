@@ -178,7 +178,8 @@ static quern_error *by_line(struct breakdown *breakdown, const quern_profile *pr
     for (size_t node = 0; node < profile->nodes.count; node++) {
         const struct node_records *records = &profile->graph.records.items[node];
         for (size_t i = 0; i < records->self.count; i++) {
-            struct self_cost self = node_self(&profile->graph, records, i);
+            struct record_room room;
+            struct self_cost self = node_self(&profile->graph, records, i, &room);
             struct line line = {profile->nodes.items[node].function, self.position.file,
                                 self.position.line};
             TRY(add_to_line(&sums, profile, line, self.costs));

@@ -43,7 +43,8 @@ static quern_error *add_node(struct listing *listing, const quern_profile *profi
     const struct node_records *records = &graph->records.items[node];
     size_t first = listing->entries.count;
     for (size_t i = 0; i < records->self.count; i++) {
-        struct self_cost self = node_self(graph, records, i);
+        struct record_room room;
+        struct self_cost self = node_self(graph, records, i, &room);
         TRY(add_entry(listing, (struct listing_entry){self.position, ENTRY_SELF, listing->function},
                       self.costs, graph->width, by_instruction));
     }

@@ -14,7 +14,7 @@ static void add_node(struct sites *sites, const struct graph *graph, size_t node
 {
     const struct node_records *records = &graph->records.items[node];
     for (size_t i = 0; i < records->self.count; i++)
-        add_site(sites, node_self(graph, records, i).position.address);
+        add_site(sites, node_self_position(graph, records, i).address);
     for (size_t i = 0; i < records->jumps.count; i++)
         add_site(sites, node_jump(graph, records, i).site.address);
     for (size_t i = 0; i < records->arcs.count; i++) {

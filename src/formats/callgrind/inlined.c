@@ -44,7 +44,7 @@ static quern_error *want_addresses(struct splitter *splitter, size_t node)
     struct code_object *object = &splitter->symbolizer.objects.items[id];
     object->wishes.with_parameters = true;
     for (size_t i = 0; i < records->self.count; i++)
-        TRY(array_push(&object->wanted, node_self(graph, records, i).position.address));
+        TRY(array_push(&object->wanted, node_self_position(graph, records, i).address));
     for (size_t i = 0; i < records->arcs.count; i++)
         TRY(array_push(&object->wanted, node_arc(graph, records, i).site.address));
     for (size_t i = 0; i < records->jumps.count; i++)
@@ -69,7 +69,7 @@ static quern_error *compare_lines(struct splitter *splitter)
     for (size_t node = 0; node < graph_node_count(graph); node++) {
         uint32_t path = path_of(splitter->profile, node), id = set_find(&splitter->objects, &path);
         for (size_t i = 0; i < graph->records.items[node].self.count; i++) {
-            struct position position = node_self(graph, &graph->records.items[node], i).position;
+            struct position position = node_self_position(graph, &graph->records.items[node], i);
             const struct code_site *site = code_site_at(&objects[id], position.address);
             if (!site->line || !position.line)
                 continue;
@@ -106,7 +106,7 @@ static bool is_split_already(const struct splitter *splitter)
         for (size_t i = 0; i < graph->records.items[node].self.count; i++) {
             uint32_t inner = code_site_at(
                                  object,
-                                 node_self(graph, &graph->records.items[node], i).position.address)
+                                 node_self_position(graph, &graph->records.items[node], i).address)
                                  ->scope,
                      host = inner;
             while (host != NO_INDEX && scopes[host].outer != NO_INDEX)
@@ -154,7 +154,8 @@ static quern_error *split_node(struct splitter *splitter, uint32_t host)
     struct graph *graph = &splitter->profile->graph;
     const struct node_records *records = &splitter->old.records.items[host];
     for (size_t i = 0; i < records->self.count; i++) {
-        struct self_cost self = node_self(&splitter->old, records, i);
+        struct record_room room;
+        struct self_cost self = node_self(&splitter->old, records, i, &room);
         uint32_t node = host;
         TRY(descend(splitter, self.position, self.costs, &node));
         TRY(costs_add(graph_self(graph, node), self.costs, graph->width));

@@ -231,7 +231,8 @@ static quern_error *write_block(struct writer *writer, uint32_t id)
     if (!id || block[-1].node.function != block->node.function)
         write_stated_inclusive(writer, block->node.function);
     for (size_t i = 0; i < records.self.count; i++) {
-        struct self_cost self = node_self(graph, &records, i);
+        struct record_room room;
+        struct self_cost self = node_self(graph, &records, i, &room);
         enter_file(writer, block, self.position.file);
         write_position(writer, self.position);
         write_costs(writer, self.costs, 1);

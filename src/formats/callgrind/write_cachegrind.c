@@ -6,7 +6,7 @@
 /// One line of one function, with names given by their bytewise ranks.
 struct entry {
     uint32_t file, function, line;
-    const int64_t *costs;
+    uint32_t node, record;
 };
 
 struct writer {
@@ -55,14 +55,14 @@ static int compare_entries(const void *a, const void *b, void *unused)
 static quern_error *list_entries(struct writer *writer)
 {
     const quern_profile *profile = writer->profile;
-    for (size_t node = 0; node < profile->nodes.count; node++) {
+    for (uint32_t node = 0; node < profile->nodes.count; node++) {
         const struct node_records *records = &profile->graph.records.items[node];
         uint32_t name = profile->functions.items[profile->nodes.items[node].function].name;
-        for (size_t i = 0; i < records->self.count; i++) {
-            struct self_cost self = node_self(&profile->graph, records, i);
-            struct entry entry = {writer->rank_of_string[self.position.file],
+        for (uint32_t i = 0; i < records->self.count; i++) {
+            struct position position = node_self_position(&profile->graph, records, i);
+            struct entry entry = {writer->rank_of_string[position.file],
                                   writer->rank_of_string[name],
-                                  writer->has_lines ? self.position.line : 0, self.costs};
+                                  writer->has_lines ? position.line : 0, node, i};
             TRY(array_push(&writer->entries, entry));
         }
     }
@@ -84,6 +84,7 @@ static void write_name(const struct writer *writer, const char *key, uint32_t ra
 
 static quern_error *write_entries(const struct writer *writer)
 {
+    const struct graph *graph = &writer->profile->graph;
     const struct entry *entries = writer->entries.items;
     size_t width = events_stored(writer->profile), count = writer->entries.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -94,8 +95,12 @@ static quern_error *write_entries(const struct writer *writer)
         }
         int64_t sums[MAX_EVENTS];
         memset(sums, 0, width * sizeof *sums);
-        for (; end < count && !compare_entries(&entries[first], &entries[end], NULL); end++)
-            TRY(costs_add(sums, entries[end].costs, width));
+        for (; end < count && !compare_entries(&entries[first], &entries[end], NULL); end++) {
+            struct record_room room;
+            const struct node_records *records = &graph->records.items[entries[end].node];
+            TRY(costs_add(sums, node_self(graph, records, entries[end].record, &room).costs,
+                          width));
+        }
         output_u64(writer->output, entries[first].line);
         write_cost_list(writer->output, sums, width, false);
     }

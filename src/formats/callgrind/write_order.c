@@ -88,7 +88,8 @@ static quern_error *add_member(const struct write_order *order, const struct gra
                                struct node_records *records)
 {
     for (size_t i = 0; i < member->self.count; i++) {
-        struct self_cost self = node_self(graph, member, i);
+        struct record_room room;
+        struct self_cost self = node_self(graph, member, i, &room);
         self.position = translate(order, columns, self.position);
         TRY(node_add_self(graph, records, &self));
     }

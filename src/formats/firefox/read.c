@@ -96,7 +96,7 @@ static quern_error *read_meta(struct document *document, struct firefox *file, u
         if (pull_key_is(pull, "sampleUnits")) {
             TRY(read_units(document, process));
         } else if (pull_key_is(pull, "startTime")) {
-            scaled_number(pull_text(pull), FROM_MILLISECONDS, &process->start_time);
+            pull_try_number(pull, FROM_MILLISECONDS, &process->start_time);
         } else if (!id && pull_key_is(pull, "product")) {
             TRY(document_word(document, &file->product));
         } else if (!id && pull_key_is(pull, "preprocessedProfileVersion")) {

@@ -166,7 +166,7 @@ static quern_error *collect(struct document *document, void *records)
         return read_raw(document, file);
     while (pull_item(pull)) {
         int64_t delta;
-        if (!scaled_number(pull_text(pull), FROM_MICROSECONDS, &delta))
+        if (!pull_try_number(pull, FROM_MICROSECONDS, &delta))
             continue;
         TRY(pull_push(pull, &file->deltas, MAX(delta, 0)));
     }
