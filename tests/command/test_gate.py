@@ -12,6 +12,8 @@ from support import QUERN, ROOT, CommandTest
 from test_record import needs_perf
 
 BENCH = "int main(void) {{ for (volatile long i = 0; i < {}; i++); }}\n"
+# A sampled run is measured in time, since a fast machine may end a loop between two samples.
+TIMED = "#include <time.h>\nint main(void) {{ while (clock() < {} * CLOCKS_PER_SEC); }}\n"
 
 
 class Warnings(CommandTest):
@@ -46,16 +48,16 @@ class Warnings(CommandTest):
 class Workflow(CommandTest):
     """The last step of the manual's workflows, on a pull request from a fork, without a cache."""
 
-    def run_step(self, turns, recipe=0):
+    def run_step(self, base, new, recipe=0):
         page = (ROOT / "docs/comparing.md").read_text()
         step = textwrap.dedent(re.findall(r"run: \|\n(.*?)```", page, re.S)[recipe])
         git = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"
         self.write("origin/Makefile", "bench: bench.c\n")
-        self.write("origin/bench.c", BENCH.format(1_000_000))
+        self.write("origin/bench.c", base)
         for words in ["init"], ["add", "."], ["commit", "-m", "base"]:
             self.tool(*git, "-C", "origin", *words)
         self.tool("git", "clone", "origin", "job")
-        self.write("job/bench.c", BENCH.format(turns))
+        self.write("job/bench.c", new)
         job = self.folder / "job"
         self.tool("make", "bench", cwd=job)
         callgrind = "valgrind", "--tool=callgrind", "--callgrind-out-file=new.out"
@@ -69,20 +71,21 @@ class Workflow(CommandTest):
             "GITHUB_STEP_SUMMARY": str(self.folder / "summary.md"),
         }
         done = subprocess.run(["bash", "-e", "-c", step], cwd=job, env=env, capture_output=True)
+        self.assertIn(done.returncode, (0, 3), done.stderr)
         return done.returncode, self.read("summary.md")
 
     def test_an_unchanged_program_passes(self):
-        status, summary = self.run_step(1_000_000)
+        status, summary = self.run_step(BENCH.format(1_000_000), BENCH.format(1_000_000))
         self.assertEqual(status, 0)
         self.assertIn("within the limit", summary)
 
     def test_a_regression_fails(self):
-        status, summary = self.run_step(1_500_000)
+        status, summary = self.run_step(BENCH.format(1_000_000), BENCH.format(1_500_000))
         self.assertEqual(status, 3)
         self.assertIn("over the limit", summary)
 
     @needs_perf
     def test_the_sampled_job_ends_as_its_summary_says(self):
-        status, summary = self.run_step(5_000_000, recipe=1)
+        status, summary = self.run_step(TIMED.format(0.05), TIMED.format(0.1), recipe=1)
         self.assertIn("the base has 10 runs", summary)
         self.assertEqual(status, 3 if "Regressed" in summary else 0)
