@@ -8,6 +8,11 @@
 
 enum { MAX_WORKERS = 64 };
 
+/// Ends a worker's state in an array of them. Workers that write to one cache line slow each other.
+struct worker_gap {
+    char bytes[128];
+};
+
 /// Each worker, numbered from 0, repeats take, work, join on state of its own. A worker is
 /// not tied to a thread.
 struct job_steps {

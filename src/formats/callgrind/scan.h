@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/workers.h"
 
 #define REMARK_MARK "# quern:"
 #define FORMAT_MARK "# callgrind format"
@@ -71,6 +72,7 @@ struct scan {
     cost_array numbers;
     uint32_t line_count;
     quern_error *error;
+    struct worker_gap gap;
 };
 
 /// `text` ends in '\n', and PIECE_PADDING readable bytes follow it.

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/pool.h"
+#include "base/workers.h"
 #include "io/input.h"
 
 /// Counts are kept with this many decimals until the file has shown how many it needs.
@@ -31,6 +32,7 @@ struct folded_scan {
     bool has_one_column, has_separator;
     int decimals;
     quern_error *error;
+    struct worker_gap gap;
 };
 
 void folded_scan_piece(struct folded_scan *scan, struct span text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/workers.h"
 
 enum { MOST_NUMBERS = 2 };
 
@@ -15,6 +16,7 @@ struct record {
 struct record_scan {
     ARRAY(struct record) records;
     quern_error *error;
+    struct worker_gap gap;
 };
 
 /// `text` ends in a line feed, and is padded as a piece is. With `is_portable` it reads no numbers.

@@ -25,6 +25,7 @@ struct scan {
     struct pool frame_lines;
     ARRAY(struct perf_frame) frames; ///< By frame line, as far as the join has got.
     quern_error *error;
+    struct worker_gap gap;
 };
 
 struct reader {

@@ -27,7 +27,8 @@ struct batch {
     index_array frames; ///< Of each sample, the root first.
     struct walker walker;
     quern_error *error;
-} __attribute__((aligned(64)));
+    struct worker_gap gap;
+};
 
 struct counting {
     struct tally *tally;

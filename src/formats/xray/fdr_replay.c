@@ -93,6 +93,7 @@ struct job {
     struct xray_paths paths;
     struct replay replay;
     quern_error *error;
+    struct worker_gap gap;
 };
 
 struct dealer {
