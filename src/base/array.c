@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 // Every ARRAY has this layout. It is copied in and out, since the types differ.
 typedef byte_array any_array;
 
@@ -19,6 +21,7 @@ bool array_grow(void *array, size_t needed, size_t item_size)
     char *items = realloc(any.items, size);
     if (!items)
         return false;
+    prefer_huge_pages(items, size);
     any.items = items;
     any.capacity = capacity;
     memcpy(array, &any, sizeof any);

@@ -1,7 +1,9 @@
+// Huge pages, where the system has them, save page faults and misses of the TLB.
 #pragma once
 
 #include <stddef.h>
 
-/// calloc() for tables that are used all over. Large ones get huge pages where the system has
-/// them, which saves page faults and misses of the TLB. Free the result with free().
+/// Asks for them, if the block is large enough. It is only advice, and so cannot fail.
+void prefer_huge_pages(void *block, size_t size);
+/// calloc() for tables that are used all over. Free the result with free().
 void *allocate_table(size_t count, size_t item_size);

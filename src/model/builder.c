@@ -161,6 +161,23 @@ quern_error *build_sample(quern_profile *profile, const struct sample *sample, u
     return costs_move(&stacks->durations.items[id], sample->durations);
 }
 
+quern_error *build_room_for_nodes(quern_profile *profile, size_t count)
+{
+    TRY(profile_own_tables(profile));
+    TRY(set_reserve(&profile->functions, count));
+    TRY(set_reserve(&profile->nodes, count));
+    TRY(array_reserve(&profile->graph.records, count));
+    return array_reserve(&profile->graph.self, count * profile->graph.width);
+}
+
+quern_error *build_room_for_rows(quern_profile *profile, size_t count)
+{
+    struct stacks *stacks = &profile->stacks;
+    TRY(array_reserve(&stacks->rows, count));
+    TRY(array_reserve(&stacks->calls, count));
+    return array_reserve(&stacks->costs, count * event_count(profile));
+}
+
 quern_error *build_duration(quern_profile *profile, struct row row, int64_t duration)
 {
     struct stacks *stacks = &profile->stacks;

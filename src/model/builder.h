@@ -71,5 +71,8 @@ MUST_USE static inline quern_error *sample_add_costs(const struct sample *sample
 /// The one way in which costs get into a profile of stacks. `row` may be NULL.
 MUST_USE quern_error *build_sample(quern_profile *profile, const struct sample *sample,
                                    uint32_t *row);
+/// Each makes room for so many in all, which saves copying on the way there.
+MUST_USE quern_error *build_room_for_nodes(quern_profile *profile, size_t count);
+MUST_USE quern_error *build_room_for_rows(quern_profile *profile, size_t count);
 /// Keeps how long one call took.
 MUST_USE quern_error *build_duration(quern_profile *profile, struct row row, int64_t duration);

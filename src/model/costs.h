@@ -13,11 +13,15 @@ static inline int64_t *cost_row(const cost_array *table, size_t width, size_t ro
 MUST_USE static inline quern_error *costs_add(int64_t *restrict sums, const int64_t *restrict costs,
                                               size_t width)
 {
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < width;
-                                 i++) if (__builtin_expect(__builtin_add_overflow(sums[i], costs[i],
-                                                                                  &sums[i]),
-                                                           0)) return error_overflow();
-    return NULL;
+    // A sum has overflowed if its sign is that of neither term. Without a branch this is
+    // vectorised.
+    int64_t overflows = 0;
+    for (size_t i = 0; i < width; i++) {
+        int64_t sum = (int64_t)((uint64_t)sums[i] + (uint64_t)costs[i]);
+        overflows |= (sum ^ sums[i]) & (sum ^ costs[i]);
+        sums[i] = sum;
+    }
+    return overflows < 0 ? error_overflow() : NULL;
 }
 
 MUST_USE static inline quern_error *cost_add(int64_t *sum, int64_t cost)

@@ -73,6 +73,14 @@ quern_error *node_add_self(const struct graph *graph, struct node_records *recor
     return records_put(&records->self, self_layout(graph), key, self->costs);
 }
 
+quern_error *node_add_self_near(const struct graph *graph, struct node_records *records,
+                                const struct self_cost *self, size_t *next)
+{
+    int64_t key[MAX_KEY_WORDS];
+    put_position(graph, key, &self->position);
+    return records_put_near(&records->self, self_layout(graph), key, self->costs, next);
+}
+
 quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
                           const struct arc *arc)
 {
@@ -108,7 +116,7 @@ quern_error *node_records_drain(const struct graph *graph, struct node_records *
     TRY(node_records_compact(graph, from));
     struct record_layout layout = self_layout(graph);
     if (graph->detail == DETAIL_INSTRUCTIONS && !into->self.count &&
-        from->self.count >= FEWEST_PACKED &&
+        from->self.count >= FEWEST_PACKED && node_self_position(graph, from, 0).address &&
         layout.key_words + layout.value_words <= MOST_PACKED_WORDS) {
         TRY(records_pack(&into->self, layout, &from->self));
         from->self.count = 0;

@@ -61,6 +61,9 @@ MUST_USE quern_error *graph_reach_node(struct graph *graph, uint32_t node);
 /// The node's row in `graph->self` is the caller's to keep up.
 MUST_USE quern_error *node_add_self(const struct graph *graph, struct node_records *records,
                                     const struct self_cost *self);
+/// For a node whose self costs are there, and not packed. See records_put_near() for `next`.
+MUST_USE quern_error *node_add_self_near(const struct graph *graph, struct node_records *records,
+                                         const struct self_cost *self, size_t *next);
 MUST_USE quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
                                    const struct arc *arc);
 MUST_USE quern_error *node_add_jump(const struct graph *graph, struct node_records *records,

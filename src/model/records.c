@@ -123,20 +123,10 @@ quern_error *records_add(struct records *into, struct record_layout layout,
     }
     if (into->is_packed)
         TRY(records_unpack(into, layout));
-    // Runs of one program have much the same keys, so try the record after the last hit first.
-    size_t next = 0, stride = layout.key_words + layout.value_words;
-    for (size_t i = 0; i < from->count; i++) {
+    for (size_t i = 0, next = 0; i < from->count; i++) {
         struct record_room room;
         const int64_t *record = record_get(from, layout, i, &room);
-        int64_t *values;
-        if (next < into->count &&
-            !compare_keys(record, record_at(into, layout, next), layout.key_words)) {
-            values = record_at(into, layout, next++) + layout.key_words;
-        } else {
-            TRY(records_slot(into, layout, record, &values));
-            next = (size_t)(values - into->words) / stride + 1;
-        }
-        TRY(costs_add(values, record + layout.key_words, layout.value_words));
+        TRY(records_put_near(into, layout, record, record + layout.key_words, &next));
     }
     return NULL;
 }

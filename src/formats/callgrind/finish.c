@@ -49,6 +49,7 @@ static quern_error *map_nodes(struct reader *reader, struct arena *arena, uint32
     TRY(arena_new_indexes(arena, node_map, count));
     TRY(split_names(reader, names));
     TRY(resolve_callees(reader, meant));
+    TRY(build_room_for_nodes(profile, count));
     for (uint32_t i = 0; i < count; i++) {
         if (meant[i] != i || !is_kept(reader, i))
             continue;

@@ -117,11 +117,23 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
     return NULL;
 }
 
+/// The files of a batch list much the same functions in the same order, which saves the searches.
+static bool is_next_node(struct reader *reader, const struct token *token, struct name *name)
+{
+    uint32_t next = reader->place.node + 1;
+    if (token->has_id || next >= reader->nodes.count)
+        return false;
+    name->text = reader->nodes.items[next].name;
+    reader->last_node_named.items[name->text] = next;
+    return span_equals(pool_get(&reader->names, name->text), token->text);
+}
+
 static quern_error *read_function(struct reader *reader, const struct token *token)
 {
     struct place *place = &reader->place;
     struct name name = {0};
-    TRY(resolve_name(reader, SPACE_FUNCTION, token, &name));
+    if (!is_next_node(reader, token, &name))
+        TRY(resolve_name(reader, SPACE_FUNCTION, token, &name));
     TRY(reader_leave_function(reader));
     place->function = (struct raw_node){.object = place->object,
                                         .file = place->function_file,
@@ -263,11 +275,17 @@ static quern_error *add_rows(struct reader *reader, const struct token *token, c
 {
     int64_t spare[MAX_EVENTS];
     uint32_t positions = reader->layout.positions;
-    for (size_t i = 0; i < token->number; i++, row += 1 + positions + token->cost_count) {
+    // Cachegrind's functions come again in each file of a batch, and then need no block.
+    struct node_records *stored = &reader->graph.records.items[reader->place.node];
+    bool is_known =
+        reader->dialect == DIALECT_CACHEGRIND && stored->self.count && !stored->self.is_packed;
+    for (size_t i = 0, next = 0; i < token->number; i++, row += 1 + positions + token->cost_count) {
         struct position position =
             resolve_position(reader, (uint8_t)row[0], row + 1, reader->place.base);
-        TRY(add_at(reader, position,
-                   order_costs(reader, row + 1 + positions, token->cost_count, spare)));
+        const int64_t *costs = order_costs(reader, row + 1 + positions, token->cost_count, spare);
+        TRY(is_known ? node_add_self_near(&reader->graph, stored,
+                                          &(struct self_cost){position, costs}, &next)
+                     : add_at(reader, position, costs));
     }
     return add_to_sums(reader, order_costs(reader, row, token->cost_count, spare));
 }

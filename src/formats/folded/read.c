@@ -327,7 +327,8 @@ static quern_error *build_stacks(struct reader *reader)
     TRY(arena_new(&scratch, &is_frame, size));
     mark_frames(reader, is_frame);
     set_drop_index(&reader->tree.branches);
-    TRY(set_reserve(&profile->stacks.tree.branches, size));
+    TRY(array_reserve(&profile->stacks.tree.branches, size));
+    TRY(build_room_for_rows(profile, reader->endings.count));
     for (uint32_t node = 0; node < size; node++) {
         struct tree_node branch = node ? tree_at(&reader->tree, node) : (struct tree_node){0};
         stack_of[node] = stack_of[branch.parent];

@@ -23,6 +23,7 @@ struct scan {
     ARRAY(struct token) tokens;
     ARRAY(struct header) headers;
     struct pool frame_lines;
+    index_array followers;           ///< By frame line: the one that came after it last time, or 0.
     ARRAY(struct perf_frame) frames; ///< By frame line, as far as the join has got.
     quern_error *error;
     struct worker_gap gap;
@@ -47,22 +48,50 @@ static struct span take_line(struct span *text)
     return line;
 }
 
-static quern_error *scan_lines(struct scan *scan, struct span text)
+/// A function mostly has the caller that it had before, and that line then needs no search.
+static bool take_follower(const struct scan *scan, uint32_t last, struct span *text,
+                          struct token *token)
 {
-    while (text.size) {
-        struct token token = {take_line(&text), LINE_FRAME};
-        struct header header;
-        token.item = span_starts_with(token.line, SPAN("\t"))
-                         ? pool_find(&scan->frame_lines, token.line)
-                         : NO_INDEX;
-        if (token.item == NO_INDEX)
-            token.kind = classify_line(token.line, &header);
-        if (token.item == NO_INDEX && token.kind == LINE_FRAME)
-            TRY(pool_intern(&scan->frame_lines, token.line, &token.item));
-        if (token.kind == LINE_HEADER) {
-            token.item = (uint32_t)scan->headers.count;
-            TRY(array_push(&scan->headers, header));
+    uint32_t item = last && last < scan->followers.count ? scan->followers.items[last] : 0;
+    struct span line = pool_get(&scan->frame_lines, item);
+    if (!item || line.size >= text->size || text->data[line.size] != '\n' ||
+        !span_starts_with(*text, line))
+        return false;
+    *token = (struct token){span_first(*text, line.size), LINE_FRAME, item};
+    *text = span_from(*text, line.size + 1);
+    return true;
+}
+
+static quern_error *take_token(struct scan *scan, struct span *text, struct token *token)
+{
+    struct header header;
+    *token = (struct token){take_line(text), LINE_FRAME};
+    token->item = span_starts_with(token->line, SPAN("\t"))
+                      ? pool_find(&scan->frame_lines, token->line)
+                      : NO_INDEX;
+    if (token->item != NO_INDEX)
+        return NULL;
+    token->kind = classify_line(token->line, &header);
+    if (token->kind == LINE_FRAME)
+        return pool_intern(&scan->frame_lines, token->line, &token->item);
+    token->item = (uint32_t)scan->headers.count;
+    return token->kind == LINE_HEADER ? array_push(&scan->headers, header) : NULL;
+}
+
+static quern_error *scan_lines(struct scan *scan, struct span text, bool guesses)
+{
+    for (uint32_t last = 0; text.size;) {
+        struct token token;
+        if (!take_follower(scan, last, &text, &token)) {
+            TRY(take_token(scan, &text, &token));
+            if (guesses && last && token.kind == LINE_FRAME &&
+                !span_ends_with(token.line, SPAN("\r"))) {
+                if (last >= scan->followers.count)
+                    TRY(array_resize(&scan->followers, pool_count(&scan->frame_lines)));
+                scan->followers.items[last] = token.item;
+            }
         }
+        last = token.kind == LINE_FRAME ? token.item : 0;
         TRY(array_push(&scan->tokens, token));
     }
     return NULL;
@@ -70,13 +99,15 @@ static quern_error *scan_lines(struct scan *scan, struct span text)
 
 static void scan_step(void *context, size_t worker, const struct piece *piece)
 {
-    struct scan *scan = &((struct reader *)context)->scans[worker];
+    struct reader *reader = context;
+    struct scan *scan = &reader->scans[worker];
     if (scan->frames.count > MOST_KNOWN_FRAMES || scan->frame_lines.text_size > MOST_KNOWN_BYTES) {
         pool_free(&scan->frame_lines);
-        scan->frames.count = 0;
+        scan->frames.count = scan->followers.count = 0;
     }
     scan->tokens.count = scan->headers.count = 0;
-    scan->error = error_first(scan->error, scan_lines(scan, piece->text));
+    scan->error = error_first(scan->error,
+                              scan_lines(scan, piece->text, !reader->reading->settings->portable));
 }
 
 static quern_error *close_sample(struct reader *reader)
@@ -262,6 +293,7 @@ quern_error *perf_read(const struct reading *reading)
         array_free(&scan->tokens);
         array_free(&scan->headers);
         pool_free(&scan->frame_lines);
+        array_free(&scan->followers);
         array_free(&scan->frames);
         quern_error_free(scan->error);
     }

@@ -16,7 +16,9 @@ static uint32_t line_number(uint64_t number)
 static quern_error *find_message(const struct tables *tables, const struct id_table *table,
                                  uint64_t id, const char *at, uint32_t *place)
 {
-    *place = set_find(&table->ids, &id);
+    // Most writers number them from 1.
+    bool is_in_order = id - 1 < table->ids.count && table->ids.items[id - 1] == id;
+    *place = is_in_order ? (uint32_t)id - 1 : set_find(&table->ids, &id);
     return *place != NO_INDEX
                ? NULL
                : tables_damage(tables, at,

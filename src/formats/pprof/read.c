@@ -193,28 +193,40 @@ static quern_error *add_number(struct reader *reader, uint64_t field, uint64_t v
     return NULL;
 }
 
-/// The fast path of add_number(), for a run of known locations with one frame each.
+/// A bit for each of 64 bytes that ends a varint.
+static uint64_t find_varint_ends(const char *bytes)
+{
+    uint64_t ends = 0;
+    for (size_t i = 0; i < 64; i += 8)
+        ends |= (~load_u64(bytes + i) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
+    return ends;
+}
+
+/// The fast path of add_number(), for a run of known locations with one frame each. It finds the
+/// ends of many ids at once, so that none waits for the length of the one before.
 static quern_error *take_single_frames(struct reader *reader, struct span *ids)
 {
     const index_array known = reader->tables.single_frames;
     index_array *frames = &reader->frames;
-    size_t count = 0;
     TRY(array_reserve(frames, frames->count + ids->size + 1));
     uint32_t *taken = frames->items + frames->count;
-    const char *at = ids->data;
-    // Whether an id has one byte, two or three cannot be predicted. So the top bit of each
-    // byte, which says that another follows, becomes a mask for the next byte's seven bits.
-    for (const char *end = span_end(*ids); end - at >= 4; count++) {
-        uint32_t word = load_u32(at), second = word >> 7 & 1, third = word >> 15 & second;
-        uint32_t id =
-            (word & 0x7f) | (word >> 1 & 0x3f80 & -second) | (word >> 2 & 0x1fc000 & -third);
-        if (word >> 23 & third || id >= known.count || !known.items[id])
-            break;
-        taken[count] = known.items[id] - 1;
-        at += 1 + second + third;
+    uint64_t ends = 0;
+    for (size_t start = 1; start && !ends && ids->size;) {
+        char window[64 + sizeof(uint32_t)];
+        memset(window, 0x80, sizeof window);
+        memcpy(window, ids->data, MIN(ids->size, 64));
+        for (start = 0, ends = find_varint_ends(window); ends; ends &= ends - 1) {
+            size_t end = (size_t)__builtin_ctzll(ends) + 1, size = end - start;
+            uint32_t word = load_u32(window + start);
+            uint32_t id = (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000);
+            if (size > 3 || (id &= (1U << 7 * size) - 1) >= known.count || !known.items[id])
+                break;
+            *taken++ = known.items[id] - 1;
+            start = end;
+        }
+        *ids = span_from(*ids, start);
     }
-    *ids = span_between(at, span_end(*ids));
-    frames->count += count;
+    frames->count = (size_t)(taken - frames->items);
     return NULL;
 }
 
@@ -225,6 +237,8 @@ static quern_error *add_numbers(struct reader *reader, uint64_t field, struct sp
     for (uint64_t value; list.size;) {
         if (field == SAMPLE_LOCATION)
             TRY(take_single_frames(reader, &list));
+        if (!list.size)
+            break;
         if (!take_varint(&list, &value))
             return tables_damage(&reader->tables, at, "a number runs past the end of this field");
         TRY(add_number(reader, field, value, at));

@@ -22,7 +22,7 @@ static quern_error *rehash(struct xray_paths *paths)
     TRY(arena_new(&scratch, &hashes, count + AHEAD));
     paths->slot_bits += paths->slot_bits < 14 ? 4 : paths->slot_bits < 20 ? 3 : 1;
     free(paths->slots);
-    size_t mask = ((size_t)1 << paths->slot_bits) - 1;
+    size_t mask = slot_mask(paths);
     paths->slots = allocate_table(mask + 1, sizeof *paths->slots);
     if (!paths->slots)
         return error_no_memory();
@@ -33,11 +33,16 @@ static quern_error *rehash(struct xray_paths *paths)
     for (uint32_t i = 0; i < count; i++) {
         __builtin_prefetch(&paths->slots[first_slot(paths, hashes[i + AHEAD])], 1);
         size_t at = first_slot(paths, hashes[i]);
-        while (paths->slots[at].id)
+        while (paths->slots[at])
             at = (at + 1) & mask;
-        paths->slots[at] = (struct path_slot){all[i].parent, all[i].id, i};
+        paths->slots[at] = all[i].id ? slot_tag(paths, hashes[i]) | i : 0;
     }
     return NULL;
+}
+
+static quern_error *keep_half_free(struct xray_paths *paths)
+{
+    return paths->paths.count * 2 >> paths->slot_bits ? rehash(paths) : NULL;
 }
 
 quern_error *xray_add_event(quern_profile *profile)
@@ -64,22 +69,27 @@ quern_error *xray_paths_thread(struct xray_paths *paths, struct thread_key key, 
     struct path_cursor root = {hash_bytes((struct span){(const char *)&key, sizeof key}),
                                (uint32_t)paths->paths.count};
     TRY(array_push(&paths->roots, root));
-    return array_push(&paths->paths, (struct path){.calls = *thread});
+    TRY(array_push(&paths->paths, (struct path){.calls = *thread}));
+    return keep_half_free(paths);
 }
 
-quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
-                            struct path_cursor *cursor, uint32_t id)
+quern_error *xray_paths_find(struct xray_paths *paths, struct path_cursor *cursor, uint32_t id)
 {
+    size_t at = first_slot(paths, cursor->hash);
+    for (uint32_t path; (path = xray_paths_probe(paths, cursor->hash, &at)); at++) {
+        if (path_is(&paths->paths.items[path], cursor->path, id)) {
+            cursor->path = path;
+            return NULL;
+        }
+    }
     if (paths->paths.count >= INT32_MAX)
         return error_new("there are more than 2^31 call paths; trace fewer functions");
     // Each has slots too, and may be an open call.
     TRY(reading_check_held(paths->reading, 4 * array_bytes(&paths->paths)));
     TRY(array_push(&paths->paths, (struct path){.parent = cursor->path, .id = id}));
-    *slot = (struct path_slot){cursor->path, id, (uint32_t)paths->paths.count - 1};
-    cursor->path = slot->path;
-    while (paths->paths.count * 2 >> paths->slot_bits)
-        TRY(rehash(paths));
-    return NULL;
+    cursor->path = (uint32_t)paths->paths.count - 1;
+    paths->slots[at] = slot_tag(paths, cursor->hash) | cursor->path;
+    return keep_half_free(paths);
 }
 
 static quern_error *find_roots(struct xray_paths *into, const struct xray_paths *from,
@@ -109,6 +119,8 @@ static quern_error *add_paths(struct xray_paths *into, struct xray_paths *from)
                 cursors[i].hash = hash_inward(cursors[paths[i].parent].hash, paths[i].id);
             __builtin_prefetch(&into->slots[first_slot(into, cursors[i].hash)]);
         }
+        for (size_t i = first; i < end; i++)
+            xray_paths_guess(into, cursors[i].hash);
         for (size_t i = first; i < end; i++) {
             if (!paths[i].id)
                 continue;
@@ -259,6 +271,8 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
 static quern_error *add_distinct_rows(const struct xray_paths *paths, const uint32_t *location_of)
 {
     quern_profile *profile = paths->reading->profile;
+    TRY(array_reserve(&profile->stacks.tree.branches, paths->paths.count));
+    TRY(build_room_for_rows(profile, paths->paths.count));
     for (uint32_t i = 1; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];
         struct sample sample = {path->parent, .costs = &(int64_t){(int64_t)path->ticks},

@@ -30,10 +30,6 @@ static inline uint64_t hash_inward(uint64_t hash, uint32_t id)
     return (hash + id) * PATH_STEP;
 }
 
-struct path_slot {
-    uint32_t parent, id, path; ///< The id is 0 in a free slot.
-};
-
 struct thread_key {
     uint64_t process, thread;
 };
@@ -41,7 +37,9 @@ struct thread_key {
 struct xray_paths {
     const struct reading *reading;
     ARRAY(struct path) paths; ///< A parent precedes its children.
-    struct path_slot *slots;
+    /// A slot is 0 if it is free. Else its low `slot_bits` are a path, and the rest a tag from
+    /// that path's hash. Path 0 is a root, and so is never looked up.
+    uint32_t *slots;
     int slot_bits;
     SET(struct thread_key) threads;
     ARRAY(struct path_cursor) roots; ///< By thread.
@@ -66,30 +64,49 @@ MUST_USE quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id)
 MUST_USE quern_error *xray_paths_finish(struct xray_paths *paths);
 void xray_paths_free(struct xray_paths *paths);
 
+static inline size_t slot_mask(const struct xray_paths *paths)
+{
+    return ((size_t)1 << paths->slot_bits) - 1;
+}
+
 static inline size_t first_slot(const struct xray_paths *paths, uint64_t hash)
 {
     return (size_t)((hash ^ hash >> 29) * PATH_STEP >> (64 - paths->slot_bits));
 }
 
-MUST_USE quern_error *xray_paths_add(struct xray_paths *paths, struct path_slot *slot,
-                                     struct path_cursor *cursor, uint32_t id);
+static inline uint32_t slot_tag(const struct xray_paths *paths, uint64_t hash)
+{
+    return (uint32_t)(hash >> 32 & ~slot_mask(paths));
+}
+
+/// Moves `*at` to the next slot that is free or has the hash's tag, and returns its path, or 0.
+static inline uint32_t xray_paths_probe(const struct xray_paths *paths, uint64_t hash, size_t *at)
+{
+    size_t mask = slot_mask(paths);
+    for (uint32_t tag = slot_tag(paths, hash);; ++*at) {
+        uint32_t slot = paths->slots[ *at &= mask];
+        if ((slot ^ tag) <= mask || !slot)
+            return (uint32_t)(slot & mask);
+    }
+}
+
+/// The path that most likely has this hash, or 0. It is fetched into the cache.
+static inline uint32_t xray_paths_guess(const struct xray_paths *paths, uint64_t hash)
+{
+    uint32_t path = xray_paths_probe(paths, hash, &(size_t){first_slot(paths, hash)});
+    __builtin_prefetch(&paths->paths.items[path], 1, 2);
+    return path;
+}
+
+static inline bool path_is(const struct path *path, uint32_t parent, uint32_t id)
+{
+    return path->parent == parent && path->id == id;
+}
 
 /// Takes a cursor with a callee's hash and its caller's path, and gives it the callee's path.
 /// That is added if it is new.
-MUST_USE static inline quern_error *xray_paths_find(struct xray_paths *paths,
-                                                    struct path_cursor *cursor, uint32_t id)
-{
-    for (size_t at = first_slot(paths, cursor->hash);;
-         at = (at + 1) & (((size_t)1 << paths->slot_bits) - 1)) {
-        struct path_slot *slot = &paths->slots[at];
-        if (slot->id == id && slot->parent == cursor->path) {
-            cursor->path = slot->path;
-            return NULL;
-        }
-        if (!slot->id)
-            return xray_paths_add(paths, slot, cursor, id);
-    }
-}
+MUST_USE quern_error *xray_paths_find(struct xray_paths *paths, struct path_cursor *cursor,
+                                      uint32_t id);
 
 /// Points `cursor`, which may be `caller`, at its callee `id`.
 MUST_USE static inline quern_error *xray_paths_descend(struct xray_paths *paths,

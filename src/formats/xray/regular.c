@@ -55,11 +55,14 @@ static quern_error *find_paths(struct calls *calls, struct xray_paths *paths)
         calls->hashes[i] = hash_inward(calls->hashes[calls->callers[i]], calls->ids[i]);
         __builtin_prefetch(&paths->slots[first_slot(paths, calls->hashes[i])], 0, 2);
     }
+    for (size_t i = calls->old_count; i < calls->count; i++)
+        calls->paths[i] = xray_paths_guess(paths, calls->hashes[i]);
     for (size_t i = calls->old_count; i < calls->count; i++) {
         struct path_cursor cursor = {calls->hashes[i], calls->paths[calls->callers[i]]};
+        if (path_is(&paths->paths.items[calls->paths[i]], cursor.path, calls->ids[i]))
+            continue;
         TRY(xray_paths_find(paths, &cursor, calls->ids[i]));
         calls->paths[i] = cursor.path;
-        __builtin_prefetch(&paths->paths.items[cursor.path], 1, 2);
     }
     return NULL;
 }
