@@ -55,7 +55,8 @@ static bool is_over(const struct team *team)
 /// Lets go of the lock for a step, and calls on other threads if they have cause to wake.
 static void leave_for_step(struct team *team)
 {
-    bool has_work = can_take(team), wakes = has_work && !team->has_spinner && team->sleepers;
+    bool has_work = can_take(team) || can_join(team),
+         wakes = has_work && !team->has_spinner && team->sleepers;
     team->changes += has_work;
     pthread_mutex_unlock(&team->lock);
     if (wakes)
@@ -75,7 +76,8 @@ static void take_and_work(struct team *team)
         return;
     team->worker_of[team->taken++ % MAX_WORKERS] = worker;
     leave_for_step(team);
-    team->steps->work(team->context, worker);
+    if (team->steps->work)
+        team->steps->work(team->context, worker);
     pthread_mutex_lock(&team->lock);
     team->is_finished[worker] = true;
 }
@@ -122,11 +124,12 @@ static void await_change(struct team *team)
     team->sleepers--;
 }
 
-static void run_steps(struct team *team)
+/// The other threads would rather take a job, so what is joined mostly stays in the caller's cache.
+static void run_steps(struct team *team, bool is_caller)
 {
     pthread_mutex_lock(&team->lock);
     while (!is_over(team)) {
-        if (can_join(team))
+        if (can_join(team) && (is_caller || !can_take(team)))
             join_oldest(team);
         else if (can_take(team))
             take_and_work(team);
@@ -155,7 +158,7 @@ static void *run_thread(void *argument)
     struct team *team = argument;
     if (CPU_COUNT(&team->processors))
         sched_setaffinity(0, sizeof team->processors, &team->processors);
-    run_steps(team);
+    run_steps(team, false);
     return NULL;
 }
 
@@ -168,7 +171,8 @@ quern_error *workers_run(const struct job_steps *steps, void *context, size_t wo
         .changed = PTHREAD_COND_INITIALIZER,
     };
     workers = MIN(MAX(workers, 1), MAX_WORKERS);
-    for (size_t worker = workers; worker--;)
+    size_t states = workers > 1 ? MIN(workers + steps->spare_workers, MAX_WORKERS) : 1;
+    for (size_t worker = states; worker--;)
         team.idle[team.idle_count++] = worker;
 
     pthread_t threads[MAX_WORKERS];
@@ -184,7 +188,7 @@ quern_error *workers_run(const struct job_steps *steps, void *context, size_t wo
            !pthread_create(&threads[started], &attributes, run_thread, &team))
         started++;
     pthread_attr_destroy(&attributes);
-    run_steps(&team);
+    run_steps(&team, true);
     while (started)
         pthread_join(threads[--started], NULL);
     return team.error;

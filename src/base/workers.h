@@ -18,10 +18,13 @@ struct worker_gap {
 struct job_steps {
     /// One worker at a time. Returns false when no job is left.
     bool (*take)(void *context, size_t worker);
-    /// Side by side with any other step.
+    /// Side by side with any other step. May be NULL.
     void (*work)(void *context, size_t worker);
     /// One worker at a time, in order. After an error no further job is joined.
     quern_error *(*join)(void *context, size_t worker);
+    /// Workers beyond those asked for, if that is several. With them a thread goes on while its job
+    /// awaits its turn.
+    size_t spare_workers;
 };
 
 /// Uses a thread for each worker, the calling one among them, but no more than there are

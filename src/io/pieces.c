@@ -114,7 +114,7 @@ static quern_error *join(void *context, size_t worker)
 quern_error *pieces_run(struct input *input, const struct piece_steps *steps, void *context,
                         size_t workers, size_t piece_size)
 {
-    static const struct job_steps job_steps = {take, scan, join};
+    const struct job_steps job_steps = {take, scan, join, steps->spare_workers};
     SCOPED(cutter_free)
     struct cutter cutter = {
         .input = input,

@@ -17,6 +17,8 @@ struct piece_steps {
     void (*scan)(void *context, size_t worker, const struct piece *piece);
     /// One at a time, in file order, while the piece's text is still there.
     quern_error *(*join)(void *context, size_t worker, const struct piece *piece);
+    /// As in struct job_steps. They do not pay where each worker has much to learn.
+    size_t spare_workers;
 };
 
 /// The first piece is joined before any other is scanned, so a header can steer the workers.

@@ -130,12 +130,14 @@ quern_error *clock_add_span(struct clock *clock, struct row row, uint32_t event,
     int64_t cost;
     if (__builtin_sub_overflow(to, from, &cost))
         return error_overflow();
-    struct sample sample = {row.stack, row.labels, &cost, &event, 1},
-                  call = {row.stack, row.labels, .calls = clock->profile->origin.counts_calls};
+    struct sample sample = {row.stack, row.labels, &cost, &event, 1};
+    if (!clock_is_wanted(clock)) {
+        sample.calls = begins && clock->profile->origin.counts_calls;
+        return cost || sample.calls ? build_sample(clock->profile, &sample, NULL) : NULL;
+    }
+    struct sample call = {row.stack, row.labels, .calls = clock->profile->origin.counts_calls};
     if (begins && (call.calls || clock_keeps_timeline(clock)) && clock_keeps(clock, from))
         TRY(add_kept(clock, &call, (struct moment){clock_offset(clock, from), .calls = 1}));
-    if (!clock_is_wanted(clock))
-        return cost ? build_sample(clock->profile, &sample, NULL) : NULL;
 
     int64_t at = clock_offset(clock, from), end = clock_offset(clock, to);
     // This much lies before the start.

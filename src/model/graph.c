@@ -250,6 +250,14 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
     return NULL;
 }
 
+size_t graph_arc_count(const struct graph *graph)
+{
+    size_t count = 0;
+    for (size_t node = 0; node < graph_node_count(graph); node++)
+        count += graph->records.items[node].arcs.count;
+    return count;
+}
+
 quern_error *graph_compact(struct graph *graph)
 {
     for (size_t node = 0; node < graph_node_count(graph); node++)

@@ -49,6 +49,8 @@ static inline size_t graph_node_count(const struct graph *graph)
     return graph->records.count;
 }
 
+size_t graph_arc_count(const struct graph *graph);
+
 static inline int64_t *graph_self(const struct graph *graph, size_t node)
 {
     return cost_row(&graph->self, graph->width, node);

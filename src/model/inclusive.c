@@ -37,9 +37,7 @@ quern_error *group_costs_new(struct group_costs *sums, struct arena *arena, size
 static quern_error *find_components(struct grouping *grouping, struct arena *arena)
 {
     const struct graph *graph = &grouping->profile->graph;
-    size_t arc_count = 0;
-    for (size_t node = 0; node < graph_node_count(graph); node++)
-        arc_count += graph->records.items[node].arcs.count;
+    size_t arc_count = graph_arc_count(graph);
     SCOPED_ARENA(scratch);
     uint32_t *callers, *callees;
     TRY(arena_new(&scratch, &callers, arc_count));

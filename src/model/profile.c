@@ -125,13 +125,21 @@ int label_set_compare(const quern_profile *profile, uint32_t a, uint32_t b)
     return ORDER(left.count, right.count);
 }
 
+size_t profile_table_bytes(const quern_profile *profile)
+{
+    return pool_bytes(&profile->strings) + pool_bytes(&profile->label_sets) +
+           set_bytes(&profile->functions) + set_bytes(&profile->stacks.locations);
+}
+
+size_t stacks_bytes(const struct stacks *stacks)
+{
+    return set_bytes(&stacks->tree.branches) + set_bytes(&stacks->rows) +
+           array_bytes(&stacks->costs) + array_bytes(&stacks->calls);
+}
+
 size_t profile_bytes(const quern_profile *profile)
 {
-    const struct stacks *stacks = &profile->stacks;
-    return pool_bytes(&profile->strings) + pool_bytes(&profile->label_sets) +
-           set_bytes(&profile->functions) + set_bytes(&stacks->locations) +
-           set_bytes(&stacks->tree.branches) + set_bytes(&stacks->rows) +
-           array_bytes(&stacks->costs) + array_bytes(&stacks->calls);
+    return profile_table_bytes(profile) + stacks_bytes(&profile->stacks);
 }
 
 struct position location_position(const quern_profile *profile, const struct location *location)

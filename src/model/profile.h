@@ -174,6 +174,9 @@ struct quern_profile {
 void profile_clear(quern_profile *profile);
 /// About what its tables and stacks take in memory, which is known at once. See graph_bytes().
 size_t profile_bytes(const quern_profile *profile);
+/// Its two parts, for a reader that fills them on two threads.
+size_t profile_table_bytes(const quern_profile *profile);
+size_t stacks_bytes(const struct stacks *stacks);
 void profile_clear_graph(quern_profile *profile);
 void stacks_free(struct stacks *stacks);
 

@@ -94,12 +94,22 @@ static void arc_kinds_free(struct arc_kinds *kinds)
     array_free(&kinds->outermost);
 }
 
+static quern_error *make_room_for_edges(struct call_graph *graph, struct arc_kinds *kinds)
+{
+    size_t count = graph_arc_count(&graph->profile->graph), width = event_count(graph->profile);
+    TRY(set_reserve(&graph->ends, count));
+    TRY(array_reserve(&graph->edges, count));
+    TRY(array_reserve(&graph->costs, count * width));
+    return array_reserve(&kinds->disjoint, 2 * count * width);
+}
+
 static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
 {
     const quern_profile *profile = graph->profile;
     size_t width = event_count(profile);
     SCOPED_ARENA(scratch);
     bool *is_nested;
+    TRY(make_room_for_edges(graph, kinds));
     TRY(arena_new(&scratch, &is_nested, profile->nodes.count));
     for (size_t node = 0; node < profile->nodes.count; node++)
         kinds->has_nested_nodes |= is_nested[node] =

@@ -44,8 +44,7 @@ quern_error *overview_make(struct overview *overview, const quern_profile *profi
     TRY(count_threads(overview, profile, &scratch));
     for (size_t i = 0; i < profile->is_bound.count; i++)
         overview->bounded_functions += profile->is_bound.items[i];
-    for (size_t node = 0; node < graph_node_count(&profile->graph); node++)
-        overview->arcs += profile->graph.records.items[node].arcs.count;
+    overview->arcs = graph_arc_count(&profile->graph);
     bool *is_seen;
     TRY(arena_new(&scratch, &is_seen, tree_size(&profile->stacks.tree)));
     for (size_t row = 0; row < profile->stacks.rows.count; row++)

@@ -446,7 +446,7 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
 
 static quern_error *read_lines(struct reader *reader, struct input *input)
 {
-    static const struct piece_steps steps = {scan_step, join_step};
+    static const struct piece_steps steps = {scan_step, join_step, .spare_workers = 2};
     const struct reading *reading = reader->reading;
     reader->input = input;
     quern_error *error =

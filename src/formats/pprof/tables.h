@@ -79,6 +79,9 @@ MUST_USE quern_error *tables_string(struct tables *tables, uint64_t index, const
 MUST_USE quern_error *tables_check_string(const struct tables *tables, uint64_t index,
                                           const char *at);
 
+// In samples.c.
+MUST_USE quern_error *tables_read_samples(struct tables *tables);
+
 // In nameless.c.
 MUST_USE quern_error *tables_look_up_nameless(struct tables *tables);
 /// Fills `found` for a location without lines, unless its binary tells nothing. `address` has the

@@ -12,7 +12,8 @@ enum {
     CHUNK_RECORDS = 8192,
     TYPE_FUNCTION = 0,
     TYPE_ARGUMENT = 1,
-    MOST_WORKERS = 2
+    MOST_WORKERS = 2,
+    SPARE_WORKERS = 2
 };
 
 /// Offsets in a record, which starts with its type. The owner is the thread and then the process.
@@ -117,7 +118,7 @@ static quern_error *replay_chunk(void *context, size_t worker)
 
 quern_error *xray_basic_read(struct replay *replay)
 {
-    static const struct job_steps steps = {take_chunk, decode_chunk, replay_chunk};
+    static const struct job_steps steps = {take_chunk, decode_chunk, replay_chunk, SPARE_WORKERS};
     const struct reading *reading = replay->paths->reading;
     struct input *input = reading->input;
     bool has_process_ids =
@@ -125,7 +126,8 @@ quern_error *xray_basic_read(struct replay *replay)
     size_t workers = MIN(reading->workers, MOST_WORKERS);
     struct basic_reader reader = {replay, input, has_process_ids ? UINT64_MAX : UINT32_MAX,
                                   xray_sound_ids(xray_given_names(reading)),
-                                  .chunks = malloc(workers * sizeof *reader.chunks)};
+                                  .chunks =
+                                      malloc((workers + SPARE_WORKERS) * sizeof *reader.chunks)};
     if (!reader.chunks)
         return error_no_memory();
     input_skip(input, XRAY_HEADER_SIZE);

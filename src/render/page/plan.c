@@ -65,10 +65,7 @@ static quern_error *choose_threads(struct page_plan *plan)
 
 static size_t estimated_arcs(const quern_profile *profile)
 {
-    size_t arcs = 0;
-    for (size_t node = 0; !profile->origin.has_full_chains && node < profile->nodes.count; node++)
-        arcs += profile->graph.records.items[node].arcs.count;
-    return arcs;
+    return profile->origin.has_full_chains ? 0 : graph_arc_count(&profile->graph);
 }
 
 static const struct breakdown_row *row_of(const struct page_plan *plan, uint32_t function)
