@@ -2,15 +2,16 @@
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+/// A virtual machine may have to fetch a huge page from its host, which takes milliseconds. That
+/// would double the time of a short run.
+enum { LEAST_SIZE = 16 << 20 };
 
 void prefer_huge_pages(void *block, size_t size)
 {
-    if (size < 2 * HUGE_PAGE)
+    if (!block || size < LEAST_SIZE)
         return;
     // Advice for a part would split the block's mapping, which realloc() then has to copy.
     size_t lead = (uintptr_t)block % (size_t)getpagesize();
@@ -20,12 +21,7 @@ void prefer_huge_pages(void *block, size_t size)
 
 void *allocate_table(size_t count, size_t item_size)
 {
-    size_t size;
-    void *table;
-    if (__builtin_mul_overflow(count, item_size, &size) || size < HUGE_PAGE)
-        return calloc(count, item_size);
-    if (posix_memalign(&table, HUGE_PAGE, size))
-        return NULL;
-    madvise(table, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    return memset(table, 0, size);
+    void *table = calloc(count, item_size);
+    prefer_huge_pages(table, count * item_size);
+    return table;
 }

@@ -32,6 +32,7 @@ static quern_error *run_flame(struct run *run)
         .width = count_or(options->width, 0),
         .row_height = count_or(options->row_height, 0),
         .hints = option_hints,
+        .workers = count_or(options->jobs, 0),
         .coloring = {(enum palette)options->palette, options->hash},
     };
 

@@ -1,24 +1,15 @@
 #include <malloc.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "base/pages.h"
 #include "cli/command.h"
 
-/// Fresh pages are costly. So freed memory is kept for reuse, the heap grows in large steps, and
-/// its first step gets huge pages.
+/// Fresh pages are costly, so freed memory is kept for reuse, and the heap grows in large steps.
 static void tune_allocator(void)
 {
 #ifdef M_TOP_PAD
-    char *start = sbrk(0);
-    mallopt(M_TOP_PAD, 40 << 20);
-    void *volatile growth = malloc(256 << 10);
-    prefer_huge_pages(start, (size_t)((char *)sbrk(0) - start));
     mallopt(M_TOP_PAD, 16 << 20);
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    free(growth);
 #endif
 }
 

@@ -13,6 +13,7 @@ quern_error *name_ids_define(struct name_ids *ids, enum id_space space, uint64_t
                              struct name name)
 {
     if (id < SMALL_IDS) {
+        TRY(array_reserve(&ids->small[space], id + 1));
         while (ids->small[space].count <= id)
             TRY(array_push(&ids->small[space], (struct name){NO_INDEX, 0}));
         ids->small[space].items[id] = name;

@@ -19,6 +19,8 @@ struct ending {
 };
 
 enum { SAMPLES, BASELINE };
+/// Large, since the first line of a piece shares nothing with the one before.
+enum { PIECE_SIZE = 512 << 10 };
 
 struct reader {
     const struct reading *reading;
@@ -278,7 +280,7 @@ static quern_error *add_event(struct reader *reader, size_t column)
                 reader->reading->input->name, scale);
 }
 
-static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack)
+static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack, bool is_distinct)
 {
     quern_profile *profile = reader->reading->profile;
     const struct ending *ending = ending_at(reader, node);
@@ -298,7 +300,8 @@ static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack
         int64_t unit = power_of_ten(COUNT_DECIMALS - profile->events.items[event].scale);
         costs[event] = (int64_t)((counts[event] + unit / 2) / unit);
     }
-    return build_sample(profile, &(struct sample){stack, .costs = costs}, NULL);
+    return build_sample(profile,
+                        &(struct sample){stack, .costs = costs, .is_distinct = is_distinct}, NULL);
 }
 
 /// Marks the nodes that lie on a stack with a cost. With two columns a leaf is not a frame yet.
@@ -329,16 +332,25 @@ static quern_error *build_stacks(struct reader *reader)
     set_drop_index(&reader->tree.branches);
     TRY(array_reserve(&profile->stacks.tree.branches, size));
     TRY(build_room_for_rows(profile, reader->endings.count));
+    // While each text has a location of its own, each node is a new stack, and needs no search.
+    bool is_distinct = reader->has_one_column && !reader->reading->settings->portable;
     for (uint32_t node = 0; node < size; node++) {
         struct tree_node branch = node ? tree_at(&reader->tree, node) : (struct tree_node){0};
         stack_of[node] = stack_of[branch.parent];
+        is_distinct &= !node || branch.key;
         if (is_frame[node] && branch.key) {
-            if (location_of[branch.key] == NO_INDEX)
-                TRY(locate(reader, pool_get(&reader->texts, branch.key), &location_of[branch.key]));
-            TRY(tree_descend(&profile->stacks.tree, &stack_of[node], location_of[branch.key]));
+            uint32_t *location = &location_of[branch.key];
+            size_t known = profile->stacks.locations.count;
+            if (*location == NO_INDEX) {
+                TRY(locate(reader, pool_get(&reader->texts, branch.key), location));
+                is_distinct &= *location == known;
+            }
+            TRY((is_distinct ? tree_append : tree_descend)(&profile->stacks.tree, &stack_of[node],
+                                                           *location));
         }
         if (ending_at(reader, node))
-            TRY(add_row(reader, node, stack_of[reader->has_one_column ? node : branch.parent]));
+            TRY(add_row(reader, node, stack_of[reader->has_one_column ? node : branch.parent],
+                        is_distinct));
     }
     return NULL;
 }
@@ -349,8 +361,9 @@ static quern_error *read_all(struct reader *reader)
     const struct reading *reading = reader->reading;
     for (size_t i = 0; i < MAX_WORKERS; i++)
         reader->scans[i] = (struct folded_scan){reading->input, reading->settings->columns};
-    quern_error *error =
-        pieces_run(reading->input, &steps, reader, reading->workers, reading->settings->piece_size);
+    size_t piece_size = reading->settings->piece_size;
+    quern_error *error = pieces_run(reading->input, &steps, reader, reading->workers,
+                                    piece_size ? piece_size : PIECE_SIZE);
     TRY(reading_salvage_if(reading, is_mostly_folded(reader), error));
     TRY(check_lines(reader));
     reading->profile->shape = SHAPE_STACKS;

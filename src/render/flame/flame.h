@@ -17,6 +17,7 @@ struct flame_settings {
     size_t width, row_height;
     struct coloring coloring;
     struct hints hints;
+    size_t workers;
 };
 
 /// Whether an output of this name is to be a page.

@@ -1,6 +1,5 @@
-#include "render/flame/search_table.h"
-
-#include "analysis/views/name_costs.h"
+// What a picture's script needs to search it.
+#include "render/flame/picture.h"
 #include "render/markup.h"
 
 struct name_order {
@@ -35,19 +34,18 @@ static void write_costs(struct output *output, const struct name_cost *cost)
     }
 }
 
-quern_error *write_search_table(const struct comparison *comparison, size_t event,
-                                const struct stack_tree *stacks, const struct call_tree *boxes,
-                                struct output *output)
+quern_error *write_search_table(const struct picture *picture)
 {
-    const quern_profile *profile = comparison->sides[NEW];
-    SCOPED(name_costs_free) struct name_costs costs = {0};
+    const quern_profile *profile = picture->profile;
+    const struct name_costs costs = picture->costs;
+    const struct call_tree *boxes = &picture->tree;
+    struct output *output = picture->output;
     SCOPED(array_free) index_array undrawn = {0};
     SCOPED_ARENA(scratch);
     bool *is_drawn;
-    TRY(name_costs_make(&costs, comparison, event, stacks));
     TRY(arena_new(&scratch, &is_drawn, costs.list.count));
     output_format(output, "<metadata id=\"costs\" data-compares=\"%s\" data-estimate=\"%s\">",
-                  comparison->sides[BASE] ? "true" : "", stacks->is_estimate ? "true" : "");
+                  picture->compares ? "true" : "", picture->stacks.is_estimate ? "true" : "");
     for (size_t box = 1; box < boxes->boxes.count; box++) {
         uint32_t place = costs.place_of.items[boxes->boxes.items[box].function];
         if (is_drawn[place])
