@@ -7,15 +7,24 @@
 // Every ARRAY has this layout. It is copied in and out, since the types differ.
 typedef byte_array any_array;
 
-enum { HUGE_SIZE = 256 << 20 };
+enum { MIDDLE_SIZE = 32 << 10, LARGE_SIZE = 8 << 20, HUGE_SIZE = 256 << 20 };
+
+static size_t next_capacity(size_t capacity, size_t item_size)
+{
+    size_t size = capacity * item_size;
+    // Pages cost nothing until they are written to, and each copy writes to fresh ones. A large
+    // array moves without a copy.
+    if (size >= MIDDLE_SIZE && size < LARGE_SIZE)
+        return MAX(MIN(capacity * 8, LARGE_SIZE / item_size + 1), capacity * 2);
+    // Doubling a huge array would ask for far more than a limit on memory allows.
+    return capacity + (size < HUGE_SIZE ? capacity : capacity / 4);
+}
 
 bool array_grow(void *array, size_t needed, size_t item_size)
 {
     any_array any;
     memcpy(&any, array, sizeof any);
-    // Doubling a huge array would ask for far more than a limit on memory allows.
-    size_t growth = any.capacity * item_size < HUGE_SIZE ? any.capacity : any.capacity / 4;
-    size_t capacity = MAX(MAX(needed, any.capacity + growth), 8), size;
+    size_t capacity = MAX(MAX(needed, next_capacity(any.capacity, item_size)), 8), size;
     if (__builtin_mul_overflow(capacity, item_size, &size))
         return false;
     char *items = realloc(any.items, size);

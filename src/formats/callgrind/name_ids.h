@@ -17,7 +17,8 @@ struct sparse_id {
 
 /// Producers count their ids up from 0, so small ones index an array. The rest are hashed.
 struct name_ids {
-    ARRAY(struct name) small[SPACE_COUNT];
+    index_array texts[SPACE_COUNT]; ///< Plus one.
+    index_array definitions;        ///< Of functions, as far as any has one.
     SET(struct sparse_id) large;
     ARRAY(struct name) large_names;
 };
@@ -27,8 +28,11 @@ struct name name_ids_find_large(const struct name_ids *ids, enum id_space space,
 static inline struct name name_ids_find(const struct name_ids *ids, enum id_space space,
                                         uint64_t id)
 {
-    return id < ids->small[space].count ? ids->small[space].items[id]
-                                        : name_ids_find_large(ids, space, id);
+    if (id >= ids->texts[space].count)
+        return name_ids_find_large(ids, space, id);
+    bool is_defined = space == SPACE_FUNCTION && id < ids->definitions.count;
+    return (struct name){ids->texts[space].items[id] - 1,
+                         is_defined ? ids->definitions.items[id] : 0};
 }
 
 MUST_USE quern_error *name_ids_define(struct name_ids *ids, enum id_space space, uint64_t id,

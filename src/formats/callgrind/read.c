@@ -18,9 +18,10 @@
 static quern_error *intern_name(struct reader *reader, enum id_space space, struct span text,
                                 uint32_t *id)
 {
-    if (space == SPACE_FUNCTION)
-        return pool_intern(&reader->names, text.size ? text : UNKNOWN_NAME, id);
-    return build_text(reader->profile, span_equals(text, UNKNOWN_NAME) ? SPAN("") : text, id);
+    if (space != SPACE_FUNCTION)
+        return build_text(reader->profile, span_equals(text, UNKNOWN_NAME) ? SPAN("") : text, id);
+    TRY(pool_intern(&reader->names, text.size ? text : UNKNOWN_NAME, id));
+    return reader->dialect == DIALECT_VALGRIND ? note_plain_name(reader, *id) : NULL;
 }
 
 static quern_error *resolve_name(struct reader *reader, enum id_space space,
@@ -398,6 +399,7 @@ static void scan_step(void *context, size_t worker, const struct piece *piece)
     const struct read_settings *settings = reader->reading->settings;
     scan->layout = reader->shared_layout;
     scan->keep_positions = reader->graph.detail != DETAIL_FUNCTIONS;
+    scan->sums_past_calls = !settings->portable && !settings->salvage;
     scan->use_vectors = !settings->portable && vectors_are_available();
     scan_piece(scan, piece->text);
 }
@@ -544,6 +546,7 @@ quern_error *callgrind_read(const struct reading *reading)
     pool_free(&reader->names);
     name_ids_free(&reader->ids);
     array_free(&reader->last_node_named);
+    array_free(&reader->plain_names);
     array_free(&reader->splits);
     array_free(&reader->stated);
     array_free(&reader->stated_costs);

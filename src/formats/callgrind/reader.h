@@ -119,6 +119,7 @@ struct reader {
     struct pool names;
     struct name_ids ids;
     index_array last_node_named;     ///< By name: saves hashing, since few nodes share one.
+    index_array plain_names;         ///< By name: its string, if that is known to have no suffix.
     ARRAY(struct split_name) splits; ///< By definition; `base` is 0 without a "# split:".
     ARRAY(struct stated_inclusive) stated;
     cost_array stated_costs;
@@ -169,6 +170,8 @@ MUST_USE quern_error *read_comment(struct reader *reader, struct span line);
 MUST_USE quern_error *apply_comments(const struct reader *reader);
 
 // suffixes.c
+/// Settles a new name that cannot have suffixes, while its text is in the cache.
+MUST_USE quern_error *note_plain_name(struct reader *reader, uint32_t name);
 MUST_USE quern_error *split_suffixes(struct reader *reader, struct split_name *names);
 
 // callees.c

@@ -19,6 +19,8 @@ struct scanner {
     bool has_stopped;
     uint32_t first_summed_line; ///< 0 while `sums` is empty.
     int64_t sums[MAX_SUMMED_EVENTS];
+    uint32_t place_of_sums; ///< In the numbers, plus one, if the sums have their token already.
+    bool follows_calls;
 };
 
 struct span line_key(struct span line)
@@ -82,17 +84,7 @@ static bool take_position(struct span *rest, int64_t *value, bool *is_relative)
     return at_field_end(*rest);
 }
 
-/// Moves the sums to the end of the numbers, which have room for MAX_SUMMED_EVENTS more.
-static void take_sums(struct scanner *scanner)
-{
-    cost_array *numbers = &scanner->scan->numbers;
-    memcpy(numbers->items + numbers->count, scanner->sums,
-           scanner->layout.events * sizeof(int64_t));
-    memset(scanner->sums, 0, scanner->layout.events * sizeof(int64_t));
-    numbers->count += scanner->layout.events;
-}
-
-static quern_error *flush_sums(struct scanner *scanner)
+static quern_error *add_token_for_sums(struct scanner *scanner)
 {
     struct scan *scan = scanner->scan;
     struct token token = {.kind = TOKEN_COST_SUM,
@@ -100,18 +92,40 @@ static quern_error *flush_sums(struct scanner *scanner)
                           .cost_count = scanner->layout.events,
                           .first = (uint32_t)scan->numbers.count};
     TRY(array_reserve(&scan->numbers, scan->numbers.count + MAX_SUMMED_EVENTS));
-    take_sums(scanner);
-    scanner->first_summed_line = 0;
+    scan->numbers.count += scanner->layout.events;
+    scanner->place_of_sums = token.first + 1;
     return array_push(&scan->tokens, token);
 }
 
+/// Comes before any other token. Past one that is part of a call, the sums may go on.
+static inline quern_error *flush_sums(struct scanner *scanner, bool is_in_call)
+{
+    if (!scanner->first_summed_line)
+        return NULL;
+    if (!scanner->place_of_sums)
+        TRY(add_token_for_sums(scanner));
+    if (is_in_call && scanner->scan->sums_past_calls)
+        return NULL;
+    size_t size = scanner->layout.events * sizeof(int64_t);
+    memcpy(scanner->scan->numbers.items + scanner->place_of_sums - 1, scanner->sums, size);
+    memset(scanner->sums, 0, size);
+    scanner->first_summed_line = scanner->place_of_sums = 0;
+    return NULL;
+}
+
+static bool is_in_call(const struct scanner *scanner, uint8_t kind)
+{
+    return kind == TOKEN_CALLEE || kind == TOKEN_CALLS || kind == TOKEN_CALLEE_OBJECT ||
+           kind == TOKEN_CALLEE_FILE || (kind == TOKEN_COST_LINE && scanner->follows_calls);
+}
+
 /// Adds a token for the current line, and the `count` numbers that belong to it.
-static quern_error *emit(struct scanner *scanner, struct token token, const int64_t *numbers,
-                         size_t count)
+static inline __attribute__((always_inline)) quern_error *
+emit(struct scanner *scanner, struct token token, const int64_t *numbers, size_t count)
 {
     struct scan *scan = scanner->scan;
-    if (scanner->first_summed_line)
-        TRY(flush_sums(scanner));
+    TRY(flush_sums(scanner, is_in_call(scanner, token.kind)));
+    scanner->follows_calls = token.kind == TOKEN_CALLS;
     token.line = scanner->line + 1;
     token.first = (uint32_t)scan->numbers.count;
     if (count) {
@@ -334,8 +348,7 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
 {
     struct scan *scan = scanner->scan;
     struct scan_layout layout = scanner->layout;
-    if (scanner->first_summed_line)
-        TRY(flush_sums(scanner));
+    TRY(flush_sums(scanner, scanner->follows_calls));
     TRY(array_reserve(&scan->numbers,
                       scan->numbers.count + limit * row_words(layout) + 2 * MAX_SUMMED_EVENTS));
     int64_t *rows = scan->numbers.items + scan->numbers.count;
@@ -343,18 +356,23 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
                           .line = scanner->line + 1,
                           .cost_count = layout.events,
                           .first = (uint32_t)scan->numbers.count};
-    token.number = vector_read_rows(at, layout, limit, rows, scanner->sums);
+    int64_t sums[MAX_SUMMED_EVENTS];
+    if (limit > 1)
+        memset(sums, 0, layout.events * sizeof *sums);
+    token.number = vector_read_rows(at, layout, limit, rows, limit > 1 ? sums : NULL);
     if (!token.number)
         return NULL;
     scanner->line += (uint32_t)token.number;
-    scanner->must_show_next = false;
+    scanner->must_show_next = scanner->follows_calls = false;
     scan->numbers.count += token.number * row_words(layout);
-    take_sums(scanner);
     if (limit == 1) {
         token.kind = TOKEN_COST_LINE;
         token.relative = (uint8_t)rows[0];
         token.cost_count = (uint32_t)(rows[0] >> ROW_COUNT_SHIFT);
         token.first++;
+    } else {
+        memcpy(scan->numbers.items + scan->numbers.count, sums, layout.events * sizeof *sums);
+        scan->numbers.count += layout.events;
     }
     return array_push(&scan->tokens, token);
 }
@@ -389,7 +407,7 @@ static quern_error *scan_lines(struct scanner *scanner, struct span text)
         scanner->line++;
         at = line_end + 1;
     }
-    return scanner->first_summed_line ? flush_sums(scanner) : NULL;
+    return flush_sums(scanner, false);
 }
 
 void scan_piece(struct scan *scan, struct span text)

@@ -67,6 +67,7 @@ static inline size_t row_words(struct scan_layout layout)
 struct scan {
     struct scan_layout layout; ///< At the start of the piece.
     bool keep_positions;       ///< Else cost lines are added up and jumps only checked.
+    bool sums_past_calls;      ///< A sum may then hold lines that follow later tokens.
     bool use_vectors;
     ARRAY(struct token) tokens;
     cost_array numbers;

@@ -164,7 +164,8 @@ VECTOR_INLINE void add_costs(const char *at, const struct window *window, uint32
         uint64_t start = _tzcnt_u64(starts);
         uint64_t field = _lzcnt_u64(window->first_marks << (63 - _tzcnt_u64(marks)));
         int64_t cost = convert_digits(at + start, _tzcnt_u64(~window->digits >> start));
-        sums[field - positions] += cost;
+        if (sums)
+            sums[field - positions] += cost;
         if (copies)
             copies[field - positions] = cost;
     }
@@ -255,7 +256,9 @@ VECTOR_INLINE uint32_t read_rows(const char **at, struct scan_layout layout, uin
 VECTOR_CODE uint32_t vector_read_rows(const char **at, struct scan_layout layout, uint32_t limit,
                                       int64_t *rows, int64_t *sums)
 {
-    // The compiler makes a shorter copy for the commonest layout.
+    // The compiler makes shorter copies for the commonest cases.
+    if (!sums)
+        return read_rows(at, layout, 1, rows, NULL);
     if (layout.positions == 1)
         return read_rows(at, (struct scan_layout){1, layout.events}, limit, rows, sums);
     return read_rows(at, layout, limit, rows, sums);

@@ -15,6 +15,7 @@ const char *vector_sum_lines(const char *at, struct scan_layout layout, int64_t 
 bool vector_has_positions(const char *at, struct scan_layout layout);
 
 /// Reads up to `limit` plain lines with decimal positions, moves `*at` past them, and returns
-/// their count. `rows` needs MAX_SUMMED_EVENTS spare words. Adds their costs to `sums`.
+/// their count. `rows` needs MAX_SUMMED_EVENTS spare words. Adds their costs to `sums`, which is
+/// NULL only for a limit of 1.
 uint32_t vector_read_rows(const char **at, struct scan_layout layout, uint32_t limit, int64_t *rows,
                           int64_t *sums);

@@ -23,6 +23,26 @@ static struct span written_name(const struct search *search, uint32_t node)
     return pool_get(&search->reader->names, search->reader->nodes.items[node].name);
 }
 
+quern_error *note_plain_name(struct reader *reader, uint32_t name)
+{
+    if (name < reader->plain_names.count)
+        return NULL;
+    struct span text = pool_get(&reader->names, name);
+    TRY(array_resize(&reader->plain_names, (size_t)name + 1));
+    return span_find(text, '\'')
+               ? NULL
+               : build_text(reader->profile, text, &array_last(&reader->plain_names));
+}
+
+static bool settle_plain(struct search *search, uint32_t node)
+{
+    const index_array *plain = &search->reader->plain_names;
+    uint32_t name = search->reader->nodes.items[node].name;
+    if (name < plain->count && plain->items[name])
+        search->names[node] = (struct split_name){plain->items[name], .level = 1};
+    return search->names[node].base;
+}
+
 static bool at_suffix_end(struct span rest)
 {
     return !rest.size || rest.data[0] == '\'';
@@ -82,6 +102,8 @@ static const char *find_chain(struct span name, struct span base)
 
 static quern_error *settle_callee(struct search *search, uint32_t caller, uint32_t callee)
 {
+    if (settle_plain(search, callee))
+        return NULL;
     struct split_name outer = search->names[caller];
     struct span base = profile_text(search->profile, outer.base);
     struct span name = written_name(search, callee), rest = name;
