@@ -93,6 +93,17 @@ set_find_sized(const struct index *index, const void *items, const void *key, si
     }
 }
 
+/// A loop over many keys calls this for the one that comes so many turns later.
+enum { PREFETCH_DISTANCE = 16 };
+#define set_prefetch(set, key) \
+    index_prefetch(&(set)->index, hash_words(1 ? (key) : (set)->items, sizeof *(set)->items))
+
+static inline void index_prefetch(const struct index *index, uint32_t hash)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
 MUST_USE quern_error *set_append(void *set, const void *key, size_t size, uint32_t *id);
 void set_free(void *set);
 

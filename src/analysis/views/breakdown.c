@@ -150,6 +150,7 @@ struct line {
 struct line_sums {
     SET(struct line) lines;
     cost_array costs;
+    uint32_t last; ///< Instructions mostly have the line of the one before.
 };
 
 static void line_sums_free(struct line_sums *sums)
@@ -166,10 +167,13 @@ static quern_error *add_to_line(struct line_sums *sums, const quern_profile *pro
         return NULL;
     if (!line.file && !line.number)
         line.file = profile->functions.items[line.function].file;
-    uint32_t id;
-    TRY(set_intern(&sums->lines, &line, &id));
-    TRY(array_resize(&sums->costs, sums->lines.count * width));
-    return costs_add(cost_row(&sums->costs, width, id), costs, width);
+    const struct line *last = sums->lines.count ? &sums->lines.items[sums->last] : NULL;
+    if (!last || last->function != line.function || last->file != line.file ||
+        last->number != line.number) {
+        TRY(set_intern(&sums->lines, &line, &sums->last));
+        TRY(array_resize(&sums->costs, sums->lines.count * width));
+    }
+    return costs_add(cost_row(&sums->costs, width, sums->last), costs, width);
 }
 
 static quern_error *by_line(struct breakdown *breakdown, const quern_profile *profile)

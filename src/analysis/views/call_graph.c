@@ -94,13 +94,31 @@ static void arc_kinds_free(struct arc_kinds *kinds)
     array_free(&kinds->outermost);
 }
 
-static quern_error *make_room_for_edges(struct call_graph *graph, struct arc_kinds *kinds)
+/// Makes the edges, and tells that of each arc.
+static quern_error *find_edges(struct call_graph *graph, struct arena *arena, uint32_t **edge_of)
 {
-    size_t count = graph_arc_count(&graph->profile->graph), width = event_count(graph->profile);
-    TRY(set_reserve(&graph->ends, count));
-    TRY(array_reserve(&graph->edges, count));
-    TRY(array_reserve(&graph->costs, count * width));
-    return array_reserve(&kinds->disjoint, 2 * count * width);
+    const quern_profile *profile = graph->profile;
+    size_t count = graph_arc_count(&profile->graph);
+    SCOPED_ARENA(scratch);
+    struct edge_ends *ends;
+    TRY(arena_new(arena, edge_of, count));
+    TRY(arena_new(&scratch, &ends, count + PREFETCH_DISTANCE));
+    for (size_t node = 0, arc = 0; node < profile->nodes.count; node++) {
+        const struct node_records *records = &profile->graph.records.items[node];
+        for (size_t i = 0; i < records->arcs.count; i++)
+            ends[arc++] = (struct edge_ends){
+                profile->nodes.items[node].function,
+                profile->nodes.items[node_callee(&profile->graph, records, i)].function};
+    }
+    // Functions with few nodes have about as many edges as arcs.
+    TRY(set_reserve(&graph->ends,
+                    count / MAX(profile->nodes.count / MAX(profile->functions.count, 1), 1)));
+    for (size_t arc = 0; arc < count; arc++) {
+        set_prefetch(&graph->ends, &ends[arc + PREFETCH_DISTANCE]);
+        TRY(set_intern(&graph->ends, &ends[arc], &(*edge_of)[arc]));
+    }
+    TRY(array_resize(&graph->edges, graph->ends.count));
+    return array_resize(&graph->costs, graph->ends.count * event_count(profile));
 }
 
 static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
@@ -109,7 +127,10 @@ static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
     size_t width = event_count(profile);
     SCOPED_ARENA(scratch);
     bool *is_nested;
-    TRY(make_room_for_edges(graph, kinds));
+    uint32_t *edge_of;
+    TRY(find_edges(graph, &scratch, &edge_of));
+    TRY(array_resize(&kinds->of_edge, graph->edges.count));
+    TRY(array_resize(&kinds->disjoint, 2 * graph->edges.count * width));
     TRY(arena_new(&scratch, &is_nested, profile->nodes.count));
     for (size_t node = 0; node < profile->nodes.count; node++)
         kinds->has_nested_nodes |= is_nested[node] =
@@ -119,13 +140,7 @@ static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
         const struct node_records *records = &profile->graph.records.items[node];
         for (size_t i = 0; i < records->arcs.count; i++) {
             struct arc arc = node_arc(&profile->graph, records, i);
-            uint32_t caller = profile->nodes.items[node].function,
-                     callee = profile->nodes.items[arc.callee].function, edge;
-            TRY(intern_edge(graph, caller, callee, &edge));
-            if (edge == kinds->of_edge.count) {
-                TRY(array_push(&kinds->of_edge, 0));
-                TRY(array_resize(&kinds->disjoint, 2 * kinds->of_edge.count * width));
-            }
+            uint32_t edge = *edge_of++;
             int kind = is_nested[node] * FROM_NESTED | is_nested[arc.callee] * INTO_NESTED;
             kinds->of_edge.items[edge] |= (uint8_t)(kind ? kind : AMONG_OUTERMOST);
             TRY(cost_add(&graph->edges.items[edge].calls, arc.calls));

@@ -5,19 +5,11 @@
 
 enum { EDGE_BUDGET = 1500000 };
 
-enum table { FUNCTIONS, FILES, OBJECTS, TABLES };
 static const char *const table_names[] = {"function", "file", "object"};
 
-struct view {
-    struct comparison comparison;
-    const struct call_graph *calls;
-    struct diff tables[TABLES];
-    index_array edges;
-    size_t event;
-};
-
-static void view_free(struct view *view)
+void page_view_free(struct page_view *view)
 {
+    call_graph_free(&view->calls);
     for (int table = 0; table < TABLES; table++)
         diff_free(&view->tables[table]);
     array_free(&view->edges);
@@ -25,16 +17,16 @@ static void view_free(struct view *view)
 
 static int compare_edges(const void *a, const void *b, void *context)
 {
-    const struct view *view = context;
+    const struct page_view *view = context;
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    int order = ORDER(magnitude(edge_costs(view->calls, right)[view->event]),
-                      magnitude(edge_costs(view->calls, left)[view->event]));
+    int order = ORDER(magnitude(edge_costs(&view->calls, right)[view->event]),
+                      magnitude(edge_costs(&view->calls, left)[view->event]));
     return order ? order : ORDER(left, right);
 }
 
-static quern_error *choose_edges(struct view *view, const struct page *page)
+static quern_error *choose_edges(struct page_view *view, const struct page *page)
 {
-    const struct call_graph *calls = view->calls;
+    const struct call_graph *calls = &view->calls;
     // Callers in the page's order compress best.
     for (size_t id = 0; id < page->functions.rows.count; id++) {
         const struct breakdown_row *row = page->functions.rows.items[id].sides[NEW];
@@ -50,20 +42,26 @@ static quern_error *choose_edges(struct view *view, const struct page *page)
     return NULL;
 }
 
-static quern_error *view_fill(struct view *view, const struct page *page)
+quern_error *page_fill_view(struct page_job *job)
 {
+    struct page_view *view = job->tables;
+    const struct page *page = &job->plan->page;
+    view->comparison = plan_view(job->plan, job->view);
+    view->event = job->plan->settings->event;
+    TRY(call_graph_make(&view->calls, view->comparison.sides[NEW]));
     for (size_t id = 0; id < page->functions.rows.count; id++) {
         struct diff_row row = page->functions.rows.items[id];
         if (row.sides[NEW])
-            row.sides[NEW] = call_graph_row(view->calls, row.sides[NEW]->function);
-        TRY(array_push(&view->tables[FUNCTIONS].rows, row));
+            row.sides[NEW] = call_graph_row(&view->calls, row.sides[NEW]->function);
+        TRY(array_push(&view->tables[TABLE_FUNCTIONS].rows, row));
     }
-    TRY(diff_pair(&view->tables[FILES], &view->comparison, BY_FILE));
-    TRY(diff_pair(&view->tables[OBJECTS], &view->comparison, BY_OBJECT));
+    TRY(diff_pair(&view->tables[TABLE_FILES], &view->comparison, BY_FILE));
+    TRY(diff_pair(&view->tables[TABLE_OBJECTS], &view->comparison, BY_OBJECT));
     return choose_edges(view, page);
 }
 
-static void write_call_counts(struct json_writer *json, const struct view *view, enum side_id side)
+static void write_call_counts(struct json_writer *json, const struct page_view *view,
+                              enum side_id side)
 {
     for (int table = 0; table < TABLES; table++) {
         const struct diff_row *rows = view->tables[table].rows.items;
@@ -72,10 +70,10 @@ static void write_call_counts(struct json_writer *json, const struct view *view,
         JSON_INTS(json, "calls", i, count, rows[i].sides[side] ? rows[i].sides[side]->calls : 0);
         JSON_INTS(json, "isBound", i, count, rows[i].sides[side] && rows[i].sides[side]->is_bound);
         json_array(json, "path");
-        for (size_t i = 0; table != FUNCTIONS && i < count; i++) {
+        for (size_t i = 0; table != TABLE_FUNCTIONS && i < count; i++) {
             const struct breakdown_row *row = rows[i].sides[side];
             if (row)
-                json_string(json, NULL, table == FILES ? row->file : row->object);
+                json_string(json, NULL, table == TABLE_FILES ? row->file : row->object);
             else
                 json_null(json, NULL);
         }
@@ -84,9 +82,10 @@ static void write_call_counts(struct json_writer *json, const struct view *view,
     }
 }
 
-static void write_calls(struct json_writer *json, const struct view *view, const uint32_t *page_id)
+static void write_calls(struct json_writer *json, const struct page_view *view,
+                        const uint32_t *page_id)
 {
-    const struct call_graph *calls = view->calls;
+    const struct call_graph *calls = &view->calls;
     const uint32_t *edges = view->edges.items;
     size_t count = view->edges.count;
     json_object(json, NULL);
@@ -106,42 +105,39 @@ static void write_calls(struct json_writer *json, const struct view *view, const
     json_close(json);
 }
 
-static void write_sums(struct json_writer *json, const struct view *view, enum side_id side,
+static void write_sums(struct json_writer *json, const struct page_view *view, enum side_id side,
                        size_t event)
 {
     json_int(json, "total", view->comparison.sides[side]->totals.items[event]);
     for (int table = 0; table < TABLES; table++) {
-        if (table != FUNCTIONS)
+        if (table != TABLE_FUNCTIONS)
             json_object(json, table_names[table]);
         page_costs(json, view->tables[table].rows.items, view->tables[table].rows.count, side,
                    event);
-        if (table != FUNCTIONS)
+        if (table != TABLE_FUNCTIONS)
             json_close(json);
     }
 }
 
+quern_error *page_write_calls(struct page_job *job)
+{
+    write_calls(&job->json, job->tables, job->plan->page.page_id);
+    return page_add_part(&job->parts, &job->json, "calls/%u", job->view);
+}
+
 quern_error *page_write_costs(struct page_job *job)
 {
-    const struct call_graph *calls = job->calls;
-    const struct page_plan *plan = job->plan;
+    const struct page_view *view = job->tables;
     struct json_writer *json = &job->json;
-    SCOPED(view_free)
-    struct view view = {plan_view(plan, job->view), calls, .event = plan->settings->event};
-    TRY(view_fill(&view, &plan->page));
-    write_calls(json, &view, plan->page.page_id);
-    TRY(page_add_part(&job->parts, json, "calls/%u", job->view));
-    for (size_t event = 0; event < event_count(calls->profile); event++) {
-        json_object(json, NULL);
-        write_sums(json, &view, NEW, event);
-        if (view.comparison.sides[BASE]) {
-            json_object(json, "base");
-            write_sums(json, &view, BASE, event);
-            json_close(json);
-        }
-        JSON_INTS(json, "edges", i, view.edges.count,
-                  edge_costs(calls, view.edges.items[i])[event]);
+    json_object(json, NULL);
+    write_sums(json, view, NEW, job->event);
+    if (view->comparison.sides[BASE]) {
+        json_object(json, "base");
+        write_sums(json, view, BASE, job->event);
         json_close(json);
-        TRY(page_add_part(&job->parts, json, "costs/%u/%zu", job->view, event));
     }
-    return NULL;
+    JSON_INTS(json, "edges", i, view->edges.count,
+              edge_costs(&view->calls, view->edges.items[i])[job->event]);
+    json_close(json);
+    return page_add_part(&job->parts, json, "costs/%u/%u", job->view, job->event);
 }

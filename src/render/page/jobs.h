@@ -38,11 +38,24 @@ struct page_rows {
     bool are_cut; ///< Some of the stacks have lost their middle.
 };
 
+enum { TABLE_FUNCTIONS, TABLE_FILES, TABLE_OBJECTS, TABLES };
+
+/// The tables of one view, which one job fills and later ones write.
+struct page_view {
+    struct comparison comparison;
+    struct call_graph calls;
+    struct diff tables[TABLES];
+    index_array edges; ///< Those that fit, by `event`.
+    size_t event;
+};
+
+void page_view_free(struct page_view *view);
+
 struct page_job {
     quern_error *(*run)(struct page_job *job);
     const struct page_plan *plan;
     uint32_t view, event;
-    struct call_graph *calls; ///< Of the view.
+    struct page_view *tables;
     struct page_rows
         *rows; ///< The jobs of the stacks fill these, and that of the timeline reads them.
     struct code_set *code;   ///< Likewise found by one job, and then read by those of the listings.
@@ -51,7 +64,10 @@ struct page_job {
     struct warnings warnings;
 };
 
-/// The parts Calls and, for each event, Costs.
+MUST_USE quern_error *page_fill_view(struct page_job *job);
+/// The part Calls.
+MUST_USE quern_error *page_write_calls(struct page_job *job);
+/// The part Costs of one event.
 MUST_USE quern_error *page_write_costs(struct page_job *job);
 /// The part Lines.
 MUST_USE quern_error *page_write_lines(struct page_job *job);

@@ -100,7 +100,7 @@ static quern_error *write_listings(struct lister *lister, bool by_instruction,
 
 quern_error *page_write_listings(struct page_job *job)
 {
-    const struct call_graph *calls = job->calls;
+    const struct call_graph *calls = &job->tables->calls;
     const struct page_plan *plan = job->plan;
     struct json_writer *json = &job->json;
     SCOPED(lister_free)

@@ -12,7 +12,7 @@
 
 struct writer {
     struct page_plan plan;
-    ARRAY(struct call_graph) calls; ///< By view.
+    ARRAY(struct page_view) views;
     struct page_rows rows;
     struct code_set code;
     ARRAY(struct page_job) jobs;
@@ -31,9 +31,9 @@ static void clear_jobs(struct writer *writer)
 static void writer_free(struct writer *writer)
 {
     clear_jobs(writer);
-    for (size_t view = 0; view < writer->calls.count; view++)
-        call_graph_free(&writer->calls.items[view]);
-    array_free(&writer->calls);
+    for (size_t view = 0; view < writer->views.count; view++)
+        page_view_free(&writer->views.items[view]);
+    array_free(&writer->views);
     code_set_free(&writer->code);
     array_free(&writer->rows.stacks);
     array_free(&writer->rows.positions);
@@ -71,11 +71,6 @@ static quern_error *write_main(struct page_job *job)
         json_string(json, NULL, plan->threads.items[i].name);
     json_finish(json);
     return page_add_part(&job->parts, json, "main");
-}
-
-static quern_error *find_calls(struct page_job *job)
-{
-    return call_graph_make(job->calls, plan_view(job->plan, job->view).sides[NEW]);
 }
 
 static quern_error *write_all_stacks(struct page_job *job)
@@ -117,7 +112,7 @@ static quern_error *run_job(void *writer, size_t index)
 static quern_error *list_stacks(struct writer *writer)
 {
     const struct page_plan *plan = &writer->plan;
-    TRY(array_resize(&writer->calls, plan->threads.count + 1));
+    TRY(array_resize(&writer->views, plan->threads.count + 1));
     bool has_one_table = page_has_one_table(&plan->page);
     if (has_one_table)
         TRY(array_push(&writer->jobs,
@@ -126,13 +121,13 @@ static quern_error *list_stacks(struct writer *writer)
     if (!plan->page.comparison->sides[BASE])
         TRY(array_push(&writer->jobs,
                        (struct page_job){page_write_positions, plan, .rows = &writer->rows}));
-    for (uint32_t view = 0; view < writer->calls.count; view++) {
+    for (uint32_t view = 0; view < writer->views.count; view++) {
         for (uint32_t event = 0; !has_one_table && event < event_count(plan->page.profile); event++)
             if (plan->has_all_trees || event == plan->settings->event)
                 TRY(array_push(&writer->jobs,
                                (struct page_job){write_stacks_of_event, plan, view, event}));
-        TRY(array_push(&writer->jobs, (struct page_job){find_calls, plan, view,
-                                                        .calls = &writer->calls.items[view]}));
+        TRY(array_push(&writer->jobs, (struct page_job){page_fill_view, plan, view,
+                                                        .tables = &writer->views.items[view]}));
         if (ranks_lines(plan))
             TRY(array_push(&writer->jobs, (struct page_job){page_write_lines, plan, view}));
     }
@@ -146,12 +141,16 @@ static quern_error *list_tables(struct writer *writer)
     if (timeline->moments.count && timeline->from < timeline->to)
         TRY(array_push(&writer->jobs, (struct page_job){page_write_timeline, &writer->plan,
                                                         .rows = &writer->rows}));
-    for (uint32_t view = 0; view < writer->calls.count; view++) {
-        struct page_job job = {page_write_costs, &writer->plan, view,
-                               .calls = &writer->calls.items[view], .code = &writer->code};
-        TRY(array_push(&writer->jobs, job));
-        job.run = page_write_listings;
+    for (uint32_t view = 0; view < writer->views.count; view++) {
+        // The longest comes first, so that the threads end together.
+        struct page_job job = {page_write_listings, &writer->plan, view,
+                               .tables = &writer->views.items[view], .code = &writer->code};
         if (writer->plan.listed.count)
+            TRY(array_push(&writer->jobs, job));
+        job.run = page_write_calls;
+        TRY(array_push(&writer->jobs, job));
+        job.run = page_write_costs;
+        for (; job.event < event_count(writer->plan.page.profile); job.event++)
             TRY(array_push(&writer->jobs, job));
     }
     return NULL;
