@@ -433,7 +433,8 @@ bool scaled_number(struct span text, int scale, int64_t *value)
 bool pull_try_number(struct pull *pull, int scale, int64_t *value)
 {
     pull_peek(pull);
-    return take_plain_number(pull, scale, value) || scaled_number(pull_text(pull), scale, value);
+    return (can_look_ahead(pull) && pull_move_to(pull, plain_number(pull->at, scale, value))) ||
+           scaled_number(pull_text(pull), scale, value);
 }
 
 int64_t pull_number(struct pull *pull, int scale)
@@ -447,12 +448,6 @@ int64_t pull_number(struct pull *pull, int scale)
 
 bool pull_take_small_number(struct pull *pull, uint32_t *value)
 {
-    uint64_t number;
     pull_peek(pull);
-    const char *end = plain_digits(pull, SMALL_NUMBER_DIGITS, &number);
-    if (!end || !ends_value(*end))
-        return false;
-    pull->at = end;
-    *value = (uint32_t)number;
-    return true;
+    return can_look_ahead(pull) && pull_move_to(pull, plain_small_number(pull->at, value));
 }

@@ -1,6 +1,8 @@
 // Sorts trace events by what they hold, and chooses the content to build.
 #include "formats/trace_event/trace.h"
 
+#include "io/json_vector.h"
+
 /// What "args" has in "data". Few events have any, so it is kept from one to the next.
 struct event_data {
     bool is_used;
@@ -87,6 +89,16 @@ static int64_t read_time(struct pull *pull)
     return pull_try_number(pull, FROM_MICROSECONDS, &time) ? time : NO_TIME;
 }
 
+static char phase_of(struct span text)
+{
+    return (char)(text.size == 1 ? text.data[0] : 0);
+}
+
+static bool wants_categories(const struct document *document)
+{
+    return document->reading->settings->time.timeline;
+}
+
 static quern_error *read_event_member(struct document *document, struct trace_event *event)
 {
     struct pull *pull = &document->pull;
@@ -94,13 +106,12 @@ static quern_error *read_event_member(struct document *document, struct trace_ev
         return document_text(document, &event->name);
     if (pull_key_is(pull, "id"))
         return document_id(document, &event->id);
-    if (document->reading->settings->time.timeline && member_opens(pull, "cat", '"'))
+    if (wants_categories(document) && member_opens(pull, "cat", '"'))
         return document_word(document, &event->category);
     if (member_opens(pull, "args", '{'))
         return read_arguments(document, event);
     if (pull_key_is(pull, "ph")) {
-        struct span phase = pull_text(pull);
-        event->phase = (char)(phase.size == 1 ? phase.data[0] : 0);
+        event->phase = phase_of(pull_text(pull));
     } else if (pull_key_is(pull, "ts")) {
         event->time = read_time(pull);
     } else if (pull_key_is(pull, "dur")) {
@@ -111,19 +122,71 @@ static quern_error *read_event_member(struct document *document, struct trace_ev
     return NULL;
 }
 
+/// Moves past a key with its quotes and its colon, and a space after them.
+static inline bool take_key(const char **at, const char *key)
+{
+    if (memcmp(*at, key, strlen(key)) != 0)
+        return false;
+    *at += strlen(key);
+    if (**at == ' ')
+        ++*at;
+    return true;
+}
+
+static inline const char *plain_id(const char *at, uint32_t *id)
+{
+    if ((at = plain_small_number(at, id)))
+        *id |= ID_IS_NUMBER;
+    return at;
+}
+
+/// The fast path of read_event_member(), for a run of the members that every event has. It copies
+/// nothing, and the processor predicts each key from the one before.
+static quern_error *take_plain_members(struct document *document, struct trace_event *event)
+{
+    struct pull *pull = &document->pull;
+    struct span text;
+    for (const char *at = pull->at; can_look_ahead(pull); pull->position = AFTER_VALUE) {
+        if (pull->position == AFTER_VALUE && !take_key(&at, ","))
+            break;
+        if (take_key(&at, "\"name\":")) {
+            if ((at = plain_string(at, &text)))
+                TRY(build_text(document->profile, text, &event->name));
+        } else if (take_key(&at, "\"ph\":")) {
+            if ((at = plain_string(at, &text)))
+                event->phase = phase_of(text);
+        } else if (take_key(&at, "\"ts\":")) {
+            at = plain_number(at, FROM_MICROSECONDS, &event->time);
+        } else if (take_key(&at, "\"dur\":")) {
+            at = plain_number(at, FROM_MICROSECONDS, &event->duration);
+        } else if (take_key(&at, "\"pid\":")) {
+            at = plain_id(at, &event->thread.process);
+        } else if (take_key(&at, "\"tid\":")) {
+            at = plain_id(at, &event->thread.id);
+        } else {
+            at = !wants_categories(document) && take_key(&at, "\"cat\":") ? plain_string(at, &text)
+                                                                          : NULL;
+        }
+        if (!pull_move_to(pull, at))
+            break;
+    }
+    return NULL;
+}
+
 static quern_error *keep_mark(struct document *document, struct trace *trace,
                               const struct trace_event *event)
 {
-    struct mark mark = {event->time, NO_TIME, event->name, event->phase};
+    int64_t end = NO_TIME;
     uint32_t thread;
     if (event->time == NO_TIME)
         return error_damage("this event has no 'ts' that fits 64 bits of nanoseconds");
     if (event->phase == 'X' && event->duration >= 0 &&
-        __builtin_add_overflow(event->time, event->duration, &mark.end))
+        __builtin_add_overflow(event->time, event->duration, &end))
         return error_overflow();
     TRY(trace_thread(trace, event->thread, &thread));
     trace->has_spans |= event->phase != 'E';
-    return pull_push(&document->pull, &trace->threads.items[thread].marks, mark);
+    return pull_push(&document->pull, &trace->threads.items[thread].marks,
+                     (struct mark){event->time, end, event->name, event->phase});
 }
 
 static quern_error *keep_name(struct document *document, struct trace *trace, struct trace_key key,
@@ -197,8 +260,12 @@ static quern_error *read_event(struct document *document, struct trace *trace,
     struct pull *pull = &document->pull;
     struct trace_event event = {.time = NO_TIME, .duration = NO_TIME, .data = data};
     struct place place = pull_place(pull);
-    for (pull_open(pull, '{'); pull_member(pull);)
+    for (pull_open(pull, '{');;) {
+        TRY(take_plain_members(document, &event));
+        if (!pull_member(pull))
+            break;
         TRY(read_event_member(document, &event));
+    }
     TRY(pull_check(pull));
     quern_error *error = keep_event(document, trace, &event);
     data_clear(data);
