@@ -46,13 +46,29 @@ static inline size_t index_bytes(const struct index *index)
 
 uint64_t hash_bytes(struct span bytes);
 
+/// Keys are mostly written just before, a member at a time, and a wider load would wait for that.
+static inline uint32_t key_word(const void *key, size_t at)
+{
+    uint32_t word;
+    memcpy(&word, (const char *)key + at, sizeof word);
+    return word;
+}
+
+static inline bool keys_equal(const void *a, const void *b, size_t size)
+{
+    uint32_t differences = 0;
+    for (size_t at = 0; at < size; at += 4)
+        differences |= key_word(a, at) ^ key_word(b, at);
+    return !differences;
+}
+
 /// For keys made of 32-bit words. The size is a constant at each use, so the loop unrolls.
 static inline uint32_t hash_words(const void *key, size_t size)
 {
     uint64_t hash = 0x243f6a8885a308d3;
     for (size_t at = 0; at < size; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)key + at, MIN(size - at, 8));
+        uint64_t word =
+            key_word(key, at) | (at + 4 < size ? (uint64_t)key_word(key, at + 4) << 32 : 0);
         unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15;
         hash = (uint64_t)product ^ (uint64_t)(product >> 64);
     }
@@ -88,7 +104,7 @@ set_find_sized(const struct index *index, const void *items, const void *key, si
     struct probe probe = index_probe(hash_words(key, size));
     for (;;) {
         uint32_t id = index_next(index, &probe);
-        if (id == NO_INDEX || !memcmp((const char *)items + id * size, key, size))
+        if (id == NO_INDEX || keys_equal((const char *)items + id * size, key, size))
             return id;
     }
 }

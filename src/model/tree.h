@@ -35,7 +35,7 @@ MUST_USE static inline quern_error *tree_descend(struct tree *tree, uint32_t *no
     if (*node == tree->branches.count && *node < INT32_MAX)
         TRY(array_push(&tree->branches, branch));
     else if (*node == tree->branches.count ||
-             memcmp(&tree->branches.items[*node], &branch, sizeof branch) != 0)
+             !keys_equal(&tree->branches.items[*node], &branch, sizeof branch))
         TRY(set_intern(&tree->branches, &branch, node));
     ++*node;
     return NULL;

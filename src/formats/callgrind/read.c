@@ -64,7 +64,7 @@ static quern_error *intern_node(struct reader *reader, struct raw_node key, uint
     if (key.name >= reader->last_node_named.count)
         TRY(array_resize(&reader->last_node_named, (size_t)key.name + 1));
     uint32_t *last = &reader->last_node_named.items[key.name];
-    if (*last >= reader->nodes.count || memcmp(&reader->nodes.items[*last], &key, sizeof key) != 0)
+    if (*last >= reader->nodes.count || !keys_equal(&reader->nodes.items[*last], &key, sizeof key))
         TRY(set_intern(&reader->nodes, &key, last));
     *node = *last;
     if (*node == reader->uses.count) {
