@@ -28,6 +28,20 @@ quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
     return index_insert(&pool->index, hash, pool->entries.count - 1);
 }
 
+void pool_prefetch(const struct pool *pool, const struct span *texts, size_t count,
+                   uint32_t *guesses)
+{
+    for (size_t i = 0; i < count; i++)
+        index_prefetch(&pool->index, guesses[i] = (uint32_t)hash_bytes(texts[i]));
+    for (size_t i = 0; i < count; i++) {
+        struct probe probe = index_probe(guesses[i]);
+        if ((guesses[i] = index_next(&pool->index, &probe) + 1))
+            __builtin_prefetch(&pool->entries.items[guesses[i] - 1]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(pool_get(pool, guesses[i]).data);
+}
+
 void pool_free(struct pool *pool)
 {
     arena_free(&pool->bytes);

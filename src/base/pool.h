@@ -14,6 +14,16 @@ struct pool {
 MUST_USE quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id);
 /// NO_INDEX if `text` was never interned.
 uint32_t pool_find(const struct pool *pool, struct span text);
+/// Fetches into the cache what the lookups of up to POOL_BATCH texts will need, all at once.
+/// `guesses` gets for each the id that it most likely has, or 0.
+enum { POOL_BATCH = 32 };
+void pool_prefetch(const struct pool *pool, const struct span *texts, size_t count,
+                   uint32_t *guesses);
+/// A smaller pool stays in the cache.
+static inline bool pool_is_large(const struct pool *pool)
+{
+    return pool->entries.count > 1 << 15;
+}
 void pool_free(struct pool *pool);
 
 /// The bytes never move, are aligned for any type, and are followed by a NUL.

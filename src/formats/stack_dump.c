@@ -30,7 +30,8 @@ static quern_error *descend(struct stack_dump *dump, struct span text, bool is_k
     quern_profile *profile = dump->reading->profile;
     uint32_t id;
     TRY(pool_intern(&dump->texts, text, &id));
-    TRY(array_resize(&dump->locations, 2 * pool_count(&dump->texts)));
+    if (2 * (size_t)id >= dump->locations.count)
+        TRY(array_resize(&dump->locations, 2 * pool_count(&dump->texts)));
     uint32_t *known = &dump->locations.items[2 * (size_t)id + is_kernel];
     if (!*known) {
         struct dumped_frame frame = dump->parse(text);
@@ -56,9 +57,25 @@ static quern_error *add_labels(const struct stack_dump *dump, uint32_t *id)
     return build_label_set(profile, labels, count, id);
 }
 
+/// Only for the innermost frames, since the outer ones are shared and stay in the cache.
+static void prefetch_frames(const struct stack_dump *dump)
+{
+    enum { INNERMOST = 6 };
+    struct span texts[INNERMOST] = {0}, rest = {dump->frames.items + 1, dump->frames.count - 1};
+    uint32_t ids[INNERMOST];
+    size_t count = 0;
+    while (rest.size && count < INNERMOST)
+        texts[count++] = span_take_until(&rest, '\n');
+    pool_prefetch(&dump->texts, texts, count, ids);
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&dump->locations.items[2 * (size_t)ids[i]]);
+}
+
 quern_error *stack_dump_add_record(struct stack_dump *dump, uint32_t event, int64_t cost)
 {
     struct sample sample = {.costs = &cost, .events = &event, .event_count = 1};
+    if (pool_is_large(&dump->texts) && dump->frames.count)
+        prefetch_frames(dump);
     for (struct span rest = bytes_span(&dump->frames); rest.size;) {
         const char *start = span_find_last(rest, '\n');
         struct span text = span_between(start + 1, span_end(rest));

@@ -65,7 +65,7 @@ static quern_error *intern_node(struct reader *reader, struct raw_node key, uint
         TRY(array_resize(&reader->last_node_named, (size_t)key.name + 1));
     uint32_t *last = &reader->last_node_named.items[key.name];
     if (*last >= reader->nodes.count || !keys_equal(&reader->nodes.items[*last], &key, sizeof key))
-        TRY(set_intern(&reader->nodes, &key, last));
+        TRY(set_intern_rising(&reader->nodes, &key, name, last));
     *node = *last;
     if (*node == reader->uses.count) {
         TRY(array_push(&reader->uses, 0));
@@ -423,6 +423,27 @@ static quern_error *check_held(struct reader *reader)
     return input_check_held(reader->input, names + costs + calls);
 }
 
+/// Fetches the next functions from token `next` on, and returns the token after them.
+static size_t prefetch_functions(const struct reader *reader, const struct scan *scan, size_t next)
+{
+    struct span texts[POOL_BATCH] = {0};
+    uint32_t names[POOL_BATCH];
+    size_t count = 0;
+    for (; next < scan->tokens.count && count < POOL_BATCH; next++) {
+        const struct token *token = &scan->tokens.items[next];
+        if ((token->kind == TOKEN_FUNCTION || token->kind == TOKEN_CALLEE) && token->text.size)
+            texts[count++] = token->text;
+    }
+    pool_prefetch(&reader->names, texts, count, names);
+    for (size_t i = 0; i < count && reader->nodes.count; i++) {
+        uint32_t node =
+            names[i] < reader->last_node_named.count ? reader->last_node_named.items[names[i]] : 0;
+        __builtin_prefetch(&reader->nodes.items[node]);
+        __builtin_prefetch(&reader->uses.items[node], 1);
+    }
+    return next;
+}
+
 static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
 {
     struct reader *reader = context;
@@ -432,8 +453,11 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
         scan_step(reader, worker, piece);
     if (scan->error)
         return error_no_memory();
-    for (size_t i = 0; i < scan->tokens.count; i++) {
+    for (size_t i = 0, fetched = pool_is_large(&reader->names) ? 0 : SIZE_MAX;
+         i < scan->tokens.count; i++) {
         const struct token *token = &scan->tokens.items[i];
+        if (i == fetched)
+            fetched = prefetch_functions(reader, scan, i);
         reader->line = reader->lines_before + token->line;
         quern_error *error = piece->is_unterminated ? check_unterminated(reader, token) : NULL;
         if (!error)

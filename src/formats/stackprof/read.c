@@ -24,7 +24,7 @@ struct run_of_samples {
 };
 
 struct stackprof {
-    SET(uint32_t) ids; ///< Words.
+    SET(uint32_t) ids;
     ARRAY(struct ruby_frame) frames;
     ARRAY(struct share) lines, arcs;
     struct tree paths; ///< Keyed by frame.
@@ -49,9 +49,9 @@ static void release(void *records)
 static quern_error *find_frame(struct document *document, struct stackprof *file, struct span id,
                                struct place place, uint32_t *frame)
 {
-    uint32_t word;
-    TRY(pool_intern(&document->words, id, &word));
-    TRY(set_intern(&file->ids, &word, frame));
+    uint32_t key;
+    TRY(document_id_of(document, id, &key));
+    TRY(set_intern(&file->ids, &key, frame));
     return *frame < file->frames.count
                ? NULL
                : pull_push(&document->pull, &file->frames, (struct ruby_frame){.first_use = place});
