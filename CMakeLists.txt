@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(quern VERSION 0.1.0 DESCRIPTION "Read, add up, compare and draw profiles" LANGUAGES C)
+project(quern VERSION 0.2.0 DESCRIPTION "Read, add up, compare and draw profiles" LANGUAGES C)
 
 option(QUERN_INSTALL "Build the manual and the completions, and install" ${PROJECT_IS_TOP_LEVEL})
 option(QUERN_TESTS "Build the tests" OFF)

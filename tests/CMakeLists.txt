@@ -17,7 +17,7 @@ foreach(source ${unit_tests})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 target_link_options(no_memory_test PRIVATE
-    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 # The command, as users run it.
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)

@@ -15,7 +15,7 @@ extern "C" {
 typedef struct quern_error quern_error;
 typedef struct quern_profile quern_profile;
 
-/// The library's version, such as "0.1.0".
+/// The library's version, such as "0.2.0".
 QUERN_API const char *quern_version(void);
 
 /// Returns a one-line message, with the file and the place in it if the error has them.

@@ -1,8 +1,10 @@
 #include "base/digraph.h"
+#include "base/merge_sort.h"
 #include "base/number.h"
 #include "base/pool.h"
 #include "base/utf8.h"
 #include "base/workers.h"
+#include "model/records.h"
 #include "unit/support.h"
 
 TEST(whole_numbers_stop_at_64_bits)
@@ -44,6 +46,72 @@ TEST(a_pool_gives_equal_text_one_id)
         assert_int_equal(id, i % 1000 + 1);
     }
     assert_int_equal(pool_find(&pool, SPAN("1000")), NO_INDEX);
+}
+
+struct pair {
+    uint32_t other, rising;
+};
+
+TEST(rising_keys_get_the_ids_that_a_search_gives)
+{
+    SCOPED_SET(struct pair) plain = {0};
+    SCOPED_SET(struct pair) rising = {0};
+    uint64_t seed = 1;
+    for (uint32_t i = 0, expected, id; i < 20000; i++) {
+        uint32_t dice = (uint32_t)next_random(&seed) % 1000;
+        struct pair key = {dice % 2, i - (dice < 300 ? MIN(dice % 7, i) : 0)};
+        if (dice == 999)
+            set_drop_index(&rising);
+        assert_succeeds(set_intern(&plain, &key, &expected));
+        assert_succeeds(dice % 50 ? set_intern_rising(&rising, &key, rising, &id)
+                                  : set_intern(&rising, &key, &id));
+        assert_int_equal(id, expected);
+    }
+    assert_in_range(plain.count, 10000, 19000);
+}
+
+static bool rises(const void *a, const void *b)
+{
+    return ((const struct pair *)a)->rising < ((const struct pair *)b)->rising;
+}
+
+TEST(a_merge_sort_keeps_equal_items_in_order)
+{
+    uint64_t seed = 1;
+    for (uint32_t count = 0; count < 300; count++) {
+        struct pair pairs[300];
+        for (uint32_t i = 0; i < count; i++)
+            pairs[i] = (struct pair){i, (count % 2 ? i : 0) + (uint32_t)next_random(&seed) % 9};
+        assert_succeeds(merge_sort(pairs, count, sizeof *pairs, rises));
+        for (uint32_t i = 1; i < count; i++)
+            assert_true(
+                rises(&pairs[i - 1], &pairs[i]) ||
+                (pairs[i - 1].rising == pairs[i].rising && pairs[i - 1].other < pairs[i].other));
+    }
+}
+
+TEST(packed_records_keep_words_of_every_size)
+{
+    enum { COUNT = 50, WORDS = 10 };
+    struct record_layout layout = {1, WORDS - 1};
+    int64_t words[COUNT][WORDS];
+    uint64_t seed = 1;
+    for (int i = 0; i < COUNT; i++) {
+        words[i][0] = INT64_MAX - COUNT + i;
+        words[i][1] = 0;
+        for (int bytes = 1; bytes <= 8; bytes++)
+            words[i][1 + bytes] =
+                (int64_t)((uint64_t)next_random(&seed) * 0x9e3779b97f4a7c15 >> (64 - 8 * bytes));
+    }
+    SCOPED(records_free) struct records packed = {0};
+    assert_succeeds(
+        records_pack(&packed, layout, &(struct records){.words = words[0], COUNT, COUNT, COUNT}));
+    assert_true(records_bytes(&packed, layout) < sizeof words * 2 / 3);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_memory_equal(record_get(&packed, layout, i, &(struct record_room){0}), words[i],
+                            sizeof words[i]);
+    assert_succeeds(records_unpack(&packed, layout));
+    assert_memory_equal(packed.words, words, sizeof words);
 }
 
 static int compare_words(const void *a, const void *b, void *unused)
@@ -124,6 +192,9 @@ int main(void)
         cmocka_unit_test(decimals_round_half_up_without_doubles),
         cmocka_unit_test(width_counts_columns),
         cmocka_unit_test(a_pool_gives_equal_text_one_id),
+        cmocka_unit_test(rising_keys_get_the_ids_that_a_search_gives),
+        cmocka_unit_test(a_merge_sort_keeps_equal_items_in_order),
+        cmocka_unit_test(packed_records_keep_words_of_every_size),
         cmocka_unit_test(sorting_the_first_items_agrees_with_sorting_all),
         cmocka_unit_test(a_long_ring_is_one_component),
         cmocka_unit_test(workers_join_in_order_and_stop_at_an_error),

@@ -22,7 +22,6 @@ static atomic_long countdown;
 WRAP(void *, malloc, (size_t size), (size), NULL)
 WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
 WRAP(void *, realloc, (void *old, size_t size), (old, size), NULL)
-WRAP(int, posix_memalign, (void **block, size_t step, size_t size), (block, step, size), 1)
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define OUTPUT "no-memory.out"

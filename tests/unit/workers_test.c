@@ -39,8 +39,10 @@ static quern_error *join_number(void *context, size_t worker)
 
 TEST(jobs_are_joined_in_order_and_until_one_fails)
 {
-    static const struct job_steps steps = {take_number, square_number, join_number};
-    for (size_t workers = 1; workers <= MAX_WORKERS; workers *= 2) {
+    for (size_t round = 0; round < 14; round++) {
+        struct job_steps steps = {take_number, square_number, join_number,
+                                  .spare_workers = round % 2 * 2};
+        size_t workers = (size_t)1 << round / 2;
         struct numbers all = {.is_in_order = true}, some = {.fails_at = 700, .is_in_order = true};
         assert_succeeds(workers_run(&steps, &all, workers));
         assert_fails_with(workers_run(&steps, &some, workers), "failed");

@@ -20,6 +20,7 @@ struct job {
     uint32_t unknown_id; ///< The first that the given names lack, or 0.
     uint64_t unknown_at;
     quern_error *error; ///< It follows the sound records of the last buffer.
+    struct worker_gap gap;
 };
 
 struct indexer {
