@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from support import DATA, QUERN, ROOT, CommandTest
+from test_record import needs_perf
 
 CALC = ROOT / "examples/calc.callgrind"
 FOLDED = DATA / "folded/stackcollapse-perf.folded"
@@ -30,6 +31,7 @@ INPUTS = {
 }
 # These are placeholders, or need a terminal or a file that another test makes.
 NOT_RUN = r"browse|record|@\S+\.runs|FILE|COMMAND|NAME|NEW\.\.\.|perf\.data|comment\.md|base-tree"
+NOT_RUN += r"|words\.1\.data"
 
 
 def commands_in(text):
@@ -72,3 +74,13 @@ class Docs(CommandTest):
                     input=b"",
                 )
                 self.assertEqual(done.returncode, 0, done.stderr.decode())
+
+    @needs_perf
+    def test_the_guide_leads_to_the_line(self):
+        self.write("examples/words.c", (ROOT / "examples/words.c").read_text())
+        steps = re.findall(r"^    ([a-z].*)", (ROOT / "docs/guide.md").read_text(), re.M)
+        env = {**os.environ, "PATH": f"{Path(QUERN).parent}:{os.environ['PATH']}"}
+        output = self.tool("bash", "-ec", "\n".join(steps), env=env)
+        self.assertRegex(output, r"Callers .* lower_case")
+        self.assertRegex(output, r" 12 +for .*strlen\(text\).*\n.*% +→ ")
+        self.assertRegex(output, r"Change +-")
