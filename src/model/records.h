@@ -58,21 +58,20 @@ MUST_USE quern_error *records_slot(struct records *records, struct record_layout
 MUST_USE quern_error *records_put(struct records *records, struct record_layout layout,
                                   const int64_t *key, const int64_t *values);
 /// Likewise for a list that is not packed. Runs of one program have much the same keys, so this
-/// first tries record `*next`, and leaves that at the one after the key's.
+/// first tries the record at word `*next`, and leaves that at the one after the key's.
 MUST_USE static inline quern_error *records_put_near(struct records *records,
                                                      struct record_layout layout,
                                                      const int64_t *key, const int64_t *values,
                                                      size_t *next)
 {
-    int64_t *sums, differences = *next >= records->count;
+    int64_t *sums, differences = *next >= records->count * (layout.key_words + layout.value_words);
     for (size_t i = 0; !differences && i < layout.key_words; i++)
-        differences |= record_at(records, layout, *next)[i] ^ key[i];
-    if (differences) {
+        differences |= records->words[*next + i] ^ key[i];
+    if (differences)
         TRY(records_slot(records, layout, key, &sums));
-        *next = (size_t)(sums - records->words) / (layout.key_words + layout.value_words) + 1;
-    } else {
-        sums = record_at(records, layout, (*next)++) + layout.key_words;
-    }
+    else
+        sums = records->words + *next + layout.key_words;
+    *next = (size_t)(sums - records->words) + layout.value_words;
     return costs_add(sums, values, layout.value_words);
 }
 /// Adds a copy of every record of `from`.

@@ -234,9 +234,9 @@ def cpuprofile(size: int, repeats: int = 1) -> bytes:
 
 
 def speedscope(size: int) -> bytes:
-    samples = {"samples": [stack[::-1] for stack in stacks(size)], "weights": [1] * size}
+    profile: dict[str, object] = {"type": "sampled", "unit": "none", "weights": [1] * size}
+    profile["samples"] = [stack[::-1] for stack in stacks(size)]
     shared = {"frames": [{"name": f"f{function}"} for function in range(size)]}
-    profile = {"type": "sampled", "unit": "none", **samples}
     return json.dumps({"shared": shared, "profiles": [profile]}).encode()
 
 
