@@ -35,11 +35,11 @@ quern_error *records_pack(struct records *into, struct record_layout layout,
                           const struct records *from)
 {
     size_t columns = column_count(layout);
-    uint64_t least[MOST_PACKED_WORDS], spread[MOST_PACKED_WORDS] = {0};
+    uint64_t least[MOST_PACKED_WORDS] = {0}, spread[MOST_PACKED_WORDS] = {0};
     const uint64_t *first = (const uint64_t *)from->words, *end = first + from->count * columns;
     // Costs start near 0, so only keys are worth a search for their least.
-    for (size_t column = 0; column < columns; column++)
-        least[column] = column < layout.key_words ? first[column] : 0;
+    for (size_t column = 0; column < layout.key_words; column++)
+        least[column] = first[column];
     for (const uint64_t *words = first; words < end; words += columns)
         for (size_t column = 0; column < layout.key_words; column++)
             least[column] = MIN(least[column], words[column]);
