@@ -4,16 +4,31 @@
 // valid file whose size follows the number of distinct frames.
 #include "formats/pprof/held.h"
 
-enum { LONG_LIST = 256, READ_STEP = 1 << 18 };
+#include <stdlib.h>
+
+#include "base/workers.h"
+
+/// One worker unpacks a chunk while another goes through the one before.
+enum { LONG_LIST = 32, CHUNK_SIZE = 1 << 18, MOST_WORKERS = 2 };
+
+struct chunk {
+    size_t size;
+    char bytes[CHUNK_SIZE];
+};
 
 struct holder {
     struct held_file *held;
+    struct input *input;
+    struct chunk *chunks;
+    byte_array waiting; ///< The start of a field.
     struct span last;
     byte_array room;
 };
 
 static void holder_free(struct holder *holder)
 {
+    free(holder->chunks);
+    array_free(&holder->waiting);
     array_free(&holder->room);
 }
 
@@ -78,19 +93,41 @@ static quern_error *hold_field(struct holder *holder, struct span whole, const s
     return bytes_append(&held->bytes, after);
 }
 
-quern_error *held_read(struct held_file *held, struct input *input)
+static bool read_chunk(void *context, size_t worker)
 {
-    SCOPED(holder_free) struct holder holder = {held};
-    struct span rest = {0};
-    do {
-        struct span ahead = rest = input_peek(input, rest.size + READ_STEP);
-        struct field field;
-        for (const char *at = rest.data; take_field(&rest, &field); at = rest.data)
-            TRY(hold_field(&holder, span_between(at, rest.data), &field));
-        input_skip(input, ahead.size - rest.size);
-        TRY(input_check_held(input, held->bytes.count + rest.size + array_bytes(&held->gaps)));
-    } while (!input->ended);
-    TRY(bytes_append(&held->bytes, rest));
+    struct holder *holder = context;
+    struct chunk *chunk = &holder->chunks[worker];
+    chunk->size = input_read(holder->input, chunk->bytes, sizeof chunk->bytes);
+    return chunk->size;
+}
+
+static quern_error *hold_chunk(void *context, size_t worker)
+{
+    struct holder *holder = context;
+    struct held_file *held = holder->held;
+    byte_array *waiting = &holder->waiting;
+    TRY(bytes_append(waiting,
+                     (struct span){holder->chunks[worker].bytes, holder->chunks[worker].size}));
+    struct span rest = bytes_span(waiting);
+    struct field field;
+    for (const char *at = rest.data; take_field(&rest, &field); at = rest.data)
+        TRY(hold_field(holder, span_between(at, rest.data), &field));
+    if (rest.size < waiting->count)
+        memmove(waiting->items, rest.data, waiting->count = rest.size);
+    return input_check_held(holder->input,
+                            held->bytes.count + rest.size + array_bytes(&held->gaps));
+}
+
+quern_error *held_read(struct held_file *held, struct input *input, size_t workers)
+{
+    static const struct job_steps steps = {read_chunk, NULL, hold_chunk};
+    SCOPED(holder_free)
+    struct holder holder = {held, input, malloc(MOST_WORKERS * sizeof(struct chunk))};
+    if (!holder.chunks)
+        return error_no_memory();
+    bool is_small = input_peek(input, CHUNK_SIZE).size < CHUNK_SIZE;
+    TRY(workers_run(&steps, &holder, is_small ? 1 : MIN(workers, MOST_WORKERS)));
+    TRY(bytes_append(&held->bytes, bytes_span(&holder.waiting)));
     input_drop_peeked(input);
     return input->fault && !error_is_damage(input->fault) ? input_take_fault(input) : NULL;
 }

@@ -15,7 +15,7 @@ struct held_file {
     ARRAY(struct gap) gaps;
 };
 
-MUST_USE quern_error *held_read(struct held_file *held, struct input *input);
+MUST_USE quern_error *held_read(struct held_file *held, struct input *input, size_t workers);
 void held_free(struct held_file *held);
 
 /// Where a held byte stood in the file.

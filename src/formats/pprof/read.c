@@ -139,7 +139,7 @@ quern_error *pprof_read(const struct reading *reading)
 {
     SCOPED(tables_free) struct tables tables = {reading};
     reading->profile->shape = SHAPE_STACKS;
-    TRY(held_read(&tables.held, reading->input));
+    TRY(held_read(&tables.held, reading->input, reading->workers));
     tables.file = bytes_span(&tables.held.bytes);
     quern_error *error = input_explain(reading->input, tables_find(&tables));
     // Go writes its strings last, so a cut file has nothing to salvage.
