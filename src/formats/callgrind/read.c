@@ -401,6 +401,7 @@ static void scan_step(void *context, size_t worker, const struct piece *piece)
     scan->keep_positions = reader->graph.detail != DETAIL_FUNCTIONS;
     scan->sums_past_calls = !settings->portable && !settings->salvage;
     scan->use_vectors = !settings->portable && vectors_are_available();
+    scan->has_wide_vectors = wide_vectors_are_available();
     scan_piece(scan, piece->text);
 }
 

@@ -84,6 +84,13 @@ static bool take_position(struct span *rest, int64_t *value, bool *is_relative)
     return at_field_end(*rest);
 }
 
+static void move_sums(struct scanner *scanner, size_t place)
+{
+    size_t size = scanner->layout.events * sizeof(int64_t);
+    memcpy(scanner->scan->numbers.items + place, scanner->sums, size);
+    memset(scanner->sums, 0, size);
+}
+
 static quern_error *add_token_for_sums(struct scanner *scanner)
 {
     struct scan *scan = scanner->scan;
@@ -106,9 +113,7 @@ static inline quern_error *flush_sums(struct scanner *scanner, bool is_in_call)
         TRY(add_token_for_sums(scanner));
     if (is_in_call && scanner->scan->sums_past_calls)
         return NULL;
-    size_t size = scanner->layout.events * sizeof(int64_t);
-    memcpy(scanner->scan->numbers.items + scanner->place_of_sums - 1, scanner->sums, size);
-    memset(scanner->sums, 0, size);
+    move_sums(scanner, scanner->place_of_sums - 1);
     scanner->first_summed_line = scanner->place_of_sums = 0;
     return NULL;
 }
@@ -356,10 +361,10 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
                           .line = scanner->line + 1,
                           .cost_count = layout.events,
                           .first = (uint32_t)scan->numbers.count};
-    int64_t sums[MAX_SUMMED_EVENTS];
-    if (limit > 1)
-        memset(sums, 0, layout.events * sizeof *sums);
-    token.number = vector_read_rows(at, layout, limit, rows, limit > 1 ? sums : NULL);
+    bool is_wide = scan->has_wide_vectors && layout.events <= MOST_WIDE_EVENTS;
+    // No sums are waiting where there are rows.
+    token.number = (is_wide ? wide_read_rows : vector_read_rows)(at, layout, limit, rows,
+                                                                 limit > 1 ? scanner->sums : NULL);
     if (!token.number)
         return NULL;
     scanner->line += (uint32_t)token.number;
@@ -371,7 +376,7 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
         token.cost_count = (uint32_t)(rows[0] >> ROW_COUNT_SHIFT);
         token.first++;
     } else {
-        memcpy(scan->numbers.items + scan->numbers.count, sums, layout.events * sizeof *sums);
+        move_sums(scanner, scan->numbers.count);
         scan->numbers.count += layout.events;
     }
     return array_push(&scan->tokens, token);

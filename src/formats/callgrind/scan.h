@@ -68,7 +68,7 @@ struct scan {
     struct scan_layout layout; ///< At the start of the piece.
     bool keep_positions;       ///< Else cost lines are added up and jumps only checked.
     bool sums_past_calls;      ///< A sum may then hold lines that follow later tokens.
-    bool use_vectors;
+    bool use_vectors, has_wide_vectors;
     ARRAY(struct token) tokens;
     cost_array numbers;
     uint32_t line_count;

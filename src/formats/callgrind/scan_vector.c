@@ -11,10 +11,7 @@
 
 #ifdef __x86_64__
 
-#include <immintrin.h>
-
-#define VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt")))
-#define VECTOR_INLINE static inline __attribute__((always_inline)) VECTOR_CODE
+#include "formats/callgrind/scan_masks.h"
 
 bool vectors_are_available(void)
 {
@@ -94,15 +91,6 @@ VECTOR_INLINE uint64_t hex_field(const char *at, __m256i bytes, uint64_t text, u
     return at[0] == '0' && (field & ~hex_digits) == 2 && field >> 2 && !(field >> 18) ? field : 0;
 }
 
-/// The bits that start a run of more than `length` set bits, for a length from 1 to 31.
-VECTOR_INLINE uint64_t runs_longer_than(uint64_t bits, uint32_t length)
-{
-    uint32_t covered = 1;
-    for (; covered <= 8 && covered * 2 <= length; covered *= 2)
-        bits &= bits >> covered;
-    return bits & bits >> (length + 1 - covered);
-}
-
 /// Returns false if not even the first line is plain. With `allows_hex` that line may start
 /// with an address, which then counts as no digits.
 VECTOR_INLINE bool split_lines(const char *at, struct scan_layout layout, bool allows_hex,
@@ -142,16 +130,6 @@ VECTOR_INLINE bool split_lines(const char *at, struct scan_layout layout, bool a
         .cost_starts = starts & ~position_starts,
     };
     return window->line_ends;
-}
-
-/// The value of `count` digits, from 1 to 8.
-VECTOR_INLINE int64_t convert_digits(const char *at, uint64_t count)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    word = (word << (64 - 8 * count) & 0x0f0f0f0f0f0f0f0f) * (10 << 8 | 1) >> 8;
-    word = (word & 0x00ff00ff00ff00ff) * (100 << 16 | 1) >> 16;
-    return (int64_t)((word & 0x0000ffff0000ffff) * ((uint64_t)10000 << 32 | 1) >> 32);
 }
 
 /// Visits only the costs that are not 0, and finds each one's column by counting marks.
@@ -214,17 +192,9 @@ VECTOR_INLINE void read_row(const char *at, struct window *window, struct scan_l
                             int64_t *row, int64_t *sums)
 {
     uint32_t size = (uint32_t)_tzcnt_u64(window->line_ends) + 1;
-    int64_t *positions = row + 1, *costs = positions + layout.positions;
-    unsigned relative = 0;
-    for (uint32_t i = 0; i < layout.positions; i++) {
-        uint64_t start = _tzcnt_u64(window->position_starts);
-        window->position_starts = _blsr_u64(window->position_starts);
-        char prefix = at[start];
-        relative |= (unsigned)(prefix < '0') << i;
-        start += prefix < '0';
-        int64_t value = convert_digits(at + start, MAX(_tzcnt_u64(~window->digits >> start), 1));
-        positions[i] = value * ((prefix != '*') - 2 * (prefix == '-'));
-    }
+    int64_t *costs = row + 1 + layout.positions;
+    unsigned relative =
+        read_positions(at, &window->position_starts, window->digits, layout.positions, row + 1);
     uint64_t own_costs = _bzhi_u64(window->cost_starts, size);
     row[0] = relative | _mm_popcnt_u64(own_costs) << ROW_COUNT_SHIFT;
     for (size_t i = 0; i < layout.events; i += 8) {

@@ -19,3 +19,9 @@ bool vector_has_positions(const char *at, struct scan_layout layout);
 /// NULL only for a limit of 1.
 uint32_t vector_read_rows(const char **at, struct scan_layout layout, uint32_t limit, int64_t *rows,
                           int64_t *sums);
+
+/// The same with AVX-512, for up to so many events. `sums` has room for that many.
+enum { MOST_WIDE_EVENTS = 16 };
+bool wide_vectors_are_available(void);
+uint32_t wide_read_rows(const char **at, struct scan_layout layout, uint32_t limit, int64_t *rows,
+                        int64_t *sums);
