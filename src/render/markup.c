@@ -18,8 +18,24 @@ static const char *entity_for(char byte)
     }
 }
 
+/// Without a branch, so that it is vectorised.
+static bool needs_no_change(struct span text)
+{
+    unsigned char changes = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.data[i];
+        changes |= (byte < ' ') | (byte > '~') | (byte == '&') | (byte == '<') | (byte == '>') |
+                   (byte == '"');
+    }
+    return !changes;
+}
+
 void markup_text(struct output *output, struct span text)
 {
+    if (needs_no_change(text)) {
+        output_span(output, text);
+        return;
+    }
     const char *plain = text.data;
     for (const char *at = text.data; at < span_end(text); at++) {
         if (entity_for(*at)) {

@@ -92,10 +92,9 @@ static quern_error *check_depth(const struct folded_scan *scan, struct span stac
 }
 
 /// Sorted files repeat most of each line in the next, which then need not be cut up again.
-static quern_error *add_stack(struct folded_scan *scan, struct span stack, struct span previous,
+static quern_error *add_stack(struct folded_scan *scan, struct span stack, size_t same,
                               struct folded_line line)
 {
-    size_t same = common_prefix(stack, previous);
     while (scan->ends.count && array_last(&scan->ends).decided_by > same)
         scan->ends.count--;
     struct frame_end last = scan->ends.count ? array_last(&scan->ends) : (struct frame_end){0};
@@ -122,7 +121,11 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
 {
     struct span previous = SPAN("");
     while (text.size) {
-        struct span stack = span_take_until(&text, '\n');
+        // What a line shares with the last stack has no line end, and so need not be searched.
+        const char *start = text.data;
+        size_t same = common_prefix(text, previous);
+        text = span_from(text, same);
+        struct span stack = span_between(start, span_end(span_take_until(&text, '\n')));
         struct folded_line line = {.number = ++scan->line_count};
         span_take(&stack, SPAN(BYTE_ORDER_MARK));
         stack = span_trim_end(stack);
@@ -141,7 +144,9 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
         scan->has_separator = scan->has_separator || span_find(stack, ';');
         scan->decimals = MAX(scan->decimals, count_decimals(line.count));
         TRY(check_depth(scan, stack));
-        TRY(add_stack(scan, stack, previous, line));
+        TRY(add_stack(scan, stack,
+                      stack.data == start ? MIN(same, stack.size) : common_prefix(stack, previous),
+                      line));
         previous = stack;
     }
     return NULL;

@@ -185,8 +185,9 @@ static quern_error *write_parts(struct batch *batch, struct span text)
 static int64_t count_openings(struct span name)
 {
     int64_t count = 0;
-    for (size_t i = 1; i < name.size; i++)
-        count += name.data[i] == '(' && is_blank(name.data[i - 1]);
+    for (const char *at; (at = span_find(span_from(name, 1), '('));
+         name = span_between(at, span_end(name)))
+        count += is_blank(at[-1]);
     return count;
 }
 
