@@ -6,6 +6,7 @@ import re
 import struct
 
 from made_up import READERS, THREADS, subtree_sizes
+from pprof_files import Line, Location, encode
 from support import CommandTest, by_name
 
 PORTABLE = {"QUERN_NO_VECTOR": "1"}
@@ -80,6 +81,18 @@ class Large(CommandTest):
         self.assertEqual(
             by_name(rows, "self", "time"), {r["name"]: r["calls"] * 2500 for r in rows}
         )
+
+    def test_stacks_that_share_their_roots(self):
+        dice, stack, samples = random.Random(1), [], {}
+        names = [(f"f{i}", f"inlined{i}")[: 1 + (i % 90 == 0)] for i in range(400)]
+        for _ in range(2000):
+            stack = stack[: dice.randrange(120)] + dice.sample(names, dice.randrange(1, 40))
+            samples[tuple(stack)] = 1
+        places = {one: Location(tuple(map(Line, one[::-1]))) for one in names}
+        content = encode({tuple(places[one] for one in stack[::-1]): 1 for stack in samples})
+        self.agreed_report(content)
+        expected = {";".join(name for one in stack for name in one): 1 for stack in samples}
+        self.assertTrue(self.stacks("in") == expected)
 
     def test_damage_in_the_middle_has_one_place(self):
         log = bytearray(READERS["XRay, FDR"](40000))
