@@ -1,5 +1,6 @@
 // The state that joins the tokens of all pieces, shared by the files of the reader:
-//   read.c     runs the pieces, and handles the cost lines
+//   read.c     runs the pieces
+//   tokens.c   names, cost lines, calls and jumps
 //   headers.c  header lines, dialects, totals, and what a file must end with
 //   comments.c what quern's own dialect says in comments
 //   finish.c   turns the nodes as written into the profile's nodes and costs, with
@@ -145,7 +146,9 @@ static inline bool is_valgrind_like(const struct reader *reader)
     return reader->dialect == DIALECT_VALGRIND || reader->dialect == DIALECT_QUERN;
 }
 
-// read.c
+// tokens.c
+MUST_USE quern_error *read_token(struct reader *reader, const struct token *token,
+                                 const int64_t *numbers);
 /// Stores the current block. The next cost line starts another.
 MUST_USE quern_error *reader_leave_function(struct reader *reader);
 MUST_USE quern_error *reader_reset_place(struct reader *reader);
