@@ -131,12 +131,8 @@ static quern_error *find_row(quern_profile *profile, const struct sample *sample
     struct stacks *stacks = &profile->stacks;
     struct row row = {sample->stack, sample->labels};
     *id = NO_INDEX;
-    if (!stacks->rows.index.slots && sample->is_distinct) {
-        *id = (uint32_t)stacks->rows.count;
-        TRY(array_push(&stacks->rows, row));
-    } else if (!stacks->rows.index.slots) {
+    if (!stacks->rows.index.slots)
         TRY(find_only_row(stacks, row, id));
-    }
     if (*id == NO_INDEX)
         TRY(set_intern(&stacks->rows, &row, id));
     if (*id < stacks->calls.count)

@@ -54,8 +54,6 @@ struct sample {
     size_t event_count;
     int64_t calls;
     cost_array *durations; ///< Of single calls, which are taken over. May be NULL.
-    bool
-        is_distinct; ///< No earlier sample has this stack and these labels, which saves the search.
 };
 
 MUST_USE static inline quern_error *sample_add_costs(const struct sample *sample, int64_t *sums,
@@ -71,6 +69,17 @@ MUST_USE static inline quern_error *sample_add_costs(const struct sample *sample
 /// The one way in which costs get into a profile of stacks. `row` may be NULL.
 MUST_USE quern_error *build_sample(quern_profile *profile, const struct sample *sample,
                                    uint32_t *row);
+/// Likewise, without the search, while no two samples so far had the same stack. It has no labels,
+/// and a cost for every event.
+MUST_USE static inline quern_error *build_distinct_sample(quern_profile *profile, uint32_t stack,
+                                                          const int64_t *costs, int64_t calls)
+{
+    struct stacks *stacks = &profile->stacks;
+    for (size_t event = 0; event < event_count(profile); event++)
+        TRY(array_push(&stacks->costs, costs[event]));
+    TRY(array_push(&stacks->calls, calls));
+    return array_push(&stacks->rows, (struct row){stack});
+}
 /// Each makes room for so many in all, which saves copying on the way there.
 MUST_USE quern_error *build_room_for_nodes(quern_profile *profile, size_t count);
 MUST_USE quern_error *build_room_for_rows(quern_profile *profile, size_t count);

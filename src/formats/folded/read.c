@@ -300,8 +300,8 @@ static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack
         int64_t unit = power_of_ten(COUNT_DECIMALS - profile->events.items[event].scale);
         costs[event] = (int64_t)((counts[event] + unit / 2) / unit);
     }
-    return build_sample(profile,
-                        &(struct sample){stack, .costs = costs, .is_distinct = is_distinct}, NULL);
+    return is_distinct ? build_distinct_sample(profile, stack, costs, 0)
+                       : build_sample(profile, &(struct sample){stack, .costs = costs}, NULL);
 }
 
 /// Marks the nodes that lie on a stack with a cost. With two columns a leaf is not a frame yet.

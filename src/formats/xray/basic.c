@@ -1,5 +1,5 @@
 // The basic log: records of 32 bytes, in order of time within each thread. While one worker
-// replays a chunk, another reads and decodes the next.
+// replays a chunk, another reads, decodes and pairs the next.
 #include <stdlib.h>
 
 #include "base/bytes.h"
@@ -10,6 +10,7 @@
 enum {
     RECORD_SIZE = 32,
     CHUNK_RECORDS = 8192,
+    PAIRED_STOPS = 2 * CHUNK_RECORDS / REPLAY_BATCH,
     TYPE_FUNCTION = 0,
     TYPE_ARGUMENT = 1,
     MOST_WORKERS = 2,
@@ -20,7 +21,8 @@ enum {
 enum { KIND_AT = 3, ID_AT = 4, STAMP_AT = 8, OWNER_AT = 16 };
 enum { FIRST_VERSION_WITH_PROCESS = 3 };
 
-/// What the join has to look at: a change of thread, an argument, or an id that may be unknown.
+/// What the join has to look at: a change of thread, an argument, an id that may be unknown, or the
+/// start of a batch.
 struct stop {
     uint32_t place;   ///< Among all records of the chunk.
     uint32_t decoded; ///< The function records before it.
@@ -33,6 +35,7 @@ struct chunk {
     struct record records[CHUNK_RECORDS];
     struct stop stops[CHUNK_RECORDS + 1]; ///< The last is at the end, or at damage.
     size_t stop_count;
+    struct calls calls[PAIRED_STOPS]; ///< Of the records after each of the first stops.
 };
 
 struct basic_reader {
@@ -40,6 +43,7 @@ struct basic_reader {
     struct input *input;
     uint64_t owner_mask;  ///< For thread and process, which a record has side by side.
     uint32_t checked_ids; ///< All below this are in the map.
+    bool pairs_early;
     char last_record[RECORD_SIZE];
     uint64_t orphans;
     struct chunk *chunks;
@@ -54,29 +58,54 @@ static bool take_chunk(void *context, size_t worker)
     return chunk->size > 0;
 }
 
-static void decode_chunk(void *context, size_t worker)
+static void decode_chunk(const struct basic_reader *reader, struct chunk *chunk)
 {
-    const struct basic_reader *reader = context;
-    struct chunk *chunk = &reader->chunks[worker];
-    uint32_t place = 0, decoded = 0, count = (uint32_t)(chunk->size / RECORD_SIZE);
-    uint64_t last_owner = 0;
+    uint32_t place = 0, decoded = 0, batch_end = 0, count = (uint32_t)(chunk->size / RECORD_SIZE),
+             checked_ids = reader->checked_ids;
+    uint64_t last_owner = 0, owner_mask = reader->owner_mask;
     chunk->stop_count = 0;
     for (; place < count; place++) {
         const char *record = chunk->bytes + place * RECORD_SIZE;
         uint32_t type = load_u16(record), kind = (unsigned char)record[KIND_AT],
                  id = load_u32(record + ID_AT);
-        uint64_t owner = load_u64(record + OWNER_AT) & reader->owner_mask;
+        uint64_t owner = load_u64(record + OWNER_AT) & owner_mask;
         if (type != TYPE_ARGUMENT &&
             (type != TYPE_FUNCTION || kind > RECORD_ENTRY_WITH_ARGUMENT || !id))
             break;
-        if (type == TYPE_ARGUMENT || !decoded || owner != last_owner || id >= reader->checked_ids)
+        if (type == TYPE_ARGUMENT) {
             chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
-        if (type == TYPE_ARGUMENT)
             continue;
+        }
+        if (decoded == batch_end || owner != last_owner || id >= checked_ids) {
+            chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
+            batch_end = decoded + REPLAY_BATCH;
+        }
         chunk->records[decoded++] = (struct record){load_u64(record + STAMP_AT), id, kind};
         last_owner = owner;
     }
     chunk->stops[chunk->stop_count] = (struct stop){place, decoded};
+}
+
+static size_t records_after(const struct stop *stop)
+{
+    return stop[1].decoded - stop->decoded;
+}
+
+static bool is_paired_early(const struct basic_reader *reader, const struct chunk *chunk,
+                            size_t stop)
+{
+    return reader->pairs_early && stop < PAIRED_STOPS && records_after(&chunk->stops[stop]);
+}
+
+static void prepare_chunk(void *context, size_t worker)
+{
+    const struct basic_reader *reader = context;
+    struct chunk *chunk = &reader->chunks[worker];
+    decode_chunk(reader, chunk);
+    for (size_t i = 0; i < chunk->stop_count; i++)
+        if (is_paired_early(reader, chunk, i))
+            pair_records(&chunk->calls[i], chunk->records + chunk->stops[i].decoded,
+                         records_after(&chunk->stops[i]));
 }
 
 static quern_error *look_at(struct basic_reader *reader, const char *record, const char *before)
@@ -97,16 +126,18 @@ static quern_error *replay_chunk(void *context, size_t worker)
 {
     struct basic_reader *reader = context;
     const struct chunk *chunk = &reader->chunks[worker];
-    const struct stop *stop = chunk->stops;
-    for (; stop < chunk->stops + chunk->stop_count; stop++) {
+    for (size_t i = 0; i < chunk->stop_count; i++) {
+        const struct stop *stop = &chunk->stops[i];
         const char *record = chunk->bytes + stop->place * RECORD_SIZE;
         quern_error *error =
             look_at(reader, record, stop->place ? record - RECORD_SIZE : reader->last_record);
         TRY(input_error_at_byte(reader->input, chunk->offset + stop->place * RECORD_SIZE, error));
-        TRY(replay_records(reader->replay, chunk->records + stop->decoded,
-                           stop[1].decoded - stop->decoded));
+        const struct record *records = chunk->records + stop->decoded;
+        TRY(is_paired_early(reader, chunk, i)
+                ? replay_paired(reader->replay, records, records_after(stop), &chunk->calls[i])
+                : replay_records(reader->replay, records, records_after(stop)));
     }
-    size_t end = stop->place * RECORD_SIZE;
+    size_t end = chunk->stops[chunk->stop_count].place * RECORD_SIZE;
     if (end < chunk->size)
         return input_error_at_byte(reader->input, chunk->offset + end,
                                    error_damage(chunk->size - end < RECORD_SIZE
@@ -118,14 +149,17 @@ static quern_error *replay_chunk(void *context, size_t worker)
 
 quern_error *xray_basic_read(struct replay *replay)
 {
-    static const struct job_steps steps = {take_chunk, decode_chunk, replay_chunk, SPARE_WORKERS};
+    static const struct job_steps steps = {take_chunk, prepare_chunk, replay_chunk, SPARE_WORKERS};
     const struct reading *reading = replay->paths->reading;
     struct input *input = reading->input;
     bool has_process_ids =
         load_u16(input_peek(input, XRAY_HEADER_SIZE).data) >= FIRST_VERSION_WITH_PROCESS;
     size_t workers = MIN(reading->workers, MOST_WORKERS);
-    struct basic_reader reader = {replay, input, has_process_ids ? UINT64_MAX : UINT32_MAX,
+    struct basic_reader reader = {replay,
+                                  input,
+                                  has_process_ids ? UINT64_MAX : UINT32_MAX,
                                   xray_sound_ids(xray_given_names(reading)),
+                                  replay_only_sums(replay),
                                   .chunks =
                                       malloc((workers + SPARE_WORKERS) * sizeof *reader.chunks)};
     if (!reader.chunks)

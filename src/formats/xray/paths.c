@@ -275,10 +275,10 @@ static quern_error *add_distinct_rows(const struct xray_paths *paths, const uint
     TRY(build_room_for_rows(profile, paths->paths.count));
     for (uint32_t i = 1; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];
-        struct sample sample = {path->parent, .costs = &(int64_t){(int64_t)path->ticks},
-                                .calls = (int64_t)path->calls, .is_distinct = true};
-        TRY(tree_append(&profile->stacks.tree, &sample.stack, location_of[i]));
-        TRY(build_sample(profile, &sample, NULL));
+        uint32_t stack = path->parent;
+        TRY(tree_append(&profile->stacks.tree, &stack, location_of[i]));
+        TRY(build_distinct_sample(profile, stack, &(int64_t){(int64_t)path->ticks},
+                                  (int64_t)path->calls));
     }
     return NULL;
 }

@@ -1,110 +1,88 @@
-// The fast path of a replay. Whether a record enters or leaves cannot be predicted, and each call
-// looks a path up in a table larger than the cache. So records first become calls, without a
-// branch, and then the calls find their paths, with many lookups under way at once.
+// The fast path of a replay. Each call looks a path up in a table larger than the cache. So records
+// first become calls, and then the calls find their paths, with many lookups under way at once.
 #include "formats/xray/replay.h"
 
-/// The calls that were open and may end in this batch, and then those that start in it.
-enum { MOST_CALLS = 2 * REPLAY_BATCH + 2 };
-
-struct calls {
-    size_t old_count, count, innermost;
-    uint32_t ids[MOST_CALLS], callers[MOST_CALLS], paths[MOST_CALLS];
-    uint64_t ticks[MOST_CALLS], hashes[MOST_CALLS];
+/// By call.
+struct found {
+    uint32_t paths[MOST_CALLS];
+    uint64_t hashes[MOST_CALLS];
 };
 
-static void take_open_calls(struct calls *calls, const struct thread *thread, size_t most)
+/// Returns false unless the batch goes on from the thread's clock, and its exits fit the open
+/// calls.
+static bool take_open_calls(const struct calls *calls, const struct thread *thread,
+                            struct found *found)
 {
-    // The root is always open.
-    calls->old_count = 1 + MIN(thread->stack.count - 1, most);
-    const struct open_call *open = thread->stack.items + thread->stack.count - calls->old_count;
-    uint32_t i = 0;
-    do {
-        calls->ids[i] = open[i].id;
-        calls->callers[i] = i ? i - 1 : 0;
-        calls->paths[i] = open[i].cursor.path;
-        calls->ticks[i] = 0;
-        calls->hashes[i] = open[i].cursor.hash;
-    } while (++i < calls->old_count);
+    size_t count = calls->first_new - calls->first_old;
+    if (count > thread->stack.count || calls->first_stamp < thread->last_stamp)
+        return false;
+    const struct open_call *open = thread->stack.items + thread->stack.count - count;
+    for (size_t i = calls->first_old; i < calls->first_new; i++, open++) {
+        if (i > calls->first_old && calls->ids[i] != open->id)
+            return false;
+        found->paths[i] = open->cursor.path;
+        found->hashes[i] = open->cursor.hash;
+    }
+    return true;
 }
 
-/// Returns false if the clock steps back, or an exit is not that of the innermost call.
-static bool pair_records(struct calls *calls, const struct record *records, size_t count,
-                         uint64_t stamp)
+static quern_error *find_paths(const struct calls *calls, struct xray_paths *paths,
+                               struct found *found)
 {
-    uint32_t next = (uint32_t)calls->old_count, current = next - 1, faults = 0;
-    for (const struct record *record = records; record < records + count; record++) {
-        uint32_t leaves = -(uint32_t)is_exit(record->kind);
-        faults |= (record->stamp < stamp) | ((calls->ids[current] ^ record->id) & leaves);
-        calls->ticks[current] += record->stamp - stamp;
-        stamp = record->stamp;
-        uint32_t caller = calls->callers[current];
-        calls->ids[next] = record->id;
-        calls->callers[next] = current;
-        calls->ticks[next] = 0;
-        current = (caller & leaves) | (next & ~leaves);
-        next += 1 + leaves;
+    size_t first = calls->first_new, end = calls->end;
+    for (size_t i = first; i < end; i++) {
+        found->hashes[i] = hash_inward(found->hashes[calls->callers[i]], calls->ids[i]);
+        __builtin_prefetch(&paths->slots[first_slot(paths, found->hashes[i])], 0, 2);
     }
-    calls->count = next;
-    calls->innermost = current;
-    return !faults;
-}
-
-static quern_error *find_paths(struct calls *calls, struct xray_paths *paths)
-{
-    for (size_t i = calls->old_count; i < calls->count; i++) {
-        calls->hashes[i] = hash_inward(calls->hashes[calls->callers[i]], calls->ids[i]);
-        __builtin_prefetch(&paths->slots[first_slot(paths, calls->hashes[i])], 0, 2);
-    }
-    for (size_t i = calls->old_count; i < calls->count; i++)
-        calls->paths[i] = xray_paths_guess(paths, calls->hashes[i]);
-    for (size_t i = calls->old_count; i < calls->count; i++) {
-        struct path_cursor cursor = {calls->hashes[i], calls->paths[calls->callers[i]]};
-        if (path_is(&paths->paths.items[calls->paths[i]], cursor.path, calls->ids[i]))
-            continue;
-        TRY(xray_paths_find(paths, &cursor, calls->ids[i]));
-        calls->paths[i] = cursor.path;
+    for (size_t i = first; i < end; i++)
+        found->paths[i] = xray_paths_guess(paths, found->hashes[i]);
+    for (size_t i = first; i < end; i++) {
+        struct path_cursor cursor = {found->hashes[i], found->paths[calls->callers[i]]};
+        if (!path_is(&paths->paths.items[found->paths[i]], cursor.path, calls->ids[i])) {
+            TRY(xray_paths_find(paths, &cursor, calls->ids[i]));
+            found->paths[i] = cursor.path;
+        }
+        TRY(path_add_call(&paths->paths.items[found->paths[i]], calls->ticks[i]));
     }
     return NULL;
 }
 
-/// Ends the old calls that ended, and moves the new ones that did not onto the stack.
-static quern_error *update_stack(struct calls *calls, struct replay *replay, struct thread *thread)
+static quern_error *end_old_calls(const struct calls *calls, struct replay *replay,
+                                  struct thread *thread)
 {
-    struct open_call *old = thread->stack.items + thread->stack.count - calls->old_count;
-    for (size_t i = 0; i < calls->old_count; i++)
-        if (__builtin_add_overflow(old[i].ticks, calls->ticks[i], &old[i].ticks) && old[i].id)
-            return error_overflow();
-    size_t still_open = 0, call = calls->innermost;
-    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each call got its caller
-    for (; call >= calls->old_count; call = calls->callers[call])
-        still_open++;
-    while (++call < calls->old_count)
+    TRY(call_add_ticks(&array_last(&thread->stack), calls->first_stamp - thread->last_stamp));
+    thread->last_stamp = calls->last_stamp;
+    for (size_t i = calls->first_new - 1; i > calls->first_old; i--) {
+        TRY(call_add_ticks(&array_last(&thread->stack), calls->ticks[i]));
         TRY(replay_pop(replay, thread));
-    TRY(array_resize(&thread->stack, thread->stack.count + still_open));
-    struct open_call *open = &array_last(&thread->stack);
-    for (call = calls->innermost; call >= calls->old_count; call = calls->callers[call]) {
-        *open-- = (struct open_call){{calls->hashes[call], calls->paths[call]},
-                                     calls->ids[call],
-                                     .ticks = calls->ticks[call]};
-        calls->ids[call] = 0;
+    }
+    return call_add_ticks(&array_last(&thread->stack), calls->ticks[calls->first_old]);
+}
+
+/// The ticks of these calls are in their paths already. They are counted once they end.
+static quern_error *keep_open_calls(const struct calls *calls, const struct found *found,
+                                    struct xray_paths *paths, struct thread *thread)
+{
+    size_t count = thread->stack.count;
+    for (size_t i = calls->innermost; i >= calls->first_new; i = calls->callers[i])
+        count++;
+    TRY(array_resize(&thread->stack, count));
+    for (size_t i = calls->innermost; i >= calls->first_new; i = calls->callers[i]) {
+        thread->stack.items[--count] =
+            (struct open_call){{found->hashes[i], found->paths[i]}, calls->ids[i]};
+        paths->paths.items[found->paths[i]].calls--;
     }
     return NULL;
 }
 
-quern_error *replay_regular(struct replay *replay, const struct record *records, size_t count,
-                            bool *is_done)
+quern_error *replay_regular(struct replay *replay, const struct calls *calls, bool *is_done)
 {
     struct thread *thread = &replay->threads.items[replay->thread];
-    struct calls calls;
-    take_open_calls(&calls, thread, count);
-    *is_done = pair_records(&calls, records, count, thread->last_stamp);
+    struct found found;
+    *is_done = calls->is_regular && take_open_calls(calls, thread, &found);
     if (!*is_done)
         return NULL;
-    thread->last_stamp = records[count - 1].stamp;
-    TRY(find_paths(&calls, replay->paths));
-    TRY(update_stack(&calls, replay, thread));
-    for (size_t i = calls.old_count; i < calls.count; i++)
-        if (calls.ids[i])
-            TRY(path_add_call(&replay->paths->paths.items[calls.paths[i]], calls.ticks[i]));
-    return NULL;
+    TRY(find_paths(calls, replay->paths, &found));
+    TRY(end_old_calls(calls, replay, thread));
+    return keep_open_calls(calls, &found, replay->paths, thread);
 }

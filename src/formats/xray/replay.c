@@ -91,9 +91,8 @@ static quern_error *replay_record(struct replay *replay, struct record record)
         replay->steps_back++;
     else if (is_timed)
         TRY(timed_charge(clock, call, thread->last_stamp, record.stamp));
-    else if (__builtin_add_overflow(call->ticks, record.stamp - thread->last_stamp, &call->ticks) &&
-             call->id)
-        return error_overflow();
+    else
+        TRY(call_add_ticks(call, record.stamp - thread->last_stamp));
     thread->last_stamp = record.stamp;
     if (is_exit(record.kind))
         return leave(replay, thread, record);
@@ -111,19 +110,34 @@ bool replay_only_sums(const struct replay *replay)
            !clock_is_wanted(reading->clock);
 }
 
+static quern_error *replay_each(struct replay *replay, const struct record *records, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(replay_record(replay, records[i]));
+    return NULL;
+}
+
+quern_error *replay_paired(struct replay *replay, const struct record *records, size_t count,
+                           const struct calls *calls)
+{
+    bool is_done;
+    TRY(replay_regular(replay, calls, &is_done));
+    return is_done ? NULL : replay_each(replay, records, count);
+}
+
 quern_error *replay_records(struct replay *replay, const struct record *records, size_t count)
 {
     if (replay->paths->reading->clock->only_measures) {
         timed_measure(replay, records, count);
         return NULL;
     }
+    if (!replay_only_sums(replay))
+        return replay_each(replay, records, count);
     for (size_t first = 0; first < count; first += REPLAY_BATCH) {
         size_t size = MIN(count - first, REPLAY_BATCH);
-        bool is_done = false;
-        if (replay_only_sums(replay))
-            TRY(replay_regular(replay, records + first, size, &is_done));
-        for (size_t i = first; !is_done && i < first + size; i++)
-            TRY(replay_record(replay, records[i]));
+        struct calls calls;
+        pair_records(&calls, records + first, size);
+        TRY(replay_paired(replay, records + first, size, &calls));
     }
     return NULL;
 }

@@ -1,19 +1,8 @@
 // Replays a trace's records into call paths.
 #pragma once
 
+#include "formats/xray/pairing.h"
 #include "formats/xray/paths.h"
-
-enum record_kind { RECORD_ENTRY, RECORD_EXIT, RECORD_TAIL_EXIT, RECORD_ENTRY_WITH_ARGUMENT };
-
-static inline bool is_exit(uint32_t kind)
-{
-    return kind - RECORD_EXIT <= RECORD_TAIL_EXIT - RECORD_EXIT;
-}
-
-struct record {
-    uint64_t stamp;
-    uint32_t id, kind;
-};
 
 struct open_call {
     struct path_cursor cursor;
@@ -21,6 +10,13 @@ struct open_call {
     bool is_outside; ///< It began at a time that is not kept.
     uint64_t entered, ticks;
 };
+
+/// The root's ticks are never used.
+MUST_USE static inline quern_error *call_add_ticks(struct open_call *call, uint64_t ticks)
+{
+    return __builtin_add_overflow(call->ticks, ticks, &call->ticks) && call->id ? error_overflow()
+                                                                                : NULL;
+}
 
 struct thread {
     ARRAY(struct open_call) stack; ///< The first is the root, which has the id 0.
@@ -58,13 +54,13 @@ MUST_USE quern_error *replay_thread(struct replay *replay, struct thread_key key
 /// The more at once, the faster.
 MUST_USE quern_error *replay_records(struct replay *replay, const struct record *records,
                                      size_t count);
-
-enum { REPLAY_BATCH = 512 };
-
-/// Replays up to a batch of records, but not none, if they are regular; else changes nothing.
-/// It does not note when calls were entered.
-MUST_USE quern_error *replay_regular(struct replay *replay, const struct record *records,
-                                     size_t count, bool *is_done);
+/// Likewise for a batch that was paired already, which needs replay_only_sums().
+MUST_USE quern_error *replay_paired(struct replay *replay, const struct record *records,
+                                    size_t count, const struct calls *calls);
+/// Replays a batch if it is regular; else changes nothing. It does not note when calls were
+/// entered.
+MUST_USE quern_error *replay_regular(struct replay *replay, const struct calls *calls,
+                                     bool *is_done);
 /// Ends a thread's innermost call.
 MUST_USE quern_error *replay_pop(struct replay *replay, struct thread *thread);
 
