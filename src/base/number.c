@@ -137,13 +137,25 @@ struct numeral numeral_grouped(int128 value, int decimals)
     return spell(value, decimals, true);
 }
 
+static size_t count_digits(uint64_t value)
+{
+    size_t count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+}
+
 char *put_u64(char *at, uint64_t value)
 {
-    char *end = at + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        end++;
-    for (char *digit = end; digit > at; value /= 10)
-        *--digit = (char)('0' + value % 10);
+    char *end = at + count_digits(value), *digit = end;
+    for (; value >= 100; value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        *--digit = (char)('0' + pair % 10);
+        *--digit = (char)('0' + pair / 10);
+    }
+    digit[-1] = (char)('0' + value % 10);
+    if (value >= 10)
+        *at = (char)('0' + value / 10);
     return end;
 }
 

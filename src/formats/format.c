@@ -64,7 +64,7 @@ const struct format formats[] = {
      .writes_arcs = true, .extensions = {".callgrind"}},
     // It is a dialect of Callgrind, which only the reader can tell.
     {"cachegrind", "Cachegrind",
-     .layouts = {{EVIDENCE_HEADER, NULL, callgrind_read}}, .reads_batches = true,
+     .layouts = {{EVIDENCE_HEADER, NULL, callgrind_read}}, .starts_batch = cachegrind_is_likely,
      .write = cachegrind_write, .written_shape = SHAPE_GRAPH, .written_detail = DETAIL_LINES,
      .writes_comparison = true, .extensions = {".cachegrind"}},
     {"folded", "folded stacks",

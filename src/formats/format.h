@@ -44,7 +44,7 @@ struct reading {
     quern_profile *profile;
     const struct read_settings *settings;
     size_t workers;
-    /// Only where `reads_batches`: more files to add in the same pass, which is much faster
+    /// Only where `starts_batch`: more files to add in the same pass, which is much faster
     /// than adding their profiles. After any error, read them one by one to learn its cause.
     const char *const *batch;
     size_t batch_count;
@@ -159,7 +159,8 @@ struct format {
     bool writes_time_order, writes_only_time_order;
 
     bool omits_parameters; ///< From the names that are demangled, as its own tools do.
-    bool reads_batches;    ///< See `batch` in struct reading.
+    /// Set if it reads batches (see struct reading). Guesses whether an input has this format.
+    bool (*starts_batch)(struct input *input);
 };
 
 /// Among layouts with the same evidence, detection follows this order.

@@ -5,12 +5,13 @@
 //   arc    callee, P, P         | calls, costs
 //   jump   target node, P, P    | taken, executed
 // P is nothing, or line and file in one word, or address and block before that word.
-enum { MAX_KEY_WORDS = 7, FEWEST_PACKED = 4 };
+enum { MAX_POSITION_WORDS = 3, MAX_KEY_WORDS = 1 + 2 * MAX_POSITION_WORDS, FEWEST_PACKED = 4 };
 #define CONDITIONAL ((int64_t)1 << 32)
 
 static size_t position_words(const struct graph *graph)
 {
-    return graph->detail == DETAIL_INSTRUCTIONS ? 3 : graph->detail == DETAIL_LINES;
+    return graph->detail == DETAIL_INSTRUCTIONS ? MAX_POSITION_WORDS
+                                                : graph->detail == DETAIL_LINES;
 }
 
 static struct record_layout self_layout(const struct graph *graph)
@@ -28,6 +29,11 @@ static struct record_layout jump_layout(const struct graph *graph)
     return (struct record_layout){1 + 2 * position_words(graph), 2};
 }
 
+static int64_t line_word(uint32_t file, uint32_t line)
+{
+    return (int64_t)((uint64_t)file << 32 | line);
+}
+
 static int64_t *put_position(const struct graph *graph, int64_t *words,
                              const struct position *position)
 {
@@ -36,7 +42,7 @@ static int64_t *put_position(const struct graph *graph, int64_t *words,
         *words++ = (int64_t)position->block;
     }
     if (graph->detail != DETAIL_FUNCTIONS)
-        *words++ = (int64_t)((uint64_t)position->file << 32 | position->line);
+        *words++ = line_word(position->file, position->line);
     return words;
 }
 
@@ -73,12 +79,36 @@ quern_error *node_add_self(const struct graph *graph, struct node_records *recor
     return records_put(&records->self, self_layout(graph), key, self->costs);
 }
 
-quern_error *node_add_self_near(const struct graph *graph, struct node_records *records,
-                                const struct self_cost *self, size_t *next)
+static inline __attribute__((always_inline)) quern_error *
+add_lines(struct records *records, struct record_layout layout, struct line_run lines)
 {
-    int64_t key[MAX_KEY_WORDS];
-    put_position(graph, key, &self->position);
-    return records_put_near(&records->self, self_layout(graph), key, self->costs, next);
+    for (size_t next = 0; lines.count--; lines.words += lines.stride) {
+        int64_t key[MAX_POSITION_WORDS] = {0};
+        key[layout.key_words - 1] = line_word(lines.file, (uint32_t)lines.words[0]);
+        TRY(records_put_near(records, layout, key, lines.words + 1, &next));
+    }
+    return NULL;
+}
+
+quern_error *node_add_lines(const struct graph *graph, struct node_records *records,
+                            struct line_run lines)
+{
+    // With constants the compiler unrolls the comparison of keys.
+    return graph->detail == DETAIL_LINES
+               ? add_lines(&records->self, (struct record_layout){1, graph->width}, lines)
+               : add_lines(&records->self, (struct record_layout){MAX_POSITION_WORDS, graph->width},
+                           lines);
+}
+
+void node_prefetch_self(const struct graph *graph, size_t node)
+{
+    enum { MOST_BYTES = 1024, CACHE_LINE = 64 };
+    const struct records *self = &graph->records.items[node].self;
+    size_t size =
+        MIN(self->count * (position_words(graph) + graph->width) * sizeof(int64_t), MOST_BYTES);
+    for (size_t at = 0; !self->is_packed && at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)self->words + at, 1);
+    __builtin_prefetch(graph_self(graph, node), 1);
 }
 
 quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
@@ -113,6 +143,8 @@ quern_error *node_records_add(const struct graph *graph, struct node_records *in
 quern_error *node_records_drain(const struct graph *graph, struct node_records *into,
                                 struct node_records *from)
 {
+    if (!from->self.count && !from->arcs.count && !from->jumps.count)
+        return NULL;
     TRY(node_records_compact(graph, from));
     struct record_layout layout = self_layout(graph);
     if (graph->detail == DETAIL_INSTRUCTIONS && !into->self.count &&
@@ -211,7 +243,7 @@ static void renumber(struct records *records, struct record_layout layout, bool 
         for (size_t end = layout.key_words; map->files && end > has_node;
              end -= map->position_words) {
             uint64_t place = (uint64_t)key[end - 1];
-            key[end - 1] = (int64_t)((uint64_t)map->files[place >> 32] << 32 | (uint32_t)place);
+            key[end - 1] = line_word(map->files[place >> 32], (uint32_t)place);
         }
         if (kept++ != i)
             memcpy(record_at(records, layout, kept - 1), key,

@@ -63,9 +63,18 @@ MUST_USE quern_error *graph_reach_node(struct graph *graph, uint32_t node);
 /// The node's row in `graph->self` is the caller's to keep up.
 MUST_USE quern_error *node_add_self(const struct graph *graph, struct node_records *records,
                                     const struct self_cost *self);
-/// For a node whose self costs are there, and not packed. See records_put_near() for `next`.
-MUST_USE quern_error *node_add_self_near(const struct graph *graph, struct node_records *records,
-                                         const struct self_cost *self, size_t *next);
+/// The costs of `count` lines of one file. Each is a line's number and then its costs, and starts
+/// `stride` words after the last.
+struct line_run {
+    uint32_t file;
+    const int64_t *words;
+    size_t count, stride;
+};
+/// Faster for a node that has most of these lines already. Its self costs are not packed.
+MUST_USE quern_error *node_add_lines(const struct graph *graph, struct node_records *records,
+                                     struct line_run lines);
+/// Fetches into the cache what those will change first.
+void node_prefetch_self(const struct graph *graph, size_t node);
 MUST_USE quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
                                    const struct arc *arc);
 MUST_USE quern_error *node_add_jump(const struct graph *graph, struct node_records *records,

@@ -119,6 +119,20 @@ static off_t file_size(const char *path)
                : -1;
 }
 
+/// A wrong guess only costs time.
+static bool seems_to_start_batch(const char *path)
+{
+    SCOPED(input_close) struct input input = {0};
+    if (file_size(path) <= 0)
+        return false;
+    quern_error *error = input_open(&input, path, NULL);
+    bool is_likely = false;
+    for (size_t i = 0; i < format_count && !error; i++)
+        is_likely |= formats[i].starts_batch && formats[i].starts_batch(&input);
+    quern_error_free(error);
+    return is_likely;
+}
+
 static bool take_job(void *context, size_t worker)
 {
     struct loader *loader = context;
@@ -204,7 +218,7 @@ static quern_error *add_job(struct loader *loader, struct slot *slot)
     slot->error = NULL;
     if (!error && slot->profile.shape == SHAPE_EMPTY && !loader->empty_count++)
         loader->first_empty = name;
-    loader->expects_batches = format && format_named(format)->reads_batches;
+    loader->expects_batches = format && format_named(format)->starts_batch;
     timeline_set_input(&slot->profile.stacks.timeline, (uint32_t)loader->sum->origin.inputs);
     const struct load_settings *settings = loader->settings;
     if (!error && settings->take_input && slot->profile.shape != SHAPE_EMPTY)
@@ -273,7 +287,8 @@ static quern_error *load_once(quern_profile *profile, const char *const *paths, 
         .paths = paths,
         .count = count,
         .workers_per_file = workers / side_by_side,
-        .batch_size = settings->take_input ? 0 : MIN((count - 1) / side_by_side, LONGEST_BATCH),
+        .batch_size = settings->take_input ? 0 : MIN((count - 1) / side_by_side + 1, LONGEST_BATCH),
+        .expects_batches = count > side_by_side && seems_to_start_batch(paths[0]),
         .slots = calloc(side_by_side, sizeof *loader.slots),
     };
     if (!loader.slots)

@@ -33,3 +33,10 @@ bool callgrind_detect(struct input *input)
     // A file that was cut before its events must not pass for another format.
     return starts_right && !input_peek_line(input, &offset, &line);
 }
+
+bool cachegrind_is_likely(struct input *input)
+{
+    struct span start = input_peek(input, strlen("desc: I1 cache:"));
+    return span_starts_with(start, SPAN("desc: I1 cache:")) ||
+           span_starts_with(start, SPAN("cmd: "));
+}

@@ -162,7 +162,10 @@ static quern_error *read_later_events(struct reader *reader, struct span names)
         return error_damage("this part's events (%.*s) differ from those of the first (%s)",
                             SPAN_ARGS(names), first);
     }
-    part->event_of = part->columns.items;
+    part->event_of = NULL;
+    for (size_t column = 0; column < width; column++)
+        if (part->columns.items[column] != column)
+            part->event_of = part->columns.items;
     memcpy(part->start.items, reader->totals.items, width * sizeof *part->start.items);
     reader->profile->origin.parts++;
     return NULL;

@@ -370,9 +370,10 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
     scanner->line += (uint32_t)token.number;
     scanner->must_show_next = scanner->follows_calls = false;
     scan->numbers.count += token.number * row_words(layout);
+    for (size_t i = 0; i < token.number; i++)
+        token.relative |= (uint8_t)rows[i * row_words(layout)];
     if (limit == 1) {
         token.kind = TOKEN_COST_LINE;
-        token.relative = (uint8_t)rows[0];
         token.cost_count = (uint32_t)(rows[0] >> ROW_COUNT_SHIFT);
         token.first++;
     } else {

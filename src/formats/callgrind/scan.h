@@ -37,7 +37,7 @@ enum token_kind {
 
 struct token {
     uint8_t kind;
-    uint8_t relative; ///< A bit per position column that is an offset from the base.
+    uint8_t relative; ///< A bit per position column that is an offset from the base, in any row.
     union {
         bool has_id;         ///< Of a name.
         bool is_like_xdebug; ///< "calls=1 0 0"

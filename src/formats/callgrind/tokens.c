@@ -94,6 +94,17 @@ quern_error *reader_reset_place(struct reader *reader)
     return pool_intern(&reader->names, UNKNOWN_NAME, &reader->place.function.name);
 }
 
+/// The files of a batch list much the same functions in the same order.
+static void prefetch_next_nodes(const struct reader *reader)
+{
+    size_t next = (size_t)reader->place.node + 1;
+    if (next + 2 >= reader->nodes.count)
+        return;
+    node_prefetch_self(&reader->graph, next + 1);
+    __builtin_prefetch(pool_get(&reader->names, reader->nodes.items[next + 1].name).data);
+    __builtin_prefetch(&reader->names.entries.items[reader->nodes.items[next + 2].name - 1]);
+}
+
 quern_error *reader_current_node(struct reader *reader, uint32_t *node)
 {
     struct place *place = &reader->place;
@@ -102,17 +113,14 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
         if (reader->dialect == DIALECT_CACHEGRIND)
             key.variant = place->line_file;
         TRY(intern_node(reader, key, NODE_HAS_BLOCK, &place->node));
-        // Where the node was seen before, this block is about to be added to its rows.
-        const int64_t *rows = reader->graph.records.items[place->node].self.words;
-        for (uintptr_t offset = 0; rows && offset < 512; offset += 64)
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not go past its array
-            __builtin_prefetch((const void *)((uintptr_t)rows + offset), 1);
+        if (reader->dialect == DIALECT_CACHEGRIND)
+            prefetch_next_nodes(reader);
     }
     *node = place->node;
     return NULL;
 }
 
-/// The files of a batch list much the same functions in the same order, which saves the searches.
+/// That saves the searches.
 static bool is_next_node(struct reader *reader, const struct token *token, struct name *name)
 {
     uint32_t next = reader->place.node + 1;
@@ -266,23 +274,31 @@ static const int64_t *order_costs(const struct reader *reader, const int64_t *wr
     return spare;
 }
 
-static quern_error *add_rows(struct reader *reader, const struct token *token, const int64_t *row)
+/// Cachegrind's functions come again in each file of a batch, and then need no block.
+static bool has_known_lines(const struct reader *reader, const struct token *token)
+{
+    const struct records *stored = &reader->graph.records.items[reader->place.node].self;
+    return reader->dialect == DIALECT_CACHEGRIND && stored->count && !stored->is_packed &&
+           reader->layout.positions == 1 && reader->columns[0] == COLUMN_LINE && !token->relative &&
+           token->cost_count == event_count(reader->profile) && !reader->part.event_of;
+}
+
+static quern_error *add_rows(struct reader *reader, const struct token *token, const int64_t *rows)
 {
     int64_t spare[MAX_EVENTS];
-    uint32_t positions = reader->layout.positions;
-    // Cachegrind's functions come again in each file of a batch, and then need no block.
-    struct node_records *stored = &reader->graph.records.items[reader->place.node];
-    bool is_known =
-        reader->dialect == DIALECT_CACHEGRIND && stored->self.count && !stored->self.is_packed;
-    for (size_t i = 0, next = 0; i < token->number; i++, row += 1 + positions + token->cost_count) {
-        struct position position =
-            resolve_position(reader, (uint8_t)row[0], row + 1, reader->place.base);
-        const int64_t *costs = order_costs(reader, row + 1 + positions, token->cost_count, spare);
-        TRY(is_known ? node_add_self_near(&reader->graph, stored,
-                                          &(struct self_cost){position, costs}, &next)
-                     : add_at(reader, position, costs));
+    size_t positions = reader->layout.positions, stride = 1 + positions + token->cost_count;
+    const int64_t *sums = rows + token->number * stride;
+    if (has_known_lines(reader, token)) {
+        struct line_run lines = {reader->place.line_file, rows + 1, token->number, stride};
+        reader->place.base[0] = (uint64_t)(sums - stride)[1];
+        TRY(node_add_lines(&reader->graph, &reader->graph.records.items[reader->place.node],
+                           lines));
+        return add_to_sums(reader, sums);
     }
-    return add_to_sums(reader, order_costs(reader, row, token->cost_count, spare));
+    for (const int64_t *row = rows; row < sums; row += stride)
+        TRY(add_at(reader, resolve_position(reader, (uint8_t)row[0], row + 1, reader->place.base),
+                   order_costs(reader, row + 1 + positions, token->cost_count, spare)));
+    return add_to_sums(reader, order_costs(reader, sums, token->cost_count, spare));
 }
 
 static quern_error *read_costs(struct reader *reader, const struct token *token,
