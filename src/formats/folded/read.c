@@ -163,6 +163,26 @@ static quern_error *offer_source_style(const struct reader *reader)
                       reader->reading->input->name);
 }
 
+static bool is_control(char byte)
+{
+    return (((unsigned char)byte < ' ') & (byte != '\t')) | (byte == 0x7f);
+}
+
+/// If the text has any, points it at a copy in `room`.
+static quern_error *replace_controls(struct span *text, byte_array *room)
+{
+    unsigned char has_any = 0;
+    for (size_t i = 0; i < text->size; i++)
+        has_any |= is_control(text->data[i]);
+    if (!has_any)
+        return NULL;
+    for (size_t i = 0; i < text->size; i++)
+        TRY(is_control(text->data[i]) ? bytes_append(room, SPAN(REPLACEMENT_TEXT))
+                                      : array_push(room, text->data[i]));
+    *text = bytes_span(room);
+    return NULL;
+}
+
 /// Sets `*location` to NO_INDEX for empty text.
 static quern_error *locate(struct reader *reader, struct span text, uint32_t *location)
 {
@@ -179,14 +199,9 @@ static quern_error *locate(struct reader *reader, struct span text, uint32_t *lo
         found.type = (enum frame_type)strcspn(FRAME_SUFFIX_LETTERS, (char[]){*letter, 0});
         text.size -= SUFFIX_SIZE;
     }
-    SCOPED(array_free) byte_array name = {0};
-    for (size_t i = 0; i < text.size; i++) {
-        bool is_control =
-            ((unsigned char)text.data[i] < ' ' && text.data[i] != '\t') || text.data[i] == 0x7f;
-        TRY(is_control ? bytes_append(&name, SPAN(REPLACEMENT_TEXT))
-                       : array_push(&name, text.data[i]));
-    }
-    TRY(name_frame(reader, bytes_span(&name), &found));
+    SCOPED(array_free) byte_array room = {0};
+    TRY(replace_controls(&text, &room));
+    TRY(name_frame(reader, text, &found));
     return build_location(reader->reading->profile, found, location);
 }
 
