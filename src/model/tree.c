@@ -1,5 +1,19 @@
 #include "model/tree.h"
 
+enum { FEW_KEYS = 1 << 14 };
+
+quern_error *tree_search(struct tree *tree, uint32_t *node, uint32_t key)
+{
+    struct tree_node branch = {*node, key};
+    TRY(set_intern(&tree->branches, &branch, node));
+    // With few keys the guesses would mostly be wrong.
+    if (key >= MAX(tree->guesses.count, FEW_KEYS) && key / 2 < tree->branches.count)
+        TRY(array_resize(&tree->guesses, (size_t)key + 256));
+    if (key < tree->guesses.count)
+        tree->guesses.items[key] = *node;
+    return NULL;
+}
+
 quern_error *tree_graft(struct tree *into, const struct tree *from, const uint32_t *key_map,
                         struct arena *arena, uint32_t **node_map)
 {
@@ -33,6 +47,7 @@ quern_error *tree_follow(struct tree *tree, tree_trail *trail, const uint32_t *k
 void tree_free(struct tree *tree)
 {
     set_free(&tree->branches);
+    array_free(&tree->guesses);
 }
 
 // In depth-first order a subtree is a range. That order is computed rather than walked, since a

@@ -13,6 +13,9 @@ struct tree_node {
 /// A zeroed tree holds only its root.
 struct tree {
     SET(struct tree_node) branches; ///< Branch i is node i + 1.
+    /// By key, if there are many: the branch that a search last found for it. Unlike a slot of the
+    /// index, it lies near those of related keys, and can be fetched before the parent is known.
+    index_array guesses;
 };
 
 static inline size_t tree_size(const struct tree *tree)
@@ -26,17 +29,26 @@ static inline struct tree_node tree_at(const struct tree *tree, uint32_t node)
     return tree->branches.items[node - 1];
 }
 
-/// Moves `*node` to its child with `key`, which is made if it is new.
+/// The slow part of tree_descend(). It leaves the branch in `*node`.
+MUST_USE quern_error *tree_search(struct tree *tree, uint32_t *node, uint32_t key);
+
+static inline bool tree_has_branch(const struct tree *tree, uint32_t branch, uint32_t parent,
+                                   uint32_t key)
+{
+    return branch < tree->branches.count && tree->branches.items[branch].parent == parent &&
+           tree->branches.items[branch].key == key;
+}
+
+/// Moves `*node` to its child with `key`, which is made if it is new. A child that was made right
+/// after its parent is found by that, and needs no place in the index. In deep stacks most are.
 MUST_USE static inline quern_error *tree_descend(struct tree *tree, uint32_t *node, uint32_t key)
 {
-    struct tree_node branch = {*node, key};
-    // A child that was made right after its parent is found by that, and needs no place in the
-    // index. In deep stacks most are.
-    if (*node == tree->branches.count && *node < INT32_MAX)
-        TRY(array_push(&tree->branches, branch));
-    else if (*node == tree->branches.count ||
-             !keys_equal(&tree->branches.items[*node], &branch, sizeof branch))
-        TRY(set_intern(&tree->branches, &branch, node));
+    if (key < tree->guesses.count && tree_has_branch(tree, tree->guesses.items[key], *node, key))
+        *node = tree->guesses.items[key];
+    else if (*node == tree->branches.count && *node < INT32_MAX)
+        TRY(array_push(&tree->branches, (struct tree_node){*node, key}));
+    else if (!tree_has_branch(tree, *node, *node, key))
+        TRY(tree_search(tree, node, key));
     ++*node;
     return NULL;
 }
