@@ -65,9 +65,8 @@ quern_error *index_insert(struct index *index, uint32_t hash, size_t item)
 static quern_error *index_fill(struct index *index, const void *keys, size_t count, size_t size)
 {
     enum { BATCH = 32 };
-    size_t start = index->slots ? count - index->waiting : 0;
     TRY(index_reserve(index, count));
-    for (size_t first = start; first < count; first += BATCH) {
+    for (size_t first = 0; first < count; first += BATCH) {
         uint32_t hashes[BATCH];
         size_t batch = MIN(count - first, BATCH);
         for (size_t i = 0; i < batch; i++) {
@@ -79,7 +78,6 @@ static quern_error *index_fill(struct index *index, const void *keys, size_t cou
             place(index, (struct index_slot){hashes[i], (uint32_t)(first + i) + 1});
     }
     index->count = count;
-    index->waiting = 0;
     return NULL;
 }
 
@@ -93,7 +91,7 @@ quern_error *set_append(void *set, const void *key, size_t size, uint32_t *id)
 {
     any_set any;
     memcpy(&any, set, sizeof any);
-    if (any.index.waiting || (any.count && !any.index.slots)) {
+    if (any.count && !any.index.slots) {
         TRY(index_fill(&any.index, any.items, any.count, size));
         memcpy(set, &any, sizeof any);
         if ((*id = set_find_sized(&any.index, any.items, key, size)) != NO_INDEX)

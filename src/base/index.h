@@ -11,10 +11,6 @@ struct index_slot {
 struct index {
     struct index_slot *slots;
     size_t mask, count;
-    // For set_intern_rising().
-    size_t waiting; ///< So many of the last items have no slot yet.
-    size_t seen;    ///< So many items count in `highest`.
-    uint32_t highest;
 };
 
 /// A walk over the items that may equal a key.
@@ -101,25 +97,6 @@ static inline uint32_t hash_words(const void *key, size_t size)
     ((*(id) = set_find(set, key)) != NO_INDEX \
          ? NULL \
          : set_append((set), (key), sizeof *(set)->items, (id)))
-
-/// Likewise, for keys that mostly come in the order of a 32-bit `member`. A key with the highest so
-/// far is new, and gets a slot only once a search fails. That saves a miss of the cache each.
-/// set_find() cannot be used on such a set.
-#define set_intern_rising(set, key, member, id) \
-    (index_takes_rising(&(set)->index, (set)->items, (set)->count, sizeof *(set)->items, \
-                        offsetof(__typeof__(*(key)), member), (key)->member) \
-         ? (*(id) = (uint32_t)(set)->count, array_push(set, *(key))) \
-         : set_intern(set, key, id))
-
-static inline bool index_takes_rising(struct index *index, const void *items, size_t count,
-                                      size_t size, size_t offset, uint32_t value)
-{
-    for (; index->seen < count; index->seen++)
-        index->highest = MAX(index->highest, key_word(items, index->seen * size + offset));
-    bool is_new = value > index->highest && count < INT32_MAX;
-    index->waiting += is_new;
-    return is_new;
-}
 
 static inline __attribute__((always_inline)) uint32_t
 set_find_sized(const struct index *index, const void *items, const void *key, size_t size)

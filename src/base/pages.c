@@ -8,7 +8,7 @@
 
 /// A virtual machine may have to fetch a huge page from its host, which takes milliseconds. That
 /// would double the time of a short run.
-enum { LEAST_HUGE = 16 << 20, LEAST_WRITTEN = 128 << 10 };
+enum { LEAST_HUGE = 64 << 20, LEAST_WRITTEN = 128 << 10 };
 
 void prefer_huge_pages(void *block, size_t size)
 {

@@ -3,7 +3,7 @@
 quern_error *build_function(quern_profile *profile, struct function function, uint32_t *id)
 {
     TRY(profile_own_tables(profile));
-    return set_intern_rising(&profile->functions, &function, name, id);
+    return dense_set_intern(&profile->functions, &function, id);
 }
 
 quern_error *build_named_function(quern_profile *profile, struct span name, uint32_t *id)
@@ -50,7 +50,7 @@ quern_error *build_chain(quern_profile *profile, struct chain chain, uint32_t *i
 
 quern_error *build_node(quern_profile *profile, struct node node, uint32_t *id)
 {
-    TRY(set_intern_rising(&profile->nodes, &node, function, id));
+    TRY(dense_set_intern(&profile->nodes, &node, id));
     return graph_reach_node(&profile->graph, *id);
 }
 
@@ -94,7 +94,7 @@ quern_error *build_location(quern_profile *profile, struct location location, ui
         location = (struct location){.function = location.function, .type = location.type};
     else if (profile->graph.detail < DETAIL_INSTRUCTIONS && !location.symbol)
         location.address = 0;
-    return set_intern_rising(&profile->stacks.locations, &location, function, id);
+    return dense_set_intern(&profile->stacks.locations, &location, id);
 }
 
 quern_error *build_frame(quern_profile *profile, struct location location, uint32_t *stack)

@@ -6,7 +6,7 @@ void stacks_free(struct stacks *stacks)
 {
     if (stacks->is_borrowed)
         *stacks = (struct stacks){0};
-    set_free(&stacks->locations);
+    dense_set_free(&stacks->locations);
     tree_free(&stacks->tree);
     set_free(&stacks->rows);
     array_free(&stacks->row_of_stack);
@@ -23,7 +23,7 @@ void profile_clear_graph(quern_profile *profile)
     if (profile->borrows_graph)
         profile_forget_graph(profile);
     graph_free(&profile->graph);
-    set_free(&profile->nodes);
+    dense_set_free(&profile->nodes);
 
     array_free(&profile->calls);
     array_free(&profile->is_bound);
@@ -42,7 +42,7 @@ void profile_clear(quern_profile *profile)
     array_free(&profile->formulas);
     array_free(&profile->totals);
     array_free(&profile->unfiltered_totals);
-    set_free(&profile->functions);
+    dense_set_free(&profile->functions);
     mappings_free(&profile->mappings);
     profile_clear_graph(profile);
     stacks_free(&profile->stacks);
@@ -128,7 +128,7 @@ int label_set_compare(const quern_profile *profile, uint32_t a, uint32_t b)
 size_t profile_table_bytes(const quern_profile *profile)
 {
     return pool_bytes(&profile->strings) + pool_bytes(&profile->label_sets) +
-           set_bytes(&profile->functions) + set_bytes(&profile->stacks.locations);
+           dense_set_bytes(&profile->functions) + dense_set_bytes(&profile->stacks.locations);
 }
 
 size_t stacks_bytes(const struct stacks *stacks)

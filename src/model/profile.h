@@ -2,6 +2,7 @@
 // by index, and to text by its id in `strings`, where 0 means none.
 #pragma once
 
+#include "base/dense_set.h"
 #include "base/pool.h"
 #include "base/warnings.h"
 #include "model/graph.h"
@@ -57,8 +58,9 @@ enum frame_type {
 };
 
 struct location {
+    uint32_t function, file;
     uint64_t address; ///< With a symbol, from the start of its mapping.
-    uint32_t function, file, line;
+    uint32_t line;
     uint32_t type : 4;             ///< An enum frame_type.
     uint32_t is_inlined : 1;       ///< Into the frame before it, whose address it shares.
     uint32_t symbol : SYMBOL_BITS; ///< In `mappings`, which gives its mapping; or 0.
@@ -84,7 +86,7 @@ struct row {
 
 /// The stack shape, as samplers and tracers hold it.
 struct stacks {
-    SET(struct location) locations;
+    DENSE_SET(struct location) locations;
     struct tree tree; ///< Keyed by location. No row has the root for its stack.
     SET(struct row) rows;
     /// By stack: its row plus one, of the first `rows_by_stack` rows. It stands in for their index
@@ -146,13 +148,13 @@ struct quern_profile {
     size_t default_event;
     cost_array totals;            ///< One per event; see profile_sum_totals().
     cost_array unfiltered_totals; ///< Empty unless a filter was applied.
-    SET(struct function) functions;
+    DENSE_SET(struct function) functions;
     struct mappings mappings;
     ARRAY(bool)
     is_absent; ///< By function: a selection left none of it. Later functions are present.
 
     struct graph graph; ///< Its `detail` holds for either shape.
-    SET(struct node) nodes;
+    DENSE_SET(struct node) nodes;
     struct pool chains; ///< Each entry is an array of string ids.
     // By function. These are computed for each input and then added, since the rule for recursion
     // does not commute with adding.

@@ -49,7 +49,7 @@ static quern_error *add_frame(struct remapper *remapper, uint32_t old_stack, uin
     if (*location == NO_INDEX && remapper->remap->locations)
         *location = remapper->remap->locations[old];
     else if (*location == NO_INDEX)
-        TRY(set_intern(&stacks->locations, &remapper->old->locations.items[old], location));
+        TRY(dense_set_intern(&stacks->locations, &remapper->old->locations.items[old], location));
     return remapper->stays_distinct ? tree_append(&stacks->tree, stack, *location)
                                     : tree_descend(&stacks->tree, stack, *location);
 }

@@ -169,7 +169,7 @@ static quern_error *move_stacks(struct translation *map, bool adds)
             TRY(translate_symbol(map, &location));
         location.function = map->functions[location.function];
         location.file = map->files[location.file];
-        TRY(set_intern(&map->into->stacks.locations, &location, &locations[i]));
+        TRY(dense_set_intern(&map->into->stacks.locations, &location, &locations[i]));
     }
     for (size_t i = 0; i < stacks->timeline.async_spans.count; i++) {
         uint32_t *name = &stacks->timeline.async_spans.items[i].name;

@@ -1,3 +1,4 @@
+#include "base/dense_set.h"
 #include "base/digraph.h"
 #include "base/merge_sort.h"
 #include "base/number.h"
@@ -52,22 +53,28 @@ struct pair {
     uint32_t other, rising;
 };
 
-TEST(rising_keys_get_the_ids_that_a_search_gives)
+TEST(a_dense_set_gives_the_ids_that_a_plain_one_gives)
 {
     SCOPED_SET(struct pair) plain = {0};
-    SCOPED_SET(struct pair) rising = {0};
+    SCOPED_DENSE_SET(struct pair) dense = {0};
     uint64_t seed = 1;
-    for (uint32_t i = 0, expected, id; i < 20000; i++) {
+    for (uint32_t i = 0, expected, id; i < 40000; i++) {
         uint32_t dice = (uint32_t)next_random(&seed) % 1000;
-        struct pair key = {dice % 2, i - (dice < 300 ? MIN(dice % 7, i) : 0)};
-        if (dice == 999)
-            set_drop_index(&rising);
+        // Ids lie beyond the array at first, and within it later. Some never do.
+        struct pair key = {(uint32_t)next_random(&seed) % 10000, dice % 2};
+        key.other = dice < 10 ? ~key.other : key.other;
+        size_t known = plain.count;
         assert_succeeds(set_intern(&plain, &key, &expected));
-        assert_succeeds(dice % 50 ? set_intern_rising(&rising, &key, rising, &id)
-                                  : set_intern(&rising, &key, &id));
+        if (expected == known && dice % 3 == 0) {
+            assert_succeeds(array_push(&dense, key));
+            continue;
+        }
+        assert_succeeds(dense_set_intern(&dense, &key, &id));
         assert_int_equal(id, expected);
+        assert_int_equal(dense_set_find(&dense, &key), expected);
     }
-    assert_in_range(plain.count, 10000, 19000);
+    assert_in_range(plain.count, 15000, 19000);
+    assert_in_range(dense.dense.firsts.count, 9000, 11000);
 }
 
 static bool rises(const void *a, const void *b)
@@ -192,7 +199,7 @@ int main(void)
         cmocka_unit_test(decimals_round_half_up_without_doubles),
         cmocka_unit_test(width_counts_columns),
         cmocka_unit_test(a_pool_gives_equal_text_one_id),
-        cmocka_unit_test(rising_keys_get_the_ids_that_a_search_gives),
+        cmocka_unit_test(a_dense_set_gives_the_ids_that_a_plain_one_gives),
         cmocka_unit_test(a_merge_sort_keeps_equal_items_in_order),
         cmocka_unit_test(packed_records_keep_words_of_every_size),
         cmocka_unit_test(sorting_the_first_items_agrees_with_sorting_all),

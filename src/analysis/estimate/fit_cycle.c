@@ -12,7 +12,7 @@ struct outlet_key {
 struct cycle_fit {
     const struct grown_cycle *cycle;
     struct fit fit;
-    SET(uint32_t) functions;
+    DENSE_SET(uint32_t) functions;
     SET(struct outlet_key) groups;
     index_array entries; ///< By stack of the fit.
     ARRAY(int64_t *) results;
@@ -21,7 +21,7 @@ struct cycle_fit {
 static void cycle_fit_free(struct cycle_fit *state)
 {
     fit_free(&state->fit);
-    set_free(&state->functions);
+    dense_set_free(&state->functions);
     set_free(&state->groups);
     array_free(&state->entries);
     array_free(&state->results);
@@ -51,7 +51,7 @@ static quern_error *add_member(struct cycle_fit *state, uint32_t member)
     uint32_t function = profile->nodes.items[branch->node].function, id,
              *stack = &cycle->scratch[member];
     bool is_entry = cycle->growth[member].depth == 1;
-    TRY(set_intern(&state->functions, &function, &id));
+    TRY(dense_set_intern(&state->functions, &function, &id));
     if (id == state->fit.targets.count)
         TRY(array_push(&state->fit.targets,
                        (struct fit_target){cost_row(&profile->inclusive, event_count(profile),

@@ -26,8 +26,8 @@ quern_error *profile_to_plain_stacks(quern_profile *profile)
     TRY(arena_new(&scratch, &locations, old.locations.count));
     for (size_t i = 0; i < old.locations.count; i++) {
         struct location full = old.locations.items[i];
-        struct location plain = {profile->origin.has_function_ids ? full.address : 0,
-                                 full.function};
+        struct location plain = {.function = full.function,
+                                 .address = profile->origin.has_function_ids ? full.address : 0};
         TRY(build_location(profile, plain, &locations[i]));
     }
     TRY(label_by_thread(profile, &scratch, &threads));

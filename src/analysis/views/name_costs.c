@@ -61,12 +61,12 @@ quern_error *name_costs_make(struct name_costs *costs, const struct comparison *
                              size_t event, const struct stack_tree *stacks)
 {
     const quern_profile *profile = comparison->sides[NEW];
-    SCOPED_SET(uint32_t) names = {0};
+    SCOPED_DENSE_SET(uint32_t) names = {0};
     TRY(array_resize(&costs->place_of, profile->functions.count));
     for (size_t function = 0; function < profile->functions.count; function++) {
         uint32_t name = profile->functions.items[function].name,
                  *place = &costs->place_of.items[function];
-        TRY(set_intern(&names, &name, place));
+        TRY(dense_set_intern(&names, &name, place));
         if (*place == costs->list.count)
             TRY(array_push(
                 &costs->list,

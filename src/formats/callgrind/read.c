@@ -53,9 +53,10 @@ static size_t prefetch_functions(const struct reader *reader, const struct scan 
             texts[count++] = token->text;
     }
     pool_prefetch(&reader->names, texts, count, names);
-    for (size_t i = 0; i < count && reader->nodes.count; i++) {
-        uint32_t node =
-            names[i] < reader->last_node_named.count ? reader->last_node_named.items[names[i]] : 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = dense_index_first(&reader->nodes.dense, names[i]);
+        if (node == NO_INDEX)
+            continue;
         __builtin_prefetch(&reader->nodes.items[node]);
         __builtin_prefetch(&reader->uses.items[node], 1);
     }
@@ -187,13 +188,12 @@ quern_error *callgrind_read(const struct reading *reading)
     array_free(&reader->totals);
     pool_free(&reader->names);
     name_ids_free(&reader->ids);
-    array_free(&reader->last_node_named);
     array_free(&reader->plain_names);
     array_free(&reader->splits);
     array_free(&reader->stated);
     array_free(&reader->stated_costs);
     array_free(&reader->spellings);
-    set_free(&reader->nodes);
+    dense_set_free(&reader->nodes);
     array_free(&reader->uses);
     graph_free(&reader->graph);
     node_records_free(&reader->block);

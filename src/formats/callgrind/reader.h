@@ -23,8 +23,8 @@ enum dialect {
 
 /// A function as the file names it.
 struct raw_node {
-    uint32_t object, file; ///< In the profile's strings.
     uint32_t name;         ///< In the reader's `names`, suffixes and all.
+    uint32_t object, file; ///< In the profile's strings.
     uint32_t variant; ///< In quern's dialect the name's definition; in Cachegrind the code's file.
     uint32_t labels;
     uint32_t follows_fault; ///< Read while a fault was waiting; dropped if that fault stands.
@@ -119,7 +119,6 @@ struct reader {
 
     struct pool names;
     struct name_ids ids;
-    index_array last_node_named;     ///< By name: saves hashing, since few nodes share one.
     index_array plain_names;         ///< By name: its string, if that is known to have no suffix.
     ARRAY(struct split_name) splits; ///< By definition; `base` is 0 without a "# split:".
     ARRAY(struct stated_inclusive) stated;
@@ -134,7 +133,7 @@ struct reader {
     struct position pending_target;
     int64_t pending_executed;
 
-    SET(struct raw_node) nodes;
+    DENSE_SET(struct raw_node) nodes;
     ARRAY(uint8_t) uses; ///< A set of enum node_use per node.
     struct graph graph;
     struct node_records block; ///< What the current node has gained, to be stored in one piece.

@@ -55,12 +55,7 @@ static quern_error *intern_node(struct reader *reader, struct raw_node key, uint
 {
     key.labels = reader->labels;
     key.follows_fault = reader->waiting_fault && reader->dialect == DIALECT_CACHEGRIND;
-    if (key.name >= reader->last_node_named.count)
-        TRY(array_resize(&reader->last_node_named, (size_t)key.name + 1));
-    uint32_t *last = &reader->last_node_named.items[key.name];
-    if (*last >= reader->nodes.count || !keys_equal(&reader->nodes.items[*last], &key, sizeof key))
-        TRY(set_intern_rising(&reader->nodes, &key, name, last));
-    *node = *last;
+    TRY(dense_set_intern(&reader->nodes, &key, node));
     if (*node == reader->uses.count) {
         TRY(array_push(&reader->uses, 0));
         TRY(graph_reach_node(&reader->graph, *node));
@@ -121,13 +116,12 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
 }
 
 /// That saves the searches.
-static bool is_next_node(struct reader *reader, const struct token *token, struct name *name)
+static bool is_next_node(const struct reader *reader, const struct token *token, struct name *name)
 {
     uint32_t next = reader->place.node + 1;
     if (token->has_id || next >= reader->nodes.count)
         return false;
     name->text = reader->nodes.items[next].name;
-    reader->last_node_named.items[name->text] = next;
     return span_equals(pool_get(&reader->names, name->text), token->text);
 }
 

@@ -9,7 +9,7 @@ static enum jfr_kind kind_of(const struct jfr_pools *pools, uint32_t entry)
 static quern_error *add_entry(struct jfr_pools *pools, struct jfr_key key, const char *at)
 {
     uint32_t entry;
-    TRY(set_intern(&pools->keys, &key, &entry));
+    TRY(dense_set_intern(&pools->keys, &key, &entry));
     if (entry < pools->entries.count)
         return NULL;
     return array_push(&pools->entries, (struct jfr_entry){at, NO_INDEX, {NO_INDEX, NO_INDEX}});
@@ -48,7 +48,7 @@ quern_error *jfr_read_checkpoint(struct jfr_pools *pools, struct jfr_cursor payl
 void jfr_pools_free(struct jfr_pools *pools)
 {
     jfr_metadata_free(&pools->metadata);
-    set_free(&pools->keys);
+    dense_set_free(&pools->keys);
     array_free(&pools->entries);
     pool_free(&pools->texts);
 }
@@ -61,7 +61,7 @@ void jfr_open_entry(const struct jfr_pools *pools, uint32_t entry, struct jfr_ob
 
 static quern_error *pooled_string(struct jfr_pools *pools, struct jfr_key key, uint32_t *id)
 {
-    uint32_t index = set_find(&pools->keys, &key);
+    uint32_t index = dense_set_find(&pools->keys, &key);
     if (index == NO_INDEX)
         return NULL;
     struct jfr_entry *entry = &pools->entries.items[index];

@@ -19,7 +19,7 @@ struct jfr_pools {
     struct span chunk;
     struct jfr_decoder *decoder;
     struct jfr_metadata metadata;
-    SET(struct jfr_key) keys; ///< One per entry.
+    DENSE_SET(struct jfr_key) keys; ///< One per entry.
     ARRAY(struct jfr_entry) entries;
     struct pool texts;
 };
@@ -35,7 +35,7 @@ static inline uint32_t jfr_follow(const struct jfr_pools *pools, const struct jf
     if (!field || !field->is_key || field->is_array || field->kind != kind)
         return NO_INDEX;
     struct jfr_key key = {object->numbers[role], field->type};
-    return set_find(&pools->keys, &key);
+    return dense_set_find(&pools->keys, &key);
 }
 
 /// For a place that a checkpoint has shown to be sound.

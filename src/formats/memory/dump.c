@@ -47,7 +47,7 @@ quern_error *dump_add(struct address_dump *dump, const int64_t costs[DUMP_COSTS]
         TRY(set_intern(&dump->addresses, &dump->stack.items[i], &id));
         TRY(tree_descend(&dump->traces.tree, &trace, id));
     }
-    TRY(set_intern(&dump->costly, &trace, &id));
+    TRY(dense_set_intern(&dump->costly, &trace, &id));
     TRY(array_resize(&dump->costs, dump->costly.count * DUMP_COSTS));
     TRY(costs_add(cost_row(&dump->costs, DUMP_COSTS, id), costs, DUMP_COSTS));
     return traces_check_held(&dump->traces,
@@ -200,7 +200,7 @@ void dump_free(struct address_dump *dump)
     traces_free(&dump->traces);
     set_free(&dump->addresses);
     array_free(&dump->stack);
-    set_free(&dump->costly);
+    dense_set_free(&dump->costly);
     array_free(&dump->costs);
     array_free(&dump->map);
 }

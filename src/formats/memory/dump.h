@@ -17,10 +17,10 @@ struct address_dump {
     struct traces traces; ///< Its sites are the addresses.
     struct lines lines;
     SET(uint64_t) addresses;
-    ARRAY(uint64_t) stack; ///< Of the record that is being read, the innermost first.
-    SET(uint32_t) costly;  ///< Traces,
-    cost_array costs;      ///< and DUMP_COSTS for each.
-    uint64_t rate;         ///< The mean bytes between two samples, or 0.
+    ARRAY(uint64_t) stack;      ///< Of the record that is being read, the innermost first.
+    DENSE_SET(uint32_t) costly; ///< Traces,
+    cost_array costs;           ///< and DUMP_COSTS for each.
+    uint64_t rate;              ///< The mean bytes between two samples, or 0.
     ARRAY(struct mapped_file) map;
 };
 

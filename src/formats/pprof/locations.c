@@ -16,9 +16,7 @@ static uint32_t line_number(uint64_t number)
 static quern_error *find_message(const struct tables *tables, const struct id_table *table,
                                  uint64_t id, const char *at, uint32_t *place)
 {
-    // Most writers number them from 1.
-    bool is_in_order = id - 1 < table->ids.count && table->ids.items[id - 1] == id;
-    *place = is_in_order ? (uint32_t)id - 1 : set_find(&table->ids, &id);
+    *place = dense_set_find(&table->ids, &id);
     return *place != NO_INDEX
                ? NULL
                : tables_damage(tables, at,
@@ -166,7 +164,7 @@ static quern_error *place_frame(struct tables *tables, const uint64_t *numbers,
                                 struct code_frame *frame)
 {
     bool keeps = tables->keeps_mappings;
-    uint32_t place = set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
+    uint32_t place = dense_set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
     frame->location.address = keeps ? numbers[LOCATION_ADDRESS] : 0;
     if (place == NO_INDEX)
         return NULL;

@@ -29,7 +29,7 @@ static quern_error *find_object(struct tables *tables, const struct message *map
 static quern_error *locate(struct tables *tables, const uint64_t *numbers,
                            struct code_address *address)
 {
-    uint32_t place = set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
+    uint32_t place = dense_set_find(&tables->mappings.ids, &numbers[LOCATION_MAPPING]);
     if (place == NO_INDEX)
         return NULL;
     const struct message *mapping = &tables->mappings.messages.items[place];
@@ -43,7 +43,7 @@ static quern_error *locate(struct tables *tables, const uint64_t *numbers,
 
 static bool has_functions(const struct tables *tables, uint64_t mapping)
 {
-    uint32_t place = set_find(&tables->mappings.ids, &mapping);
+    uint32_t place = dense_set_find(&tables->mappings.ids, &mapping);
     return place != NO_INDEX &&
            tables->mappings.messages.items[place].numbers[MAPPING_HAS_FUNCTIONS];
 }

@@ -48,11 +48,11 @@ static quern_error *add_message(struct tables *tables, struct id_table *table, s
     uint64_t numbers[MOST_FIELDS];
     uint32_t place;
     TRY(read_numbers(tables, message, last, messages, numbers));
-    if (!numbers[FIELD_ID] || set_find(&table->ids, &numbers[FIELD_ID]) != NO_INDEX)
+    if (!numbers[FIELD_ID] || dense_set_find(&table->ids, &numbers[FIELD_ID]) != NO_INDEX)
         return tables_damage(
             tables, message.data,
             "this id is 0 or was given before; if files were joined, name them one by one");
-    TRY(set_intern(&table->ids, &numbers[FIELD_ID], &place));
+    TRY(dense_set_intern(&table->ids, &numbers[FIELD_ID], &place));
     struct message known = {message};
     memcpy(known.numbers, numbers, sizeof known.numbers);
     return array_push(&table->messages, known);
@@ -201,7 +201,7 @@ void tables_free(struct tables *tables)
 {
     struct id_table *all[] = {&tables->mappings, &tables->functions, &tables->locations};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
-        set_free(&all[i]->ids);
+        dense_set_free(&all[i]->ids);
         array_free(&all[i]->messages);
     }
     array_free(&tables->strings);

@@ -18,7 +18,7 @@ struct message {
 
 /// Messages by their ids.
 struct id_table {
-    SET(uint64_t) ids;
+    DENSE_SET(uint64_t) ids;
     ARRAY(struct message) messages;
 };
 

@@ -36,7 +36,7 @@ struct caller {
 struct reader {
     const struct reading *reading;
     struct marshal marshal;
-    SET(struct key) keys;
+    DENSE_SET(struct key) keys;
     ARRAY(struct entry) entries;
     ARRAY(struct caller) callers;
     index_array functions; ///< By key.
@@ -46,7 +46,7 @@ struct reader {
 static void reader_free(struct reader *reader)
 {
     marshal_free(&reader->marshal);
-    set_free(&reader->keys);
+    dense_set_free(&reader->keys);
     array_free(&reader->entries);
     array_free(&reader->callers);
     array_free(&reader->functions);
@@ -105,7 +105,7 @@ static quern_error *read_key(struct reader *reader, const struct marshal_value *
     struct key key = {name->text, is_built_in ? 0 : file->text, (uint32_t)MIN(line, UINT32_MAX)};
     if (!key.name)
         TRY(build_nameless(profile, SPAN(""), &key.name));
-    return set_intern(&reader->keys, &key, id);
+    return dense_set_intern(&reader->keys, &key, id);
 }
 
 static quern_error *read_caller(struct reader *reader, const struct marshal_value *key,
@@ -173,7 +173,7 @@ static quern_error *read_entries(struct reader *reader)
 static quern_error *add_functions(struct reader *reader)
 {
     quern_profile *profile = reader->reading->profile;
-    SCOPED_SET(struct function) names = {0};
+    SCOPED_DENSE_SET(struct function) names = {0};
     SCOPED_ARENA(scratch);
     uint32_t *uses, *name_of;
     TRY(arena_new(&scratch, &uses, reader->keys.count));
@@ -181,7 +181,7 @@ static quern_error *add_functions(struct reader *reader)
     TRY(array_resize(&reader->functions, reader->keys.count));
     for (size_t i = 0; i < reader->keys.count; i++) {
         struct function function = {reader->keys.items[i].name, reader->keys.items[i].file};
-        TRY(set_intern(&names, &function, &name_of[i]));
+        TRY(dense_set_intern(&names, &function, &name_of[i]));
         uses[name_of[i]]++;
     }
     for (size_t i = 0; i < reader->keys.count; i++) {

@@ -24,7 +24,7 @@ struct run_of_samples {
 };
 
 struct stackprof {
-    SET(uint32_t) ids;
+    DENSE_SET(uint32_t) ids;
     ARRAY(struct ruby_frame) frames;
     ARRAY(struct share) lines, arcs;
     struct tree paths; ///< Keyed by frame.
@@ -37,7 +37,7 @@ struct stackprof {
 static void release(void *records)
 {
     struct stackprof *file = records;
-    set_free(&file->ids);
+    dense_set_free(&file->ids);
     array_free(&file->frames);
     array_free(&file->lines);
     array_free(&file->arcs);
@@ -51,7 +51,8 @@ static quern_error *find_frame(struct document *document, struct stackprof *file
 {
     uint32_t key;
     TRY(document_id_of(document, id, &key));
-    TRY(set_intern(&file->ids, &key, frame));
+    // Small numbers stay small.
+    TRY(dense_set_intern(&file->ids, &(uint32_t){key ^ ID_IS_NUMBER}, frame));
     return *frame < file->frames.count
                ? NULL
                : pull_push(&document->pull, &file->frames, (struct ruby_frame){.first_use = place});

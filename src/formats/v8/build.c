@@ -38,20 +38,20 @@ struct first_seen {
 };
 
 struct namesakes {
-    SET(struct function) functions;
+    DENSE_SET(struct function) functions;
     ARRAY(struct first_seen) seen;
 };
 
 static void namesakes_free(struct namesakes *namesakes)
 {
-    set_free(&namesakes->functions);
+    dense_set_free(&namesakes->functions);
     array_free(&namesakes->seen);
 }
 
 static quern_error *note_function(struct namesakes *namesakes, struct call_node *node)
 {
     uint32_t id;
-    TRY(set_intern(&namesakes->functions, &node->function, &id));
+    TRY(dense_set_intern(&namesakes->functions, &node->function, &id));
     if (id == namesakes->seen.count)
         return array_push(&namesakes->seen, (struct first_seen){node->line, node->column, false});
     struct first_seen *seen = &namesakes->seen.items[id];
@@ -63,7 +63,7 @@ static quern_error *note_function(struct namesakes *namesakes, struct call_node 
 static quern_error *set_apart(quern_profile *profile, const struct namesakes *namesakes,
                               struct call_node *node)
 {
-    if (!namesakes->seen.items[set_find(&namesakes->functions, &node->function)].has_namesake)
+    if (!namesakes->seen.items[dense_set_find(&namesakes->functions, &node->function)].has_namesake)
         return NULL;
     char text[48], *end = put_u64(text, node->line);
     *end++ = ':';

@@ -1,6 +1,7 @@
 // The names of XRay's function ids.
 #pragma once
 
+#include "base/dense_set.h"
 #include "base/pool.h"
 #include "io/input.h"
 
@@ -10,7 +11,7 @@ enum { XRAY_LOCAL_IDS = 1 << 24 };
 struct xray_names {
     const char *source; ///< The file they came from.
     struct pool texts;
-    SET(uint32_t) ids;
+    DENSE_SET(uint32_t) ids;
     index_array text_of; ///< By place in `ids`; 0 for a function without a name.
 };
 

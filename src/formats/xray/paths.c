@@ -169,7 +169,7 @@ quern_error *xray_paths_check_id(struct xray_paths *paths, uint32_t id)
 struct naming {
     const struct xray_paths *paths;
     const struct xray_names *map;
-    SET(uint32_t) ids;
+    DENSE_SET(uint32_t) ids;
     index_array locations;
     byte_array text;
     uint64_t nameless, foreign;
@@ -177,7 +177,7 @@ struct naming {
 
 static void naming_free(struct naming *naming)
 {
-    set_free(&naming->ids);
+    dense_set_free(&naming->ids);
     array_free(&naming->locations);
     array_free(&naming->text);
 }
@@ -186,7 +186,7 @@ static quern_error *locate(struct naming *naming, uint32_t id, uint32_t *locatio
 {
     const struct reading *reading = naming->paths->reading;
     uint32_t place;
-    TRY(set_intern(&naming->ids, &id, &place));
+    TRY(dense_set_intern(&naming->ids, &id, &place));
     if (place < naming->locations.count) {
         *location = naming->locations.items[place];
         return NULL;
