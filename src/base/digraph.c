@@ -22,29 +22,45 @@ quern_error *buckets_fill(struct buckets *buckets, struct arena *arena, size_t b
 }
 
 // Tarjan's algorithm, with the path held in an array.
+struct step {
+    uint32_t vertex, next_edge, end;
+    uint32_t lowest; ///< The earliest visit that it reaches among the open vertices.
+};
+
 struct search {
     const struct buckets *graph;
-    uint32_t *component_of, *visit_number, *lowest, *next_edge, *path, *open;
+    uint32_t *visit_number; ///< 0 before the visit, and NO_INDEX once its component is known.
+    uint32_t *component_of, *open;
+    struct step *path;
     uint32_t visits, components, path_size, open_count;
 };
 
 static void enter(struct search *search, uint32_t vertex)
 {
-    search->visit_number[vertex] = search->lowest[vertex] = ++search->visits;
-    search->next_edge[vertex] = search->graph->starts[vertex];
-    search->path[search->path_size++] = search->open[search->open_count++] = vertex;
+    const struct buckets *graph = search->graph;
+    struct step step = {vertex, graph->starts[vertex], graph->starts[vertex + 1], ++search->visits};
+    search->visit_number[vertex] = step.lowest;
+    search->open[search->open_count++] = vertex;
+    search->path[search->path_size++] = step;
+    for (uint32_t edge = step.next_edge; edge < step.end; edge++) {
+        __builtin_prefetch(&search->visit_number[graph->members[edge]]);
+        __builtin_prefetch(&graph->members[graph->starts[graph->members[edge]]]);
+    }
 }
 
-static void leave(struct search *search, uint32_t vertex)
+static void leave(struct search *search)
 {
-    if (--search->path_size) {
-        uint32_t *parent_lowest = &search->lowest[search->path[search->path_size - 1]];
-        *parent_lowest = MIN(*parent_lowest, search->lowest[vertex]);
-    }
-    if (search->lowest[vertex] != search->visit_number[vertex])
+    struct step step = search->path[--search->path_size];
+    if (step.lowest != search->visit_number[step.vertex]) {
+        uint32_t *parent_lowest = &search->path[search->path_size - 1].lowest;
+        *parent_lowest = MIN(*parent_lowest, step.lowest);
         return;
-    while (search->component_of[vertex] == NO_INDEX)
-        search->component_of[search->open[--search->open_count]] = search->components;
+    }
+    for (uint32_t member = NO_INDEX; member != step.vertex;) {
+        member = search->open[--search->open_count];
+        search->visit_number[member] = NO_INDEX;
+        search->component_of[member] = search->components;
+    }
     search->components++;
 }
 
@@ -52,16 +68,16 @@ static void explore(struct search *search, uint32_t root)
 {
     enter(search, root);
     while (search->path_size) {
-        uint32_t vertex = search->path[search->path_size - 1];
-        if (search->next_edge[vertex] == search->graph->starts[vertex + 1]) {
-            leave(search, vertex);
+        struct step *step = &search->path[search->path_size - 1];
+        if (step->next_edge == step->end) {
+            leave(search);
             continue;
         }
-        uint32_t target = search->graph->members[search->next_edge[vertex]++];
-        if (!search->visit_number[target])
+        uint32_t target = search->graph->members[step->next_edge++];
+        if (search->visit_number[target])
+            step->lowest = MIN(step->lowest, search->visit_number[target]);
+        else
             enter(search, target);
-        else if (search->component_of[target] == NO_INDEX)
-            search->lowest[vertex] = MIN(search->lowest[vertex], search->visit_number[target]);
     }
 }
 
@@ -70,10 +86,8 @@ quern_error *strong_components(const struct buckets *graph, struct arena *arena,
 {
     SCOPED_ARENA(scratch);
     struct search search = {.graph = graph};
-    TRY(arena_new_indexes(arena, &search.component_of, graph->count));
+    TRY(arena_new(arena, &search.component_of, graph->count));
     TRY(arena_new(&scratch, &search.visit_number, graph->count));
-    TRY(arena_new(&scratch, &search.lowest, graph->count));
-    TRY(arena_new(&scratch, &search.next_edge, graph->count));
     TRY(arena_new(&scratch, &search.path, graph->count));
     TRY(arena_new(&scratch, &search.open, graph->count));
     for (uint32_t vertex = 0; vertex < graph->count; vertex++)

@@ -14,9 +14,8 @@ uint32_t pool_find(const struct pool *pool, struct span text)
     return text.size ? find(pool, text, (uint32_t)hash_bytes(text)) : 0;
 }
 
-quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
+static quern_error *intern(struct pool *pool, struct span text, uint32_t hash, uint32_t *id)
 {
-    uint32_t hash = (uint32_t)hash_bytes(text);
     *id = text.size ? find(pool, text, hash) : 0;
     if (*id != NO_INDEX)
         return NULL;
@@ -28,18 +27,45 @@ quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
     return index_insert(&pool->index, hash, pool->entries.count - 1);
 }
 
-void pool_prefetch(const struct pool *pool, const struct span *texts, size_t count,
-                   uint32_t *guesses)
+quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
+{
+    return intern(pool, text, (uint32_t)hash_bytes(text), id);
+}
+
+static void prefetch(const struct pool *pool, const struct span *texts, size_t count,
+                     uint32_t *hashes, uint32_t *guesses)
 {
     for (size_t i = 0; i < count; i++)
-        index_prefetch(&pool->index, guesses[i] = (uint32_t)hash_bytes(texts[i]));
+        index_prefetch(&pool->index, hashes[i] = (uint32_t)hash_bytes(texts[i]));
     for (size_t i = 0; i < count; i++) {
-        struct probe probe = index_probe(guesses[i]);
+        struct probe probe = index_probe(hashes[i]);
         if ((guesses[i] = index_next(&pool->index, &probe) + 1))
             __builtin_prefetch(&pool->entries.items[guesses[i] - 1]);
     }
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(pool_get(pool, guesses[i]).data);
+}
+
+void pool_prefetch(const struct pool *pool, const struct span *texts, size_t count,
+                   uint32_t *guesses)
+{
+    prefetch(pool, texts, count, guesses, guesses);
+}
+
+quern_error *pool_intern_all(struct pool *pool, const struct span *texts, size_t count,
+                             uint32_t *ids)
+{
+    size_t done = 0;
+    for (; done < count && !pool_is_large(pool); done++)
+        TRY(pool_intern(pool, texts[done], &ids[done]));
+    while (done < count) {
+        uint32_t hashes[POOL_BATCH];
+        size_t size = MIN(count - done, POOL_BATCH);
+        prefetch(pool, texts + done, size, hashes, ids + done);
+        for (size_t i = 0; i < size; i++, done++)
+            TRY(intern(pool, texts[done], hashes[i], &ids[done]));
+    }
+    return NULL;
 }
 
 void pool_free(struct pool *pool)

@@ -12,6 +12,9 @@ struct pool {
 };
 
 MUST_USE quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id);
+/// Faster in a large pool, since the lookups overlap.
+MUST_USE quern_error *pool_intern_all(struct pool *pool, const struct span *texts, size_t count,
+                                      uint32_t *ids);
 /// NO_INDEX if `text` was never interned.
 uint32_t pool_find(const struct pool *pool, struct span text);
 /// Fetches into the cache what the lookups of up to POOL_BATCH texts will need, all at once.

@@ -14,6 +14,8 @@ quern_error *graph_add_function(quern_profile *profile, struct function function
 {
     uint32_t node;
     TRY(build_function(profile, function, id));
+    if (*id < profile->nodes.count)
+        return NULL;
     TRY(build_node(profile, (struct node){*id, .level = 1, .file = function.file}, &node));
     return profile_size_inclusive(profile);
 }

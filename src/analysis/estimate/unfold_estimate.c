@@ -16,6 +16,13 @@ enum {
     PICKY_FACTOR = 4,
 };
 
+/// Side by side, since a large graph is visited in no order.
+struct node_facts {
+    uint32_t function, component;
+    bool is_nested;
+    bool recurs; ///< Its function has a nested node.
+};
+
 struct estimator {
     struct flow flow;
     branch_list *branches;
@@ -23,9 +30,8 @@ struct estimator {
     int64_t least_share;
     heap heavy, stuck;
     index_array light;
-    uint32_t *function_of; ///< By node.
-    uint32_t *on_stack;    ///< By function: how often it is on the stack of `current`.
-    bool *recurs;          ///< By function: it has a nested node.
+    struct node_facts *nodes;
+    uint32_t *on_stack; ///< By function: how often it is on the stack of `current`.
     uint32_t current;
     bool is_acyclic;
     uint32_t component;    ///< The one that is growing, or NO_INDEX.
@@ -56,7 +62,7 @@ static void move_to(struct estimator *estimator, uint32_t target)
     for (uint32_t from = estimator->current, to = target; from != to;) {
         bool leaves = depth_of(estimator, from) >= depth_of(estimator, to);
         uint32_t *end = leaves ? &from : &to;
-        estimator->on_stack[estimator->function_of[branches[*end].node]] += leaves ? -1 : 1;
+        estimator->on_stack[estimator->nodes[branches[*end].node].function] += leaves ? -1 : 1;
         *end = depth_of(estimator, *end) > 1 ? branches[*end].parent : NO_INDEX;
     }
     estimator->current = target;
@@ -81,7 +87,7 @@ static quern_error *sprout(struct estimator *estimator, uint32_t parent, uint32_
         return error_new("the estimate of the stacks has more than 2^31 frames; use a view of the "
                          "call graph, such as report or graph");
     TRY(array_push(estimator->branches, (struct branch){parent, node, 0}));
-    uint32_t component = estimator->flow.component_of[node],
+    uint32_t component = estimator->nodes[node].component,
              *first = &estimator->first_entry[component];
     if (component != estimator->component) {
         TRY(array_push(&estimator->growth, (struct growth){weight, 1, *first}));
@@ -106,15 +112,15 @@ enum fit { FITS_PICKY, FITS, FITS_BADLY, CLOSES_CYCLE };
 
 static enum fit fit_of(const struct estimator *estimator, const struct outlet *outlet)
 {
-    if (!is_arc(outlet) || estimator->flow.component_of[outlet->callee] != estimator->component)
+    if (!is_arc(outlet) || estimator->nodes[outlet->callee].component != estimator->component)
         return FITS;
-    uint32_t function = estimator->function_of[outlet->callee];
-    bool is_on_stack = estimator->on_stack[function] > 0;
-    if (estimator->flow.is_nested[outlet->callee])
+    struct node_facts callee = estimator->nodes[outlet->callee];
+    bool is_on_stack = estimator->on_stack[callee.function] > 0;
+    if (callee.is_nested)
         return is_on_stack ? FITS_PICKY : FITS_BADLY;
     if (is_on_stack)
         return estimator->is_acyclic ? FITS_BADLY : CLOSES_CYCLE;
-    return estimator->recurs[function] ? FITS_PICKY : FITS;
+    return callee.recurs ? FITS_PICKY : FITS;
 }
 
 /// Unlinks empty outlets on the way.
@@ -187,8 +193,24 @@ static quern_error *share(struct estimator *estimator, uint32_t branch)
     return largest_unshared ? pour(estimator, branch, FITS, largest_unshared + 1) : NULL;
 }
 
+/// For the first few callees: whether they fit, and where they lead.
+static void prefetch_callees(struct estimator *estimator, uint32_t branch)
+{
+    enum { FEW = 4 };
+    const struct flow *flow = &estimator->flow;
+    struct outlet *outlet = first_outlet(estimator, branch);
+    for (int i = 0; i < FEW && outlet; i++, outlet = next_outlet(estimator, &outlet->next)) {
+        if (!is_arc(outlet))
+            continue;
+        __builtin_prefetch(&estimator->on_stack[estimator->nodes[outlet->callee].function]);
+        if (flow->first_outlet[outlet->callee] != NO_INDEX)
+            __builtin_prefetch(&flow->outlets.items[flow->first_outlet[outlet->callee]]);
+    }
+}
+
 static quern_error *grow(struct estimator *estimator, uint32_t branch)
 {
+    prefetch_callees(estimator, branch);
     move_to(estimator, branch);
     if (estimator->growth.items[branch].weight >= estimator->least_share && !estimator->is_acyclic)
         TRY(share(estimator, branch));
@@ -233,7 +255,7 @@ static bool has_several_functions(const struct estimator *estimator, const uint3
                                   size_t count)
 {
     for (size_t i = 1; i < count; i++)
-        if (estimator->function_of[nodes[i]] != estimator->function_of[nodes[0]])
+        if (estimator->nodes[nodes[i]].function != estimator->nodes[nodes[0]].function)
             return true;
     return false;
 }
@@ -286,6 +308,23 @@ static quern_error *add_negative_costs(struct estimator *estimator, size_t event
     return NULL;
 }
 
+static quern_error *gather_facts(struct estimator *estimator)
+{
+    struct flow *flow = &estimator->flow;
+    const struct node *nodes = flow->profile->nodes.items;
+    SCOPED_ARENA(scratch);
+    bool *recurs;
+    TRY(arena_new(&scratch, &recurs, flow->profile->functions.count));
+    TRY(arena_new(&flow->arena, &estimator->nodes, flow->node_count));
+    for (size_t node = 0; node < flow->node_count; node++)
+        recurs[nodes[node].function] |= flow->is_nested[node];
+    for (size_t node = 0; node < flow->node_count; node++)
+        estimator->nodes[node] =
+            (struct node_facts){nodes[node].function, flow->component_of[node],
+                                flow->is_nested[node], recurs[nodes[node].function]};
+    return NULL;
+}
+
 quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_list *branches)
 {
     SCOPED(estimator_free)
@@ -293,15 +332,11 @@ quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_
     struct flow *flow = &estimator.flow;
     TRY(flow_make(flow, profile, event));
     TRY(arena_new_indexes(&flow->arena, &estimator.first_entry, flow->components.count));
-    TRY(arena_new(&flow->arena, &estimator.function_of, flow->node_count));
     TRY(arena_new(&flow->arena, &estimator.on_stack, profile->functions.count));
-    TRY(arena_new(&flow->arena, &estimator.recurs, profile->functions.count));
+    TRY(gather_facts(&estimator));
     int128 total = 0;
-    for (size_t node = 0; node < flow->node_count; node++) {
-        estimator.function_of[node] = profile->nodes.items[node].function;
-        estimator.recurs[estimator.function_of[node]] |= flow->is_nested[node];
+    for (size_t node = 0; node < flow->node_count; node++)
         total += flow->supply[node];
-    }
     // Each share may run the whole depth of the graph, so a deep one gets fewer.
     size_t outlets = flow->outlets.count,
            finest = outlets < LARGE_GRAPH ? FINEST_RESOLUTION : FINEST_RESOLUTION / 4,

@@ -110,10 +110,10 @@ quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *c
     SCOPED_ARENA(scratch);
     uint8_t *guesses;
     TRY(arena_new(&scratch, &guesses, profile->functions.count));
+    for (uint32_t function = 0; function < profile->functions.count; function++)
+        guesses[function] = (uint8_t)guess_type(function_name(profile, function));
     for (struct stack_node *node = tree->nodes.items + 1;
          node < tree->nodes.items + tree->nodes.count; node++) {
-        if (node->type == FRAME_PLAIN && !guesses[node->function])
-            guesses[node->function] = (uint8_t)guess_type(function_name(profile, node->function));
         if (node->type == FRAME_PLAIN)
             node->type = guesses[node->function];
         if (node->type == FRAME_LEADING && node->parent &&

@@ -14,7 +14,13 @@ struct walked_stack {
     uint32_t as_caller, as_leaf;
 };
 
-typedef ARRAY(struct walked_stack) walked_stacks;
+/// Of one set of tables.
+struct walked {
+    ARRAY(struct walked_stack) stacks;
+    /// By row of the frame table, plus one: the location of a frame with a name, which is the same
+    /// in every stack. The first walk makes none, and writes 1.
+    index_array locations;
+};
 
 struct step {
     uint32_t stack, frame;
@@ -23,17 +29,23 @@ struct step {
 struct builder {
     struct thread_view view;
     bool is_checking, has_nameless;
-    walked_stacks of_thread, of_shared, *walked;
+    struct walked of_thread, of_shared, *walked;
     ARRAY(struct step) path;
     struct symbolizer symbolizer;
     code_frame_array frames;
     uint32_t cpu_event;
 };
 
+static void walked_free(struct walked *walked)
+{
+    array_free(&walked->stacks);
+    array_free(&walked->locations);
+}
+
 static void builder_free(struct builder *builder)
 {
-    array_free(&builder->of_thread);
-    array_free(&builder->of_shared);
+    walked_free(&builder->of_thread);
+    walked_free(&builder->of_shared);
     array_free(&builder->path);
     symbolizer_free(&builder->symbolizer);
     array_free(&builder->frames);
@@ -82,35 +94,63 @@ static quern_error *add_found_frames(struct builder *builder, const struct firef
     return NULL;
 }
 
+static quern_error *locate(quern_profile *profile, const struct firefox_frame *frame,
+                           uint32_t object, uint32_t *id)
+{
+    struct function function = {.object = object};
+    TRY(build_text(profile, frame->file, &function.file));
+    TRY(frame->is_nameless ? build_nameless(profile, frame->object, &function.name)
+                           : build_text(profile, frame->name.size ? frame->name : SPAN("(unnamed)"),
+                                        &function.name));
+    struct location location = {.file = function.file,
+                                .line = frame->line,
+                                .type = frame->is_inlined ? FRAME_INLINED : FRAME_PLAIN};
+    TRY(build_function(profile, function, &location.function));
+    return build_location(profile, location, id);
+}
+
+static quern_error *remember(struct builder *builder, uint32_t row,
+                             const struct firefox_frame *frame, uint32_t location)
+{
+    index_array *locations = &builder->walked->locations;
+    if (frame->is_nameless || span_is(frame->name, "(root)"))
+        return NULL;
+    if (row >= locations->count)
+        TRY(array_resize(locations, (size_t)row + 1));
+    locations->items[row] = location + 1;
+    return NULL;
+}
+
 static quern_error *add_frame(struct builder *builder, uint32_t row, bool is_caller,
                               uint32_t *stack)
 {
     quern_profile *profile = builder->view.document->profile;
+    const index_array *known = &builder->walked->locations;
+    if (row < known->count && known->items[row])
+        return builder->is_checking
+                   ? NULL
+                   : tree_descend(&profile->stacks.tree, stack, known->items[row] - 1);
     struct firefox_frame frame;
-    struct function function;
+    uint32_t object, location;
     TRY(read_frame_row(&builder->view, row, is_caller, &frame));
-    if (builder->is_checking)
-        return note_address(builder, &frame);
+    if (builder->is_checking) {
+        TRY(note_address(builder, &frame));
+        return remember(builder, row, &frame, 0);
+    }
     if (is_caller && *stack == TREE_ROOT && span_is(frame.name, "(root)"))
         return NULL;
-    TRY(build_text(profile, frame.object, &function.object));
+    TRY(build_text(profile, frame.object, &object));
     if (looks_up(builder, &frame))
-        return add_found_frames(builder, &frame, function.object, stack);
-    TRY(build_text(profile, frame.file, &function.file));
-    TRY(frame.is_nameless ? build_nameless(profile, frame.object, &function.name)
-                          : build_text(profile, frame.name.size ? frame.name : SPAN("(unnamed)"),
-                                       &function.name));
-    struct location location = {.file = function.file,
-                                .line = frame.line,
-                                .type = frame.is_inlined ? FRAME_INLINED : FRAME_PLAIN};
-    TRY(build_function(profile, function, &location.function));
-    return build_frame(profile, location, stack);
+        return add_found_frames(builder, &frame, object, stack);
+    TRY(locate(profile, &frame, object, &location));
+    TRY(remember(builder, row, &frame, location));
+    return tree_descend(&profile->stacks.tree, stack, location);
 }
 
 static quern_error *find_stack(struct builder *builder, uint32_t leaf, uint32_t *stack)
 {
-    struct walked_stack *walked = builder->walked->items;
-    *stack = leaf < builder->walked->count ? walked[leaf].as_leaf - 1 : NO_INDEX;
+    struct walked_stack *walked = builder->walked->stacks.items;
+    *stack = leaf < builder->walked->stacks.count ? walked[leaf].as_leaf - 1 : NO_INDEX;
     if (*stack != NO_INDEX)
         return NULL;
     struct step step = {leaf};
@@ -137,9 +177,9 @@ static quern_error *enter_thread(struct builder *builder, const struct firefox_t
     for (enum table_id table = STACK_TABLE; table < TABLES; table++)
         has_own_tables |= thread->tables.facts[table].is_whole;
     builder->view.thread = thread;
-    builder->of_thread.count = 0;
+    walked_free(&builder->of_thread);
     builder->walked = has_own_tables || thread->process ? &builder->of_thread : &builder->of_shared;
-    return array_resize(builder->walked, stack_count(&builder->view));
+    return array_resize(&builder->walked->stacks, stack_count(&builder->view));
 }
 
 static quern_error *measure_of(const struct builder *builder, enum measure *measure)
@@ -312,7 +352,7 @@ quern_error *firefox_build(struct document *document, void *records)
     TRY(build_text(document->profile, word(&builder, file->product),
                    &document->profile->origin.command));
     builder.is_checking = false;
-    builder.of_shared.count = 0;
+    walked_free(&builder.of_shared);
     for (size_t i = 0; i < file->threads.count; i++)
         if (file->threads.items[i].samples.count)
             TRY(add_thread(&builder, &file->threads.items[i]));

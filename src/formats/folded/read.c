@@ -74,10 +74,11 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
     quern_error *failure = scan->error;
     scan->error = NULL;
     TRY(failure);
-    for (uint32_t text = (uint32_t)scan->ids.count, id; text < pool_count(&scan->texts); text++) {
-        TRY(pool_intern(&reader->texts, pool_get(&scan->texts, text), &id));
-        TRY(array_push(&scan->ids, id));
-    }
+    size_t known = MAX(scan->ids.count, 1);
+    TRY(array_resize(&scan->ids, pool_count(&scan->texts)));
+    if (known < scan->ids.count)
+        TRY(pool_intern_all(&reader->texts, scan->texts.entries.items + known - 1,
+                            scan->ids.count - known, scan->ids.items + known));
     for (size_t i = 0, first = 0; i < scan->lines.count; first += scan->lines.items[i++].fresh) {
         quern_error *error =
             add_line(reader, &scan->lines.items[i],

@@ -91,6 +91,14 @@ static quern_error *check_depth(const struct folded_scan *scan, struct span stac
     return input_check_held(scan->input, stack.size + frames * BYTES_PER_FRAME);
 }
 
+static quern_error *intern_waiting(struct folded_scan *scan)
+{
+    size_t first = scan->frames.count, count = scan->waiting_count;
+    scan->waiting_count = 0;
+    TRY(array_resize(&scan->frames, first + count));
+    return pool_intern_all(&scan->texts, scan->waiting, count, scan->frames.items + first);
+}
+
 /// Sorted files repeat most of each line in the next, which then need not be cut up again.
 static quern_error *add_stack(struct folded_scan *scan, struct span stack, size_t same,
                               struct folded_line line)
@@ -102,9 +110,9 @@ static quern_error *add_stack(struct folded_scan *scan, struct span stack, size_
     line.shared = (uint32_t)scan->ends.count;
     for (size_t start = last.next; start < stack.size; line.fresh++) {
         size_t end = frame_end(&splitter, start);
-        uint32_t text;
-        TRY(pool_intern(&scan->texts, span_between(stack.data + start, stack.data + end), &text));
-        TRY(array_push(&scan->frames, text));
+        if (scan->waiting_count == POOL_BATCH)
+            TRY(intern_waiting(scan));
+        scan->waiting[scan->waiting_count++] = span_between(stack.data + start, stack.data + end);
         start = end + 1;
         TRY(array_push(&scan->ends, (struct frame_end){start, splitter.decided_by}));
     }
@@ -149,12 +157,12 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
                       line));
         previous = stack;
     }
-    return NULL;
+    return intern_waiting(scan);
 }
 
 void folded_scan_piece(struct folded_scan *scan, struct span text)
 {
-    scan->frames.count = scan->lines.count = scan->ends.count = 0;
+    scan->frames.count = scan->waiting_count = scan->lines.count = scan->ends.count = 0;
     scan->line_count = scan->bad_lines = 0;
     quern_error_free(scan->error);
     scan->error = scan_lines(scan, text);

@@ -22,10 +22,12 @@ struct frame_end {
 
 struct folded_scan {
     const struct input *input;
-    unsigned columns;   ///< As in the read settings.
-    struct pool texts;  ///< Of frames, as written. It lasts from piece to piece.
-    index_array ids;    ///< For the join: what it made of each text.
-    index_array frames; ///< The fresh ones of all lines.
+    unsigned columns;                ///< As in the read settings.
+    struct pool texts;               ///< Of frames, as written. It lasts from piece to piece.
+    index_array ids;                 ///< For the join: what it made of each text.
+    index_array frames;              ///< The fresh ones of all lines.
+    struct span waiting[POOL_BATCH]; ///< The frames after those, which have no id yet.
+    size_t waiting_count;
     ARRAY(struct folded_line) lines;
     ARRAY(struct frame_end) ends;
     uint32_t line_count, bad_lines, first_bad_line;

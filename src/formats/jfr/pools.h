@@ -12,6 +12,8 @@ struct jfr_entry {
     const char *at;
     uint32_t text;    ///< In `texts`, or NO_INDEX before it is decoded.
     uint32_t made[2]; ///< What it became in the profile, or NO_INDEX. A method can be two things.
+    /// Of a method: what its last frame became, plus one, and that frame's type and line.
+    uint32_t location, type, line;
 };
 
 struct jfr_pools {

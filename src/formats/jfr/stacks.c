@@ -96,29 +96,43 @@ static quern_error *find_frame_type(struct jfr_stacks *stacks, uint32_t entry, u
     return NULL;
 }
 
-static quern_error *push_frame(struct jfr_stacks *stacks, const struct jfr_object *frame)
+static quern_error *push_frame(struct jfr_stacks *stacks, const struct jfr_object *object)
 {
-    quern_profile *profile = stacks->profile;
-    uint32_t type = FRAME_PLAIN;
-    TRY(find_frame_type(stacks, jfr_follow(stacks->pools, frame, ROLE_TYPE, JFR_FRAME_TYPE),
-                        &type));
-    struct location location = {.type = (enum frame_type)type};
-    TRY(find_function(stacks, jfr_follow(stacks->pools, frame, ROLE_METHOD, JFR_METHOD),
-                      location.type, &location.function));
-    location.file = profile->functions.items[location.function].file;
-    int64_t line = jfr_number(frame, ROLE_LINE_NUMBER);
-    if (location.file && line > 0 && line <= UINT32_MAX)
-        location.line = (uint32_t)line;
-    uint32_t id;
-    TRY(build_location(profile, location, &id));
-    return array_push(&stacks->locations, id);
+    int64_t line = jfr_number(object, ROLE_LINE_NUMBER);
+    struct jfr_frame frame = {jfr_follow(stacks->pools, object, ROLE_METHOD, JFR_METHOD),
+                              FRAME_PLAIN, line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0};
+    TRY(find_frame_type(stacks, jfr_follow(stacks->pools, object, ROLE_TYPE, JFR_FRAME_TYPE),
+                        &frame.type));
+    if (frame.method != NO_INDEX)
+        __builtin_prefetch(&stacks->pools->entries.items[frame.method]);
+    return array_push(&stacks->frames, frame);
 }
 
-/// Fills `locations`, innermost first.
+static quern_error *locate(struct jfr_stacks *stacks, struct jfr_frame *frame)
+{
+    quern_profile *profile = stacks->profile;
+    struct jfr_entry none = {0}, *method = frame->method == NO_INDEX
+                                               ? &none
+                                               : &stacks->pools->entries.items[frame->method];
+    if (!method->location || method->type != frame->type || method->line != frame->line) {
+        struct location location = {.type = (enum frame_type)frame->type};
+        TRY(find_function(stacks, frame->method, frame->type, &location.function));
+        location.file = profile->functions.items[location.function].file;
+        location.line = location.file ? frame->line : 0;
+        TRY(build_location(profile, location, &method->location));
+        method->location++;
+        method->type = frame->type;
+        method->line = frame->line;
+    }
+    frame->location = method->location - 1;
+    return NULL;
+}
+
+/// Fills `frames`, innermost first.
 static quern_error *read_frames(struct jfr_stacks *stacks, const struct jfr_object *trace)
 {
     const struct jfr_field *field = trace->type->by_role[ROLE_FRAMES];
-    stacks->locations.count = 0;
+    stacks->frames.count = 0;
     if (!field || !field->is_array || field->is_key || field->kind != JFR_FRAME)
         return NULL;
     struct jfr_cursor cursor = jfr_cursor_at(stacks->pools, trace->at[ROLE_FRAMES]);
@@ -127,6 +141,8 @@ static quern_error *read_frames(struct jfr_stacks *stacks, const struct jfr_obje
         jfr_take_object(&stacks->pools->metadata, &cursor, field->type, &frame);
         TRY(push_frame(stacks, &frame));
     }
+    for (size_t i = 0; i < stacks->frames.count; i++)
+        TRY(locate(stacks, &stacks->frames.items[i]));
     return NULL;
 }
 
@@ -143,12 +159,12 @@ static quern_error *make_stack(struct jfr_stacks *stacks, uint32_t entry, uint32
     jfr_open_entry(stacks->pools, entry, &trace);
     TRY(read_frames(stacks, &trace));
     *stack = TREE_ROOT;
-    if (!stacks->locations.count)
+    if (!stacks->frames.count)
         return named_frame(stacks->profile, UNKNOWN, stack);
     if (jfr_number(&trace, ROLE_TRUNCATED))
         TRY(named_frame(stacks->profile, SPAN("[truncated]"), stack));
-    for (size_t i = stacks->locations.count; i--;)
-        TRY(tree_descend(&stacks->profile->stacks.tree, stack, stacks->locations.items[i]));
+    for (size_t i = stacks->frames.count; i--;)
+        TRY(tree_descend(&stacks->profile->stacks.tree, stack, stacks->frames.items[i].location));
     return NULL;
 }
 
@@ -230,5 +246,5 @@ quern_error *jfr_build_labels(struct jfr_stacks *stacks, uint32_t thread, uint32
 void jfr_stacks_free(struct jfr_stacks *stacks)
 {
     array_free(&stacks->text);
-    array_free(&stacks->locations);
+    array_free(&stacks->frames);
 }

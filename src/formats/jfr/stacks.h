@@ -7,13 +7,18 @@
 /// Many methods can share one long class name, so names could outgrow their chunk without bound.
 enum { JFR_NAME_BYTES_PER_BYTE = 64 };
 
+struct jfr_frame {
+    uint32_t method; ///< An entry, or NO_INDEX.
+    uint32_t type, line, location;
+};
+
 struct jfr_stacks {
     struct jfr_pools *pools;
     quern_profile *profile;
     bool is_async_profiler;
     size_t name_bytes;
     byte_array text;
-    index_array locations;
+    ARRAY(struct jfr_frame) frames; ///< Of one stack.
 };
 
 /// `trace` and `leaf` are entries of a stack trace and of a class, or NO_INDEX.

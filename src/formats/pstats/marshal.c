@@ -96,7 +96,6 @@ static quern_error *open_container(struct decoder *decoder, char code, struct ma
     if (decoder->depth == DEEPEST)
         return error_damage("values nest deeper than in any profile");
     value->type = code == '{' ? MARSHAL_DICT : MARSHAL_TUPLE;
-    value->is_whole = false;
     if (code != '{')
         TRY(take_count(decoder, code == ')', &count));
     struct container *container = &decoder->open[decoder->depth++];
@@ -133,10 +132,17 @@ static quern_error *close_container(struct decoder *decoder)
     struct container *container = &decoder->open[--decoder->depth];
     struct marshal_value *value = &marshal->values.items[container->value];
     value->first = (uint32_t)marshal->members.count;
-    value->is_whole = true;
     TRY(array_append(&marshal->members, &container->members));
     value->count = (uint32_t)container->members.count;
     return add_member(decoder, container->value);
+}
+
+static bool is_open(const struct decoder *decoder, uint32_t value)
+{
+    for (size_t i = 0; i < decoder->depth; i++)
+        if (decoder->open[i].value == value)
+            return true;
+    return false;
 }
 
 static quern_error *take_reference(struct decoder *decoder)
@@ -144,7 +150,7 @@ static quern_error *take_reference(struct decoder *decoder)
     const struct marshal *marshal = decoder->marshal;
     uint32_t slot;
     TRY(take_count(decoder, false, &slot));
-    return slot < marshal->slots.count && marshal->values.items[marshal->slots.items[slot]].is_whole
+    return slot < marshal->slots.count && !is_open(decoder, marshal->slots.items[slot])
                ? add_member(decoder, marshal->slots.items[slot])
                : error_damage("this refers to no earlier value");
 }
@@ -165,11 +171,11 @@ static quern_error *take_value(struct decoder *decoder, uint64_t offset)
         return close_container(decoder);
     if (code == 'r')
         return take_reference(decoder);
-    TRY(array_push(&marshal->values, (struct marshal_value){offset, .is_whole = true}));
+    TRY(array_push(&marshal->values, (struct marshal_value){offset}));
     if (byte & MARSHAL_GETS_SLOT)
         TRY(array_push(&marshal->slots, id));
     TRY(take_content(decoder, code, &array_last(&marshal->values)));
-    return array_last(&marshal->values).is_whole ? add_member(decoder, id) : NULL;
+    return is_open(decoder, id) ? NULL : add_member(decoder, id);
 }
 
 static quern_error *take_all(struct decoder *decoder)

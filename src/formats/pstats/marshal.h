@@ -10,11 +10,13 @@ enum marshal_type { MARSHAL_DICT, MARSHAL_TUPLE, MARSHAL_TEXT, MARSHAL_NUMBER, M
 struct marshal_value {
     uint64_t offset;
     double number;
-    uint32_t text;         ///< In the profile's strings.
+    union {
+        uint32_t text; ///< In the profile's strings.
+        uint32_t made; ///< Of a tuple, for the caller; 0 at first.
+    };
     uint32_t first, count; ///< In `members`. A dict's keys and values take turns.
     uint8_t type;          ///< An enum marshal_type.
-    bool is_whole;
-    bool is_taken; ///< For the caller.
+    bool is_taken;         ///< For the caller.
 };
 
 /// The first value is the outermost. After damage it has the members that were whole.

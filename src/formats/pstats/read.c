@@ -91,10 +91,10 @@ static quern_error *read_member(const struct reader *reader, const struct marsha
     return read_number(reader, marshal_member(&reader->marshal, tuple, index), factor, number);
 }
 
-static quern_error *read_key(struct reader *reader, const struct marshal_value *value, uint32_t *id)
+static quern_error *learn_key(struct reader *reader, const struct marshal_value *value,
+                              uint32_t *id)
 {
     int64_t line;
-    TRY(expect(reader, value, is_tuple(value, KEY_SIZE), "a function's file, line and name"));
     const struct marshal_value *file = marshal_member(&reader->marshal, value, KEY_FILE),
                                *name = marshal_member(&reader->marshal, value, KEY_NAME);
     TRY(expect(reader, file, file->type == MARSHAL_TEXT, "a file's name"));
@@ -108,7 +108,19 @@ static quern_error *read_key(struct reader *reader, const struct marshal_value *
     return dense_set_intern(&reader->keys, &key, id);
 }
 
-static quern_error *read_caller(struct reader *reader, const struct marshal_value *key,
+/// Most keys are references to an earlier one.
+static quern_error *read_key(struct reader *reader, struct marshal_value *value, uint32_t *id)
+{
+    TRY(expect(reader, value, is_tuple(value, KEY_SIZE), "a function's file, line and name"));
+    if (!value->made) {
+        TRY(learn_key(reader, value, id));
+        value->made = *id + 1;
+    }
+    *id = value->made - 1;
+    return NULL;
+}
+
+static quern_error *read_caller(struct reader *reader, struct marshal_value *key,
                                 const struct marshal_value *value)
 {
     struct caller caller = {.is_bare = value->type == MARSHAL_NUMBER};
@@ -125,12 +137,13 @@ static quern_error *read_caller(struct reader *reader, const struct marshal_valu
 
 static bool marks_sampler(const struct reader *reader, const struct marshal_value *key)
 {
-    return is_tuple(key, 1) && span_is(profile_text(reader->reading->profile,
-                                                    marshal_member(&reader->marshal, key, 0)->text),
-                                       "__sampled__");
+    const struct marshal_value *word =
+        is_tuple(key, 1) ? marshal_member(&reader->marshal, key, 0) : NULL;
+    return word && word->type == MARSHAL_TEXT &&
+           span_is(profile_text(reader->reading->profile, word->text), "__sampled__");
 }
 
-static quern_error *read_entry(struct reader *reader, const struct marshal_value *key,
+static quern_error *read_entry(struct reader *reader, struct marshal_value *key,
                                const struct marshal_value *value)
 {
     const struct marshal *marshal = &reader->marshal;

@@ -38,7 +38,6 @@ struct picture {
 };
 
 MUST_USE quern_error *picture_write_boxes(const struct picture *picture);
-/// Writes an element with the inclusive cost of each name, as viewer/svg/search.js reads it.
 /// Writes the inclusive cost of each name, since narrow boxes are not drawn. viewer/svg/search.js
 /// gives a search's share from them.
 MUST_USE quern_error *write_search_table(const struct picture *picture);

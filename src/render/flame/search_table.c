@@ -2,16 +2,15 @@
 #include "render/flame/picture.h"
 #include "render/markup.h"
 
-struct name_order {
-    const quern_profile *profile;
-    const struct name_cost *list;
+struct undrawn {
+    struct span name;
+    const struct name_cost *cost;
 };
 
-static int compare_names(const void *a, const void *b, void *context)
+static int compare_names(const void *a, const void *b, void *unused)
 {
-    const struct name_order *by = context;
-    return profile_compare_text(by->profile, by->list[*(const uint32_t *)a].name,
-                                by->list[*(const uint32_t *)b].name);
+    (void)unused;
+    return span_compare(((const struct undrawn *)a)->name, ((const struct undrawn *)b)->name);
 }
 
 /// Only of plain characters, which the script counts as bytes are counted here.
@@ -40,7 +39,7 @@ quern_error *write_search_table(const struct picture *picture)
     const struct name_costs costs = picture->costs;
     const struct call_tree *boxes = &picture->tree;
     struct output *output = picture->output;
-    SCOPED(array_free) index_array undrawn = {0};
+    SCOPED_ARRAY(struct undrawn) undrawn = {0};
     SCOPED_ARENA(scratch);
     bool *is_drawn;
     TRY(arena_new(&scratch, &is_drawn, costs.list.count));
@@ -57,15 +56,15 @@ quern_error *write_search_table(const struct picture *picture)
     }
     for (uint32_t place = 0; place < costs.list.count; place++)
         if (!is_drawn[place] && !costs_are_zero(costs.list.items[place].sides, 2))
-            TRY(array_push(&undrawn, place));
-    sort_items(undrawn.items, undrawn.count, sizeof *undrawn.items, compare_names,
-               &(struct name_order){profile, costs.list.items});
+            TRY(array_push(&undrawn,
+                           (struct undrawn){profile_text(profile, costs.list.items[place].name),
+                                            &costs.list.items[place]}));
+    sort_items(undrawn.items, undrawn.count, sizeof *undrawn.items, compare_names, NULL);
     struct span last = SPAN("");
     for (size_t i = 0; i < undrawn.count; i++) {
-        const struct name_cost *cost = &costs.list.items[undrawn.items[i]];
-        struct span name = profile_text(profile, cost->name);
+        struct span name = undrawn.items[i].name;
         size_t shared = shared_start(last, name);
-        write_costs(output, cost);
+        write_costs(output, undrawn.items[i].cost);
         output_i64(output, (int64_t)shared);
         output_char(output, ' ');
         markup_text(output, span_from(name, shared));
