@@ -27,7 +27,8 @@ struct reader {
     struct lines lines;
     struct traces traces;
     struct snapshots snapshots;
-    struct pool texts; ///< Of the sites.
+    struct pool texts;  ///< Of the sites.
+    byte_array waiting; ///< A line for each node that has no site yet.
     struct snapshot snapshot;
     ARRAY(struct open_node) path;
     size_t measure; ///< Of this tree, in `execution_trees`; past their end for a snapshot's.
@@ -40,6 +41,7 @@ static void reader_free(struct reader *reader)
     traces_free(&reader->traces);
     snapshots_free(&reader->snapshots);
     pool_free(&reader->texts);
+    array_free(&reader->waiting);
     array_free(&reader->snapshot.tree.nodes);
     array_free(&reader->path);
     for (size_t i = 0; i < COUNT_OF(reader->measures); i++)
@@ -154,13 +156,25 @@ static bool is_below_threshold(struct span text)
            span_starts_with(text, SPAN(" place"));
 }
 
-static quern_error *find_site(struct reader *reader, struct span text, uint32_t *site)
+/// Gives the last nodes their sites.
+static quern_error *find_sites(struct reader *reader)
 {
-    TRY(pool_intern(&reader->texts, text.size ? text : SPAN("???"), site));
-    if (--*site < reader->traces.sites.count)
-        return NULL;
-    TRY(traces_add_valgrind_frame(&reader->traces, text));
-    return traces_end_site(&reader->traces);
+    struct massif_tree *tree = &reader->snapshot.tree;
+    struct span texts[POOL_BATCH] = {0}, rest = bytes_span(&reader->waiting);
+    uint32_t ids[POOL_BATCH];
+    size_t count = 0;
+    while (rest.size)
+        texts[count++] = span_take_until(&rest, '\n');
+    reader->waiting.count = 0;
+    TRY(pool_intern_all(&reader->texts, texts, count, ids));
+    for (size_t i = 0; i < count; i++) {
+        tree->nodes.items[tree->nodes.count - count + i].site = ids[i] - 1;
+        if (ids[i] <= reader->traces.sites.count)
+            continue;
+        TRY(traces_add_valgrind_frame(&reader->traces, texts[i]));
+        TRY(traces_end_site(&reader->traces));
+    }
+    return NULL;
 }
 
 static quern_error *hang_node(struct reader *reader, struct span text, struct massif_node *node)
@@ -175,7 +189,8 @@ static quern_error *hang_node(struct reader *reader, struct span text, struct ma
         tree->is_cut |= node->bytes > 0;
         text = SPAN("[below threshold]");
     }
-    return find_site(reader, text, &node->site);
+    TRY(bytes_append(&reader->waiting, text.size ? text : SPAN("???")));
+    return array_push(&reader->waiting, '\n');
 }
 
 static quern_error *read_node(struct reader *reader)
@@ -200,9 +215,12 @@ static quern_error *read_node(struct reader *reader)
     TRY(array_push(&tree->nodes, node));
     while (reader->path.count && !array_last(&reader->path).children)
         reader->path.count--;
+    if (!reader->path.count || tree->nodes.count % POOL_BATCH == 0)
+        TRY(find_sites(reader));
     // The peak and the last tree may be as large.
-    return traces_check_held(&reader->traces,
-                             3 * array_bytes(&tree->nodes) + pool_bytes(&reader->texts));
+    return traces_check_held(&reader->traces, 3 * array_bytes(&tree->nodes) +
+                                                  pool_bytes(&reader->texts) +
+                                                  reader->waiting.count);
 }
 
 static quern_error *read_tree(struct reader *reader)
