@@ -13,14 +13,17 @@
 /// A worker forgets its frame lines past so many, since each process may have other addresses.
 enum { MOST_KNOWN_FRAMES = 200000, MOST_KNOWN_BYTES = 64 << 20, PIECE_SIZE = 256 << 10 };
 
+/// A line, or a run of frame lines.
 struct token {
-    struct span line;
+    struct span line; ///< The first.
     enum line_kind kind;
-    uint32_t item; ///< In `headers`, or for a frame in `frame_lines`.
+    uint32_t first; ///< In `headers`, or for frames in `stacks`.
+    uint32_t count; ///< Of frames.
 };
 
 struct scan {
     ARRAY(struct token) tokens;
+    index_array stacks; ///< Ids in `frame_lines`.
     ARRAY(struct header) headers;
     struct pool frame_lines;
     index_array followers;           ///< By frame line: the one that came after it last time, or 0.
@@ -48,51 +51,67 @@ static struct span take_line(struct span *text)
     return line;
 }
 
-/// A function mostly has the caller that it had before, and that line then needs no search.
-static bool take_follower(const struct scan *scan, uint32_t last, struct span *text,
-                          struct token *token)
+/// A function mostly has the caller that it had before, and that line then needs no search. Takes
+/// as many such lines as follow the last frame.
+static quern_error *take_followers(struct scan *scan, struct span *text)
 {
-    uint32_t item = last && last < scan->followers.count ? scan->followers.items[last] : 0;
-    struct span line = pool_get(&scan->frame_lines, item);
-    if (!item || line.size >= text->size || text->data[line.size] != '\n' ||
-        !span_starts_with(*text, line))
-        return false;
-    *token = (struct token){span_first(*text, line.size), LINE_FRAME, item};
-    *text = span_from(*text, line.size + 1);
-    return true;
+    struct span rest = *text;
+    for (uint32_t id = array_last(&scan->stacks);
+         id < scan->followers.count && (id = scan->followers.items[id]);) {
+        struct span line = pool_get(&scan->frame_lines, id);
+        if (line.size >= rest.size || rest.data[line.size] != '\n' || !span_starts_with(rest, line))
+            break;
+        TRY(array_push(&scan->stacks, id));
+        rest = span_from(rest, line.size + 1);
+    }
+    *text = rest;
+    return NULL;
 }
 
-static quern_error *take_token(struct scan *scan, struct span *text, struct token *token)
+/// `*id` is in `frame_lines` or in `headers`.
+static quern_error *look_at(struct scan *scan, struct span line, enum line_kind *kind, uint32_t *id)
 {
     struct header header;
-    *token = (struct token){take_line(text), LINE_FRAME};
-    token->item = span_starts_with(token->line, SPAN("\t"))
-                      ? pool_find(&scan->frame_lines, token->line)
-                      : NO_INDEX;
-    if (token->item != NO_INDEX)
+    *kind = LINE_FRAME;
+    *id = span_starts_with(line, SPAN("\t")) ? pool_find(&scan->frame_lines, line) : NO_INDEX;
+    if (*id != NO_INDEX)
         return NULL;
-    token->kind = classify_line(token->line, &header);
-    if (token->kind == LINE_FRAME)
-        return pool_intern(&scan->frame_lines, token->line, &token->item);
-    token->item = (uint32_t)scan->headers.count;
-    return token->kind == LINE_HEADER ? array_push(&scan->headers, header) : NULL;
+    *kind = classify_line(line, &header);
+    if (*kind == LINE_FRAME)
+        return pool_intern(&scan->frame_lines, line, id);
+    *id = (uint32_t)scan->headers.count;
+    return *kind == LINE_HEADER ? array_push(&scan->headers, header) : NULL;
+}
+
+static quern_error *note_follower(struct scan *scan, uint32_t id)
+{
+    uint32_t last = array_last(&scan->stacks);
+    if (last >= scan->followers.count)
+        TRY(array_resize(&scan->followers, pool_count(&scan->frame_lines)));
+    scan->followers.items[last] = id;
+    return NULL;
 }
 
 static quern_error *scan_lines(struct scan *scan, struct span text, bool guesses)
 {
-    for (uint32_t last = 0; text.size;) {
-        struct token token;
-        if (!take_follower(scan, last, &text, &token)) {
-            TRY(take_token(scan, &text, &token));
-            if (guesses && last && token.kind == LINE_FRAME &&
-                !span_ends_with(token.line, SPAN("\r"))) {
-                if (last >= scan->followers.count)
-                    TRY(array_resize(&scan->followers, pool_count(&scan->frame_lines)));
-                scan->followers.items[last] = token.item;
-            }
+    while (text.size) {
+        struct span line = take_line(&text);
+        enum line_kind kind;
+        uint32_t id;
+        TRY(look_at(scan, line, &kind, &id));
+        if (kind != LINE_FRAME) {
+            TRY(array_push(&scan->tokens, (struct token){line, kind, id}));
+            continue;
         }
-        last = token.kind == LINE_FRAME ? token.item : 0;
-        TRY(array_push(&scan->tokens, token));
+        if (!scan->tokens.count || array_last(&scan->tokens).kind != LINE_FRAME)
+            TRY(array_push(&scan->tokens,
+                           (struct token){line, kind, (uint32_t)scan->stacks.count}));
+        else if (guesses && !span_ends_with(line, SPAN("\r")))
+            TRY(note_follower(scan, id));
+        TRY(array_push(&scan->stacks, id));
+        TRY(take_followers(scan, &text));
+        array_last(&scan->tokens).count =
+            (uint32_t)scan->stacks.count - array_last(&scan->tokens).first;
     }
     return NULL;
 }
@@ -105,7 +124,7 @@ static void scan_step(void *context, size_t worker, const struct piece *piece)
         pool_free(&scan->frame_lines);
         scan->frames.count = scan->followers.count = 0;
     }
-    scan->tokens.count = scan->headers.count = 0;
+    scan->tokens.count = scan->stacks.count = scan->headers.count = 0;
     scan->error = error_first(scan->error,
                               scan_lines(scan, piece->text, !reader->reading->settings->portable));
 }
@@ -117,21 +136,16 @@ static quern_error *close_sample(struct reader *reader)
     return was_open ? samples_close(&reader->samples) : NULL;
 }
 
-static quern_error *add_frame(struct reader *reader, const struct perf_frame *frame)
-{
-    if (reader->has_header_frame)
-        reader->samples.frames.count = 0;
-    reader->has_header_frame = false;
-    reader->follows_frame = true;
-    reader->has_had_object |= frame->names_object;
-    return array_push(&reader->samples.frames, *frame);
-}
-
 static quern_error *add_frame_text(struct reader *reader, const struct frame_text *text)
 {
     struct perf_frame frame;
     TRY(samples_frame(&reader->samples, text, &frame));
-    return add_frame(reader, &frame);
+    if (reader->has_header_frame)
+        reader->samples.frames.count = 0;
+    reader->has_header_frame = false;
+    reader->follows_frame = true;
+    reader->has_had_object |= frame.names_object;
+    return array_push(&reader->samples.frames, frame);
 }
 
 static quern_error *read_header(struct reader *reader, const struct header *header)
@@ -147,24 +161,42 @@ static quern_error *read_header(struct reader *reader, const struct header *head
     return NULL;
 }
 
-static quern_error *read_frame(struct reader *reader, struct scan *scan, const struct token *token)
+static quern_error *learn_frame(struct reader *reader, struct scan *scan, uint32_t id)
+{
+    struct frame_text text;
+    if (!parse_frame(pool_get(&scan->frame_lines, id), &text))
+        return error_damage("expected a frame: an address, a symbol and an object");
+    TRY(array_resize(&scan->frames, id));
+    struct perf_frame *frame = &array_last(&scan->frames);
+    TRY(samples_frame(&reader->samples, &text, frame));
+    reader->has_had_object |= frame->names_object;
+    return frame->names_object && !frame->is_inlined ? samples_locate(&reader->samples, frame)
+                                                     : NULL;
+}
+
+static quern_error *read_frames(struct reader *reader, struct scan *scan, const struct token *token)
 {
     if (!reader->is_open && reader->has_had_header)
         return error_damage("this frame belongs to no sample");
     if (!reader->is_open)
         TRY(samples_open(&reader->samples, &(struct header){0}));
-    reader->is_open = true;
-    if (token->item > scan->frames.count) {
-        struct frame_text text;
-        if (!parse_frame(token->line, &text))
-            return error_damage("expected a frame: an address, a symbol and an object");
-        TRY(array_resize(&scan->frames, token->item));
-        TRY(samples_frame(&reader->samples, &text, &array_last(&scan->frames)));
+    reader->is_open = reader->follows_frame = true;
+    size_t depth = reader->has_header_frame ? 0 : reader->samples.frames.count;
+    reader->has_header_frame = false;
+    TRY(array_reserve(&reader->samples.frames, depth + token->count));
+    struct perf_frame *frames = reader->samples.frames.items + depth;
+    const uint32_t *ids = scan->stacks.items + token->first;
+    for (size_t i = 0, count = token->count; i < count; i++) {
+        quern_error *error = ids[i] > scan->frames.count ? learn_frame(reader, scan, ids[i]) : NULL;
+        if (error) {
+            reader->line += i;
+            return error;
+        }
+        frames[i] = scan->frames.items[ids[i] - 1];
     }
-    struct perf_frame *frame = &scan->frames.items[token->item - 1];
-    if (frame->location == NO_INDEX && frame->names_object && !frame->is_inlined)
-        TRY(samples_locate(&reader->samples, frame));
-    return add_frame(reader, frame);
+    reader->samples.frames.count = depth + token->count;
+    reader->line += token->count - 1;
+    return NULL;
 }
 
 static quern_error *add_source(struct reader *reader, const struct source_line *source)
@@ -231,9 +263,9 @@ static quern_error *read_token(struct reader *reader, struct scan *scan, const s
         return error_damage("the file ends in the middle of this line, so it was cut short");
     switch (token->kind) {
     case LINE_FRAME:
-        return read_frame(reader, scan, token);
+        return read_frames(reader, scan, token);
     case LINE_HEADER:
-        return read_header(reader, &scan->headers.items[token->item]);
+        return read_header(reader, &scan->headers.items[token->first]);
     case LINE_BLANK:
         return close_sample(reader);
     case LINE_INSTRUCTION:
@@ -291,6 +323,7 @@ quern_error *perf_read(const struct reading *reading)
     quern_error *error = read_all(reader);
     for (struct scan *scan = reader->scans; scan < reader->scans + MAX_WORKERS; scan++) {
         array_free(&scan->tokens);
+        array_free(&scan->stacks);
         array_free(&scan->headers);
         pool_free(&scan->frame_lines);
         array_free(&scan->followers);
