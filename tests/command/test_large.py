@@ -45,7 +45,8 @@ class Large(CommandTest):
                 self.check_tree(kind, SIZE)
 
     def test_tables_beyond_the_cache_and_threads_that_are_jobs_of_their_own(self):
-        for kind, size in ("Callgrind", 40000), ("BCC", 40000), ("XRay, FDR", 70000):
+        kinds = dict.fromkeys(["Callgrind", "BCC", "folded", "stackprof"], 40000)
+        for kind, size in (kinds | {"XRay, FDR": 70000}).items():
             with self.subTest(kind):
                 self.check_tree(kind, size)
 
@@ -59,6 +60,11 @@ class Large(CommandTest):
         sample = "a 1 1.000000: c:\n\t1 f (/a)\n\t2 g (/a){}\n\n"
         text = sample.format("") * 2 + sample.format(" (/b)")
         self.assertEqual(self.stacks("-ec", stdin=text), {"g;f": 2, "g (/a);f": 1})
+
+    def test_a_bad_frame_after_guessed_ones_has_its_own_line(self):
+        start = "a 1 1.000000: c:\n\t1 f (/a)\n\t2 g (/a)\n"
+        self.write("in", f"{start}\t3 h (/a)\n\n{start}\tzz\n\t3 h (/a)\n\n")
+        self.refuses("in:9: expected a frame", "report", "in")
 
     def test_every_spelling_of_a_trace_event(self):
         dice, events = random.Random(1), []

@@ -68,8 +68,9 @@ class Merge(CommandTest):
             Run(1).callgrind(),
         ):
             self.write("in5", odd)
-            words = "merge", "-q", "--to", "callgrind", *names
-            self.assertEqual(self.quern(*words, "-j1"), self.quern(*words, "-j9"))
+            for inputs in names, names[5:]:
+                words = "merge", "-q", "--to", "callgrind", *inputs
+                self.assertEqual(self.quern(*words, "-j1"), self.quern(*words, "-j9"))
         self.write("in5", text.replace("summary: ", "summary: 1"))
         self.refuses(f"in5:{text.count(chr(10))}: 'summary:'", "merge", "-j1", *names)
 
