@@ -41,6 +41,7 @@ void pair_records(struct calls *calls, const struct record *records, size_t coun
     calls->last_stamp = stamp;
     calls->first_new = first_new;
     calls->end = next;
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each depth was written on the way
     calls->innermost = stack.calls[depth];
     calls->ticks[calls->innermost] = stack.ticks[depth];
     for (; stack.calls[depth] >= first_new; depth--)
