@@ -73,7 +73,7 @@ struct line_run {
 /// Faster for a node that has most of these lines already. Its self costs are not packed.
 MUST_USE quern_error *node_add_lines(const struct graph *graph, struct node_records *records,
                                      struct line_run lines);
-/// Fetches into the cache what those will change first.
+/// Fetches a node's first self costs into the cache.
 void node_prefetch_self(const struct graph *graph, size_t node);
 MUST_USE quern_error *node_add_arc(const struct graph *graph, struct node_records *records,
                                    const struct arc *arc);

@@ -115,7 +115,7 @@ quern_error *reader_current_node(struct reader *reader, uint32_t *node)
     return NULL;
 }
 
-/// That saves the searches.
+/// In a batch it mostly is, which saves the search for its name.
 static bool is_next_node(const struct reader *reader, const struct token *token, struct name *name)
 {
     uint32_t next = reader->place.node + 1;
