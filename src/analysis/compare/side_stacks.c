@@ -15,7 +15,7 @@ static quern_error *take_stacks(quern_profile *profile, enum side_id side,
     TRY(arena_new(&scratch, &stacks, tree->nodes.count));
     TRY(arena_new(&scratch, &is_used, tree->nodes.count));
     for (size_t node = tree->nodes.count; --node;) {
-        is_used[node] |= (side == NEW ? nodes[node].self.cost : nodes[node].self.base) != 0;
+        is_used[node] |= tree->selves[side].items[node] != 0;
         is_used[nodes[node].parent] |= is_used[node];
     }
     profile_clear_graph(profile);
@@ -24,7 +24,7 @@ static quern_error *take_stacks(quern_profile *profile, enum side_id side,
     profile->origin.is_estimate = true;
     profile->origin.counts_calls = false;
     for (size_t node = 1; node < tree->nodes.count; node++) {
-        const int64_t *cost = side == NEW ? &nodes[node].self.cost : &nodes[node].self.base;
+        const int64_t *cost = &tree->selves[side].items[node];
         if (!is_used[node])
             continue;
         enum frame_type type = nodes[node].type;

@@ -17,12 +17,12 @@ struct group {
 struct builder {
     struct call_tree *tree;
     const quern_profile *profile;
+    const struct stack_tree *stacks;
     const struct stack_node *nodes;
     const struct call_tree_settings *settings;
     int64_t least_width;
     struct arena arena;
-    struct weights *totals; ///< By node.
-    struct buckets next;    ///< By node: its children; reversed, the leaves under a leading frame.
+    struct buckets next; ///< By node: its children; reversed, the leaves under a leading frame.
     uint32_t *group_of_key;
     ARRAY(struct cursor) cursors, moved;
     ARRAY(struct group) waiting;
@@ -54,23 +54,21 @@ static bool is_outside(const struct builder *builder, uint32_t node)
     return !node || builder->nodes[node].type == FRAME_LEADING;
 }
 
-static quern_error *link_nodes(struct builder *builder, size_t count)
+static quern_error *link_nodes(struct builder *builder)
 {
-    const struct stack_node *nodes = builder->nodes;
+    const struct stack_tree *stacks = builder->stacks;
+    size_t count = stacks->nodes.count;
+    bool reverse = builder->settings->reverse;
     SCOPED_ARENA(scratch);
     uint32_t *above;
-    TRY(arena_new(&builder->arena, &builder->totals, count));
     TRY(arena_new_indexes(&scratch, &above, count));
     for (uint32_t node = 1; node < count; node++) {
-        uint32_t parent = nodes[node].parent;
-        above[node] =
-            !builder->settings->reverse || is_outside(builder, parent) ? parent : above[parent];
+        uint32_t parent = builder->nodes[node].parent;
+        above[node] = !reverse || is_outside(builder, parent) ? parent : above[parent];
     }
-    for (size_t node = count - 1; node > 0; node--) {
-        TRY(weights_add(&builder->totals[node], nodes[node].self));
-        TRY(weights_add(&builder->totals[nodes[node].parent], builder->totals[node]));
-        bool is_leaf = builder->settings->reverse && !is_outside(builder, (uint32_t)node);
-        if (!(is_leaf ? nodes[node].self : builder->totals[node]).width)
+    for (uint32_t node = 1; node < count; node++) {
+        bool is_leaf = reverse && !is_outside(builder, node);
+        if (!(is_leaf ? stack_self(stacks, node) : stack_total(stacks, node)).width)
             above[node] = NO_INDEX;
     }
     return buckets_fill(&builder->next, &builder->arena, count, above, count);
@@ -88,7 +86,7 @@ static quern_error *move_cursors(struct builder *builder, struct group *group)
             continue;
         }
         TRY(weights_add(&group->box.self,
-                        builder->nodes[cursor.leaf ? cursor.leaf : cursor.node].self));
+                        stack_self(builder->stacks, cursor.leaf ? cursor.leaf : cursor.node)));
         for (uint32_t j = builder->next.starts[cursor.node];
              !cursor.leaf && j < builder->next.starts[cursor.node + 1]; j++) {
             uint32_t next = builder->next.members[j];
@@ -114,12 +112,12 @@ static quern_error *group_moved(struct builder *builder, uint32_t depth)
                                                              key}));
         }
         struct group *group = &builder->waiting.items[builder->group_of_key[key]];
-        struct weights weights =
-            cursor.leaf ? builder->nodes[cursor.leaf].self : builder->totals[cursor.node];
+        struct weights weights = cursor.leaf ? stack_self(builder->stacks, cursor.leaf)
+                                             : stack_total(builder->stacks, cursor.node);
         group->cursor_count++;
         TRY(weights_add(&group->box.total, weights));
-        TRY(cost_add(&group->box.calls,
-                     builder->nodes[cursor.leaf ? cursor.leaf : cursor.node].calls));
+        TRY(cost_add(&group->box.calls, cost_or_zero(&builder->stacks->calls,
+                                                     cursor.leaf ? cursor.leaf : cursor.node)));
         if (tier_of(node->type) >= 0)
             TRY(cost_add(&group->box.tiers[tier_of(node->type)], weights.cost));
     }
@@ -197,18 +195,18 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
                             const struct stack_tree *stacks,
                             const struct call_tree_settings *settings)
 {
-    SCOPED(builder_free) struct builder builder = {tree, profile, stacks->nodes.items, settings};
-    TRY(link_nodes(&builder, stacks->nodes.count));
+    SCOPED(builder_free)
+    struct builder builder = {tree, profile, stacks, stacks->nodes.items, settings};
+    struct weights total = stack_total(stacks, 0);
+    TRY(link_nodes(&builder));
     TRY(arena_new_indexes(&builder.arena, &builder.group_of_key,
                           profile->functions.count * FRAME_TYPES));
     int128 whole = (int128)100 * PERCENT;
-    int128 least_width =
-        ((int128)builder.totals[0].width * settings->min_share + whole - 1) / whole;
+    int128 least_width = ((int128)total.width * settings->min_share + whole - 1) / whole;
     builder.least_width = (int64_t)MIN(least_width, INT64_MAX);
     TRY(array_push(&builder.cursors, (struct cursor){0}));
-    TRY(array_push(&builder.waiting,
-                   (struct group){{0, NO_INDEX, FRAME_LEADING, .total = builder.totals[0]},
-                                  .cursor_count = 1}));
+    TRY(array_push(&builder.waiting, (struct group){{0, NO_INDEX, FRAME_LEADING, .total = total},
+                                                    .cursor_count = 1}));
     while (builder.waiting.count) {
         struct group group = builder.waiting.items[--builder.waiting.count];
         size_t first = builder.waiting.count;

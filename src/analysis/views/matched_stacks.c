@@ -11,7 +11,7 @@ quern_error *matched_stacks_cost(const struct stack_tree *stacks, const bool *is
         const struct stack_node *node = &stacks->nodes.items[i];
         holds_match[i] = holds_match[node->parent] || is_match[node->function];
         if (holds_match[i])
-            TRY(weights_add(sum, node->self));
+            TRY(weights_add(sum, stack_self(stacks, i)));
     }
     return NULL;
 }

@@ -7,24 +7,19 @@ static quern_error *add_stacks(struct name_costs *costs, const struct stack_tree
     SCOPED_ARENA(scratch);
     SCOPED(tree_free) struct tree tree = {0};
     const struct stack_node *nodes = stacks->nodes.items;
-    struct weights *totals;
     uint32_t *places;
     bool *is_nested;
-    TRY(arena_new(&scratch, &totals, stacks->nodes.count));
+    TRY(array_reserve(&tree.branches, stacks->nodes.count));
     TRY(arena_new_indexes(&scratch, &places, stacks->nodes.count));
     for (size_t node = 1; node < stacks->nodes.count; node++) {
         places[node] = costs->place_of.items[nodes[node].function];
         TRY(array_push(&tree.branches, (struct tree_node){nodes[node].parent, places[node]}));
     }
     TRY(tree_find_nested(&tree, places, costs->list.count, &scratch, &is_nested));
-    for (size_t node = stacks->nodes.count; --node;) {
-        TRY(weights_add(&totals[node], nodes[node].self));
-        TRY(weights_add(&totals[nodes[node].parent], totals[node]));
-        if (is_nested[node])
-            continue;
-        TRY(cost_add(&costs->list.items[places[node]].sides[NEW], totals[node].cost));
-        TRY(cost_add(&costs->list.items[places[node]].sides[BASE], totals[node].base));
-    }
+    for (enum side_id side = BASE; side <= NEW; side++)
+        for (size_t node = 1; node < stacks->totals[side].count; node++)
+            TRY(cost_add(&costs->list.items[places[node]].sides[side],
+                         is_nested[node] ? 0 : stacks->totals[side].items[node]));
     return NULL;
 }
 

@@ -28,8 +28,7 @@ static void side_fit_free(struct side_fit *state)
 
 static int64_t *self_of(struct stack_tree *tree, size_t node, enum side_id side)
 {
-    struct weights *self = &tree->nodes.items[node].self;
-    return side == NEW ? &self->cost : &self->base;
+    return &tree->selves[side].items[node];
 }
 
 static struct call call_of(const struct stack_tree *tree, size_t node)

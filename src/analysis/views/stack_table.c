@@ -53,7 +53,7 @@ quern_error *stack_table_of_events(struct stack_table *table, const quern_profil
     table->width = events + table->counts_calls;
     table->keeps_empty_rows = profile->stacks.timeline.is_of_heap;
     TRY(arena_new(&scratch, &columns, events + 1));
-    TRY(stack_tree_make(&stacks, &single, &(struct stack_selection){0}));
+    TRY(stack_tree_read(&stacks, &single, &(struct stack_selection){0}));
     TRY(add_stacks(table, profile, &stacks, &scratch, &stack_of));
     for (size_t i = 0; i < profile->stacks.rows.count; i++) {
         struct row row = profile->stacks.rows.items[i];
@@ -78,10 +78,10 @@ quern_error *stack_table_of_event(struct stack_table *table, const struct compar
     SCOPED_ARENA(scratch);
     uint32_t *stack_of;
     table->width = comparison->sides[BASE] ? 2 : 1;
-    TRY(stack_tree_make(&stacks, comparison, &(struct stack_selection){event}));
+    TRY(stack_tree_read(&stacks, comparison, &(struct stack_selection){event}));
     TRY(add_stacks(table, comparison->sides[NEW], &stacks, &scratch, &stack_of));
     for (size_t i = 1; i < stacks.nodes.count; i++) {
-        struct weights self = stacks.nodes.items[i].self;
+        struct weights self = stack_self(&stacks, i);
         TRY(add_row(table, (struct table_row){stack_of[i]}, (int64_t[]){self.cost, self.base}));
     }
     return NULL;

@@ -2,7 +2,6 @@
 
 #include "analysis/estimate/unfold.h"
 #include "analysis/views/shared_estimate.h"
-#include "base/number.h"
 #include "model/threads.h"
 
 /// As async-profiler's converter guesses.
@@ -22,20 +21,23 @@ static enum frame_type guess_type(struct span name)
 static quern_error *copy_stacks(struct stack_tree *tree, const quern_profile *profile, size_t event)
 {
     const struct stacks *stacks = &profile->stacks;
-    TRY(array_resize(&tree->nodes, tree_size(&stacks->tree)));
-    for (uint32_t stack = 1; stack < tree->nodes.count; stack++) {
+    size_t count = tree_size(&stacks->tree);
+    TRY(array_resize(&tree->nodes, count));
+    TRY(array_resize(&tree->selves[NEW], count));
+    for (uint32_t stack = 1; stack < count; stack++) {
         const struct location *location = stack_location(profile, stack);
         tree->nodes.items[stack] = (struct stack_node){tree_at(&stacks->tree, stack).parent,
                                                        location->function, (uint8_t)location->type};
         tree->has_types |= location->type != FRAME_PLAIN && location->type != FRAME_LEADING;
     }
-    for (size_t i = 0; i < stacks->rows.count; i++) {
-        struct row row = stacks->rows.items[i];
-
-        struct stack_node *node = &tree->nodes.items[row.stack];
-        TRY(cost_add(&node->self.cost, row_costs(profile, i)[event]));
-        TRY(cost_add(&node->calls, stacks->calls.items[i]));
-    }
+    for (size_t i = 0; i < stacks->rows.count; i++)
+        TRY(cost_add(&tree->selves[NEW].items[stacks->rows.items[i].stack],
+                     row_costs(profile, i)[event]));
+    if (costs_are_zero(stacks->calls.items, stacks->rows.count))
+        return NULL;
+    TRY(array_resize(&tree->calls, count));
+    for (size_t i = 0; i < stacks->rows.count; i++)
+        TRY(cost_add(&tree->calls.items[stacks->rows.items[i].stack], stacks->calls.items[i]));
     return NULL;
 }
 
@@ -45,14 +47,14 @@ static quern_error *unfold_graph(struct stack_tree *tree, const quern_profile *p
     SCOPED(array_free) branch_list branches = {0};
     tree->is_estimate = !profile->origin.has_full_chains;
     TRY((tree->is_estimate ? unfold_estimate : unfold_chains)(profile, event, &branches));
-    TRY(array_reserve(&tree->nodes, branches.count + 1));
-    tree->nodes.items[tree->nodes.count++] = (struct stack_node){0};
+    TRY(array_resize(&tree->nodes, branches.count + 1));
+    TRY(array_resize(&tree->selves[NEW], branches.count + 1));
     for (size_t i = 0; i < branches.count; i++) {
         struct branch branch = branches.items[i];
         struct node node = profile->nodes.items[branch.node];
-        tree->nodes.items[tree->nodes.count++] = (struct stack_node){
-            branch.parent + 1, node.function, node.is_inlined ? FRAME_INLINED : FRAME_PLAIN,
-            .self.cost = branch.self};
+        tree->nodes.items[i + 1] = (struct stack_node){
+            branch.parent + 1, node.function, node.is_inlined ? FRAME_INLINED : FRAME_PLAIN};
+        tree->selves[NEW].items[i + 1] = branch.self;
         tree->has_types |= node.is_inlined;
     }
     return NULL;
@@ -91,9 +93,11 @@ quern_error *stack_tree_join(struct stack_tree *tree, const struct comparison *c
             if (++joined[i] == tree->nodes.count)
                 TRY(array_push(&tree->nodes,
                                (struct stack_node){frame.parent, frame.function, node.type}));
-            struct weights *self = &tree->nodes.items[joined[i]].self;
-            TRY(cost_add(side == NEW ? &self->cost : &self->base, node.self.cost));
         }
+        TRY(array_resize(&tree->selves[NEW], tree->nodes.count));
+        TRY(array_resize(&tree->selves[BASE], tree->nodes.count));
+        for (size_t i = 1; i < part.nodes.count; i++)
+            TRY(cost_add(&tree->selves[side].items[joined[i]], part.selves[NEW].items[i]));
     }
     return profile_has_exact_stacks(comparison->sides[BASE]) ||
                    profile_has_exact_stacks(comparison->sides[NEW])
@@ -101,12 +105,8 @@ quern_error *stack_tree_join(struct stack_tree *tree, const struct comparison *c
                : share_estimate(tree, comparison, event);
 }
 
-quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,
-                             const struct stack_selection *selection)
+static quern_error *guess_types(struct stack_tree *tree, const quern_profile *profile)
 {
-    const quern_profile *profile = comparison->sides[NEW];
-    TRY(comparison->sides[BASE] ? stack_tree_join(tree, comparison, selection->event)
-                                : read_side(tree, profile, selection->event));
     SCOPED_ARENA(scratch);
     uint8_t *guesses;
     TRY(arena_new(&scratch, &guesses, profile->functions.count));
@@ -119,17 +119,72 @@ quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *c
         if (node->type == FRAME_LEADING && node->parent &&
             tree->nodes.items[node->parent].type != FRAME_LEADING)
             node->type = FRAME_NATIVE;
-        struct weights *self = &node->self;
-        if (selection->drops_negative && (self->cost < 0 || self->base < 0)) {
-            *self = (struct weights){MAX(self->cost, 0), MAX(self->base, 0)};
-            tree->dropped++;
-        }
-        self->width = (int64_t)MIN(MAX(magnitude(self->cost), magnitude(self->base)), INT64_MAX);
     }
     return NULL;
+}
+
+static void drop_negatives(struct stack_tree *tree)
+{
+    for (size_t node = 1; node < tree->nodes.count; node++) {
+        struct weights self = stack_self(tree, node);
+        if (self.cost < 0)
+            tree->selves[NEW].items[node] = 0;
+        if (self.base < 0)
+            tree->selves[BASE].items[node] = 0;
+        tree->dropped += self.cost < 0 || self.base < 0;
+    }
+}
+
+quern_error *stack_tree_read(struct stack_tree *tree, const struct comparison *comparison,
+                             const struct stack_selection *selection)
+{
+    const quern_profile *profile = comparison->sides[NEW];
+    TRY(comparison->sides[BASE] ? stack_tree_join(tree, comparison, selection->event)
+                                : read_side(tree, profile, selection->event));
+    if (selection->drops_negative)
+        drop_negatives(tree);
+    return guess_types(tree, profile);
+}
+
+/// Turns the self values of a column into totals.
+static quern_error *add_up(const struct stack_tree *tree, cost_array *column)
+{
+    for (size_t node = column->count; node-- > 1;)
+        TRY(cost_add(&column->items[tree->nodes.items[node].parent], column->items[node]));
+    return NULL;
+}
+
+static bool widths_are_costs(const struct stack_tree *tree)
+{
+    int64_t signs = 0;
+    for (size_t node = 0; node < tree->nodes.count; node++)
+        signs |= tree->selves[NEW].items[node];
+    return signs >= 0 && !tree->selves[BASE].count;
+}
+
+quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,
+                             const struct stack_selection *selection)
+{
+    TRY(stack_tree_read(tree, comparison, selection));
+    for (enum side_id side = BASE; side <= NEW; side++) {
+        TRY(array_append(&tree->totals[side], &tree->selves[side]));
+        TRY(add_up(tree, &tree->totals[side]));
+    }
+    if (widths_are_costs(tree))
+        return NULL;
+    TRY(array_resize(&tree->total_widths, tree->nodes.count));
+    for (size_t node = 1; node < tree->nodes.count; node++)
+        tree->total_widths.items[node] = stack_self(tree, node).width;
+    return add_up(tree, &tree->total_widths);
 }
 
 void stack_tree_free(struct stack_tree *tree)
 {
     array_free(&tree->nodes);
+    for (enum side_id side = BASE; side <= NEW; side++) {
+        array_free(&tree->selves[side]);
+        array_free(&tree->totals[side]);
+    }
+    array_free(&tree->total_widths);
+    array_free(&tree->calls);
 }
