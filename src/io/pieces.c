@@ -4,6 +4,8 @@
 // the rest, or each of them might come to hold such a line.
 #include "io/pieces.h"
 
+#include <stdatomic.h>
+
 #include "base/workers.h"
 
 enum { DEFAULT_PIECE_SIZE = 128 << 10, HUGE_LINE_SIZE = 16 << 20 };
@@ -21,6 +23,7 @@ struct cutter {
     size_t piece_size;
     byte_array carried; ///< What followed the last cut.
     bool at_end, has_huge_line, is_alone;
+    atomic_bool is_scanning[MAX_WORKERS]; ///< By scanner.
     struct slot slots[MAX_WORKERS];
 };
 
@@ -58,6 +61,8 @@ static quern_error *cut_piece(struct cutter *cutter, struct slot *slot)
 {
     byte_array *bytes = &slot->bytes;
     bytes->count = 0;
+    // Room that is never written to costs nothing, and growing later would.
+    TRY(array_reserve(bytes, 2 * cutter->piece_size));
     TRY(bytes_append(bytes, bytes_span(&cutter->carried)));
     cutter->carried.count = 0;
     size_t cut;
@@ -92,14 +97,18 @@ static bool take(void *context, size_t worker)
         cutter->at_end = true;
         cutter->carried.count = 0;
     }
-    return slot->error || slot->piece.text.size;
+    for (slot->piece.scanner = 0; cutter->is_scanning[slot->piece.scanner];)
+        slot->piece.scanner++;
+    return cutter->is_scanning[slot->piece.scanner] = slot->error || slot->piece.text.size;
 }
 
 static void scan(void *context, size_t worker)
 {
     struct cutter *cutter = context;
-    if (!cutter->slots[worker].error)
-        cutter->steps->scan(cutter->context, worker, &cutter->slots[worker].piece);
+    const struct slot *slot = &cutter->slots[worker];
+    if (!slot->error)
+        cutter->steps->scan(cutter->context, worker, &slot->piece);
+    cutter->is_scanning[slot->piece.scanner] = false;
 }
 
 static quern_error *join(void *context, size_t worker)

@@ -10,6 +10,9 @@ struct piece {
     struct span text; ///< Not empty, and ends in '\n'.
     /// The input's last line had no line end. It is a piece of its own, with one added.
     bool is_unterminated;
+    /// Below MAX_WORKERS. Pieces with the same number are scanned one after another, in file order,
+    /// so their scans can share what they learn. There are no more numbers than threads.
+    size_t scanner;
 };
 
 struct piece_steps {
@@ -17,8 +20,7 @@ struct piece_steps {
     void (*scan)(void *context, size_t worker, const struct piece *piece);
     /// One at a time, in file order, while the piece's text is still there.
     quern_error *(*join)(void *context, size_t worker, const struct piece *piece);
-    /// As in struct job_steps. They do not pay where each worker has much to learn.
-    size_t spare_workers;
+    size_t spare_workers; ///< As in struct job_steps.
 };
 
 /// The first piece is joined before any other is scanned, so a header can steer the workers.

@@ -20,11 +20,18 @@ struct ending {
 
 enum { SAMPLES, BASELINE };
 /// Large, since the first line of a piece shares nothing with the one before.
-enum { PIECE_SIZE = 512 << 10 };
+enum { PIECE_SIZE = 256 << 10 };
+
+struct scanner {
+    struct pool texts;
+    struct worker_gap gap;
+};
 
 struct reader {
     const struct reading *reading;
     struct folded_scan scans[MAX_WORKERS];
+    struct scanner scanners[MAX_WORKERS];
+    index_array ids[MAX_WORKERS]; ///< By scanner and its text: the same in `texts`.
     struct pool texts;
     struct tree tree;      ///< Keyed by text.
     index_array path;      ///< The nodes of the last line.
@@ -39,7 +46,8 @@ struct reader {
 
 static void scan_step(void *context, size_t worker, const struct piece *piece)
 {
-    folded_scan_piece(&((struct reader *)context)->scans[worker], piece->text);
+    struct reader *reader = context;
+    folded_scan_piece(&reader->scans[worker], &reader->scanners[piece->scanner].texts, piece->text);
 }
 
 static quern_error *add_line(struct reader *reader, const struct folded_line *line,
@@ -68,21 +76,20 @@ static quern_error *add_line(struct reader *reader, const struct folded_line *li
 
 static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
 {
-    (void)piece;
     struct reader *reader = context;
     struct folded_scan *scan = &reader->scans[worker];
     quern_error *failure = scan->error;
     scan->error = NULL;
     TRY(failure);
-    size_t known = MAX(scan->ids.count, 1);
-    TRY(array_resize(&scan->ids, pool_count(&scan->texts)));
-    if (known < scan->ids.count)
-        TRY(pool_intern_all(&reader->texts, scan->texts.entries.items + known - 1,
-                            scan->ids.count - known, scan->ids.items + known));
+    index_array *ids = &reader->ids[piece->scanner];
+    size_t known = MAX(ids->count, 1);
+    TRY(array_resize(ids, known + scan->new_texts.count));
+    TRY(pool_intern_all(&reader->texts, scan->new_texts.items, scan->new_texts.count,
+                        ids->items + known));
     for (size_t i = 0, first = 0; i < scan->lines.count; first += scan->lines.items[i++].fresh) {
         quern_error *error =
             add_line(reader, &scan->lines.items[i],
-                     first ? scan->frames.items + first : scan->frames.items, scan->ids.items);
+                     first ? scan->frames.items + first : scan->frames.items, ids->items);
         TRY(input_error_at_line(reader->reading->input, reader->lines + scan->lines.items[i].number,
                                 error));
     }
@@ -94,7 +101,7 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
     reader->has_one_column |= scan->has_one_column;
     reader->has_separator |= scan->has_separator;
     reader->decimals[SAMPLES] = MAX(reader->decimals[SAMPLES], scan->decimals);
-    // The workers have the texts too, and the profile will have both them and the tree.
+    // The scanners have the texts too, and the profile will have both them and the tree.
     return reading_check_held(reader->reading,
                               2 * (pool_bytes(&reader->texts) + set_bytes(&reader->tree.branches)) +
                                   array_bytes(&reader->ending_of) + array_bytes(&reader->endings));
@@ -373,7 +380,7 @@ static quern_error *build_stacks(struct reader *reader)
 
 static quern_error *read_all(struct reader *reader)
 {
-    static const struct piece_steps steps = {scan_step, join_step};
+    static const struct piece_steps steps = {scan_step, join_step, .spare_workers = 2};
     const struct reading *reading = reader->reading;
     for (size_t i = 0; i < MAX_WORKERS; i++)
         reader->scans[i] = (struct folded_scan){reading->input, reading->settings->columns};
@@ -421,8 +428,11 @@ quern_error *folded_read(const struct reading *reading)
         return error_no_memory();
     reader->reading = reading;
     quern_error *error = read_all(reader);
-    for (size_t i = 0; i < MAX_WORKERS; i++)
+    for (size_t i = 0; i < MAX_WORKERS; i++) {
         folded_scan_free(&reader->scans[i]);
+        pool_free(&reader->scanners[i].texts);
+        array_free(&reader->ids[i]);
+    }
     pool_free(&reader->texts);
     tree_free(&reader->tree);
     array_free(&reader->path);

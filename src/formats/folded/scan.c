@@ -96,7 +96,7 @@ static quern_error *intern_waiting(struct folded_scan *scan)
     size_t first = scan->frames.count, count = scan->waiting_count;
     scan->waiting_count = 0;
     TRY(array_resize(&scan->frames, first + count));
-    return pool_intern_all(&scan->texts, scan->waiting, count, scan->frames.items + first);
+    return pool_intern_all(scan->texts, scan->waiting, count, scan->frames.items + first);
 }
 
 /// Sorted files repeat most of each line in the next, which then need not be cut up again.
@@ -128,6 +128,7 @@ bool ends_in_count(struct span stack)
 static quern_error *scan_lines(struct folded_scan *scan, struct span text)
 {
     struct span previous = SPAN("");
+    uint32_t first_new = (uint32_t)pool_count(scan->texts);
     while (text.size) {
         // What a line shares with the last stack has no line end, and so need not be searched.
         const char *start = text.data;
@@ -157,11 +158,16 @@ static quern_error *scan_lines(struct folded_scan *scan, struct span text)
                       line));
         previous = stack;
     }
-    return intern_waiting(scan);
+    TRY(intern_waiting(scan));
+    for (uint32_t id = first_new; id < pool_count(scan->texts); id++)
+        TRY(array_push(&scan->new_texts, pool_get(scan->texts, id)));
+    return NULL;
 }
 
-void folded_scan_piece(struct folded_scan *scan, struct span text)
+void folded_scan_piece(struct folded_scan *scan, struct pool *texts, struct span text)
 {
+    scan->texts = texts;
+    scan->new_texts.count = 0;
     scan->frames.count = scan->waiting_count = scan->lines.count = scan->ends.count = 0;
     scan->line_count = scan->bad_lines = 0;
     quern_error_free(scan->error);
@@ -170,8 +176,7 @@ void folded_scan_piece(struct folded_scan *scan, struct span text)
 
 void folded_scan_free(struct folded_scan *scan)
 {
-    pool_free(&scan->texts);
-    array_free(&scan->ids);
+    array_free(&scan->new_texts);
     array_free(&scan->frames);
     array_free(&scan->lines);
     array_free(&scan->ends);

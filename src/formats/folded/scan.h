@@ -23,8 +23,8 @@ struct frame_end {
 struct folded_scan {
     const struct input *input;
     unsigned columns;                ///< As in the read settings.
-    struct pool texts;               ///< Of frames, as written. It lasts from piece to piece.
-    index_array ids;                 ///< For the join: what it made of each text.
+    struct pool *texts;              ///< Of frames, as written. It is not for the join.
+    ARRAY(struct span) new_texts;    ///< Those that this piece added to it.
     index_array frames;              ///< The fresh ones of all lines.
     struct span waiting[POOL_BATCH]; ///< The frames after those, which have no id yet.
     size_t waiting_count;
@@ -37,7 +37,7 @@ struct folded_scan {
     struct worker_gap gap;
 };
 
-void folded_scan_piece(struct folded_scan *scan, struct span text);
+void folded_scan_piece(struct folded_scan *scan, struct pool *texts, struct span text);
 void folded_scan_free(struct folded_scan *scan);
 
 /// How many of its decimals a count needs.

@@ -1,40 +1,29 @@
-// Workers classify lines, and give each distinct frame line a number. The join puts samples
-// together, so a piece may end anywhere, and parses a frame line only the first time.
+// The join puts samples together from scanned lines, so a piece may end anywhere. It parses a frame
+// line only the first time.
 #include <stdlib.h>
 
-#include "base/utf8.h"
-#include "base/workers.h"
 #include "formats/perf/meaning.h"
 #include "formats/perf/perf.h"
 #include "formats/perf/sample.h"
+#include "formats/perf/scan.h"
 #include "io/pieces.h"
 #include "model/builder.h"
 
-/// A worker forgets its frame lines past so many, since each process may have other addresses.
-enum { MOST_KNOWN_FRAMES = 200000, MOST_KNOWN_BYTES = 64 << 20, PIECE_SIZE = 256 << 10 };
+enum { PIECE_SIZE = 256 << 10 };
 
-/// A line, or a run of frame lines.
-struct token {
-    struct span line; ///< The first.
-    enum line_kind kind;
-    uint32_t first; ///< In `headers`, or for frames in `stacks`.
-    uint32_t count; ///< Of frames.
-};
-
-struct scan {
-    ARRAY(struct token) tokens;
-    index_array stacks; ///< Ids in `frame_lines`.
-    ARRAY(struct header) headers;
-    struct pool frame_lines;
-    index_array followers;           ///< By frame line: the one that came after it last time, or 0.
-    ARRAY(struct perf_frame) frames; ///< By frame line, as far as the join has got.
-    quern_error *error;
-    struct worker_gap gap;
+/// By the number of a scanner's frame line less one, as far as the join has got.
+struct known_frames {
+    ARRAY(struct perf_frame) frames;
+    index_array locations; ///< Theirs again, in less of the cache.
 };
 
 struct reader {
     const struct reading *reading;
-    struct scan scans[MAX_WORKERS];
+    struct perf_scan scans[MAX_WORKERS];
+    struct perf_memory memories[MAX_WORKERS]; ///< By scanner.
+    struct known_frames known_by[MAX_WORKERS];
+    const struct perf_scan *scan; ///< That which is being joined.
+    struct known_frames *known;   ///< Its scanner's.
     struct samples samples;
     uint64_t line, trace_errors;
     bool is_open, has_had_header, has_had_object;
@@ -43,90 +32,11 @@ struct reader {
     byte_array doubtful; ///< A line that is a header if a frame follows, and else damage.
 };
 
-static struct span take_line(struct span *text)
-{
-    struct span line = span_take_until(text, '\n');
-    line.size -= line.size && line.data[line.size - 1] == '\r';
-    span_take(&line, SPAN(BYTE_ORDER_MARK));
-    return line;
-}
-
-/// A function mostly has the caller that it had before, and that line then needs no search. Takes
-/// as many such lines as follow the last frame.
-static quern_error *take_followers(struct scan *scan, struct span *text)
-{
-    struct span rest = *text;
-    for (uint32_t id = array_last(&scan->stacks);
-         id < scan->followers.count && (id = scan->followers.items[id]);) {
-        struct span line = pool_get(&scan->frame_lines, id);
-        if (line.size >= rest.size || rest.data[line.size] != '\n' || !span_starts_with(rest, line))
-            break;
-        TRY(array_push(&scan->stacks, id));
-        rest = span_from(rest, line.size + 1);
-    }
-    *text = rest;
-    return NULL;
-}
-
-/// `*id` is in `frame_lines` or in `headers`.
-static quern_error *look_at(struct scan *scan, struct span line, enum line_kind *kind, uint32_t *id)
-{
-    struct header header;
-    *kind = LINE_FRAME;
-    *id = span_starts_with(line, SPAN("\t")) ? pool_find(&scan->frame_lines, line) : NO_INDEX;
-    if (*id != NO_INDEX)
-        return NULL;
-    *kind = classify_line(line, &header);
-    if (*kind == LINE_FRAME)
-        return pool_intern(&scan->frame_lines, line, id);
-    *id = (uint32_t)scan->headers.count;
-    return *kind == LINE_HEADER ? array_push(&scan->headers, header) : NULL;
-}
-
-static quern_error *note_follower(struct scan *scan, uint32_t id)
-{
-    uint32_t last = array_last(&scan->stacks);
-    if (last >= scan->followers.count)
-        TRY(array_resize(&scan->followers, pool_count(&scan->frame_lines)));
-    scan->followers.items[last] = id;
-    return NULL;
-}
-
-static quern_error *scan_lines(struct scan *scan, struct span text, bool guesses)
-{
-    while (text.size) {
-        struct span line = take_line(&text);
-        enum line_kind kind;
-        uint32_t id;
-        TRY(look_at(scan, line, &kind, &id));
-        if (kind != LINE_FRAME) {
-            TRY(array_push(&scan->tokens, (struct token){line, kind, id}));
-            continue;
-        }
-        if (!scan->tokens.count || array_last(&scan->tokens).kind != LINE_FRAME)
-            TRY(array_push(&scan->tokens,
-                           (struct token){line, kind, (uint32_t)scan->stacks.count}));
-        else if (guesses && !span_ends_with(line, SPAN("\r")))
-            TRY(note_follower(scan, id));
-        TRY(array_push(&scan->stacks, id));
-        TRY(take_followers(scan, &text));
-        array_last(&scan->tokens).count =
-            (uint32_t)scan->stacks.count - array_last(&scan->tokens).first;
-    }
-    return NULL;
-}
-
 static void scan_step(void *context, size_t worker, const struct piece *piece)
 {
     struct reader *reader = context;
-    struct scan *scan = &reader->scans[worker];
-    if (scan->frames.count > MOST_KNOWN_FRAMES || scan->frame_lines.text_size > MOST_KNOWN_BYTES) {
-        pool_free(&scan->frame_lines);
-        scan->frames.count = scan->followers.count = 0;
-    }
-    scan->tokens.count = scan->stacks.count = scan->headers.count = 0;
-    scan->error = error_first(scan->error,
-                              scan_lines(scan, piece->text, !reader->reading->settings->portable));
+    perf_scan_piece(&reader->scans[worker], &reader->memories[piece->scanner], piece->text,
+                    !reader->reading->settings->portable);
 }
 
 static quern_error *close_sample(struct reader *reader)
@@ -161,41 +71,62 @@ static quern_error *read_header(struct reader *reader, const struct header *head
     return NULL;
 }
 
-static quern_error *learn_frame(struct reader *reader, struct scan *scan, uint32_t id)
+static quern_error *learn_frame(struct reader *reader, uint32_t id)
 {
     struct frame_text text;
-    if (!parse_frame(pool_get(&scan->frame_lines, id), &text))
+    if (!parse_frame(reader->scan->new_lines.items[id - reader->scan->first_new], &text))
         return error_damage("expected a frame: an address, a symbol and an object");
-    TRY(array_resize(&scan->frames, id));
-    struct perf_frame *frame = &array_last(&scan->frames);
-    TRY(samples_frame(&reader->samples, &text, frame));
-    reader->has_had_object |= frame->names_object;
-    return frame->names_object && !frame->is_inlined ? samples_locate(&reader->samples, frame)
-                                                     : NULL;
+    struct perf_frame frame;
+    TRY(samples_frame(&reader->samples, &text, &frame));
+    reader->has_had_object |= frame.names_object;
+    if (frame.names_object && !frame.is_inlined)
+        TRY(samples_locate(&reader->samples, &frame));
+    TRY(array_push(&reader->known->frames, frame));
+    return array_push(&reader->known->locations, frame.location);
 }
 
-static quern_error *read_frames(struct reader *reader, struct scan *scan, const struct token *token)
+/// Most samples are one run of frames whose locations are known, and need nothing else of them.
+static quern_error *take_locations(struct reader *reader, const uint32_t *ids, size_t count)
+{
+    index_array *locations = &reader->samples.locations;
+    const uint32_t *known = reader->known->locations.items;
+    bool lacks_any = false;
+    TRY(array_reserve(locations, count));
+    for (size_t i = 0; i < count; i++)
+        lacks_any |= (locations->items[count - 1 - i] = known[ids[i] - 1]) == NO_INDEX;
+    locations->count = lacks_any ? 0 : count;
+    return NULL;
+}
+
+static quern_error *read_frames(struct reader *reader, const struct perf_token *token)
 {
     if (!reader->is_open && reader->has_had_header)
         return error_damage("this frame belongs to no sample");
     if (!reader->is_open)
         TRY(samples_open(&reader->samples, &(struct header){0}));
     reader->is_open = reader->follows_frame = true;
-    size_t depth = reader->has_header_frame ? 0 : reader->samples.frames.count;
+    size_t depth = reader->has_header_frame ? 0 : reader->samples.frames.count,
+           count = token->count;
     reader->has_header_frame = false;
-    TRY(array_reserve(&reader->samples.frames, depth + token->count));
-    struct perf_frame *frames = reader->samples.frames.items + depth;
-    const uint32_t *ids = scan->stacks.items + token->first;
-    for (size_t i = 0, count = token->count; i < count; i++) {
-        quern_error *error = ids[i] > scan->frames.count ? learn_frame(reader, scan, ids[i]) : NULL;
+    const uint32_t *ids = reader->scan->stacks.items + token->first;
+    for (size_t i = 0; i < count; i++) {
+        quern_error *error =
+            ids[i] > reader->known->frames.count ? learn_frame(reader, ids[i]) : NULL;
         if (error) {
             reader->line += i;
             return error;
         }
-        frames[i] = scan->frames.items[ids[i] - 1];
     }
-    reader->samples.frames.count = depth + token->count;
-    reader->line += token->count - 1;
+    reader->line += count - 1;
+    bool ends_sample = token != &array_last(&reader->scan->tokens) && token[1].kind == LINE_BLANK;
+    if (!depth && ends_sample && !reader->reading->settings->portable)
+        TRY(take_locations(reader, ids, count));
+    if (reader->samples.locations.count)
+        return NULL;
+    TRY(array_reserve(&reader->samples.frames, depth + count));
+    for (size_t i = 0; i < count; i++)
+        reader->samples.frames.items[depth + i] = reader->known->frames.items[ids[i] - 1];
+    reader->samples.frames.count = depth + count;
     return NULL;
 }
 
@@ -250,7 +181,7 @@ static quern_error *settle_doubt(struct reader *reader, bool frame_follows)
     return read_header(reader, &header);
 }
 
-static quern_error *read_token(struct reader *reader, struct scan *scan, const struct token *token,
+static quern_error *read_token(struct reader *reader, const struct perf_token *token,
                                bool is_unterminated)
 {
     bool follows_frame = reader->follows_frame;
@@ -263,9 +194,9 @@ static quern_error *read_token(struct reader *reader, struct scan *scan, const s
         return error_damage("the file ends in the middle of this line, so it was cut short");
     switch (token->kind) {
     case LINE_FRAME:
-        return read_frames(reader, scan, token);
+        return read_frames(reader, token);
     case LINE_HEADER:
-        return read_header(reader, &scan->headers.items[token->first]);
+        return read_header(reader, &reader->scan->headers.items[token->first]);
     case LINE_BLANK:
         return close_sample(reader);
     case LINE_INSTRUCTION:
@@ -281,12 +212,13 @@ static quern_error *read_token(struct reader *reader, struct scan *scan, const s
 static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
 {
     struct reader *reader = context;
-    struct scan *scan = &reader->scans[worker];
+    const struct perf_scan *scan = reader->scan = &reader->scans[worker];
     if (scan->error)
         return error_no_memory();
+    reader->known = &reader->known_by[piece->scanner];
+    reader->known->frames.count = reader->known->locations.count = scan->first_new - 1;
     for (size_t i = 0; i < scan->tokens.count; i++) {
-        quern_error *error =
-            read_token(reader, scan, &scan->tokens.items[i], piece->is_unterminated);
+        quern_error *error = read_token(reader, &scan->tokens.items[i], piece->is_unterminated);
         if (error)
             return input_error_at_line(reader->reading->input, reader->line, error);
     }
@@ -296,7 +228,7 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
 
 static quern_error *read_all(struct reader *reader)
 {
-    static const struct piece_steps steps = {scan_step, join_step};
+    static const struct piece_steps steps = {scan_step, join_step, .spare_workers = 2};
     const struct reading *reading = reader->reading;
     size_t piece_size = reading->settings->piece_size;
     TRY(samples_start(&reader->samples, reading));
@@ -321,14 +253,11 @@ quern_error *perf_read(const struct reading *reading)
         return error_no_memory();
     reader->reading = reading;
     quern_error *error = read_all(reader);
-    for (struct scan *scan = reader->scans; scan < reader->scans + MAX_WORKERS; scan++) {
-        array_free(&scan->tokens);
-        array_free(&scan->stacks);
-        array_free(&scan->headers);
-        pool_free(&scan->frame_lines);
-        array_free(&scan->followers);
-        array_free(&scan->frames);
-        quern_error_free(scan->error);
+    for (size_t i = 0; i < MAX_WORKERS; i++) {
+        perf_scan_free(&reader->scans[i]);
+        perf_memory_free(&reader->memories[i]);
+        array_free(&reader->known_by[i].frames);
+        array_free(&reader->known_by[i].locations);
     }
     samples_free(&reader->samples);
     array_free(&reader->doubtful);

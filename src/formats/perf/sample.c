@@ -72,7 +72,7 @@ quern_error *samples_open(struct samples *samples, const struct header *header)
     if (header->has_period && header->period > INT64_MAX)
         return error_overflow();
     samples->period = header->has_period ? (int64_t)header->period : 1;
-    samples->frames.count = 0;
+    samples->frames.count = samples->locations.count = 0;
     TRY(find_event(samples, header));
     if (clock_is_wanted(samples->reading->clock))
         TRY(read_time(samples, header->time));
@@ -110,9 +110,8 @@ static quern_error *give_objects(struct samples *samples)
     return NULL;
 }
 
-static quern_error *find_stack(struct samples *samples, uint32_t *stack)
+static quern_error *locate_frames(struct samples *samples)
 {
-    quern_profile *profile = samples->profile;
     if (!samples->frames.count) {
         TRY(array_resize(&samples->frames, 1));
         TRY(samples_frame(samples, &(struct frame_text){0}, samples->frames.items));
@@ -134,8 +133,16 @@ static quern_error *find_stack(struct samples *samples, uint32_t *stack)
             TRY(samples_locate(samples, frame));
         samples->locations.items[i] = frame->location;
     }
-    return tree_follow(&profile->stacks.tree, &samples->trail, samples->locations.items, depth,
-                       stack);
+    samples->locations.count = depth;
+    return NULL;
+}
+
+static quern_error *find_stack(struct samples *samples, uint32_t *stack)
+{
+    if (!samples->locations.count)
+        TRY(locate_frames(samples));
+    return tree_follow(&samples->profile->stacks.tree, &samples->trail, samples->locations.items,
+                       samples->locations.count, stack);
 }
 
 quern_error *samples_close(struct samples *samples)

@@ -22,7 +22,7 @@ struct samples {
     uint32_t event, labels;
     int64_t period;
     int128 time;
-    index_array locations; ///< Of the open sample, root first.
+    index_array locations; ///< Of the open sample, root first. If it has any, `frames` is ignored.
     tree_trail trail;
     bool has_any; ///< A sample has been closed.
 };
