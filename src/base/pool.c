@@ -1,7 +1,9 @@
 #include "base/pool.h"
 
-static uint32_t find(const struct pool *pool, struct span text, uint32_t hash)
+uint32_t pool_find_hashed(const struct pool *pool, struct span text, uint32_t hash)
 {
+    if (!text.size)
+        return 0;
     struct probe probe = index_probe(hash);
     for (uint32_t entry; (entry = index_next(&pool->index, &probe)) != NO_INDEX;)
         if (span_equals(pool->entries.items[entry], text))
@@ -11,37 +13,39 @@ static uint32_t find(const struct pool *pool, struct span text, uint32_t hash)
 
 uint32_t pool_find(const struct pool *pool, struct span text)
 {
-    return text.size ? find(pool, text, (uint32_t)hash_bytes(text)) : 0;
+    return pool_find_hashed(pool, text, pool_hash(text));
 }
 
-static quern_error *intern(struct pool *pool, struct span text, uint32_t hash, uint32_t *id)
+quern_error *pool_add_borrowed(struct pool *pool, struct span text, uint32_t hash, uint32_t *id)
 {
-    *id = text.size ? find(pool, text, hash) : 0;
-    if (*id != NO_INDEX)
-        return NULL;
-    struct span copy;
-    TRY(arena_copy(&pool->bytes, text, &copy));
-    TRY(array_push(&pool->entries, copy));
+    TRY(array_push(&pool->entries, text));
     pool->text_size += text.size;
     *id = (uint32_t)pool->entries.count;
     return index_insert(&pool->index, hash, pool->entries.count - 1);
 }
 
+quern_error *pool_intern_hashed(struct pool *pool, struct span text, uint32_t hash, uint32_t *id)
+{
+    *id = pool_find_hashed(pool, text, hash);
+    if (*id != NO_INDEX)
+        return NULL;
+    struct span copy;
+    TRY(arena_copy(&pool->bytes, text, &copy));
+    return pool_add_borrowed(pool, copy, hash, id);
+}
+
 quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
 {
-    return intern(pool, text, (uint32_t)hash_bytes(text), id);
+    return pool_intern_hashed(pool, text, pool_hash(text), id);
 }
 
 static void prefetch(const struct pool *pool, const struct span *texts, size_t count,
                      uint32_t *hashes, uint32_t *guesses)
 {
     for (size_t i = 0; i < count; i++)
-        index_prefetch(&pool->index, hashes[i] = (uint32_t)hash_bytes(texts[i]));
-    for (size_t i = 0; i < count; i++) {
-        struct probe probe = index_probe(hashes[i]);
-        if ((guesses[i] = index_next(&pool->index, &probe) + 1))
-            __builtin_prefetch(&pool->entries.items[guesses[i] - 1]);
-    }
+        index_prefetch(&pool->index, hashes[i] = pool_hash(texts[i]));
+    for (size_t i = 0; i < count; i++)
+        guesses[i] = pool_guess(pool, hashes[i]);
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(pool_get(pool, guesses[i]).data);
 }
@@ -63,7 +67,7 @@ quern_error *pool_intern_all(struct pool *pool, const struct span *texts, size_t
         size_t size = MIN(count - done, POOL_BATCH);
         prefetch(pool, texts + done, size, hashes, ids + done);
         for (size_t i = 0; i < size; i++, done++)
-            TRY(intern(pool, texts[done], hashes[i], &ids[done]));
+            TRY(pool_intern_hashed(pool, texts[done], hashes[i], &ids[done]));
     }
     return NULL;
 }

@@ -17,6 +17,27 @@ MUST_USE quern_error *pool_intern_all(struct pool *pool, const struct span *text
                                       uint32_t *ids);
 /// NO_INDEX if `text` was never interned.
 uint32_t pool_find(const struct pool *pool, struct span text);
+
+/// These take a hash that was computed earlier, perhaps on another thread.
+static inline uint32_t pool_hash(struct span text)
+{
+    return (uint32_t)hash_bytes(text);
+}
+MUST_USE quern_error *pool_intern_hashed(struct pool *pool, struct span text, uint32_t hash,
+                                         uint32_t *id);
+uint32_t pool_find_hashed(const struct pool *pool, struct span text, uint32_t hash);
+/// Adds a new text without a copy. It belongs to another pool, which outlives this one.
+MUST_USE quern_error *pool_add_borrowed(struct pool *pool, struct span text, uint32_t hash,
+                                        uint32_t *id);
+/// The id that most likely has this hash, or 0. Its entry is fetched into the cache.
+static inline uint32_t pool_guess(const struct pool *pool, uint32_t hash)
+{
+    uint32_t id = index_next(&pool->index, &(struct probe){hash, hash}) + 1;
+    if (id)
+        __builtin_prefetch(&pool->entries.items[id - 1]);
+    return id;
+}
+
 /// Fetches into the cache what the lookups of up to POOL_BATCH texts will need, all at once.
 /// `guesses` gets for each the id that it most likely has, or 0.
 enum { POOL_BATCH = 32 };

@@ -260,6 +260,12 @@ quern_error *graph_move(struct graph *into, struct graph *from, const uint32_t *
     bool keeps_numbers = !file_map;
     for (size_t node = 0; node < graph_node_count(from); node++)
         keeps_numbers &= node_map[node] == node;
+    if (keeps_numbers && !graph_node_count(into) && into->width == from->width) {
+        struct graph empty = *into;
+        *into = *from;
+        *from = empty;
+        return NULL;
+    }
     for (size_t node = 0; node < graph_node_count(from); node++) {
         if (node_map[node] == NO_INDEX)
             continue;

@@ -56,6 +56,18 @@ static inline int64_t *graph_self(const struct graph *graph, size_t node)
     return cost_row(&graph->self, graph->width, node);
 }
 
+/// A node's records, in a walk over the arcs of all nodes in order. It fetches later ones ahead.
+static inline const struct node_records *graph_visit(const struct graph *graph, size_t node)
+{
+    enum { AHEAD = 8, CACHE_LINE_WORDS = 8, FEWEST_ARC_WORDS = 3 };
+    const struct records *arcs =
+        &graph->records.items[MIN(node + AHEAD, graph->records.count - 1)].arcs;
+    __builtin_prefetch(arcs->words);
+    if (arcs->count * FEWEST_ARC_WORDS > CACHE_LINE_WORDS)
+        __builtin_prefetch(arcs->words + CACHE_LINE_WORDS);
+    return &graph->records.items[node];
+}
+
 /// Makes sure that nodes up to `node` exist.
 MUST_USE quern_error *graph_reach_node(struct graph *graph, uint32_t node);
 

@@ -44,7 +44,7 @@ static quern_error *find_components(struct grouping *grouping, struct arena *are
     TRY(arena_new(&scratch, &callees, arc_count));
     size_t edge = 0;
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct node_records *records = &graph->records.items[node];
+        const struct node_records *records = graph_visit(graph, node);
         for (size_t i = 0; i < records->arcs.count; i++, edge++) {
             callers[edge] = grouping->group_of[node];
             callees[edge] = grouping->group_of[node_callee(graph, records, i)];
@@ -87,7 +87,7 @@ static quern_error *add_node(struct grouping *grouping, size_t node, struct grou
     if (whole)
         TRY(costs_add(whole, graph_self(graph, node), width));
 
-    const struct node_records *records = &graph->records.items[node];
+    const struct node_records *records = graph_visit(graph, node);
     for (size_t i = 0; i < records->arcs.count; i++) {
         struct arc arc = node_arc(graph, records, i);
         size_t callee = grouping->group_of[arc.callee];
@@ -118,7 +118,7 @@ static quern_error *mark_roots(struct grouping *grouping, struct arena *arena)
     int128 *surplus;
     TRY(arena_new(arena, &surplus, grouping->group_count));
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct node_records *records = &graph->records.items[node];
+        const struct node_records *records = graph_visit(graph, node);
         surplus[grouping->group_of[node]] += graph_self(graph, node)[event];
         for (size_t i = 0; i < records->arcs.count; i++) {
             struct arc arc = node_arc(graph, records, i);
@@ -216,7 +216,7 @@ bool graph_has_full_chains(const quern_profile *profile)
 {
     const struct graph *graph = &profile->graph;
     for (size_t node = 0; node < graph_node_count(graph); node++) {
-        const struct node_records *records = &graph->records.items[node];
+        const struct node_records *records = graph_visit(graph, node);
         for (size_t i = 0; i < records->arcs.count; i++)
             if (!extends_chain(profile, profile->nodes.items[node],
                                profile->nodes.items[node_callee(graph, records, i)]))

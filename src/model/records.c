@@ -1,7 +1,8 @@
 // A list has a sorted part and an unsorted tail. A key that equals the last one, or that a binary
-// search finds in the sorted part, is added in place; any other is appended. So keys that come in
-// order are never searched for or sorted. When the list is full it is sorted and its repeats are
-// added up, and it grows only if it is still half full.
+// search finds in the sorted part, is added in place. Another is inserted if few records have to
+// move, and else appended. So keys that come in order are never searched for or sorted. When the
+// list is full it is sorted and its repeats are added up, and it grows only if it is still half
+// full.
 #include "model/records.h"
 
 #include <stdlib.h>
@@ -31,21 +32,41 @@ static quern_error *set_capacity(struct records *records, struct record_layout l
     return NULL;
 }
 
-static int64_t *find_sorted(const struct records *records, struct record_layout layout,
-                            const int64_t *key)
+/// Returns whether the sorted part has the key. `*place` is where it is or belongs.
+static bool find_sorted(const struct records *records, struct record_layout layout,
+                        const int64_t *key, size_t *place)
 {
-    for (size_t low = 0, high = records->sorted; low < high;) {
-        size_t middle = (low + high) / 2;
-        int64_t *record = record_at(records, layout, middle);
-        int order = compare_keys(key, record, layout.key_words);
+    size_t low = 0, high = records->sorted;
+    while (low < high) {
+        *place = (low + high) / 2;
+        int order = compare_keys(key, record_at(records, layout, *place), layout.key_words);
         if (!order)
-            return record;
+            return true;
         if (order < 0)
-            high = middle;
+            high = *place;
         else
-            low = middle + 1;
+            low = *place + 1;
     }
-    return NULL;
+    *place = low;
+    return false;
+}
+
+/// Adds a record of zeros, at `place` if that keeps the list sorted at little cost.
+static int64_t *add_record(struct records *records, struct record_layout layout, const int64_t *key,
+                           size_t place)
+{
+    enum { MOST_MOVED_BYTES = 512 };
+    size_t moved = (records->count - place) * record_size(layout);
+    bool stays_sorted = records->sorted == records->count && moved <= MOST_MOVED_BYTES;
+    int64_t *record = record_at(records, layout, stays_sorted ? place : records->count);
+    if (stays_sorted && moved)
+        memmove(record_at(records, layout, place + 1), record, moved);
+    records->sorted += stays_sorted;
+    records->count++;
+    for (size_t i = 0; i < layout.key_words; i++)
+        record[i] = key[i];
+    memset(record + layout.key_words, 0, layout.value_words * sizeof *record);
+    return record;
 }
 
 /// Repeats are added up before the list grows, so that memory follows what is distinct.
@@ -67,15 +88,11 @@ quern_error *records_slot(struct records *records, struct record_layout layout, 
     int64_t *record = records->count ? record_at(records, layout, records->count - 1) : NULL;
     int order = record ? compare_keys(key, record, layout.key_words) : 1;
     bool keeps_order = order > 0 && records->sorted == records->count;
+    size_t place = records->count;
     if (order)
-        record = keeps_order ? NULL : find_sorted(records, layout, key);
-    if (!record) {
-        record = record_at(records, layout, records->count++);
-        records->sorted += keeps_order;
-        for (size_t i = 0; i < layout.key_words; i++)
-            record[i] = key[i];
-        memset(record + layout.key_words, 0, layout.value_words * sizeof *record);
-    }
+        record = !keeps_order && find_sorted(records, layout, key, &place)
+                     ? record_at(records, layout, place)
+                     : add_record(records, layout, key, place);
     *values = record + layout.key_words;
     return NULL;
 }

@@ -104,7 +104,7 @@ static quern_error *find_edges(struct call_graph *graph, struct arena *arena, ui
     TRY(arena_new(arena, edge_of, count));
     TRY(arena_new(&scratch, &ends, count + PREFETCH_DISTANCE));
     for (size_t node = 0, arc = 0; node < profile->nodes.count; node++) {
-        const struct node_records *records = &profile->graph.records.items[node];
+        const struct node_records *records = graph_visit(&profile->graph, node);
         for (size_t i = 0; i < records->arcs.count; i++)
             ends[arc++] = (struct edge_ends){
                 profile->nodes.items[node].function,
@@ -137,7 +137,7 @@ static quern_error *add_arcs(struct call_graph *graph, struct arc_kinds *kinds)
             node_is_nested(profile, profile->nodes.items[node]);
 
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        const struct node_records *records = &profile->graph.records.items[node];
+        const struct node_records *records = graph_visit(&profile->graph, node);
         for (size_t i = 0; i < records->arcs.count; i++) {
             struct arc arc = node_arc(&profile->graph, records, i);
             uint32_t edge = *edge_of++;
@@ -161,7 +161,7 @@ static quern_error *sum_outermost(const quern_profile *profile, cost_array *sums
     for (size_t node = 0; node < profile->nodes.count; node++) {
         if (node_is_nested(profile, profile->nodes.items[node]))
             continue;
-        const struct node_records *records = &profile->graph.records.items[node];
+        const struct node_records *records = graph_visit(&profile->graph, node);
         int64_t *sum = cost_row(sums, width, profile->nodes.items[node].function);
         TRY(costs_add(sum, graph_self(&profile->graph, node), width));
         for (size_t i = 0; i < records->arcs.count; i++)

@@ -64,7 +64,8 @@ static quern_error *map_nodes(struct reader *reader, struct arena *arena, uint32
             .is_inlined = names[i].is_inlined,
         };
         TRY(reader_function(reader, i, names[i], &node.function));
-        TRY(build_node(profile, node, &(*node_map)[i]));
+        // The graph gets its nodes when it is moved.
+        TRY(dense_set_intern(&profile->nodes, &node, &(*node_map)[i]));
     }
     for (uint32_t i = 0; i < count; i++)
         (*node_map)[i] = (*node_map)[meant[i]];

@@ -41,28 +41,6 @@ static quern_error *check_held(struct reader *reader)
     return input_check_held(reader->input, names + costs + calls);
 }
 
-/// Fetches the next functions from token `next` on, and returns the token after them.
-static size_t prefetch_functions(const struct reader *reader, const struct scan *scan, size_t next)
-{
-    struct span texts[POOL_BATCH] = {0};
-    uint32_t names[POOL_BATCH];
-    size_t count = 0;
-    for (; next < scan->tokens.count && count < POOL_BATCH; next++) {
-        const struct token *token = &scan->tokens.items[next];
-        if ((token->kind == TOKEN_FUNCTION || token->kind == TOKEN_CALLEE) && token->text.size)
-            texts[count++] = token->text;
-    }
-    pool_prefetch(&reader->names, texts, count, names);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t node = dense_index_first(&reader->nodes.dense, names[i]);
-        if (node == NO_INDEX)
-            continue;
-        __builtin_prefetch(&reader->nodes.items[node]);
-        __builtin_prefetch(&reader->uses.items[node], 1);
-    }
-    return next;
-}
-
 static quern_error *join_step(void *context, size_t worker, const struct piece *piece)
 {
     struct reader *reader = context;
@@ -72,11 +50,10 @@ static quern_error *join_step(void *context, size_t worker, const struct piece *
         scan_step(reader, worker, piece);
     if (scan->error)
         return error_no_memory();
-    for (size_t i = 0, fetched = pool_is_large(&reader->names) ? 0 : SIZE_MAX;
-         i < scan->tokens.count; i++) {
+    for (size_t i = 0, fetched = 0, function = 0; i < scan->tokens.count; i++) {
         const struct token *token = &scan->tokens.items[i];
         if (i == fetched)
-            fetched = prefetch_functions(reader, scan, i);
+            fetched = prefetch_functions(reader, scan, &function);
         reader->line = reader->lines_before + token->line;
         quern_error *error = piece->is_unterminated ? check_unterminated(reader, token) : NULL;
         if (!error)

@@ -1,6 +1,7 @@
 // The state that joins the tokens of all pieces, shared by the files of the reader:
 //   read.c     runs the pieces
 //   tokens.c   names, cost lines, calls and jumps
+//   prefetch.c what their names will need, ahead of time
 //   headers.c  header lines, dialects, totals, and what a file must end with
 //   comments.c what quern's own dialect says in comments
 //   finish.c   turns the nodes as written into the profile's nodes and costs, with
@@ -153,6 +154,11 @@ MUST_USE quern_error *reader_leave_function(struct reader *reader);
 MUST_USE quern_error *reader_reset_place(struct reader *reader);
 MUST_USE quern_error *reader_current_node(struct reader *reader, uint32_t *node);
 
+// prefetch.c
+/// Fetches into the cache what the next of the scan's `functions`, from `*next` on, will need.
+/// Returns the token that follows them, or SIZE_MAX if no more need be fetched.
+size_t prefetch_functions(const struct reader *reader, const struct scan *scan, size_t *next);
+
 // headers.c
 MUST_USE quern_error *read_header(struct reader *reader, struct span line);
 MUST_USE quern_error *parse_cost_list(struct span text, cost_array *costs);
@@ -172,8 +178,9 @@ MUST_USE quern_error *read_comment(struct reader *reader, struct span line);
 MUST_USE quern_error *apply_comments(const struct reader *reader);
 
 // suffixes.c
-/// Settles a new name that cannot have suffixes, while its text is in the cache.
-MUST_USE quern_error *note_plain_name(struct reader *reader, uint32_t name);
+/// Interns a name in `names`. One that cannot have suffixes is settled at once.
+MUST_USE quern_error *intern_valgrind_name(struct reader *reader, struct span text, uint32_t hash,
+                                           uint32_t *name);
 MUST_USE quern_error *split_suffixes(struct reader *reader, struct split_name *names);
 
 // callees.c

@@ -1,6 +1,7 @@
 #include "formats/callgrind/scan.h"
 
 #include "base/number.h"
+#include "base/pool.h"
 #include "base/utf8.h"
 #include "formats/callgrind/scan_vector.h"
 #include "model/profile.h"
@@ -91,17 +92,28 @@ static void move_sums(struct scanner *scanner, size_t place)
     memset(scanner->sums, 0, size);
 }
 
+/// The token is filled in place: a copy of one that was just written would stall the processor.
+static inline quern_error *add_token(struct scan *scan, uint8_t kind, uint32_t line,
+                                     struct token **token)
+{
+    TRY(array_reserve(&scan->tokens, scan->tokens.count + 1));
+    *token = memset(&scan->tokens.items[scan->tokens.count++], 0, sizeof **token);
+    (*token)->kind = kind;
+    (*token)->line = line;
+    (*token)->first = (uint32_t)scan->numbers.count;
+    return NULL;
+}
+
 static quern_error *add_token_for_sums(struct scanner *scanner)
 {
     struct scan *scan = scanner->scan;
-    struct token token = {.kind = TOKEN_COST_SUM,
-                          .line = scanner->first_summed_line,
-                          .cost_count = scanner->layout.events,
-                          .first = (uint32_t)scan->numbers.count};
+    struct token *token;
+    TRY(add_token(scan, TOKEN_COST_SUM, scanner->first_summed_line, &token));
+    token->cost_count = scanner->layout.events;
     TRY(array_reserve(&scan->numbers, scan->numbers.count + MAX_SUMMED_EVENTS));
     scan->numbers.count += scanner->layout.events;
-    scanner->place_of_sums = token.first + 1;
-    return array_push(&scan->tokens, token);
+    scanner->place_of_sums = token->first + 1;
+    return NULL;
 }
 
 /// Comes before any other token. Past one that is part of a call, the sums may go on.
@@ -124,24 +136,34 @@ static bool is_in_call(const struct scanner *scanner, uint8_t kind)
            kind == TOKEN_CALLEE_FILE || (kind == TOKEN_COST_LINE && scanner->follows_calls);
 }
 
-/// Adds a token for the current line, and the `count` numbers that belong to it.
+/// Adds a token for the current line.
 static inline __attribute__((always_inline)) quern_error *
-emit(struct scanner *scanner, struct token token, const int64_t *numbers, size_t count)
+begin_token(struct scanner *scanner, uint8_t kind, struct token **token)
+{
+    TRY(flush_sums(scanner, is_in_call(scanner, kind)));
+    scanner->follows_calls = kind == TOKEN_CALLS;
+    if (kind != TOKEN_COMMENT)
+        scanner->must_show_next = kind == TOKEN_CALLS || kind == TOKEN_HEADER ||
+                                  kind == TOKEN_JUMP || kind == TOKEN_CONDITIONAL_JUMP;
+    return add_token(scanner->scan, kind, scanner->line + 1, token);
+}
+
+/// Likewise with a copy of what `model` says, and the `count` numbers that belong to it.
+static inline __attribute__((always_inline)) quern_error *
+emit(struct scanner *scanner, struct token model, const int64_t *numbers, size_t count)
 {
     struct scan *scan = scanner->scan;
-    TRY(flush_sums(scanner, is_in_call(scanner, token.kind)));
-    scanner->follows_calls = token.kind == TOKEN_CALLS;
-    token.line = scanner->line + 1;
-    token.first = (uint32_t)scan->numbers.count;
+    struct token *token;
+    TRY(begin_token(scanner, model.kind, &token));
+    model.line = token->line;
+    model.first = token->first;
+    *token = model;
     if (count) {
         TRY(array_reserve(&scan->numbers, scan->numbers.count + count));
-        memcpy(scan->numbers.items + token.first, numbers, count * sizeof *numbers);
+        memcpy(scan->numbers.items + token->first, numbers, count * sizeof *numbers);
         scan->numbers.count += count;
     }
-    if (token.kind != TOKEN_COMMENT)
-        scanner->must_show_next = token.kind == TOKEN_CALLS || token.kind == TOKEN_HEADER ||
-                                  token.kind == TOKEN_JUMP || token.kind == TOKEN_CONDITIONAL_JUMP;
-    return array_push(&scan->tokens, token);
+    return NULL;
 }
 
 static quern_error *fault(struct scanner *scanner, const char *message)
@@ -204,20 +226,34 @@ static bool take_target(const struct scanner *scanner, struct span *rest, struct
     return true;
 }
 
+/// A call whose target is sound, and of no use.
+static quern_error *emit_bare_call(struct scanner *scanner, uint64_t count)
+{
+    cost_array *numbers = &scanner->scan->numbers;
+    struct token *token;
+    TRY(begin_token(scanner, TOKEN_CALLS, &token));
+    token->number = count;
+    TRY(array_reserve(numbers, numbers->count + MAX_POSITIONS));
+    memset(numbers->items + numbers->count, 0, MAX_POSITIONS * sizeof *numbers->items);
+    numbers->count += scanner->layout.positions;
+    return NULL;
+}
+
 static quern_error *scan_calls(struct scanner *scanner, struct span rest)
 {
-    struct token token = {.kind = TOKEN_CALLS};
-    if (!take_count(&rest, &token.number) || !at_field_end(rest))
+    uint64_t count;
+    if (!take_count(&rest, &count) || !at_field_end(rest))
         return fault(scanner, "expected a count of 0 or more after 'calls='");
-    int64_t target[MAX_POSITIONS] = {0};
-    struct span words = rest;
-    token.is_like_xdebug = token.number == 1 && span_is(span_take_word(&words), "0") &&
-                           span_is(span_trim_start(words), "0");
     const struct scan *scan = scanner->scan;
     bool is_unused_address = !scan->keep_positions && span_starts_with(rest, SPAN(" 0x"));
     if (is_unused_address && scan->use_vectors &&
         vector_has_positions(rest.data + 1, scanner->layout))
-        return emit(scanner, token, target, scanner->layout.positions);
+        return emit_bare_call(scanner, count);
+    struct token token = {.kind = TOKEN_CALLS, .number = count};
+    int64_t target[MAX_POSITIONS] = {0};
+    struct span words = rest;
+    token.is_like_xdebug =
+        count == 1 && span_is(span_take_word(&words), "0") && span_is(span_trim_start(words), "0");
     if (!take_target(scanner, &rest, &token, target))
         return fault(scanner, "expected the position that is called");
     return emit(scanner, token, target, scanner->layout.positions);
@@ -242,13 +278,17 @@ static quern_error *scan_jump(struct scanner *scanner, uint8_t kind, struct span
 
 static quern_error *scan_name(struct scanner *scanner, uint8_t kind, struct span rest)
 {
-    struct token token = {.kind = kind, .text = span_trim_start(rest)};
-    rest = token.text;
-    token.has_id = span_take(&rest, SPAN("(")) && span_take_u64(&rest, &token.number) &&
-                   span_take(&rest, SPAN(")"));
-    if (token.has_id)
-        token.text = span_trim_start(rest);
-    return emit(scanner, token, NULL, 0);
+    struct scan *scan = scanner->scan;
+    struct token *token;
+    TRY(begin_token(scanner, kind, &token));
+    struct span text = rest = span_trim_start(rest);
+    token->has_id = span_take(&rest, SPAN("(")) && span_take_u64(&rest, &token->number) &&
+                    span_take(&rest, SPAN(")"));
+    token->text = text = token->has_id ? span_trim_start(rest) : text;
+    token->hash = text.size ? pool_hash(text) : 0;
+    return kind == TOKEN_FUNCTION || kind == TOKEN_CALLEE
+               ? array_push(&scan->functions, (uint32_t)scan->tokens.count - 1)
+               : NULL;
 }
 
 static quern_error *scan_header(struct scanner *scanner, struct span line)
@@ -357,30 +397,31 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
     TRY(array_reserve(&scan->numbers,
                       scan->numbers.count + limit * row_words(layout) + 2 * MAX_SUMMED_EVENTS));
     int64_t *rows = scan->numbers.items + scan->numbers.count;
-    struct token token = {.kind = TOKEN_COST_ROWS,
-                          .line = scanner->line + 1,
-                          .cost_count = layout.events,
-                          .first = (uint32_t)scan->numbers.count};
     bool is_wide = scan->has_wide_vectors && layout.events <= MOST_WIDE_EVENTS;
     // No sums are waiting where there are rows.
-    token.number = (is_wide ? wide_read_rows : vector_read_rows)(at, layout, limit, rows,
-                                                                 limit > 1 ? scanner->sums : NULL);
-    if (!token.number)
+    uint32_t count = (is_wide ? wide_read_rows : vector_read_rows)(
+        at, layout, limit, rows, limit > 1 ? scanner->sums : NULL);
+    if (!count)
         return NULL;
-    scanner->line += (uint32_t)token.number;
+    struct token *token;
+    TRY(add_token(scan, limit == 1 ? TOKEN_COST_LINE : TOKEN_COST_ROWS, scanner->line + 1, &token));
+    token->number = count;
+    scanner->line += count;
     scanner->must_show_next = scanner->follows_calls = false;
-    scan->numbers.count += token.number * row_words(layout);
-    for (size_t i = 0; i < token.number; i++)
-        token.relative |= (uint8_t)rows[i * row_words(layout)];
+    scan->numbers.count += count * row_words(layout);
+    uint8_t relative = 0;
+    for (size_t i = 0; i < count; i++)
+        relative |= (uint8_t)rows[i * row_words(layout)];
+    token->relative = relative;
     if (limit == 1) {
-        token.kind = TOKEN_COST_LINE;
-        token.cost_count = (uint32_t)(rows[0] >> ROW_COUNT_SHIFT);
-        token.first++;
+        token->cost_count = (uint32_t)(rows[0] >> ROW_COUNT_SHIFT);
+        token->first++;
     } else {
+        token->cost_count = layout.events;
         move_sums(scanner, scan->numbers.count);
         scan->numbers.count += layout.events;
     }
-    return array_push(&scan->tokens, token);
+    return NULL;
 }
 
 /// Moves `*at` past as many plain cost lines as the vector path takes.
@@ -419,7 +460,7 @@ static quern_error *scan_lines(struct scanner *scanner, struct span text)
 void scan_piece(struct scan *scan, struct span text)
 {
     struct scanner scanner = {.scan = scan, .layout = scan->layout, .must_show_next = true};
-    scan->tokens.count = scan->numbers.count = 0;
+    scan->tokens.count = scan->functions.count = scan->numbers.count = 0;
     quern_error_free(scan->error);
     scan->error = scan_lines(&scanner, text);
     scan->line_count = scanner.line;
@@ -428,6 +469,7 @@ void scan_piece(struct scan *scan, struct span text)
 void scan_free(struct scan *scan)
 {
     array_free(&scan->tokens);
+    array_free(&scan->functions);
     array_free(&scan->numbers);
     quern_error_free(scan->error);
 }

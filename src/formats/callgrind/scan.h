@@ -43,11 +43,14 @@ struct token {
         bool is_like_xdebug; ///< "calls=1 0 0"
     };
     bool has_fraction;
-    uint32_t line;       ///< In the piece, from 1.
-    uint32_t cost_count; ///< Of a cost line or sum.
-    uint32_t first;      ///< In `numbers`: positions, then costs or a jump's executed count.
-    uint64_t number;     ///< A name's id, or the count of calls or jumps.
-    struct span text;    ///< A name, a whole header or comment, or a fault's message.
+    uint32_t line; ///< In the piece, from 1.
+    union {
+        uint32_t cost_count; ///< Of a cost line or sum.
+        uint32_t hash;       ///< Of a name, if it has text.
+    };
+    uint32_t first;   ///< In `numbers`: positions, then costs or a jump's executed count.
+    uint64_t number;  ///< A name's id, or the count of calls or jumps.
+    struct span text; ///< A name, a whole header or comment, or a fault's message.
 };
 
 struct scan_layout {
@@ -70,6 +73,7 @@ struct scan {
     bool sums_past_calls;      ///< A sum may then hold lines that follow later tokens.
     bool use_vectors, has_wide_vectors;
     ARRAY(struct token) tokens;
+    index_array functions; ///< The tokens of fn= and cfn=.
     cost_array numbers;
     uint32_t line_count;
     quern_error *error;

@@ -23,15 +23,22 @@ static struct span written_name(const struct search *search, uint32_t node)
     return pool_get(&search->reader->names, search->reader->nodes.items[node].name);
 }
 
-quern_error *note_plain_name(struct reader *reader, uint32_t name)
+quern_error *intern_valgrind_name(struct reader *reader, struct span text, uint32_t hash,
+                                  uint32_t *name)
 {
-    if (name < reader->plain_names.count)
+    *name = pool_find_hashed(&reader->names, text, hash);
+    if (*name != NO_INDEX)
         return NULL;
-    struct span text = pool_get(&reader->names, name);
-    TRY(array_resize(&reader->plain_names, (size_t)name + 1));
-    return span_find(text, '\'')
-               ? NULL
-               : build_text(reader->profile, text, &array_last(&reader->plain_names));
+    if (span_find(text, '\''))
+        return pool_intern_hashed(&reader->names, text, hash, name);
+    quern_profile *profile = reader->profile;
+    uint32_t string;
+    TRY(profile_own_tables(profile));
+    TRY(pool_intern_hashed(&profile->strings, text, hash, &string));
+    TRY(pool_add_borrowed(&reader->names, profile_text(profile, string), hash, name));
+    TRY(array_resize(&reader->plain_names, (size_t)*name + 1));
+    array_last(&reader->plain_names) = string;
+    return NULL;
 }
 
 static bool settle_plain(struct search *search, uint32_t node)
@@ -144,7 +151,7 @@ quern_error *split_suffixes(struct reader *reader, struct split_name *names)
     TRY(arena_new(&scratch, &has_caller, count));
     TRY(arena_new(&scratch, &queue, count));
     for (uint32_t node = 0; node < count; node++) {
-        const struct node_records *records = &graph->records.items[node];
+        const struct node_records *records = graph_visit(graph, node);
         for (size_t i = 0; i < records->arcs.count; i++) {
             uint32_t callee = node_callee(graph, records, i);
             has_caller[callee] |= callee != node;
@@ -159,6 +166,8 @@ quern_error *split_suffixes(struct reader *reader, struct split_name *names)
     }
     for (size_t next = 0; next < queued; next++) {
         const struct node_records *records = &graph->records.items[queue[next]];
+        __builtin_prefetch(&graph->records.items[queue[MIN(next + 8, queued - 1)]].arcs);
+        __builtin_prefetch(graph->records.items[queue[MIN(next + 4, queued - 1)]].arcs.words);
         for (size_t i = 0; i < records->arcs.count; i++) {
             uint32_t callee = node_callee(graph, records, i);
             if (!names[callee].base) {

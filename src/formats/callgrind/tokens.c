@@ -9,13 +9,17 @@
 
 #define UNKNOWN_NAME SPAN("???")
 
-static quern_error *intern_name(struct reader *reader, enum id_space space, struct span text,
-                                uint32_t *id)
+static quern_error *intern_name(struct reader *reader, enum id_space space,
+                                const struct token *token, uint32_t *id)
 {
+    struct span text = token->text;
     if (space != SPACE_FUNCTION)
         return build_text(reader->profile, span_equals(text, UNKNOWN_NAME) ? SPAN("") : text, id);
-    TRY(pool_intern(&reader->names, text.size ? text : UNKNOWN_NAME, id));
-    return reader->dialect == DIALECT_VALGRIND ? note_plain_name(reader, *id) : NULL;
+    if (!text.size)
+        return pool_intern(&reader->names, UNKNOWN_NAME, id);
+    return reader->dialect == DIALECT_VALGRIND
+               ? intern_valgrind_name(reader, text, token->hash, id)
+               : pool_intern_hashed(&reader->names, text, token->hash, id);
 }
 
 static quern_error *resolve_name(struct reader *reader, enum id_space space,
@@ -31,7 +35,7 @@ static quern_error *resolve_name(struct reader *reader, enum id_space space,
         return NULL;
     }
     *name = (struct name){0};
-    TRY(intern_name(reader, space, token->text, &name->text));
+    TRY(intern_name(reader, space, token, &name->text));
     if (!token->has_id)
         return NULL;
     if (space == SPACE_FUNCTION && reader->dialect == DIALECT_QUERN) {
