@@ -388,6 +388,11 @@ static quern_error *scan_line(struct scanner *scanner, struct span line)
     return fault(scanner, "this line is not part of the Callgrind format");
 }
 
+static bool is_wide(const struct scanner *scanner)
+{
+    return scanner->scan->has_wide_vectors && scanner->layout.events <= MOST_WIDE_EVENTS;
+}
+
 /// Gives one plain line a token of its own, or a run of them one for all, which has their sum.
 static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, uint32_t limit)
 {
@@ -397,9 +402,8 @@ static quern_error *scan_plain_rows(struct scanner *scanner, const char **at, ui
     TRY(array_reserve(&scan->numbers,
                       scan->numbers.count + limit * row_words(layout) + 2 * MAX_SUMMED_EVENTS));
     int64_t *rows = scan->numbers.items + scan->numbers.count;
-    bool is_wide = scan->has_wide_vectors && layout.events <= MOST_WIDE_EVENTS;
     // No sums are waiting where there are rows.
-    uint32_t count = (is_wide ? wide_read_rows : vector_read_rows)(
+    uint32_t count = (is_wide(scanner) ? wide_read_rows : vector_read_rows)(
         at, layout, limit, rows, limit > 1 ? scanner->sums : NULL);
     if (!count)
         return NULL;
@@ -434,7 +438,8 @@ static quern_error *scan_plain_lines(struct scanner *scanner, const char **at)
     if (scanner->scan->keep_positions)
         return scan_plain_rows(scanner, at, MAX_ROWS);
     uint32_t first_line = scanner->line + 1;
-    *at = vector_sum_lines(*at, scanner->layout, scanner->sums, &scanner->line);
+    *at = (is_wide(scanner) ? wide_sum_lines : vector_sum_lines)(*at, scanner->layout,
+                                                                 scanner->sums, &scanner->line);
     if (!scanner->first_summed_line && scanner->line >= first_line)
         scanner->first_summed_line = first_line;
     return NULL;

@@ -1,12 +1,4 @@
-// A window of 64 bytes becomes masks with a bit per byte: digits, line ends, starts of fields.
-// Arithmetic on the masks then checks all the whole lines in it at once. To tell positions from
-// costs, pext packs the starts and line ends together, so that "the next field" is a shift by one:
-//
-//     text       +3 120 7$* 45$      ($ is a line end)
-//     marks      1..1...111.1.1
-//     positions  1........1....
-//
-// The first line that breaks a rule ends the window, and is left to scan.c.
+// The vector path with AVX2.
 #include "formats/callgrind/scan_vector.h"
 
 #ifdef __x86_64__
@@ -17,15 +9,6 @@ bool vectors_are_available(void)
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
-
-/// 64 bytes from the start of a line, as masks with a bit per byte.
-struct window {
-    uint64_t digits, zeros;
-    uint64_t line_ends;   ///< Of the plain lines that the window starts with.
-    uint64_t marks;       ///< Where a field starts or a line ends.
-    uint64_t first_marks; ///< A bit per mark, not per byte: set if it is the first of its line.
-    uint64_t position_starts, cost_starts;
-};
 
 struct bytes {
     __m256i low, high;
@@ -82,15 +65,6 @@ VECTOR_INLINE __m256i within(__m256i bytes, const uint32_t range[2][8])
     return _mm256_cmpgt_epi8(load(range[1]), _mm256_add_epi8(bytes, load(range[0])));
 }
 
-/// The bytes of a first field such as 0x4f0, if it is one and fits 64 bits.
-VECTOR_INLINE uint64_t hex_field(const char *at, __m256i bytes, uint64_t text, uint64_t digits)
-{
-    uint64_t field = text & ~(text + 1);
-    uint64_t hex_digits =
-        digits | (uint32_t)_mm256_movemask_epi8(within(bytes, get_constants()->letters));
-    return at[0] == '0' && (field & ~hex_digits) == 2 && field >> 2 && !(field >> 18) ? field : 0;
-}
-
 /// Returns false if not even the first line is plain. With `allows_hex` that line may start
 /// with an address, which then counts as no digits.
 VECTOR_INLINE bool split_lines(const char *at, struct scan_layout layout, bool allows_hex,
@@ -98,38 +72,18 @@ VECTOR_INLINE bool split_lines(const char *at, struct scan_layout layout, bool a
 {
     const struct constants *table = get_constants();
     struct bytes bytes = {load(at), load(at + 32)};
-    uint64_t line_ends = equal_to(bytes, table->line_end);
-    uint64_t text = ~(line_ends | equal_to(bytes, table->space));
-    uint64_t digits = mask_of(within(bytes.low, table->digits), within(bytes.high, table->digits));
-    uint64_t starts = text & ~(text << 1), marks = starts | line_ends;
-
-    // These have a bit per mark.
-    uint64_t ends = _pext_u64(line_ends, marks), firsts = ends << 1 | 1, positions = firsts;
-    positions |= layout.positions > 1 ? firsts << 1 : 0;
-    positions |= layout.positions > 2 ? firsts << 2 : 0;
-    uint64_t misfits =
-        (positions & ends) | runs_longer_than(~ends, MIN(layout.positions + layout.events, 31));
-
-    uint64_t position_starts = _pdep_u64(positions, marks) & starts;
-    uint64_t signs = equal_to(bytes, table->plus) | equal_to(bytes, table->minus);
-    uint64_t prefixes =
-        position_starts & ((signs & digits >> 1) | (equal_to(bytes, table->star) & ~(text >> 1)));
-    if (allows_hex && at[1] == 'x') {
-        prefixes |= hex_field(at, bytes.low, text, digits);
-        digits &= ~prefixes;
-    }
-    uint64_t faults =
-        (text & ~digits & ~prefixes) | runs_longer_than(digits, 8) | _pdep_u64(misfits, marks);
-    *window = (struct window){
-        .digits = digits,
-        .zeros = equal_to(bytes, table->zero) & ~(text >> 1),
-        .line_ends = line_ends & (_blsi_u64(faults) - 1),
-        .marks = marks,
-        .first_marks = firsts,
-        .position_starts = position_starts,
-        .cost_starts = starts & ~position_starts,
+    struct byte_kinds kinds = {
+        .line_ends = equal_to(bytes, table->line_end),
+        .spaces = equal_to(bytes, table->space),
+        .digits = mask_of(within(bytes.low, table->digits), within(bytes.high, table->digits)),
+        .zeros = equal_to(bytes, table->zero),
+        .signs = equal_to(bytes, table->plus) | equal_to(bytes, table->minus),
+        .stars = equal_to(bytes, table->star),
     };
-    return window->line_ends;
+    if (allows_hex && at[1] == 'x')
+        kinds.address = address_field(
+            &kinds, (uint32_t)_mm256_movemask_epi8(within(bytes.low, table->letters)));
+    return check_window(&kinds, layout, window);
 }
 
 /// Visits only the costs that are not 0, and finds each one's column by counting marks.
@@ -149,21 +103,6 @@ VECTOR_INLINE void add_costs(const char *at, const struct window *window, uint32
     }
 }
 
-/// Checks a jump's counts as Valgrind writes them, and returns its target, or else NULL.
-VECTOR_INLINE const char *skip_jump_counts(const char *at)
-{
-    bool is_conditional = !memcmp(at, "jcnd=", 5);
-    if (!is_conditional && memcmp(at, "jump=", 5) != 0)
-        return NULL;
-    at += 5;
-    uint32_t others = ~(uint32_t)_mm256_movemask_epi8(within(load(at), get_constants()->digits));
-    uint32_t first_end = _tzcnt_u32(others),
-             end = is_conditional ? _tzcnt_u32(_blsr_u32(others)) : first_end;
-    bool has_counts = first_end && end <= 18 && at[end] == ' ' &&
-                      (!is_conditional || (at[first_end] == '/' && end > first_end + 1));
-    return has_counts ? at + end + 1 : NULL;
-}
-
 VECTOR_CODE const char *vector_sum_lines(const char *at, struct scan_layout layout, int64_t *sums,
                                          uint32_t *line_count)
 {
@@ -172,7 +111,7 @@ VECTOR_CODE const char *vector_sum_lines(const char *at, struct scan_layout layo
         const char *start = *at > '9' ? skip_jump_counts(at) : at;
         struct window window;
         if (!start || !split_lines(start, layout, true, &window) ||
-            (start != at && window.cost_starts & (_blsi_u64(window.line_ends) - 1)))
+            (start != at && starts_with_costs(&window)))
             return at;
         uint32_t size = 64 - (uint32_t)_lzcnt_u64(window.line_ends);
         add_costs(start, &window, size, layout.positions, sums, NULL);

@@ -25,3 +25,5 @@ enum { MOST_WIDE_EVENTS = 16 };
 bool wide_vectors_are_available(void);
 uint32_t wide_read_rows(const char **at, struct scan_layout layout, uint32_t limit, int64_t *rows,
                         int64_t *sums);
+const char *wide_sum_lines(const char *at, struct scan_layout layout, int64_t *sums,
+                           uint32_t *line_count);

@@ -12,7 +12,8 @@
 #include "formats/callgrind/scan_masks.h"
 
 #define WIDE_CODE \
-    __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx2,bmi,bmi2,popcnt,lzcnt")))
+    __attribute__(( \
+        target("avx512f,avx512bw,avx512cd,avx512vbmi,avx512vbmi2,avx2,bmi,bmi2,popcnt,lzcnt")))
 #define WIDE_INLINE static inline __attribute__((always_inline)) WIDE_CODE
 
 struct line {
@@ -74,15 +75,19 @@ WIDE_INLINE __m512i spread_places(uint64_t marks, char none)
         lanes, _mm512_mask_compress_epi8(_mm512_set1_epi8(none), marks, places));
 }
 
-WIDE_INLINE struct costs convert_costs(const struct line *line)
+/// The first 16 of the numbers whose first and last digits are at `starts` and `ends`.
+WIDE_INLINE __m512i convert_numbers(__m512i values, uint64_t starts, uint64_t ends)
 {
-    __m512i firsts = spread_places(line->cost_starts, 64),
-            lasts = spread_places(line->cost_ends, 0);
-    __m512i low = convert_lanes(line->values, _mm512_sub_epi8(lasts, _mm512_set1_epi32(0x00010203)),
+    __m512i firsts = spread_places(starts, 64), lasts = spread_places(ends, 0);
+    __m512i low = convert_lanes(values, _mm512_sub_epi8(lasts, _mm512_set1_epi32(0x00010203)),
                                 firsts),
-            high = convert_lanes(line->values,
-                                 _mm512_sub_epi8(lasts, _mm512_set1_epi32(0x04050607)), firsts);
-    __m512i costs = _mm512_add_epi32(low, _mm512_madd_epi16(high, _mm512_set1_epi32(10000)));
+            high = convert_lanes(values, _mm512_sub_epi8(lasts, _mm512_set1_epi32(0x04050607)),
+                                 firsts);
+    return _mm512_add_epi32(low, _mm512_madd_epi16(high, _mm512_set1_epi32(10000)));
+}
+
+WIDE_INLINE struct costs widen(__m512i costs)
+{
     return (struct costs){{_mm512_cvtepu32_epi64(_mm512_castsi512_si256(costs)),
                            _mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64(costs, 1))}};
 }
@@ -112,7 +117,7 @@ WIDE_CODE uint32_t wide_read_rows(const char **at, struct scan_layout layout, ui
     uint32_t count = 0;
     for (struct line line; count < limit && *next <= '9' && split_line(next, layout, &line);
          count++, rows += row_words(layout), next += line.size) {
-        struct costs costs = convert_costs(&line);
+        struct costs costs = widen(convert_numbers(line.values, line.cost_starts, line.cost_ends));
         rows[0] =
             read_positions(next, &line.position_starts, line.digits, layout.positions, rows + 1) |
             _mm_popcnt_u64(line.cost_starts) << ROW_COUNT_SHIFT;
@@ -123,6 +128,101 @@ WIDE_CODE uint32_t wide_read_rows(const char **at, struct scan_layout layout, ui
         store_costs(sums, sum);
     *at = next;
     return count;
+}
+
+WIDE_INLINE bool split_lines(const char *at, __m512i bytes, __m512i values,
+                             struct scan_layout layout, struct window *window)
+{
+    struct byte_kinds kinds = {
+        .line_ends = bytes_equal(bytes, '\n'),
+        .spaces = bytes_equal(bytes, ' '),
+        .digits = _mm512_cmplt_epu8_mask(values, _mm512_set1_epi8(10)),
+        .zeros = bytes_equal(bytes, '0'),
+        .signs = bytes_equal(bytes, '+') | bytes_equal(bytes, '-'),
+        .stars = bytes_equal(bytes, '*'),
+    };
+    if (at[1] == 'x')
+        kinds.address = address_field(
+            &kinds, _mm512_cmplt_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8('a')),
+                                           _mm512_set1_epi8(6)));
+    return check_window(&kinds, layout, window);
+}
+
+/// A lane holds 42 costs of eight digits, and those of a window may come on top of the most.
+enum { LANES = 16, PARTS = 4, MOST_WAITING = 42 * PARTS - 2 * LANES };
+
+/// Costs that are yet to be added. A loop over each window's few would be mispredicted.
+struct waiting_costs {
+    uint32_t costs[MOST_WAITING + 3 * LANES];
+    uint16_t events[MOST_WAITING + 3 * LANES]; ///< A bit for the cost's column.
+};
+
+/// Lists the costs that are not 0 from place `count` on, and returns the new count.
+WIDE_INLINE size_t list_costs(__m512i values, const struct window *window, uint32_t size,
+                              uint32_t positions, struct waiting_costs *waiting, size_t count)
+{
+    uint64_t fields = window->position_starts | window->cost_starts;
+    uint64_t starts = _bzhi_u64(window->cost_starts & ~window->zeros, size);
+    // A bit per field, of which a window has at most 32.
+    __m512i firsts =
+        _mm512_set1_epi32((int)_pext_u64(_pdep_u64(window->first_marks, window->marks), fields));
+    size_t end = count + (size_t)_mm_popcnt_u64(starts);
+    do {
+        __m512i numbers =
+            _mm512_and_si512(spread_places(_pext_u64(starts, fields), 0), _mm512_set1_epi32(31));
+        __m512i columns = _mm512_lzcnt_epi32(
+            _mm512_sllv_epi32(firsts, _mm512_sub_epi32(_mm512_set1_epi32(31), numbers)));
+        __m512i bits = _mm512_sllv_epi32(
+            _mm512_set1_epi32(1), _mm512_sub_epi32(columns, _mm512_set1_epi32((int)positions)));
+        _mm256_storeu_si256((void *)(waiting->events + count), _mm512_cvtepi32_epi16(bits));
+        _mm512_storeu_si512(
+            waiting->costs + count,
+            convert_numbers(values, starts, ((window->digits + starts) & ~window->digits) >> 1));
+        starts = _pdep_u64(~(uint64_t)0 << LANES, starts);
+        count += LANES;
+    } while (starts);
+    return end;
+}
+
+WIDE_INLINE struct costs add_waiting(struct waiting_costs *waiting, size_t count, struct costs sum)
+{
+    __m512i parts[PARTS] = {0};
+    memset(waiting->events + count, 0, PARTS * sizeof *waiting->events);
+    for (size_t i = 0; i < count; i += PARTS)
+        for (size_t part = 0; part < PARTS; part++)
+            parts[part] = _mm512_mask_add_epi32(
+                parts[part], _load_mask16(&waiting->events[i + part]), parts[part],
+                _mm512_set1_epi32((int)waiting->costs[i + part]));
+    for (size_t part = 0; part < PARTS; part++)
+        sum = add(sum, widen(parts[part]));
+    return sum;
+}
+
+WIDE_CODE const char *wide_sum_lines(const char *at, struct scan_layout layout, int64_t *sums,
+                                     uint32_t *line_count)
+{
+    struct waiting_costs waiting;
+    size_t count = 0;
+    uint32_t lines = 0;
+    for (const char *start; (start = *at > '9' ? skip_jump_counts(at) : at);) {
+        __m512i bytes = _mm512_loadu_si512(start),
+                values = _mm512_sub_epi8(bytes, _mm512_set1_epi8('0'));
+        struct window window;
+        if (!split_lines(start, bytes, values, layout, &window) ||
+            (start != at && starts_with_costs(&window)))
+            break;
+        uint32_t size = 64 - (uint32_t)_lzcnt_u64(window.line_ends);
+        count = list_costs(values, &window, size, layout.positions, &waiting, count);
+        lines += (uint32_t)_mm_popcnt_u64(window.line_ends);
+        at = start + size;
+        if (count > MOST_WAITING) {
+            store_costs(sums, add_waiting(&waiting, count, load_costs(sums)));
+            count = 0;
+        }
+    }
+    store_costs(sums, add_waiting(&waiting, count, load_costs(sums)));
+    *line_count += lines;
+    return at;
 }
 
 bool wide_vectors_are_available(void)
@@ -141,6 +241,12 @@ uint32_t wide_read_rows(const char **at, struct scan_layout layout, uint32_t lim
                         int64_t *sums)
 {
     return vector_read_rows(at, layout, limit, rows, sums);
+}
+
+const char *wide_sum_lines(const char *at, struct scan_layout layout, int64_t *sums,
+                           uint32_t *line_count)
+{
+    return vector_sum_lines(at, layout, sums, line_count);
 }
 
 #endif
