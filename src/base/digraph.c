@@ -1,5 +1,7 @@
 #include "base/digraph.h"
 
+#include "base/cache.h"
+
 quern_error *buckets_fill(struct buckets *buckets, struct arena *arena, size_t bucket_count,
                           const uint32_t *keys, size_t item_count)
 {
@@ -43,8 +45,8 @@ static void enter(struct search *search, uint32_t vertex)
     search->open[search->open_count++] = vertex;
     search->path[search->path_size++] = step;
     for (uint32_t edge = step.next_edge; edge < step.end; edge++) {
-        __builtin_prefetch(&search->visit_number[graph->members[edge]]);
-        __builtin_prefetch(&graph->members[graph->starts[graph->members[edge]]]);
+        prefetch(&search->visit_number[graph->members[edge]]);
+        prefetch(&graph->members[graph->starts[graph->members[edge]]]);
     }
 }
 

@@ -72,7 +72,7 @@ static quern_error *index_fill(struct index *index, const void *keys, size_t cou
         for (size_t i = 0; i < batch; i++) {
             const char *key = (const char *)keys + (first + i) * size;
             hashes[i] = size == 8 ? hash_words(key, 8) : hash_words(key, size);
-            __builtin_prefetch(&index->slots[hashes[i] & index->mask], 1);
+            prefetch(&index->slots[hashes[i] & index->mask]);
         }
         for (size_t i = 0; i < batch; i++)
             place(index, (struct index_slot){hashes[i], (uint32_t)(first + i) + 1});

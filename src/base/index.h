@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/cache.h"
 
 struct index_slot {
     uint32_t hash;
@@ -117,7 +118,7 @@ enum { PREFETCH_DISTANCE = 16 };
 static inline void index_prefetch(const struct index *index, uint32_t hash)
 {
     if (index->slots)
-        __builtin_prefetch(&index->slots[hash & index->mask]);
+        prefetch(&index->slots[hash & index->mask]);
 }
 
 MUST_USE quern_error *set_append(void *set, const void *key, size_t size, uint32_t *id);

@@ -39,21 +39,21 @@ quern_error *pool_intern(struct pool *pool, struct span text, uint32_t *id)
     return pool_intern_hashed(pool, text, pool_hash(text), id);
 }
 
-static void prefetch(const struct pool *pool, const struct span *texts, size_t count,
-                     uint32_t *hashes, uint32_t *guesses)
+static void fetch_texts(const struct pool *pool, const struct span *texts, size_t count,
+                        uint32_t *hashes, uint32_t *guesses)
 {
     for (size_t i = 0; i < count; i++)
         index_prefetch(&pool->index, hashes[i] = pool_hash(texts[i]));
     for (size_t i = 0; i < count; i++)
         guesses[i] = pool_guess(pool, hashes[i]);
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(pool_get(pool, guesses[i]).data);
+        prefetch(pool_get(pool, guesses[i]).data);
 }
 
 void pool_prefetch(const struct pool *pool, const struct span *texts, size_t count,
                    uint32_t *guesses)
 {
-    prefetch(pool, texts, count, guesses, guesses);
+    fetch_texts(pool, texts, count, guesses, guesses);
 }
 
 quern_error *pool_intern_all(struct pool *pool, const struct span *texts, size_t count,
@@ -65,7 +65,7 @@ quern_error *pool_intern_all(struct pool *pool, const struct span *texts, size_t
     while (done < count) {
         uint32_t hashes[POOL_BATCH];
         size_t size = MIN(count - done, POOL_BATCH);
-        prefetch(pool, texts + done, size, hashes, ids + done);
+        fetch_texts(pool, texts + done, size, hashes, ids + done);
         for (size_t i = 0; i < size; i++, done++)
             TRY(pool_intern_hashed(pool, texts[done], hashes[i], &ids[done]));
     }

@@ -34,7 +34,7 @@ static inline uint32_t pool_guess(const struct pool *pool, uint32_t hash)
 {
     uint32_t id = index_next(&pool->index, &(struct probe){hash, hash}) + 1;
     if (id)
-        __builtin_prefetch(&pool->entries.items[id - 1]);
+        prefetch(&pool->entries.items[id - 1]);
     return id;
 }
 

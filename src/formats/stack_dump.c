@@ -68,7 +68,7 @@ static void prefetch_frames(const struct stack_dump *dump)
         texts[count++] = span_take_until(&rest, '\n');
     pool_prefetch(&dump->texts, texts, count, ids);
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&dump->locations.items[2 * (size_t)ids[i]]);
+        prefetch(&dump->locations.items[2 * (size_t)ids[i]]);
 }
 
 quern_error *stack_dump_add_record(struct stack_dump *dump, uint32_t event, int64_t cost)

@@ -102,13 +102,13 @@ quern_error *node_add_lines(const struct graph *graph, struct node_records *reco
 
 void node_prefetch_self(const struct graph *graph, size_t node)
 {
-    enum { MOST_BYTES = 1024, CACHE_LINE = 64 };
+    enum { MOST_BYTES = 1024 };
     const struct records *self = &graph->records.items[node].self;
     size_t size =
         MIN(self->count * (position_words(graph) + graph->width) * sizeof(int64_t), MOST_BYTES);
     for (size_t at = 0; !self->is_packed && at < size; at += CACHE_LINE)
-        __builtin_prefetch((const char *)self->words + at, 1);
-    __builtin_prefetch(graph_self(graph, node), 1);
+        prefetch((const char *)self->words + at);
+    prefetch(graph_self(graph, node));
 }
 
 quern_error *node_add_arc(const struct graph *graph, struct node_records *records,

@@ -202,9 +202,9 @@ static void prefetch_callees(struct estimator *estimator, uint32_t branch)
     for (int i = 0; i < FEW && outlet; i++, outlet = next_outlet(estimator, &outlet->next)) {
         if (!is_arc(outlet))
             continue;
-        __builtin_prefetch(&estimator->on_stack[estimator->nodes[outlet->callee].function]);
+        prefetch(&estimator->on_stack[estimator->nodes[outlet->callee].function]);
         if (flow->first_outlet[outlet->callee] != NO_INDEX)
-            __builtin_prefetch(&flow->outlets.items[flow->first_outlet[outlet->callee]]);
+            prefetch(&flow->outlets.items[flow->first_outlet[outlet->callee]]);
     }
 }
 

@@ -9,11 +9,11 @@ static void fetch_name(const struct reader *reader, const struct token *token)
 {
     const index_array *texts = &reader->ids.texts[SPACE_FUNCTION];
     if (token->number < texts->count)
-        __builtin_prefetch(&texts->items[token->number]);
+        prefetch(&texts->items[token->number]);
     if (!token->text.size)
         return;
-    __builtin_prefetch(token->text.data);
-    __builtin_prefetch(span_end(token->text));
+    prefetch(token->text.data);
+    prefetch(span_end(token->text));
     index_prefetch(&reader->names.index, token->hash);
     index_prefetch(&reader->profile->strings.index, token->hash);
 }
@@ -25,7 +25,7 @@ static uint32_t guess_name(const struct reader *reader, const struct token *toke
                         ? pool_guess(&reader->names, token->hash)
                         : name_ids_find(&reader->ids, SPACE_FUNCTION, token->number).text;
     if (name < firsts->count)
-        __builtin_prefetch(&firsts->items[name]);
+        prefetch(&firsts->items[name]);
     return name;
 }
 
@@ -35,14 +35,14 @@ static void fetch_node(const struct reader *reader, const struct token *token, u
     if (node == NO_INDEX)
         return;
     if (token->text.size)
-        __builtin_prefetch(pool_get(&reader->names, name).data);
-    __builtin_prefetch(&reader->nodes.items[node]);
-    __builtin_prefetch(&reader->nodes.items[node].follows_fault);
-    __builtin_prefetch(&reader->uses.items[node], 1);
+        prefetch(pool_get(&reader->names, name).data);
+    prefetch(&reader->nodes.items[node]);
+    prefetch(&reader->nodes.items[node].follows_fault);
+    prefetch(&reader->uses.items[node]);
     if (token->kind != TOKEN_FUNCTION)
         return;
-    __builtin_prefetch(&reader->graph.records.items[node].arcs, 1);
-    __builtin_prefetch(graph_self(&reader->graph, node), 1);
+    prefetch(&reader->graph.records.items[node].arcs);
+    prefetch(graph_self(&reader->graph, node));
 }
 
 size_t prefetch_functions(const struct reader *reader, const struct scan *scan, size_t *next)

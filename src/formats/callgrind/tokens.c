@@ -100,8 +100,8 @@ static void prefetch_next_nodes(const struct reader *reader)
     if (next + 2 >= reader->nodes.count)
         return;
     node_prefetch_self(&reader->graph, next + 1);
-    __builtin_prefetch(pool_get(&reader->names, reader->nodes.items[next + 1].name).data);
-    __builtin_prefetch(&reader->names.entries.items[reader->nodes.items[next + 2].name - 1]);
+    prefetch(pool_get(&reader->names, reader->nodes.items[next + 1].name).data);
+    prefetch(&reader->names.entries.items[reader->nodes.items[next + 2].name - 1]);
 }
 
 quern_error *reader_current_node(struct reader *reader, uint32_t *node)

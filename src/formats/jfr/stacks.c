@@ -104,7 +104,7 @@ static quern_error *push_frame(struct jfr_stacks *stacks, const struct jfr_objec
     TRY(find_frame_type(stacks, jfr_follow(stacks->pools, object, ROLE_TYPE, JFR_FRAME_TYPE),
                         &frame.type));
     if (frame.method != NO_INDEX)
-        __builtin_prefetch(&stacks->pools->entries.items[frame.method]);
+        prefetch(&stacks->pools->entries.items[frame.method]);
     return array_push(&stacks->frames, frame);
 }
 

@@ -95,7 +95,7 @@ static quern_error *add_sums(struct document *document, struct node_table *table
         // The row of NO_INDEX is the first.
         int64_t costs[MEASURES], *sums = cost_row(&table->sums, WIDTH, nodes[i] + 1);
         if (i + AHEAD < samples->nodes.count)
-            __builtin_prefetch(cost_row(&table->sums, WIDTH, nodes[i + AHEAD] + 1), 1);
+            prefetch(cost_row(&table->sums, WIDTH, nodes[i + AHEAD] + 1));
         TRY(costs_of_sample(samples, i, end, costs));
         if (costs_are_zero(sums, WIDTH) && !costs_are_zero(costs, WIDTH))
             TRY(array_push(&sampled, nodes[i]));

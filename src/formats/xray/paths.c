@@ -31,7 +31,7 @@ static quern_error *rehash(struct xray_paths *paths)
         hashes[i] = all[i].id ? hash_inward(hashes[all[i].parent], all[i].id)
                               : paths->roots.items[all[i].calls].hash;
     for (uint32_t i = 0; i < count; i++) {
-        __builtin_prefetch(&paths->slots[first_slot(paths, hashes[i + AHEAD])], 1);
+        prefetch(&paths->slots[first_slot(paths, hashes[i + AHEAD])]);
         size_t at = first_slot(paths, hashes[i]);
         while (paths->slots[at])
             at = (at + 1) & mask;
@@ -117,7 +117,7 @@ static quern_error *add_paths(struct xray_paths *into, struct xray_paths *from)
         for (size_t i = first; i < end; i++) {
             if (paths[i].id)
                 cursors[i].hash = hash_inward(cursors[paths[i].parent].hash, paths[i].id);
-            __builtin_prefetch(&into->slots[first_slot(into, cursors[i].hash)]);
+            prefetch(&into->slots[first_slot(into, cursors[i].hash)]);
         }
         for (size_t i = first; i < end; i++)
             xray_paths_guess(into, cursors[i].hash);

@@ -94,7 +94,7 @@ static inline uint32_t xray_paths_probe(const struct xray_paths *paths, uint64_t
 static inline uint32_t xray_paths_guess(const struct xray_paths *paths, uint64_t hash)
 {
     uint32_t path = xray_paths_probe(paths, hash, &(size_t){first_slot(paths, hash)});
-    __builtin_prefetch(&paths->paths.items[path], 1, 2);
+    prefetch(&paths->paths.items[path]);
     return path;
 }
 

@@ -32,7 +32,7 @@ static quern_error *find_paths(const struct calls *calls, struct xray_paths *pat
     size_t first = calls->first_new, end = calls->end;
     for (size_t i = first; i < end; i++) {
         found->hashes[i] = hash_inward(found->hashes[calls->callers[i]], calls->ids[i]);
-        __builtin_prefetch(&paths->slots[first_slot(paths, found->hashes[i])], 0, 2);
+        prefetch(&paths->slots[first_slot(paths, found->hashes[i])]);
     }
     for (size_t i = first; i < end; i++)
         found->paths[i] = xray_paths_guess(paths, found->hashes[i]);
