@@ -52,6 +52,7 @@ static inline uint32_t key_word(const void *key, size_t at)
 {
     uint32_t word;
     memcpy(&word, (const char *)key + at, sizeof word);
+    __asm__("" : "+r"(word)); // Or the compiler joins the loads again.
     return word;
 }
 
