@@ -55,30 +55,29 @@ void tree_free(struct tree *tree)
 quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of, size_t group_count,
                               struct arena *arena, bool **is_nested)
 {
-    struct place {
-        uint32_t node, group, end;
-    } * places;
-    uint32_t size = (uint32_t)tree_size(tree), *counts, *covered_until;
+    uint32_t size = (uint32_t)tree_size(tree), *order, *ends, *covered_until;
     SCOPED_ARENA(scratch);
     TRY(arena_new(arena, is_nested, size));
-    TRY(arena_new(&scratch, &places, size));
-    TRY(arena_new(&scratch, &counts, size));
+    TRY(arena_new(&scratch, &order, size));
+    TRY(arena_new(&scratch, &ends, size));
     TRY(arena_new(&scratch, &covered_until, group_count));
+    // `ends` first counts descendants. Once a node has its place, it holds the next free place in
+    // the node's range, and so at last the end of that.
     for (uint32_t node = size; --node;)
-        counts[tree_at(tree, node).parent] += counts[node] + 1;
-    // Once a node has its place, its count of descendants gives way to the next free place.
-    counts[TREE_ROOT] = 1;
+        ends[tree_at(tree, node).parent] += ends[node] + 1;
+    ends[TREE_ROOT] = 1;
     for (uint32_t node = 1; node < size; node++) {
-        uint32_t *next_free = &counts[tree_at(tree, node).parent], place = *next_free;
-        *next_free += counts[node] + 1;
-        places[place] = (struct place){node, group_of[node], *next_free};
-        counts[node] = place + 1;
+        uint32_t *next_free = &ends[tree_at(tree, node).parent], place = *next_free;
+        *next_free += ends[node] + 1;
+        order[place] = node;
+        ends[node] = place + 1;
     }
-    for (uint32_t i = 1; i < size; i++) {
-        if (places[i].group == NO_INDEX)
+    for (uint32_t place = 1; place < size; place++) {
+        uint32_t node = order[place], group = group_of[node];
+        if (group == NO_INDEX)
             continue;
-        (*is_nested)[places[i].node] = i < covered_until[places[i].group];
-        covered_until[places[i].group] = MAX(covered_until[places[i].group], places[i].end);
+        (*is_nested)[node] = place < covered_until[group];
+        covered_until[group] = MAX(covered_until[group], ends[node]);
     }
     return NULL;
 }

@@ -58,30 +58,48 @@ static bool take_chunk(void *context, size_t worker)
     return chunk->size > 0;
 }
 
+static struct record decode_record(const char *record)
+{
+    return (struct record){load_u64(record + STAMP_AT), load_u32(record + ID_AT),
+                           (unsigned char)record[KIND_AT]};
+}
+
+/// Decodes up to `room` records that need no stop, after one of their thread. Returns how many.
+static uint32_t decode_run(const struct basic_reader *reader, const char *before,
+                           struct record *records, uint32_t room)
+{
+    const uint32_t other_types = UINT16_MAX,
+                   other_kinds = ~(uint32_t)RECORD_ENTRY_WITH_ARGUMENT << 8 * KIND_AT;
+    uint64_t owner = load_u64(before + OWNER_AT), owner_mask = reader->owner_mask;
+    uint32_t count = 0, sound_ids = MAX(reader->checked_ids, 1) - 1;
+    for (const char *record = before + RECORD_SIZE; count < room; count++, record += RECORD_SIZE) {
+        if (load_u32(record) & (other_types | other_kinds) ||
+            (load_u64(record + OWNER_AT) ^ owner) & owner_mask ||
+            load_u32(record + ID_AT) - 1 >= sound_ids)
+            break;
+        records[count] = decode_record(record);
+    }
+    return count;
+}
+
 static void decode_chunk(const struct basic_reader *reader, struct chunk *chunk)
 {
-    uint32_t place = 0, decoded = 0, batch_end = 0, count = (uint32_t)(chunk->size / RECORD_SIZE),
-             checked_ids = reader->checked_ids;
-    uint64_t last_owner = 0, owner_mask = reader->owner_mask;
-    chunk->stop_count = 0;
-    for (; place < count; place++) {
+    uint32_t place = 0, decoded = 0, count = (uint32_t)(chunk->size / RECORD_SIZE);
+    for (chunk->stop_count = 0; place < count; place++) {
         const char *record = chunk->bytes + place * RECORD_SIZE;
-        uint32_t type = load_u16(record), kind = (unsigned char)record[KIND_AT],
-                 id = load_u32(record + ID_AT);
-        uint64_t owner = load_u64(record + OWNER_AT) & owner_mask;
+        struct record first = decode_record(record);
+        uint32_t type = load_u16(record);
         if (type != TYPE_ARGUMENT &&
-            (type != TYPE_FUNCTION || kind > RECORD_ENTRY_WITH_ARGUMENT || !id))
+            (type != TYPE_FUNCTION || first.kind > RECORD_ENTRY_WITH_ARGUMENT || !first.id))
             break;
-        if (type == TYPE_ARGUMENT) {
-            chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
+        chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
+        if (type == TYPE_ARGUMENT)
             continue;
-        }
-        if (decoded == batch_end || owner != last_owner || id >= checked_ids) {
-            chunk->stops[chunk->stop_count++] = (struct stop){place, decoded};
-            batch_end = decoded + REPLAY_BATCH;
-        }
-        chunk->records[decoded++] = (struct record){load_u64(record + STAMP_AT), id, kind};
-        last_owner = owner;
+        chunk->records[decoded++] = first;
+        uint32_t run = decode_run(reader, record, chunk->records + decoded,
+                                  MIN(count - place, REPLAY_BATCH) - 1);
+        place += run;
+        decoded += run;
     }
     chunk->stops[chunk->stop_count] = (struct stop){place, decoded};
 }

@@ -71,12 +71,12 @@ static inline size_t slot_mask(const struct xray_paths *paths)
 
 static inline size_t first_slot(const struct xray_paths *paths, uint64_t hash)
 {
-    return (size_t)((hash ^ hash >> 29) * PATH_STEP >> (64 - paths->slot_bits));
+    return (size_t)(hash >> (64 - paths->slot_bits));
 }
 
 static inline uint32_t slot_tag(const struct xray_paths *paths, uint64_t hash)
 {
-    return (uint32_t)(hash >> 32 & ~slot_mask(paths));
+    return (uint32_t)(hash & ~slot_mask(paths));
 }
 
 /// Moves `*at` to the next slot that is free or has the hash's tag, and returns its path, or 0.
@@ -90,10 +90,13 @@ static inline uint32_t xray_paths_probe(const struct xray_paths *paths, uint64_t
     }
 }
 
-/// The path that most likely has this hash, or 0. It is fetched into the cache.
+/// The path that most likely has this hash, or any other. It is fetched into the cache. Only two
+/// slots are tried, since that needs no branch.
 static inline uint32_t xray_paths_guess(const struct xray_paths *paths, uint64_t hash)
 {
-    uint32_t path = xray_paths_probe(paths, hash, &(size_t){first_slot(paths, hash)});
+    size_t at = first_slot(paths, hash), mask = slot_mask(paths);
+    at += (paths->slots[at] ^ (uint32_t)hash) > mask;
+    uint32_t path = (uint32_t)(paths->slots[at & mask] & mask);
     prefetch(&paths->paths.items[path]);
     return path;
 }

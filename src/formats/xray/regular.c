@@ -26,23 +26,32 @@ static bool take_open_calls(const struct calls *calls, const struct thread *thre
     return true;
 }
 
-static quern_error *find_paths(const struct calls *calls, struct xray_paths *paths,
-                               struct found *found)
+/// `paths` is a copy, whose members can stay in registers.
+static void guess_paths(const struct calls *calls, const struct xray_paths paths,
+                        struct found *found)
 {
     size_t first = calls->first_new, end = calls->end;
     for (size_t i = first; i < end; i++) {
         found->hashes[i] = hash_inward(found->hashes[calls->callers[i]], calls->ids[i]);
-        prefetch(&paths->slots[first_slot(paths, found->hashes[i])]);
+        prefetch(&paths.slots[first_slot(&paths, found->hashes[i])]);
     }
     for (size_t i = first; i < end; i++)
-        found->paths[i] = xray_paths_guess(paths, found->hashes[i]);
-    for (size_t i = first; i < end; i++) {
-        struct path_cursor cursor = {found->hashes[i], found->paths[calls->callers[i]]};
-        if (!path_is(&paths->paths.items[found->paths[i]], cursor.path, calls->ids[i])) {
+        found->paths[i] = xray_paths_guess(&paths, found->hashes[i]);
+}
+
+static quern_error *find_paths(const struct calls *calls, struct xray_paths *paths,
+                               struct found *found)
+{
+    guess_paths(calls, *paths, found);
+    for (size_t i = calls->first_new, end = calls->end; i < end; i++) {
+        uint32_t caller = found->paths[calls->callers[i]];
+        struct path *path = &paths->paths.items[found->paths[i]];
+        if (!path_is(path, caller, calls->ids[i])) {
+            struct path_cursor cursor = {found->hashes[i], caller};
             TRY(xray_paths_find(paths, &cursor, calls->ids[i]));
-            found->paths[i] = cursor.path;
+            path = &paths->paths.items[found->paths[i] = cursor.path];
         }
-        TRY(path_add_call(&paths->paths.items[found->paths[i]], calls->ticks[i]));
+        TRY(path_add_call(path, calls->ticks[i]));
     }
     return NULL;
 }
