@@ -112,7 +112,17 @@ static size_t records_after(const struct stop *stop)
 static bool is_paired_early(const struct basic_reader *reader, const struct chunk *chunk,
                             size_t stop)
 {
-    return reader->pairs_early && stop < PAIRED_STOPS && records_after(&chunk->stops[stop]);
+    return reader->pairs_early && stop < MIN(chunk->stop_count, PAIRED_STOPS) &&
+           records_after(&chunk->stops[stop]);
+}
+
+static void prefetch_stop(const struct basic_reader *reader, const struct chunk *chunk, size_t stop,
+                          enum access access)
+{
+    if (!is_paired_early(reader, chunk, stop))
+        return;
+    prefetch_calls(&chunk->calls[stop], records_after(&chunk->stops[stop]), access);
+    prefetch(chunk->bytes + chunk->stops[stop].place * RECORD_SIZE);
 }
 
 static void prepare_chunk(void *context, size_t worker)
@@ -120,10 +130,12 @@ static void prepare_chunk(void *context, size_t worker)
     const struct basic_reader *reader = context;
     struct chunk *chunk = &reader->chunks[worker];
     decode_chunk(reader, chunk);
-    for (size_t i = 0; i < chunk->stop_count; i++)
+    for (size_t i = 0; i < chunk->stop_count; i++) {
+        prefetch_stop(reader, chunk, i + 1, TO_WRITE);
         if (is_paired_early(reader, chunk, i))
             pair_records(&chunk->calls[i], chunk->records + chunk->stops[i].decoded,
                          records_after(&chunk->stops[i]));
+    }
 }
 
 static quern_error *look_at(struct basic_reader *reader, const char *record, const char *before)
@@ -145,6 +157,7 @@ static quern_error *replay_chunk(void *context, size_t worker)
     struct basic_reader *reader = context;
     const struct chunk *chunk = &reader->chunks[worker];
     for (size_t i = 0; i < chunk->stop_count; i++) {
+        prefetch_stop(reader, chunk, i + 1, TO_READ);
         const struct stop *stop = &chunk->stops[i];
         const char *record = chunk->bytes + stop->place * RECORD_SIZE;
         quern_error *error =

@@ -51,3 +51,14 @@ void pair_records(struct calls *calls, const struct record *records, size_t coun
     calls->is_regular = !steps_back && !memcmp(calls->ids + first_new, last_ids + first_new,
                                                (next - first_new) * sizeof *last_ids);
 }
+
+void prefetch_calls(const struct calls *calls, size_t count, enum access access)
+{
+    enum { USUAL_DEPTH = 16 };
+    size_t first = count < USUAL_DEPTH ? 0 : count - USUAL_DEPTH,
+           used = count / 2 + 2 * USUAL_DEPTH;
+    prefetch_bytes(calls, offsetof(struct calls, callers), access);
+    prefetch_bytes(calls->callers + first, used * sizeof *calls->callers, access);
+    prefetch_bytes(calls->ids + first, used * sizeof *calls->ids, access);
+    prefetch_bytes(calls->ticks + first, used * sizeof *calls->ticks, access);
+}

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+#include "base/cache.h"
 
 enum record_kind { RECORD_ENTRY, RECORD_EXIT, RECORD_TAIL_EXIT, RECORD_ENTRY_WITH_ARGUMENT };
 
@@ -34,3 +35,5 @@ struct calls {
 
 /// Takes up to a batch of records, but not none.
 void pair_records(struct calls *calls, const struct record *records, size_t count);
+/// Fetches the parts that the calls of `count` records most likely take.
+void prefetch_calls(const struct calls *calls, size_t count, enum access access);
