@@ -97,7 +97,9 @@ static inline uint32_t xray_paths_guess(const struct xray_paths *paths, uint64_t
     size_t at = first_slot(paths, hash), mask = slot_mask(paths);
     at += (paths->slots[at] ^ (uint32_t)hash) > mask;
     uint32_t path = (uint32_t)(paths->slots[at & mask] & mask);
-    prefetch(&paths->paths.items[path]);
+    // A path may lie across two lines.
+    prefetch(&paths->paths.items[path].ticks);
+    prefetch(&paths->paths.items[path].id);
     return path;
 }
 
