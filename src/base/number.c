@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include <endian.h>
+
 #include "base/array.h"
 
 bool span_take_hex(struct span *rest, uint64_t *value)
@@ -137,26 +139,36 @@ struct numeral numeral_grouped(int128 value, int decimals)
     return spell(value, decimals, true);
 }
 
-static size_t count_digits(uint64_t value)
+/// A byte for each digit of a value below 10^8, the first in the lowest. All are worked out at
+/// once, by halving twice and a third time.
+static uint64_t eight_digits(uint64_t value)
 {
-    size_t count = 1;
-    for (; value >= 10000; value /= 10000)
-        count += 4;
-    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t high = fours * 10486 >> 20 & 0x7f0000007f, twos = high | (fours - high * 100) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (twos - tens * 10) << 8;
+}
+
+/// Writes eight bytes, of which the first are the digits after `skipped` of them.
+static char *put_digits(char *at, uint64_t digits, unsigned skipped)
+{
+    digits = htole64((digits | 0x3030303030303030) >> 8 * skipped);
+    memcpy(at, &digits, sizeof digits);
+    return at + sizeof digits - skipped;
 }
 
 char *put_u64(char *at, uint64_t value)
 {
-    char *end = at + count_digits(value), *digit = end;
-    for (; value >= 100; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        *--digit = (char)('0' + pair % 10);
-        *--digit = (char)('0' + pair / 10);
-    }
-    digit[-1] = (char)('0' + value % 10);
-    if (value >= 10)
-        *at = (char)('0' + value / 10);
-    return end;
+    enum { EIGHT = 100000000 };
+    uint64_t later[2];
+    size_t count = 0;
+    for (; value >= EIGHT; value /= EIGHT)
+        later[count++] = value % EIGHT;
+    uint64_t digits = eight_digits(value);
+    at = put_digits(at, digits, (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8);
+    while (count)
+        at = put_digits(at, eight_digits(later[--count]), 0);
+    return at;
 }
 
 bool span_take_last_decimal(struct span *text, int scale, int128 *value)

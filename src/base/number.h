@@ -78,5 +78,5 @@ struct numeral numeral_exact(int128 value, int scale);
 /// value / 10^decimals with all its decimals and commas between thousands: "1,234.50".
 struct numeral numeral_grouped(int128 value, int decimals);
 
-/// Writes decimal digits, at most 20, and returns their end.
+/// Writes decimal digits, at most 20, and returns their end. It overwrites at least 8 bytes.
 char *put_u64(char *at, uint64_t value);

@@ -31,8 +31,8 @@ struct job_steps {
 /// processors. Threads that cannot be started are done without.
 MUST_USE quern_error *workers_run(const struct job_steps *steps, void *context, size_t workers);
 
-/// Runs jobs 0 to `count` - 1, for those of uneven length that need no joining. The error is that
-/// of the first job that fails. 0 workers mean one per processor.
+/// Starts jobs 0 to `count` - 1 in order, for those of uneven length that need no joining. The
+/// error is that of the first job that fails. 0 workers mean one per processor.
 MUST_USE quern_error *workers_run_each(quern_error *(*run)(void *context, size_t job),
                                        void *context, size_t count, size_t workers);
 

@@ -179,6 +179,26 @@ void json_int(struct json_writer *json, const char *key, int64_t value)
     output_i64(json->output, value);
 }
 
+void json_int_items(struct json_writer *json, const int64_t *values, size_t count)
+{
+    enum { ROOM = sizeof ",9223372036854775807" };
+    byte_array *buffer = &json->output->buffer;
+    for (const int64_t *end = values + count; values < end;) {
+        bool is_plain = json->needs_comma && !json->needs_break && json->layout == JSON_COMPACT;
+        size_t fitting = is_plain ? (buffer->capacity - buffer->count) / ROOM : 0;
+        if (!fitting || *values < 0) {
+            json_int(json, NULL, *values++);
+            continue;
+        }
+        char *at = buffer->items + buffer->count;
+        for (; fitting-- && values < end && *values >= 0; values++) {
+            *at++ = ',';
+            at = put_u64(at, (uint64_t)*values);
+        }
+        buffer->count = (size_t)(at - buffer->items);
+    }
+}
+
 void json_uint(struct json_writer *json, const char *key, uint64_t value)
 {
     start_value(json, key);

@@ -60,26 +60,24 @@ void json_null(struct json_writer *json, const char *key);
 /// Starts a value that the caller writes to the output itself, as valid JSON.
 void json_raw(struct json_writer *json, const char *key);
 
-/// Like json_int() without a key. A page is mostly long arrays of integers, so this is inlined.
+/// Like json_int() without a key, for each value.
+void json_int_items(struct json_writer *json, const int64_t *values, size_t count);
+
 static inline void json_int_item(struct json_writer *json, int64_t value)
 {
-    enum { ROOM = sizeof ",9223372036854775807" };
-    byte_array *buffer = &json->output->buffer;
-    if (json->needs_comma && !json->needs_break && json->layout == JSON_COMPACT && value >= 0 &&
-        buffer->capacity - buffer->count >= ROOM) {
-        char *at = buffer->items + buffer->count;
-        *at = ',';
-        buffer->count += (size_t)(put_u64(at + 1, (uint64_t)value) - at);
-    } else {
-        json_int(json, NULL, value);
-    }
+    json_int_items(json, &value, 1);
 }
 
-/// An array of the integer `value` for each `i` below `count`.
+/// An array of the integer `value` for each `i` below `count`. The values are gathered in blocks,
+/// so that their misses of the cache overlap.
 #define JSON_INTS(json, key, i, count, value) \
     do { \
+        int64_t block_[256]; \
         json_array(json, key); \
-        for (size_t i = 0; (i) < (count); (i)++) \
-            json_int_item(json, (int64_t)(value)); \
+        for (size_t i = 0, size_; (size_ = MIN((count) - (i), COUNT_OF(block_)));) { \
+            for (size_t at_ = 0; at_ < size_; (i)++) \
+                block_[at_++] = (int64_t)(value); \
+            json_int_items(json, block_, size_); \
+        } \
         json_close(json); \
     } while (0)

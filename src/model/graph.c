@@ -195,6 +195,11 @@ struct position node_self_position(const struct graph *graph, const struct node_
     return position;
 }
 
+bool node_is_one_line(const struct graph *graph, const struct node_records *records)
+{
+    return records_share_word(&records->self, self_layout(graph), position_words(graph) - 1);
+}
+
 struct arc node_arc(const struct graph *graph, const struct node_records *records, size_t index)
 {
     const int64_t *words = record_at(&records->arcs, arc_layout(graph), index);

@@ -108,6 +108,9 @@ struct self_cost node_self(const struct graph *graph, const struct node_records 
                            size_t index, struct record_room *room);
 struct position node_self_position(const struct graph *graph, const struct node_records *records,
                                    size_t index);
+/// Whether its self costs are known to lie on one line, as without debug information, and none to
+/// be negative.
+bool node_is_one_line(const struct graph *graph, const struct node_records *records);
 struct arc node_arc(const struct graph *graph, const struct node_records *records, size_t index);
 struct jump node_jump(const struct graph *graph, const struct node_records *records, size_t index);
 /// The callee of an arc, for walks that need no more.

@@ -100,3 +100,13 @@ quern_error *records_unpack(struct records *records, struct record_layout layout
     records->is_packed = false;
     return NULL;
 }
+
+bool records_share_word(const struct records *records, struct record_layout layout, size_t column)
+{
+    if (!records->is_packed || records->packed->sizes[column])
+        return false;
+    for (size_t value = layout.key_words; value < column_count(layout); value++)
+        if (records->packed->sizes[value] == sizeof(uint64_t))
+            return false;
+    return true;
+}

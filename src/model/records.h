@@ -49,6 +49,8 @@ static inline const int64_t *record_get(const struct records *records, struct re
 MUST_USE quern_error *records_pack(struct records *into, struct record_layout layout,
                                    const struct records *from);
 MUST_USE quern_error *records_unpack(struct records *records, struct record_layout layout);
+/// Whether all records are known to have the same word of their keys, and no negative value.
+bool records_share_word(const struct records *records, struct record_layout layout, size_t column);
 size_t records_bytes(const struct records *records, struct record_layout layout);
 
 /// Points `*values` at values for `key` to add to. They stay there until the next change.

@@ -181,12 +181,14 @@ static quern_error *by_line(struct breakdown *breakdown, const quern_profile *pr
     SCOPED(line_sums_free) struct line_sums sums = {0};
     for (size_t node = 0; node < profile->nodes.count; node++) {
         const struct node_records *records = &profile->graph.records.items[node];
-        for (size_t i = 0; i < records->self.count; i++) {
+        bool is_one_line = node_is_one_line(&profile->graph, records);
+        for (size_t i = 0; i < (is_one_line ? 1 : records->self.count); i++) {
             struct record_room room;
             struct self_cost self = node_self(&profile->graph, records, i, &room);
             struct line line = {profile->nodes.items[node].function, self.position.file,
                                 self.position.line};
-            TRY(add_to_line(&sums, profile, line, self.costs));
+            TRY(add_to_line(&sums, profile, line,
+                            is_one_line ? graph_self(&profile->graph, node) : self.costs));
         }
     }
     for (size_t row = 0; row < profile->stacks.rows.count; row++) {

@@ -29,13 +29,18 @@ static quern_error *add_stacks(struct stack_table *table, const quern_profile *p
     table->is_estimate = stacks->is_estimate;
     table->has_types = stacks->has_types;
     TRY(arena_new(arena, stack_of, stacks->nodes.count));
+    uint32_t *frame_of; ///< By function: its last frame, which saves most searches.
+    TRY(arena_new_indexes(arena, &frame_of, profile->functions.count));
     for (uint32_t i = 1; i < stacks->nodes.count; i++) {
         const struct stack_node *node = &stacks->nodes.items[i];
         struct table_frame frame = {node->function, node->type};
+        uint32_t *id = &frame_of[node->function];
         if (table->has_positions)
             frame.position = location_position(profile, stack_location(profile, i));
+        if (*id == NO_INDEX || !keys_equal(&table->frames.items[*id], &frame, sizeof frame))
+            TRY(set_intern(&table->frames, &frame, id));
         (*stack_of)[i] = (*stack_of)[node->parent];
-        TRY(add_frame(table, frame, &(*stack_of)[i]));
+        TRY(tree_descend(&table->tree, &(*stack_of)[i], *id));
     }
     return NULL;
 }

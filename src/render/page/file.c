@@ -12,15 +12,20 @@
 static void write_base64(struct output *output, struct span bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t start = 0; start < bytes.size; start += 3) {
-        size_t size = MIN(bytes.size - start, 3);
-        uint32_t bits = 0;
-        char group[4] = {'=', '=', '=', '='};
-        for (size_t i = 0; i < size; i++)
-            bits |= (uint32_t)(unsigned char)bytes.data[start + i] << (16 - 8 * i);
-        for (size_t i = 0; i <= size; i++)
-            group[i] = digits[bits >> (18 - 6 * i) & 0x3f];
-        output_span(output, (struct span){group, sizeof group});
+    enum { GROUPS = 256 };
+    while (bytes.size) {
+        unsigned char block[3 * GROUPS] = {0};
+        char text[4 * GROUPS];
+        size_t size = MIN(bytes.size, sizeof block), groups = (size + 2) / 3;
+        memcpy(block, bytes.data, size);
+        for (size_t i = 0; i < groups; i++) {
+            int bits = block[3 * i] << 16 | block[3 * i + 1] << 8 | block[3 * i + 2];
+            for (size_t j = 0; j < 4; j++)
+                text[4 * i + j] = digits[bits >> (18 - 6 * j) & 0x3f];
+        }
+        memset(text + groups + size, '=', 3 * groups - size);
+        output_span(output, (struct span){text, 4 * groups});
+        bytes = span_from(bytes, size);
     }
 }
 

@@ -1,9 +1,11 @@
 // A plan first decides what fits into the page. Its parts are then written by jobs on several
-// threads, in two rounds: the stacks, the call graphs, the disassembly and the part Main, and then
-// the timeline, the tables and the listings, which need those. Each job packs its parts into an
-// output of its own, and these are joined in the order of the jobs, so the page is the same for any
-// number of threads.
+// threads: first the stacks, the call graphs, the disassembly and the part Main, and then the
+// timeline, the tables and the listings, which wait for what they need of those. Each job packs its
+// parts into an output of its own, and these are joined in the order of the jobs, so the page is
+// the same for any number of threads.
 #include "render/page/report.h"
+
+#include <pthread.h>
 
 #include "base/workers.h"
 #include "render/page/file.h"
@@ -16,21 +18,22 @@ struct writer {
     struct page_rows rows;
     struct code_set code;
     ARRAY(struct page_job) jobs;
+    size_t early_jobs;
     struct output parts;
+
+    pthread_mutex_t lock; ///< Guards what follows.
+    pthread_cond_t changed;
+    size_t awaited; ///< The early jobs that later ones need, and that have not ended.
+    bool has_failed;
 };
 
-static void clear_jobs(struct writer *writer)
+static void writer_free(struct writer *writer)
 {
     for (size_t i = 0; i < writer->jobs.count; i++) {
         output_discard(&writer->jobs.items[i].parts);
         warnings_free(&writer->jobs.items[i].warnings);
     }
     array_free(&writer->jobs);
-}
-
-static void writer_free(struct writer *writer)
-{
-    clear_jobs(writer);
     for (size_t view = 0; view < writer->views.count; view++)
         page_view_free(&writer->views.items[view]);
     array_free(&writer->views);
@@ -99,13 +102,43 @@ static quern_error *write_stacks_of_event(struct page_job *job)
     return page_add_part(&job->parts, &job->json, "stacks/%u/%u", job->view, job->event);
 }
 
-static quern_error *run_job(void *writer, size_t index)
+static bool shares_results(const struct page_job *job)
 {
-    struct page_job *job = &((struct writer *)writer)->jobs.items[index];
+    return job->tables || job->rows || job->code;
+}
+
+/// Jobs start in order, so those are under way. Returns false if one has failed.
+static bool await_early_jobs(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->lock);
+    while (writer->awaited)
+        pthread_cond_wait(&writer->changed, &writer->lock);
+    bool has_failed = writer->has_failed;
+    pthread_mutex_unlock(&writer->lock);
+    return !has_failed;
+}
+
+static void end_awaited_job(struct writer *writer, bool has_failed)
+{
+    pthread_mutex_lock(&writer->lock);
+    writer->awaited--;
+    writer->has_failed |= has_failed;
+    pthread_cond_broadcast(&writer->changed);
+    pthread_mutex_unlock(&writer->lock);
+}
+
+static quern_error *run_job(void *context, size_t index)
+{
+    struct writer *writer = context;
+    struct page_job *job = &writer->jobs.items[index];
+    if (index >= writer->early_jobs && !await_early_jobs(writer))
+        return NULL;
     SCOPED_OUTPUT(text);
     job->json = (struct json_writer){&text};
     quern_error *error = job->run(job);
     job->json.output = NULL;
+    if (index < writer->early_jobs && shares_results(job))
+        end_awaited_job(writer, error);
     return error_first(error, output_take_fault(&job->parts));
 }
 
@@ -158,12 +191,15 @@ static quern_error *list_tables(struct writer *writer)
 
 static quern_error *run_jobs(struct writer *writer, struct warnings *warnings)
 {
+    TRY(list_stacks(writer));
+    for (; writer->early_jobs < writer->jobs.count; writer->early_jobs++)
+        writer->awaited += shares_results(&writer->jobs.items[writer->early_jobs]);
+    TRY(list_tables(writer));
     TRY(workers_run_each(run_job, writer, writer->jobs.count, writer->plan.settings->workers));
     for (size_t i = 0; i < writer->jobs.count; i++) {
         output_span(&writer->parts, bytes_span(&writer->jobs.items[i].parts.buffer));
         TRY(warnings_add(warnings, &writer->jobs.items[i].warnings));
     }
-    clear_jobs(writer);
     return NULL;
 }
 
@@ -173,15 +209,15 @@ quern_error *report_page_write(const struct comparison *comparison,
 {
     const quern_profile *profile = comparison->sides[NEW];
     struct flame_settings flame = {.event = settings->event, .inverted = true, .left_heavy = true};
-    SCOPED(writer_free) struct writer writer = {{settings, {comparison, profile, &flame}}};
+    SCOPED(writer_free)
+    struct writer writer = {{settings, {comparison, profile, &flame}},
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .changed = PTHREAD_COND_INITIALIZER};
     struct span title = span_of(settings->title);
     if (!settings->title)
         TRY(inputs_text(profile, &writer.plan.page.arena, &title));
     flame.title = title.data;
     TRY(page_plan_make(&writer.plan));
-    TRY(list_stacks(&writer));
-    TRY(run_jobs(&writer, warnings));
-    TRY(list_tables(&writer));
     TRY(run_jobs(&writer, warnings));
     return page_write(PAGE_REPORT, title, &writer.parts, output);
 }
