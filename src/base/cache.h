@@ -15,7 +15,7 @@ static inline void prefetch(const void *address)
 
 enum access { TO_READ, TO_WRITE };
 
-/// For bytes that another core used last. Each line may take longer than one from memory.
+/// TO_WRITE pays for bytes that another core has read.
 static inline void prefetch_bytes(const void *start, size_t size, enum access access)
 {
     for (size_t at = 0; at < size; at += CACHE_LINE) {

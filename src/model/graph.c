@@ -1,5 +1,7 @@
 #include "model/graph.h"
 
+#include "base/cache.h"
+
 // The words of a record, with P for a position:
 //   self   P                    | costs
 //   arc    callee, P, P         | calls, costs
@@ -100,15 +102,30 @@ quern_error *node_add_lines(const struct graph *graph, struct node_records *reco
                            lines);
 }
 
-void node_prefetch_self(const struct graph *graph, size_t node)
+static void prefetch_first(const struct records *records, struct record_layout layout)
 {
     enum { MOST_BYTES = 1024 };
-    const struct records *self = &graph->records.items[node].self;
-    size_t size =
-        MIN(self->count * (position_words(graph) + graph->width) * sizeof(int64_t), MOST_BYTES);
-    for (size_t at = 0; !self->is_packed && at < size; at += CACHE_LINE)
-        prefetch((const char *)self->words + at);
+    if (!records->is_packed)
+        prefetch_bytes(records->words, MIN(records_bytes(records, layout), MOST_BYTES), TO_READ);
+}
+
+void node_prefetch_self(const struct graph *graph, size_t node)
+{
+    prefetch_first(&graph->records.items[node].self, self_layout(graph));
     prefetch(graph_self(graph, node));
+}
+
+void node_prefetch_arcs(const struct graph *graph, size_t node)
+{
+    prefetch_first(&graph->records.items[node].arcs, arc_layout(graph));
+}
+
+const struct node_records *graph_visit(const struct graph *graph, size_t node)
+{
+    enum { AHEAD = 6 };
+    if (node + AHEAD < graph_node_count(graph))
+        node_prefetch_arcs(graph, node + AHEAD);
+    return &graph->records.items[node];
 }
 
 quern_error *node_add_arc(const struct graph *graph, struct node_records *records,

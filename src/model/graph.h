@@ -1,7 +1,6 @@
 // The graph shape: per node, self costs by position, arcs and jumps.
 #pragma once
 
-#include "base/cache.h"
 #include "model/records.h"
 
 /// How much of each position a reader keeps.
@@ -58,16 +57,8 @@ static inline int64_t *graph_self(const struct graph *graph, size_t node)
 }
 
 /// A node's records, in a walk over the arcs of all nodes in order. It fetches later ones ahead.
-static inline const struct node_records *graph_visit(const struct graph *graph, size_t node)
-{
-    enum { AHEAD = 8, CACHE_LINE_WORDS = CACHE_LINE / 8, FEWEST_ARC_WORDS = 3 };
-    const struct records *arcs =
-        &graph->records.items[MIN(node + AHEAD, graph->records.count - 1)].arcs;
-    prefetch(arcs->words);
-    if (arcs->count * FEWEST_ARC_WORDS > CACHE_LINE_WORDS)
-        prefetch(arcs->words + CACHE_LINE_WORDS);
-    return &graph->records.items[node];
-}
+const struct node_records *graph_visit(const struct graph *graph, size_t node);
+void node_prefetch_arcs(const struct graph *graph, size_t node);
 
 /// Makes sure that nodes up to `node` exist.
 MUST_USE quern_error *graph_reach_node(struct graph *graph, uint32_t node);

@@ -50,17 +50,12 @@ void tree_free(struct tree *tree)
     array_free(&tree->guesses);
 }
 
-// In depth-first order a subtree is a range. That order is computed rather than walked, since a
-// walk waits for memory at every step.
-quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of, size_t group_count,
-                              struct arena *arena, bool **is_nested)
+quern_error *tree_preorder(const struct tree *tree, struct arena *arena, struct preorder *preorder)
 {
-    uint32_t size = (uint32_t)tree_size(tree), *order, *ends, *covered_until;
-    SCOPED_ARENA(scratch);
-    TRY(arena_new(arena, is_nested, size));
-    TRY(arena_new(&scratch, &order, size));
-    TRY(arena_new(&scratch, &ends, size));
-    TRY(arena_new(&scratch, &covered_until, group_count));
+    uint32_t size = (uint32_t)tree_size(tree), *order, *ends;
+    TRY(arena_new(arena, &order, size));
+    TRY(arena_new(arena, &ends, size));
+    *preorder = (struct preorder){order, ends};
     // `ends` first counts descendants. Once a node has its place, it holds the next free place in
     // the node's range, and so at last the end of that.
     for (uint32_t node = size; --node;)
@@ -72,12 +67,24 @@ quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of,
         order[place] = node;
         ends[node] = place + 1;
     }
-    for (uint32_t place = 1; place < size; place++) {
-        uint32_t node = order[place], group = group_of[node];
+    return NULL;
+}
+
+quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of, size_t group_count,
+                              struct arena *arena, bool **is_nested)
+{
+    SCOPED_ARENA(scratch);
+    struct preorder preorder;
+    uint32_t *covered_until;
+    TRY(arena_new(arena, is_nested, tree_size(tree)));
+    TRY(tree_preorder(tree, &scratch, &preorder));
+    TRY(arena_new(&scratch, &covered_until, group_count));
+    for (uint32_t place = 1, size = (uint32_t)tree_size(tree); place < size; place++) {
+        uint32_t node = preorder.nodes[place], group = group_of[node];
         if (group == NO_INDEX)
             continue;
         (*is_nested)[node] = place < covered_until[group];
-        covered_until[group] = MAX(covered_until[group], ends[node]);
+        covered_until[group] = MAX(covered_until[group], preorder.ends[node]);
     }
     return NULL;
 }

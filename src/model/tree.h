@@ -80,6 +80,16 @@ MUST_USE quern_error *tree_graft(struct tree *into, const struct tree *from,
                                  const uint32_t *key_map, struct arena *arena, uint32_t **node_map);
 void tree_free(struct tree *tree);
 
+/// The order in which a walk enters the nodes. In it a subtree is a range.
+struct preorder {
+    const uint32_t *nodes; ///< By place.
+    const uint32_t *ends;  ///< By node: the place after its subtree.
+};
+
+/// Faster than a walk, which waits for memory at every step.
+MUST_USE quern_error *tree_preorder(const struct tree *tree, struct arena *arena,
+                                    struct preorder *preorder);
+
 /// For each node, whether an ancestor is in its group. The root, and NO_INDEX, are in none.
 MUST_USE quern_error *tree_find_nested(const struct tree *tree, const uint32_t *group_of,
                                        size_t group_count, struct arena *arena, bool **is_nested);

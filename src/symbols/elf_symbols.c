@@ -25,12 +25,14 @@ static bool offer_table(struct symbol_search *search, Elf *elf, GElf_Word type)
         return false;
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(walk.data, i, &symbol); i++) {
+        // On 32-bit ARM the lowest bit stands for Thumb code.
+        uint64_t start = file.e_machine == EM_ARM ? symbol.st_value & ~1ULL : symbol.st_value;
+        if (!symbol_search_may_take(search, start, symbol.st_size))
+            continue;
         const char *name = elf_strptr(elf, walk.header.sh_link, symbol.st_name);
         if (!names_code(elf, &symbol, name))
             continue;
         int binding = GELF_ST_BIND(symbol.st_info);
-        // On 32-bit ARM the lowest bit stands for Thumb code.
-        uint64_t start = file.e_machine == EM_ARM ? symbol.st_value & ~1ULL : symbol.st_value;
         symbol_search_offer(search, &(struct code_symbol){start, symbol.st_size, span_of(name),
                                                           binding == STB_WEAK     ? BINDING_WEAK
                                                           : binding == STB_GLOBAL ? BINDING_GLOBAL

@@ -42,6 +42,14 @@ static uint64_t end_of(const struct code_symbol *symbol)
     return symbol->start + MIN(symbol->size, UINT64_MAX - symbol->start);
 }
 
+bool symbol_search_may_take(const struct symbol_search *search, uint64_t start, uint64_t size)
+{
+    size_t at = first_address_from(search->addresses, search->count, start);
+    return at < search->count &&
+           (start >= search->candidates[at].nearest.start ||
+            end_of(&(struct code_symbol){start, size}) > search->addresses[at]);
+}
+
 void symbol_search_offer(struct symbol_search *search, const struct code_symbol *symbol)
 {
     size_t at = first_address_from(search->addresses, search->count, symbol->start);

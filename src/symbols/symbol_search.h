@@ -25,6 +25,8 @@ struct symbol_search {
 
 MUST_USE quern_error *symbol_search_start(struct symbol_search *search, const uint64_t *addresses,
                                           size_t count, struct arena *arena);
+/// False if such a symbol would change nothing, so that its name need not be read.
+bool symbol_search_may_take(const struct symbol_search *search, uint64_t start, uint64_t size);
 /// The name has to stay valid.
 void symbol_search_offer(struct symbol_search *search, const struct code_symbol *symbol);
 /// Sets `found[i]` to the symbol of address i, or to NULL.

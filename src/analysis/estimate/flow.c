@@ -26,7 +26,7 @@ static quern_error *add_outlets(struct flow *flow, size_t event, struct balance 
 {
     const struct graph *graph = &flow->profile->graph;
     for (uint32_t node = 0; node < flow->node_count; node++) {
-        const struct node_records *records = &graph->records.items[node];
+        const struct node_records *records = graph_visit(graph, node);
         int64_t self = MAX(graph_self(graph, node)[event], 0);
         flow->first_outlet[node] = (uint32_t)flow->outlets.count;
         flow->is_nested[node] = node_is_nested(flow->profile, flow->profile->nodes.items[node]);

@@ -102,7 +102,7 @@ static quern_error *sum_threads(const quern_profile *profile, const uint32_t *th
     const struct graph *graph = &profile->graph;
     for (size_t node = 0; node < profile->nodes.count; node++) {
         uint32_t thread = thread_of[profile->nodes.items[node].labels];
-        const struct node_records *records = &graph->records.items[node];
+        const struct node_records *records = graph_visit(graph, node);
         is_used[thread] = true;
         TRY(add_to_thread(sums, thread, graph_self(graph, node), width));
         for (size_t i = 0; i < records->arcs.count; i++)

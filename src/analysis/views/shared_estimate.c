@@ -44,7 +44,7 @@ static quern_error *add_arcs(struct side_fit *state, const struct comparison *co
 {
     const quern_profile *profile = comparison->sides[state->side];
     for (size_t node = 0; node < profile->nodes.count; node++) {
-        const struct node_records *records = &profile->graph.records.items[node];
+        const struct node_records *records = graph_visit(&profile->graph, node);
         for (uint32_t i = 0, id; i < records->arcs.count; i++) {
             struct arc arc = node_arc(&profile->graph, records, i);
             struct call call = {

@@ -1,6 +1,6 @@
 #include "analysis/views/sites.h"
 
-#include "symbols/symbol_search.h"
+#include "base/merge_sort.h"
 
 /// Only counts until there is room.
 static void add_site(struct sites *sites, uint64_t address)
@@ -13,6 +13,10 @@ static void add_site(struct sites *sites, uint64_t address)
 static void add_node(struct sites *sites, const struct graph *graph, size_t node)
 {
     const struct node_records *records = &graph->records.items[node];
+    if (!sites->addresses) {
+        sites->count += (size_t)records->self.count + records->jumps.count + records->arcs.count;
+        return;
+    }
     for (size_t i = 0; i < records->self.count; i++)
         add_site(sites, node_self_position(graph, records, i).address);
     for (size_t i = 0; i < records->jumps.count; i++)
@@ -41,15 +45,21 @@ static void add_sites(const quern_profile *profile, const uint32_t *place_of, st
     }
 }
 
-static void put_in_order(struct sites *sites)
+static bool is_lower(const void *a, const void *b)
+{
+    return *(const uint64_t *)a < *(const uint64_t *)b;
+}
+
+static quern_error *put_in_order(struct sites *sites)
 {
     uint64_t *addresses = sites->addresses;
     size_t kept = 0;
-    sort_items(addresses, sites->count, sizeof *addresses, compare_addresses, NULL);
+    TRY(merge_sort(addresses, sites->count, sizeof *addresses, is_lower));
     for (size_t i = 0; i < sites->count; i++)
         if (!kept || addresses[i] != addresses[kept - 1])
             addresses[kept++] = addresses[i];
     sites->count = kept;
+    return NULL;
 }
 
 quern_error *sites_of_functions(const quern_profile *profile, const uint32_t *functions,
@@ -68,6 +78,6 @@ quern_error *sites_of_functions(const quern_profile *profile, const uint32_t *fu
     }
     add_sites(profile, place_of, *sites);
     for (size_t i = 0; i < count; i++)
-        put_in_order(&(*sites)[i]);
+        TRY(put_in_order(&(*sites)[i]));
     return NULL;
 }

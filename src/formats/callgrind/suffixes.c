@@ -167,7 +167,7 @@ quern_error *split_suffixes(struct reader *reader, struct split_name *names)
     for (size_t next = 0; next < queued; next++) {
         const struct node_records *records = &graph->records.items[queue[next]];
         prefetch(&graph->records.items[queue[MIN(next + 8, queued - 1)]].arcs);
-        prefetch(graph->records.items[queue[MIN(next + 4, queued - 1)]].arcs.words);
+        node_prefetch_arcs(graph, queue[MIN(next + 4, queued - 1)]);
         for (size_t i = 0; i < records->arcs.count; i++) {
             uint32_t callee = node_callee(graph, records, i);
             if (!names[callee].base) {

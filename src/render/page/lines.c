@@ -6,7 +6,8 @@
 enum { LINE_BUDGET = 300000, LEAST_LINE_BUDGET = 20000 };
 
 struct ranked_line {
-    double share; ///< The largest, of any event and side.
+    double share;  ///< The largest, of any event and side.
+    uint32_t name; ///< Its function's, by rank. Comparing long names is slow.
     struct diff_row row;
 };
 
@@ -26,7 +27,9 @@ static int compare_names(const void *a, const void *b, void *unused)
 {
     (void)unused;
     const struct ranked_line *left = a, *right = b;
-    return breakdown_row_compare(diff_row_name(&left->row), diff_row_name(&right->row));
+    return left->name != right->name
+               ? ORDER(left->name, right->name)
+               : breakdown_row_compare(diff_row_name(&left->row), diff_row_name(&right->row));
 }
 
 static int compare_shares(const void *a, const void *b, void *unused)
@@ -40,6 +43,17 @@ static uint32_t page_id_of(const struct page *page, const struct diff_row *row)
 {
     enum side_id side = row->sides[NEW] ? NEW : BASE;
     return page->page_id[comparison_function(page->comparison, side, row->sides[side]->function)];
+}
+
+/// `*ranks` is by page id, and the page has its functions in the order of their names.
+static quern_error *rank_names(const struct page *page, struct arena *arena, uint32_t **ranks)
+{
+    const struct diff_row *rows = page->functions.rows.items;
+    TRY(arena_new(arena, ranks, page->functions.rows.count));
+    for (size_t i = 1; i < page->functions.rows.count; i++)
+        (*ranks)[i] = (*ranks)[i - 1] + !span_equals(diff_row_name(&rows[i - 1])->name,
+                                                     diff_row_name(&rows[i])->name);
+    return NULL;
 }
 
 static quern_error *write_places(const struct page *page, const struct ranked_line *lines,
@@ -71,8 +85,13 @@ quern_error *page_write_lines(struct page_job *job)
     struct ranked_line *lines;
     TRY(diff_pair(&all, &view, BY_LINE));
     TRY(arena_new(&scratch, &lines, all.rows.count));
-    for (size_t i = 0; i < all.rows.count; i++)
-        lines[i] = (struct ranked_line){largest_share(&all, &all.rows.items[i]), all.rows.items[i]};
+    uint32_t *ranks;
+    TRY(rank_names(&plan->page, &scratch, &ranks));
+    for (size_t i = 0; i < all.rows.count; i++) {
+        const struct diff_row *row = &all.rows.items[i];
+        lines[i] = (struct ranked_line){largest_share(&all, row),
+                                        ranks[page_id_of(&plan->page, row)], *row};
+    }
     size_t events = event_count(plan->page.profile),
            budget = MAX(LINE_BUDGET / (job->view ? plan->threads.count : 1), LEAST_LINE_BUDGET),
            count = MIN(all.rows.count, budget / (events + 3));

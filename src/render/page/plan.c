@@ -31,6 +31,8 @@ static quern_error *choose_threads(struct page_plan *plan)
 {
     const quern_profile *profile = plan->page.profile;
     SCOPED(breakdown_free) struct breakdown all = {0};
+    if (pool_count(&profile->label_sets) < 2)
+        return NULL;
     TRY(breakdown_make(&all, profile, BY_THREAD));
     if (all.rows.count < 2)
         return NULL;

@@ -18,24 +18,28 @@ static void table_order_free(struct table_order *order)
 static quern_error *put_in_order(const struct stack_table *table, struct table_order *order)
 {
     SCOPED_ARENA(scratch);
-    struct tree_walk walk;
+    struct preorder preorder;
     struct buckets rows;
-    uint32_t *stack_of, depth = 0, step = 0;
-    TRY(arena_new(&scratch, &stack_of, table->rows.count));
+    uint32_t *depth_of, *place_of, *places, size = (uint32_t)tree_size(&table->tree);
+    TRY(tree_preorder(&table->tree, &scratch, &preorder));
+    TRY(arena_new(&scratch, &depth_of, size));
+    TRY(arena_new(&scratch, &place_of, size));
+    TRY(arena_new(&scratch, &places, table->rows.count));
+    for (uint32_t stack = 1; stack < size; stack++)
+        depth_of[stack] = depth_of[tree_at(&table->tree, stack).parent] + 1;
+    for (uint32_t place = 1; place < size; place++) {
+        uint32_t stack = preorder.nodes[place];
+        place_of[stack] = place;
+        TRY(array_push(&order->stacks, stack));
+        TRY(array_push(&order->depths, depth_of[stack]));
+    }
     for (size_t row = 0; row < table->rows.count; row++)
-        stack_of[row] = table->rows.items[row].stack;
-    TRY(buckets_fill(&rows, &scratch, tree_size(&table->tree), stack_of, table->rows.count));
-    TRY(tree_walk_start(&walk, &table->tree, &scratch));
-    while (tree_walk_next(&walk)) {
-        depth += walk.is_entering ? 1 : -1;
-        if (!walk.is_entering)
-            continue;
-        TRY(array_push(&order->stacks, walk.node));
-        TRY(array_push(&order->depths, depth));
-        step++;
-        for (uint32_t i = rows.starts[walk.node]; i < rows.starts[walk.node + 1]; i++, step = 0) {
+        places[row] = place_of[table->rows.items[row].stack];
+    TRY(buckets_fill(&rows, &scratch, size, places, table->rows.count));
+    for (uint32_t place = 1, last = 0; place < size; place++) {
+        for (uint32_t i = rows.starts[place]; i < rows.starts[place + 1]; i++, last = place) {
             TRY(array_push(&order->rows, rows.members[i]));
-            TRY(array_push(&order->steps, step));
+            TRY(array_push(&order->steps, place - last));
         }
     }
     return NULL;
