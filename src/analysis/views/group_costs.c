@@ -45,20 +45,26 @@ quern_error *stack_totals(const quern_profile *profile, struct arena *arena, int
 }
 
 /// One event at a time, since the totals of all would take more memory than the profile.
-static quern_error *add_inclusive(const quern_profile *profile, const uint32_t *group_of,
-                                  const bool *is_nested, size_t event, int64_t *totals,
-                                  struct group_costs *sums)
+static quern_error *add_event(const quern_profile *profile, const uint32_t *group_of,
+                              const bool *is_nested, size_t event, int64_t *totals,
+                              struct group_costs *sums)
 {
     const struct stacks *stacks = &profile->stacks;
     size_t width = event_count(profile);
-    for (size_t row = 0; row < stacks->rows.count; row++)
-        TRY(cost_add(&totals[stacks->rows.items[row].stack], row_costs(profile, row)[event]));
+    for (size_t row = 0; row < stacks->rows.count; row++) {
+        uint32_t stack = stacks->rows.items[row].stack;
+        int64_t cost = stacks->costs.items[row * width + event];
+        TRY(cost_add(&totals[stack], cost));
+        TRY(cost_add(&sums->self[group_of[stack] * width + event], cost));
+        if (!event)
+            TRY(cost_add(&sums->calls[group_of[stack]], stacks->calls.items[row]));
+    }
     for (uint32_t stack = (uint32_t)tree_size(&stacks->tree); --stack; totals[stack] = 0) {
         if (!totals[stack])
             continue;
         TRY(cost_add(&totals[tree_at(&stacks->tree, stack).parent], totals[stack]));
-        if (!is_nested[stack])
-            TRY(cost_add(&sums->inclusive[group_of[stack] * width + event], totals[stack]));
+        TRY(cost_add(&sums->inclusive[group_of[stack] * width + event],
+                     totals[stack] * !is_nested[stack]));
     }
     totals[TREE_ROOT] = 0;
     return NULL;
@@ -78,14 +84,9 @@ quern_error *stack_group_costs(const quern_profile *profile, const uint32_t *gro
     for (uint32_t stack = 1; stack < size; stack++)
         group_of[stack] = group_of_location[tree_at(&stacks->tree, stack).key];
     TRY(tree_find_nested(&stacks->tree, group_of, group_count, &scratch, &is_nested));
-    for (size_t row = 0; row < stacks->rows.count; row++) {
-        size_t group = group_of[stacks->rows.items[row].stack];
-        TRY(costs_add(sums->self + group * width, row_costs(profile, row), width));
-        TRY(cost_add(&sums->calls[group], stacks->calls.items[row]));
-    }
     TRY(arena_new(&scratch, &totals, size));
     for (size_t event = 0; event < width; event++)
-        TRY(add_inclusive(profile, group_of, is_nested, event, totals, sums));
+        TRY(add_event(profile, group_of, is_nested, event, totals, sums));
     for (size_t group = 0; group < group_count; group++)
         sums->is_bound[group] = profile->origin.bound != BOUND_UPPER;
     return NULL;

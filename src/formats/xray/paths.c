@@ -182,15 +182,9 @@ static void naming_free(struct naming *naming)
     array_free(&naming->text);
 }
 
-static quern_error *locate(struct naming *naming, uint32_t id, uint32_t *location)
+static quern_error *add_location(struct naming *naming, uint32_t id, uint32_t *location)
 {
     const struct reading *reading = naming->paths->reading;
-    uint32_t place;
-    TRY(dense_set_intern(&naming->ids, &id, &place));
-    if (place < naming->locations.count) {
-        *location = naming->locations.items[place];
-        return NULL;
-    }
     struct span name =
         naming->map && id < XRAY_LOCAL_IDS ? xray_name_of(naming->map, id) : SPAN("");
     if (!name.size && !naming->paths->rejects_map)
@@ -207,6 +201,16 @@ static quern_error *locate(struct naming *naming, uint32_t id, uint32_t *locatio
     TRY(build_named_function(reading->profile, name, &found.function));
     TRY(build_location(reading->profile, found, location));
     return array_push(&naming->locations, *location);
+}
+
+static inline quern_error *locate(struct naming *naming, uint32_t id, uint32_t *location)
+{
+    uint32_t place;
+    TRY(dense_set_intern(&naming->ids, &id, &place));
+    if (place == naming->locations.count)
+        return add_location(naming, id, location);
+    *location = naming->locations.items[place];
+    return NULL;
 }
 
 static quern_error *warn_of_names(const struct naming *naming)
@@ -239,22 +243,29 @@ static quern_error *label_thread(const struct reading *reading, struct thread_ke
     return build_label_set(reading->profile, labels, key.process ? 2 : 1, set);
 }
 
-static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_of,
-                             struct arena *arena)
+static quern_error *check_sums(const struct path *path)
 {
+    return (path->ticks | path->calls) > INT64_MAX ? error_overflow() : NULL;
+}
+
+static quern_error *add_rows(struct xray_paths *paths, struct naming *naming)
+{
+    SCOPED_ARENA(scratch);
     quern_profile *profile = paths->reading->profile;
     struct row *rows;
-    uint32_t *row_of;
-    TRY(arena_new(arena, &rows, paths->paths.count));
-    TRY(arena_new(arena, &row_of, paths->paths.count));
+    uint32_t *row_of, location;
+    TRY(arena_new(&scratch, &rows, paths->paths.count));
+    TRY(arena_new(&scratch, &row_of, paths->paths.count));
     for (uint32_t i = 0; i < paths->paths.count; i++) {
         const struct path *path = &paths->paths.items[i];
+        TRY(check_sums(path));
         if (!path->id) {
             TRY(label_thread(paths->reading, paths->threads.items[path->calls], &rows[i].labels));
             continue;
         }
         rows[i] = rows[path->parent];
-        TRY(tree_descend(&profile->stacks.tree, &rows[i].stack, location_of[i]));
+        TRY(locate(naming, path->id, &location));
+        TRY(tree_descend(&profile->stacks.tree, &rows[i].stack, location));
         struct sample sample = {rows[i].stack, rows[i].labels, &(int64_t){(int64_t)path->ticks},
                                 .calls = (int64_t)path->calls,
                                 .durations =
@@ -267,19 +278,27 @@ static quern_error *add_rows(struct xray_paths *paths, const uint32_t *location_
     return NULL;
 }
 
-/// With one root and a location for each id, every path is a stack and a row of its own.
-static quern_error *add_distinct_rows(const struct xray_paths *paths, const uint32_t *location_of)
+/// With one root and a location for each id, every path is a stack and a row of its own. Adds none
+/// if two ids turn out to share a location.
+static quern_error *add_distinct_rows(const struct xray_paths *paths, struct naming *naming)
 {
     quern_profile *profile = paths->reading->profile;
-    TRY(array_reserve(&profile->stacks.tree.branches, paths->paths.count));
-    TRY(build_room_for_rows(profile, paths->paths.count));
-    for (uint32_t i = 1; i < paths->paths.count; i++) {
-        const struct path *path = &paths->paths.items[i];
-        uint32_t stack = path->parent;
-        TRY(tree_append(&profile->stacks.tree, &stack, location_of[i]));
-        TRY(build_distinct_sample(profile, stack, &(int64_t){(int64_t)path->ticks},
-                                  (int64_t)path->calls));
+    struct stacks *stacks = &profile->stacks;
+    size_t count = MAX(paths->paths.count, 1) - 1;
+    TRY(array_reserve(&stacks->tree.branches, count));
+    TRY(build_room_for_rows(profile, count));
+    for (uint32_t i = 0; i < count; i++) {
+        struct path path = paths->paths.items[i + 1];
+        TRY(check_sums(&path));
+        TRY(locate(naming, path.id, &stacks->tree.branches.items[i].key));
+        stacks->tree.branches.items[i].parent = path.parent;
+        stacks->rows.items[i] = (struct row){i + 1};
+        stacks->costs.items[i] = (int64_t)path.ticks;
+        stacks->calls.items[i] = (int64_t)path.calls;
     }
+    if (naming->ids.count == stacks->locations.count)
+        stacks->tree.branches.count = stacks->rows.count = stacks->costs.count =
+            stacks->calls.count = count;
     return NULL;
 }
 
@@ -289,26 +308,16 @@ quern_error *xray_paths_finish(struct xray_paths *paths)
     quern_profile *profile = reading->profile;
     SCOPED(naming_free)
     struct naming naming = {paths, paths->rejects_map ? NULL : xray_given_names(reading)};
-    SCOPED_ARENA(scratch);
-    uint32_t *location_of;
     free(paths->slots);
     paths->slots = NULL;
     profile->events.items[0].frequency = paths->frequency;
     profile->shape = SHAPE_STACKS;
     profile->origin.counts_calls = profile->origin.has_function_ids = true;
-    TRY(arena_new(&scratch, &location_of, paths->paths.count));
-    for (size_t i = 0; i < paths->paths.count; i++) {
-        const struct path *path = &paths->paths.items[i];
-        if (path->ticks > INT64_MAX || path->calls > INT64_MAX)
-            return error_overflow();
-        if (path->id)
-            TRY(locate(&naming, path->id, &location_of[i]));
-    }
-    bool is_distinct = paths->shares_root && !paths->durations.count &&
-                       !clock_is_wanted(reading->clock) &&
-                       naming.ids.count == profile->stacks.locations.count;
-    TRY(is_distinct && !reading->settings->portable ? add_distinct_rows(paths, location_of)
-                                                    : add_rows(paths, location_of, &scratch));
+    if (paths->shares_root && !paths->durations.count && !clock_is_wanted(reading->clock) &&
+        !reading->settings->portable)
+        TRY(add_distinct_rows(paths, &naming));
+    if (!profile->stacks.rows.count)
+        TRY(add_rows(paths, &naming));
     TRY(warn(&profile->warnings, !naming.ids.count,
              "%s holds no calls; was func_duration_threshold_us 0, and the log flushed?",
              reading->input->name));
