@@ -16,6 +16,7 @@ struct grouping {
     const bool *is_nested; ///< By node: not in O. NULL if none is.
     bool knows_nesting;    ///< O never holds a node that runs inside another of O.
 
+    uint32_t *callees;      ///< The group of each arc's callee, in order, and some spare items.
     uint32_t *component_of; ///< By group.
     size_t component_count;
     uint32_t *cycle_of; ///< By component: a number for those of several groups, else NO_INDEX.
@@ -41,7 +42,8 @@ static quern_error *find_components(struct grouping *grouping, struct arena *are
     SCOPED_ARENA(scratch);
     uint32_t *callers, *callees;
     TRY(arena_new(&scratch, &callers, arc_count));
-    TRY(arena_new(&scratch, &callees, arc_count));
+    TRY(arena_new(arena, &callees, arc_count + PREFETCH_DISTANCE));
+    grouping->callees = callees;
     size_t edge = 0;
     for (size_t node = 0; node < graph_node_count(graph); node++) {
         const struct node_records *records = graph_visit(graph, node);
@@ -74,7 +76,9 @@ static bool is_outermost(const struct grouping *grouping, size_t node)
     return !grouping->is_nested || !grouping->is_nested[node];
 }
 
-static quern_error *add_node(struct grouping *grouping, size_t node, struct group_costs *sums)
+/// Moves `*callees` past those of the node.
+static quern_error *add_node(struct grouping *grouping, size_t node, const uint32_t **callees,
+                             struct group_costs *sums)
 {
     const struct graph *graph = &grouping->profile->graph;
     size_t width = graph->width, group = grouping->group_of[node];
@@ -90,7 +94,9 @@ static quern_error *add_node(struct grouping *grouping, size_t node, struct grou
     const struct node_records *records = graph_visit(graph, node);
     for (size_t i = 0; i < records->arcs.count; i++) {
         struct arc arc = node_arc(graph, records, i);
-        size_t callee = grouping->group_of[arc.callee];
+        prefetch(&sums->calls[(*callees)[PREFETCH_DISTANCE]]);
+        prefetch(&grouping->component_of[(*callees)[PREFETCH_DISTANCE]]);
+        size_t callee = *(*callees)++;
         bool enters_outermost = is_outermost(grouping, arc.callee);
         TRY(cost_add(&sums->calls[callee], arc.calls));
         if (own && (callee != group || !enters_outermost))
@@ -116,6 +122,7 @@ static quern_error *mark_roots(struct grouping *grouping, struct arena *arena)
     for (size_t other = 1; other < graph->width; other++)
         event = magnitude(totals[other]) > magnitude(totals[event]) ? other : event;
     int128 *surplus;
+    const uint32_t *callee = grouping->callees;
     TRY(arena_new(arena, &surplus, grouping->group_count));
     for (size_t node = 0; node < graph_node_count(graph); node++) {
         const struct node_records *records = graph_visit(graph, node);
@@ -123,7 +130,8 @@ static quern_error *mark_roots(struct grouping *grouping, struct arena *arena)
         for (size_t i = 0; i < records->arcs.count; i++) {
             struct arc arc = node_arc(graph, records, i);
             surplus[grouping->group_of[node]] += arc.costs[event];
-            surplus[grouping->group_of[arc.callee]] -= arc.costs[event];
+            prefetch(&surplus[callee[PREFETCH_DISTANCE]]);
+            surplus[*callee++] -= arc.costs[event];
         }
     }
     // Some dialects cap the arcs of recursive calls, so that surpluses tell nothing there.
@@ -190,8 +198,9 @@ static quern_error *apply_rule(struct grouping *grouping, struct arena *arena,
     TRY(arena_new(&scratch, &grouping->is_entry, grouping->group_count));
     TRY(find_components(grouping, &scratch));
     TRY(number_cycles(grouping, &scratch));
+    const uint32_t *callees = grouping->callees;
     for (size_t node = 0; node < graph_node_count(&profile->graph); node++)
-        TRY(add_node(grouping, node, sums));
+        TRY(add_node(grouping, node, &callees, sums));
     if (!grouping->knows_nesting)
         TRY(mark_roots(grouping, &scratch));
     TRY(limit_by_cycles(grouping, &scratch, sums));

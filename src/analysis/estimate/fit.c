@@ -104,16 +104,24 @@ static quern_error *find_classes(struct solver *solver)
     return NULL;
 }
 
+static struct cell_key cell_key_of(const struct solver *solver, size_t place)
+{
+    const struct fit_share *share = &solver->fit->shares.items[place];
+    return (struct cell_key){solver->class_of[share->stack], share->group};
+}
+
 static quern_error *find_cells(struct solver *solver)
 {
     const struct fit *fit = solver->fit;
     TRY(arena_new(&solver->arena, &solver->cell_of, fit->shares.count));
     TRY(arena_new(&solver->arena, &solver->guesses, fit->shares.count));
     for (size_t i = 0; i < fit->shares.count; i++) {
-        const struct fit_share *share = &fit->shares.items[i];
-        struct cell_key key = {solver->class_of[share->stack], share->group};
+        struct cell_key key = cell_key_of(solver, i),
+                        later =
+                            cell_key_of(solver, MIN(i + PREFETCH_DISTANCE, fit->shares.count - 1));
+        set_prefetch(&solver->cells, &later);
         TRY(set_intern(&solver->cells, &key, &solver->cell_of[i]));
-        solver->guesses[solver->cell_of[i]] += share->guess;
+        solver->guesses[solver->cell_of[i]] += fit->shares.items[i].guess;
     }
     return NULL;
 }

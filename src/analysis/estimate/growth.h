@@ -22,6 +22,7 @@ struct grown_cycle {
     size_t first_new, end;      ///< The branches that the members have sprouted.
     int64_t total;              ///< Of the whole flow.
     uint32_t *scratch;          ///< An item for each branch.
+    uint32_t *ids;              ///< By function: NO_INDEX until the fit of its cycle numbers it.
 };
 
 /// Shifts weight among the members' self costs and the branches that lead out, toward the true

@@ -18,7 +18,9 @@ enum {
 
 /// Side by side, since a large graph is visited in no order.
 struct node_facts {
-    uint32_t function, component;
+    uint32_t first;    ///< The first node of its function, which is mostly itself.
+    uint32_t on_stack; ///< In that node: how often the function is on the stack of `current`.
+    uint32_t component;
     bool is_nested;
     bool recurs; ///< Its function has a nested node.
 };
@@ -31,13 +33,13 @@ struct estimator {
     heap heavy, stuck;
     index_array light;
     struct node_facts *nodes;
-    uint32_t *on_stack; ///< By function: how often it is on the stack of `current`.
     uint32_t current;
     bool is_acyclic;
     uint32_t component;    ///< The one that is growing, or NO_INDEX.
     uint32_t *first_entry; ///< By component.
     index_array members;   ///< Its branches.
     index_array scratch;
+    uint32_t *fitted_ids;
 };
 
 static void estimator_free(struct estimator *estimator)
@@ -62,7 +64,7 @@ static void move_to(struct estimator *estimator, uint32_t target)
     for (uint32_t from = estimator->current, to = target; from != to;) {
         bool leaves = depth_of(estimator, from) >= depth_of(estimator, to);
         uint32_t *end = leaves ? &from : &to;
-        estimator->on_stack[estimator->nodes[branches[*end].node].function] += leaves ? -1 : 1;
+        estimator->nodes[estimator->nodes[branches[*end].node].first].on_stack += leaves ? -1 : 1;
         *end = depth_of(estimator, *end) > 1 ? branches[*end].parent : NO_INDEX;
     }
     estimator->current = target;
@@ -115,7 +117,7 @@ static enum fit fit_of(const struct estimator *estimator, const struct outlet *o
     if (!is_arc(outlet) || estimator->nodes[outlet->callee].component != estimator->component)
         return FITS;
     struct node_facts callee = estimator->nodes[outlet->callee];
-    bool is_on_stack = estimator->on_stack[callee.function] > 0;
+    bool is_on_stack = estimator->nodes[callee.first].on_stack > 0;
     if (callee.is_nested)
         return is_on_stack ? FITS_PICKY : FITS_BADLY;
     if (is_on_stack)
@@ -202,7 +204,7 @@ static void prefetch_callees(struct estimator *estimator, uint32_t branch)
     for (int i = 0; i < FEW && outlet; i++, outlet = next_outlet(estimator, &outlet->next)) {
         if (!is_arc(outlet))
             continue;
-        prefetch(&estimator->on_stack[estimator->nodes[outlet->callee].function]);
+        prefetch(&estimator->nodes[outlet->callee]);
         if (flow->first_outlet[outlet->callee] != NO_INDEX)
             prefetch(&flow->outlets.items[flow->first_outlet[outlet->callee]]);
     }
@@ -255,7 +257,7 @@ static bool has_several_functions(const struct estimator *estimator, const uint3
                                   size_t count)
 {
     for (size_t i = 1; i < count; i++)
-        if (estimator->nodes[nodes[i]].function != estimator->nodes[nodes[0]].function)
+        if (estimator->nodes[nodes[i]].first != estimator->nodes[nodes[0]].first)
             return true;
     return false;
 }
@@ -274,9 +276,10 @@ static quern_error *grow_all(struct estimator *estimator, size_t event, int64_t 
         if (!has_several_functions(estimator, nodes, count))
             continue;
         TRY(array_reserve(&estimator->scratch, estimator->branches->count));
-        TRY(fit_cycle(&(struct grown_cycle){
-            flow, event, estimator->branches->items, estimator->growth.items, &estimator->members,
-            first_new, estimator->branches->count, total, estimator->scratch.items}));
+        TRY(fit_cycle(&(struct grown_cycle){flow, event, estimator->branches->items,
+                                            estimator->growth.items, &estimator->members, first_new,
+                                            estimator->branches->count, total,
+                                            estimator->scratch.items, estimator->fitted_ids}));
     }
     return NULL;
 }
@@ -314,13 +317,17 @@ static quern_error *gather_facts(struct estimator *estimator)
     const struct node *nodes = flow->profile->nodes.items;
     SCOPED_ARENA(scratch);
     bool *recurs;
+    uint32_t *firsts;
+    TRY(arena_new(&scratch, &firsts, flow->profile->functions.count));
     TRY(arena_new(&scratch, &recurs, flow->profile->functions.count));
     TRY(arena_new(&flow->arena, &estimator->nodes, flow->node_count));
-    for (size_t node = 0; node < flow->node_count; node++)
+    for (uint32_t node = (uint32_t)flow->node_count; node--;) {
+        firsts[nodes[node].function] = node;
         recurs[nodes[node].function] |= flow->is_nested[node];
+    }
     for (size_t node = 0; node < flow->node_count; node++)
         estimator->nodes[node] =
-            (struct node_facts){nodes[node].function, flow->component_of[node],
+            (struct node_facts){firsts[nodes[node].function], 0, flow->component_of[node],
                                 flow->is_nested[node], recurs[nodes[node].function]};
     return NULL;
 }
@@ -332,7 +339,7 @@ quern_error *unfold_estimate(const quern_profile *profile, size_t event, branch_
     struct flow *flow = &estimator.flow;
     TRY(flow_make(flow, profile, event));
     TRY(arena_new_indexes(&flow->arena, &estimator.first_entry, flow->components.count));
-    TRY(arena_new(&flow->arena, &estimator.on_stack, profile->functions.count));
+    TRY(arena_new_indexes(&flow->arena, &estimator.fitted_ids, profile->functions.count));
     TRY(gather_facts(&estimator));
     int128 total = 0;
     for (size_t node = 0; node < flow->node_count; node++)

@@ -4,8 +4,9 @@
 
 #include "base/utf8.h"
 
-/// Frame lines are forgotten past so many, since each process may have other addresses.
-enum { MOST_KNOWN_FRAMES = 200000, MOST_KNOWN_BYTES = 64 << 20 };
+/// Frame lines are forgotten past so many bytes, since each process may have other addresses. What
+/// is known of each, here and in the join, counts too.
+enum { MOST_KNOWN_BYTES = 48 << 20, BYTES_PER_LINE = 64 };
 enum { HISTORY_SIZE = 1 << 16 };
 
 static struct span take_line(struct span *text)
@@ -18,25 +19,31 @@ static struct span take_line(struct span *text)
 
 static void remember(struct perf_memory *memory, uint32_t id)
 {
-    memory->history.items[memory->next_place] = id;
-    memory->last_place.items[id] = memory->next_place;
-    memory->next_place = (memory->next_place + 1) % HISTORY_SIZE;
+    uint32_t place = memory->next_place, *history = memory->history.items;
+    memory->sightings.items[history[(place - 1) % HISTORY_SIZE]].follower = history[place] = id;
+    memory->sightings.items[id].place = place;
+    memory->next_place = (place + 1) % HISTORY_SIZE;
 }
 
 /// Takes as many lines as repeat what followed the frame `id` before.
 static quern_error *take_repeats(struct perf_scan *scan, struct perf_memory *memory, uint32_t id,
                                  struct span *text)
 {
+    const uint32_t *history = memory->history.items;
     struct span rest = *text;
-    uint32_t place = memory->last_place.items[id];
-    remember(memory, id);
-    while ((id = memory->history.items[++place % HISTORY_SIZE])) {
-        struct span line = pool_get(&memory->lines, id);
-        if (line.size >= rest.size || rest.data[line.size] != '\n' || !span_starts_with(rest, line))
+    for (uint32_t place = memory->sightings.items[id].place;;) {
+        bool is_in_history = history[place % HISTORY_SIZE] == id;
+        uint32_t guess =
+            is_in_history ? history[++place % HISTORY_SIZE] : memory->sightings.items[id].follower;
+        remember(memory, id);
+        struct span line = pool_get(&memory->lines, id = guess);
+        if (!id || line.size >= rest.size || rest.data[line.size] != '\n' ||
+            !span_starts_with(rest, line))
             break;
         TRY(array_push(&scan->stacks, id));
-        remember(memory, id);
         rest = span_from(rest, line.size + 1);
+        if (!is_in_history)
+            place = memory->sightings.items[id].place;
     }
     *text = rest;
     return NULL;
@@ -58,14 +65,14 @@ static quern_error *look_at(struct perf_scan *scan, struct perf_memory *memory, 
     }
     TRY(pool_intern(&memory->lines, line, id));
     TRY(array_push(&scan->new_lines, line));
-    return array_resize(&memory->last_place, pool_count(&memory->lines));
+    return array_resize(&memory->sightings, pool_count(&memory->lines));
 }
 
 static quern_error *scan_lines(struct perf_scan *scan, struct perf_memory *memory, struct span text,
                                bool guesses)
 {
     TRY(array_resize(&memory->history, HISTORY_SIZE));
-    TRY(array_resize(&memory->last_place, pool_count(&memory->lines)));
+    TRY(array_resize(&memory->sightings, pool_count(&memory->lines)));
     while (text.size) {
         struct span line = take_line(&text);
         enum line_kind kind;
@@ -92,8 +99,7 @@ static quern_error *scan_lines(struct perf_scan *scan, struct perf_memory *memor
 void perf_scan_piece(struct perf_scan *scan, struct perf_memory *memory, struct span text,
                      bool guesses)
 {
-    if (pool_count(&memory->lines) > MOST_KNOWN_FRAMES ||
-        memory->lines.text_size > MOST_KNOWN_BYTES)
+    if (pool_bytes(&memory->lines) + pool_count(&memory->lines) * BYTES_PER_LINE > MOST_KNOWN_BYTES)
         perf_memory_free(memory);
     scan->tokens.count = scan->stacks.count = scan->headers.count = scan->new_lines.count = 0;
     scan->first_new = (uint32_t)pool_count(&memory->lines);
@@ -113,5 +119,5 @@ void perf_memory_free(struct perf_memory *memory)
 {
     pool_free(&memory->lines);
     array_free(&memory->history);
-    array_free(&memory->last_place);
+    array_free(&memory->sightings);
 }

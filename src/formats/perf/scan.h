@@ -5,11 +5,17 @@
 #include "base/workers.h"
 #include "formats/perf/line.h"
 
+/// The last time that a frame line came.
+struct sighting {
+    uint32_t place;    ///< In the history, which may have been overwritten there since.
+    uint32_t follower; ///< The frame after it, or 0.
+};
+
 /// What one scanner remembers from piece to piece.
 struct perf_memory {
     struct pool lines;
-    index_array history;    ///< A ring of the latest frames, with 0 between two stacks.
-    index_array last_place; ///< By line: where in the ring it last stood.
+    index_array history;              ///< A ring of the latest frames, with 0 between two stacks.
+    ARRAY(struct sighting) sightings; ///< By line.
     uint32_t next_place;
     struct worker_gap gap;
 };
