@@ -44,6 +44,20 @@ class Html(CommandTest):
         page = self.quern("html", stdin=f"positions: instr\nevents: Ir\nob=app\nfn=main\n{costs}")
         self.assertEqual(parts_of(page)["code"]["disassembly"], {"0": code})
 
+    def test_the_instructions_of_a_line_add_up(self):
+        blocks = {
+            "one": [(7, 1), (7, 2), (7, 3), (7, 4)],
+            "two": [(7, 1), (7, 2), (8, 3), (7, 4)],
+            "void": [(7, 1), (7, -1), (7, 300), (7, -300)],
+        }
+        text = "positions: instr line\nevents: Ir\n"
+        for name, costs in blocks.items():
+            text += f"fn={name}\n"
+            text += "".join(f"{16 + i} {line} {cost}\n" for i, (line, cost) in enumerate(costs))
+        lines = parts_of(self.quern("html", "-q", stdin=text))["lines/0"]
+        found = list(zip(lines["function"], lines["line"], lines["costs"][0]))
+        self.assertEqual(found, [(0, 7, 10), (1, 7, 7), (1, 8, 3), (2, 7, 0)])
+
     def test_the_bytes_do_not_depend_on_the_workers(self):
         name = self.write("in", Run(3).callgrind())
         self.assertEqual(*(self.quern("html", "-q", "-j", jobs, name) for jobs in "15"))

@@ -61,6 +61,13 @@ class Large(CommandTest):
         text = sample.format("") * 2 + sample.format(" (/b)")
         self.assertEqual(self.stacks("-ec", stdin=text), {"g;f": 2, "g (/a);f": 1})
 
+    def test_frames_that_were_forgotten_are_learned_again(self):
+        count, filler = 1300, "x" * 40000
+        sample = "a 1 1.000000: c:\n\t{0:x} f{0} (/{1})\n\t1 g{2} (/a)\n\t2 main (/a)\n\n"
+        self.write("in", "".join(sample.format(i, filler, i % 7) for i in range(count)))
+        expected = {f"main;g{i % 7};f{i}": 1 for i in range(count)}
+        self.assertTrue(self.stacks("-ec", "-j1", "in") == expected)
+
     def test_a_bad_frame_after_guessed_ones_has_its_own_line(self):
         start = "a 1 1.000000: c:\n\t1 f (/a)\n\t2 g (/a)\n"
         self.write("in", f"{start}\t3 h (/a)\n\n{start}\tzz\n\t3 h (/a)\n\n")

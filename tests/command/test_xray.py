@@ -123,6 +123,13 @@ class Replay(CommandTest):
         fdr[33:41] = b"\xff" * 8
         self.refuses(f"byte {len(fdr)}: ", stdin=bytes(fdr))
 
+    def test_ids_with_one_name_are_one_frame(self):
+        self.write("map", "".join(f"- {{ id: {i}, function-name: f }}\n" for i in (1, 2)))
+        log = basic_log((ENTER, 1, 0), (EXIT, 1, 3), (ENTER, 2, 3), (EXIT, 2, 7))
+        facts = json.loads(self.quern("report", "--json", "--instr-map", "map", stdin=log))
+        self.assertEqual(by_name(facts["rows"], "calls"), {"f": 2})
+        self.assertEqual(self.stacks("--instr-map", "map", stdin=log), {"f": 7})
+
     def test_yaml_may_have_spare_marks_and_comments(self):
         records = "".join(
             f"  - {{ func-id: 4, kind: function-{kind}, tsc: {stamp} }}\n"

@@ -1,5 +1,9 @@
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/dense_set.h"
 #include "base/digraph.h"
+#include "base/heap.h"
 #include "base/merge_sort.h"
 #include "base/number.h"
 #include "base/pool.h"
@@ -30,6 +34,40 @@ TEST(decimals_round_half_up_without_doubles)
     assert_false(span_to_decimal(SPAN("1e"), 0, &value));
     assert_string_equal(numeral_exact(-1750, 3).text, "-1.75");
     assert_string_equal(numeral_grouped(INT64_MIN, 0).text, "-9,223,372,036,854,775,808");
+}
+
+static void check_digits(uint64_t value)
+{
+    char expected[24], found[20];
+    snprintf(expected, sizeof expected, "%" PRIu64, value);
+    assert_true(span_is(span_between(found, put_u64(found, value)), expected));
+}
+
+TEST(digits_are_those_of_printf)
+{
+    uint64_t seed = 1;
+    for (uint64_t value = 0; value < 20000; value++) {
+        check_digits(value);
+        check_digits(value * 10001);
+        check_digits(next_random(&seed) * UINT64_C(0x9e3779b97f4a7c15) >> value % 64);
+    }
+    for (uint64_t power = 1, exponent = 0; exponent < 20; exponent++, power *= 10) {
+        check_digits(power - 1);
+        check_digits(power);
+    }
+    check_digits(UINT64_MAX);
+}
+
+TEST(a_heap_gives_the_heaviest_and_then_the_lowest_index)
+{
+    enum { COUNT = 1000, WEIGHTS = 10 };
+    SCOPED(array_free) heap queue = {0};
+    for (uint32_t i = 0; i < COUNT; i++) {
+        uint32_t index = i * 377 % COUNT;
+        assert_succeeds(heap_push(&queue, -(int64_t)(index / (COUNT / WEIGHTS)), index));
+    }
+    for (uint32_t index = 0; index < COUNT; index++)
+        assert_int_equal(heap_pop(&queue).index, index);
 }
 
 TEST(width_counts_columns)
@@ -197,6 +235,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_numbers_stop_at_64_bits),
         cmocka_unit_test(decimals_round_half_up_without_doubles),
+        cmocka_unit_test(digits_are_those_of_printf),
+        cmocka_unit_test(a_heap_gives_the_heaviest_and_then_the_lowest_index),
         cmocka_unit_test(width_counts_columns),
         cmocka_unit_test(a_pool_gives_equal_text_one_id),
         cmocka_unit_test(a_dense_set_gives_the_ids_that_a_plain_one_gives),
