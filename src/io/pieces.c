@@ -97,9 +97,12 @@ static bool take(void *context, size_t worker)
         cutter->at_end = true;
         cutter->carried.count = 0;
     }
+    if (!slot->error && !slot->piece.text.size)
+        return false;
     for (slot->piece.scanner = 0; cutter->is_scanning[slot->piece.scanner];)
         slot->piece.scanner++;
-    return cutter->is_scanning[slot->piece.scanner] = slot->error || slot->piece.text.size;
+    cutter->is_scanning[slot->piece.scanner] = true;
+    return true;
 }
 
 static void scan(void *context, size_t worker)
