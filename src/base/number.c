@@ -76,6 +76,11 @@ static int digit_at(struct span whole, struct span fraction, size_t place)
 
 bool span_to_decimal(struct span text, int scale, int128 *value)
 {
+    uint64_t plain;
+    if (scale >= 0 && scale <= 9 && span_to_u64(text, &plain)) {
+        *value = (int128)plain * power_of_ten(scale);
+        return true;
+    }
     struct span whole = span_take_digits(&text);
     struct span fraction = span_take(&text, SPAN(".")) ? span_take_digits(&text) : SPAN("");
     int64_t exponent;

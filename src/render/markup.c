@@ -19,15 +19,24 @@ static const char *entity_for(char byte)
 }
 
 /// Without a branch, so that it is vectorised.
-static bool needs_no_change(struct span text)
+static inline bool needs_change(const char *text, size_t size)
 {
     unsigned char changes = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
+    for (size_t i = 0; i < size; i++) {
+        unsigned char byte = (unsigned char)text[i];
         changes |= (byte < ' ') | (byte > '~') | (byte == '&') | (byte == '<') | (byte == '>') |
                    (byte == '"');
     }
-    return !changes;
+    return changes;
+}
+
+static bool needs_no_change(struct span text)
+{
+    enum { BLOCK = 16 };
+    // A last block that overlaps the others is faster than the odd bytes one by one.
+    return text.size < BLOCK ? !needs_change(text.data, text.size)
+                             : !needs_change(text.data, text.size / BLOCK * BLOCK) &&
+                                   !needs_change(span_end(text) - BLOCK, BLOCK);
 }
 
 void markup_text(struct output *output, struct span text)

@@ -204,6 +204,8 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
     int128 whole = (int128)100 * PERCENT;
     int128 least_width = ((int128)total.width * settings->min_share + whole - 1) / whole;
     builder.least_width = (int64_t)MIN(least_width, INT64_MAX);
+    // Room that is never written to costs nothing, and growing would.
+    TRY(array_reserve(&tree->boxes, MIN(stacks->nodes.count, 1 << 16)));
     TRY(array_push(&builder.cursors, (struct cursor){0}));
     TRY(array_push(&builder.waiting, (struct group){{0, NO_INDEX, FRAME_LEADING, .total = total},
                                                     .cursor_count = 1}));
@@ -219,6 +221,8 @@ quern_error *call_tree_make(struct call_tree *tree, const quern_profile *profile
                              MOST_REVERSED_BOXES, settings->size_hint ? "; " : "",
                              settings->size_hint ? settings->size_hint : "");
         TRY(array_push(&tree->boxes, group.box));
+        if (!builder.moved.count)
+            continue;
         TRY(group_moved(&builder, group.box.depth + 1));
         TRY(place_groups(&builder, first, &group));
     }

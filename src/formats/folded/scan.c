@@ -3,6 +3,7 @@
 // the cuts that were decided inside the prefix that both lines share, and is cut only from there.
 #include "formats/folded/scan.h"
 
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 int count_decimals(int128 count)
@@ -15,12 +16,28 @@ int count_decimals(int128 count)
     return fraction ? decimals : 0;
 }
 
+typedef uint64_t word_pair __attribute__((vector_size(16), aligned(1), may_alias));
+
 static size_t common_prefix(struct span a, struct span b)
 {
+    enum { PAIRS = 8, BLOCK = PAIRS * sizeof(word_pair), WORD = sizeof(uint64_t) };
     size_t size = MIN(a.size, b.size), same = 0;
-    for (size_t step = 256; step; step /= 16)
-        while (same + step <= size && !memcmp(a.data + same, b.data + same, step))
-            same += step;
+    for (; same + BLOCK <= size; same += BLOCK) {
+        const word_pair *left = (const void *)(a.data + same),
+                        *right = (const void *)(b.data + same);
+        word_pair differences = {0};
+        for (size_t i = 0; i < PAIRS; i++)
+            differences |= left[i] ^ right[i];
+        if (differences[0] | differences[1])
+            break;
+    }
+    for (; same + WORD <= size; same += WORD) {
+        uint64_t differences = load_u64(a.data + same) ^ load_u64(b.data + same);
+        if (differences)
+            return same + (size_t)__builtin_ctzll(differences) / 8;
+    }
+    while (same < size && a.data[same] == b.data[same])
+        same++;
     return same;
 }
 

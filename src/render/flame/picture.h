@@ -37,7 +37,9 @@ struct picture {
     int64_t width, row_height, top, height;
 };
 
-MUST_USE quern_error *picture_write_boxes(const struct picture *picture);
+/// Meanwhile another thread fills `search_table`.
+MUST_USE quern_error *picture_write_boxes(const struct picture *picture,
+                                          struct output *search_table);
 /// Writes the inclusive cost of each name, since narrow boxes are not drawn. viewer/svg/search.js
 /// gives a search's share from them.
-MUST_USE quern_error *write_search_table(const struct picture *picture);
+MUST_USE quern_error *write_search_table(const struct picture *picture, struct output *output);

@@ -33,12 +33,11 @@ static void write_costs(struct output *output, const struct name_cost *cost)
     }
 }
 
-quern_error *write_search_table(const struct picture *picture)
+quern_error *write_search_table(const struct picture *picture, struct output *output)
 {
     const quern_profile *profile = picture->profile;
     const struct name_costs costs = picture->costs;
     const struct call_tree *boxes = &picture->tree;
-    struct output *output = picture->output;
     SCOPED_ARRAY(struct undrawn) undrawn = {0};
     SCOPED_ARENA(scratch);
     bool *is_drawn;
@@ -71,5 +70,5 @@ quern_error *write_search_table(const struct picture *picture)
         last = name;
     }
     output_text(output, "</metadata>\n");
-    return NULL;
+    return output_take_fault(output);
 }

@@ -158,10 +158,11 @@ quern_error *flame_write_svg(const struct comparison *comparison,
     TRY(workers_run_each(prepare, &picture, 2, settings->workers));
     write_heading(&picture, title);
     output_text(output, "<g id=\"boxes\">\n");
-    TRY(picture_write_boxes(&picture));
+    SCOPED_OUTPUT(search_table);
+    TRY(picture_write_boxes(&picture, &search_table));
     output_text(output, "</g>\n");
     write_bar(&picture);
-    TRY(write_search_table(&picture));
+    output_span(output, bytes_span(&search_table.buffer));
     write_script(output);
     output_text(output, "</svg>\n");
     return NULL;

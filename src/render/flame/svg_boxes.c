@@ -10,8 +10,19 @@
 
 enum { BATCH_SIZE = 256 };
 
+/// Where some text lies in a batch's output.
+struct stretch {
+    size_t start, end;
+};
+
+/// Most boxes are as wide as the one before and start where it does, and so repeat its numbers.
+struct spelled {
+    struct stretch extent, cost, x, width;
+};
+
 struct batch {
     size_t first, next_label;
+    struct spelled last;
     struct output output;
     byte_array parts;
     struct worker_gap gap;
@@ -19,6 +30,7 @@ struct batch {
 
 struct writer {
     const struct picture *picture;
+    struct output *search_table;
     struct arena arena;
     ARRAY(struct name_label) labels; ///< Of the boxes that have room for one, in their order.
     index_array first_labels;        ///< By batch.
@@ -38,7 +50,7 @@ static void writer_free(struct writer *writer)
     arena_free(&writer->arena);
 }
 
-static void write_hundredths(struct output *output, const char *before, int64_t value)
+static inline void write_hundredths(struct output *output, const char *before, int64_t value)
 {
     output_text(output, before);
     output_i64(output, value / 100);
@@ -47,7 +59,7 @@ static void write_hundredths(struct output *output, const char *before, int64_t 
         (struct span){(char[]){'.', (char)('0' + value / 10 % 10), (char)('0' + value % 10)}, 3});
 }
 
-static void write_number(struct output *output, const char *before, int64_t value)
+static inline void write_number(struct output *output, const char *before, int64_t value)
 {
     output_text(output, before);
     output_i64(output, value);
@@ -55,9 +67,23 @@ static void write_number(struct output *output, const char *before, int64_t valu
 
 static void write_color(struct output *output, const char *before, uint32_t color)
 {
+    char digits[6];
+    for (size_t i = 0; i < sizeof digits; i++)
+        digits[i] = "0123456789abcdef"[color >> (20 - 4 * i) & 0xf];
     output_text(output, before);
-    for (int shift = 20; shift >= 0; shift -= 4)
-        output_char(output, "0123456789abcdef"[color >> shift & 0xf]);
+    output_span(output, (struct span){digits, sizeof digits});
+}
+
+/// Writes the stretch again. If it is empty, or there is no room, it is begun anew instead.
+static bool repeat_stretch(struct output *output, struct stretch *stretch)
+{
+    size_t size = stretch->end - stretch->start;
+    if (size && output->buffer.capacity - output->buffer.count > size) {
+        output_span(output, (struct span){output->buffer.items + stretch->start, size});
+        return true;
+    }
+    stretch->start = output->buffer.count;
+    return false;
 }
 
 static void write_cost(const struct picture *picture, struct output *output, int64_t cost)
@@ -91,10 +117,11 @@ static void write_change(const struct picture *picture, struct output *output, s
                       : growth_text(total.base, total.cost, total.base).text);
 }
 
-static void write_tooltip(const struct picture *picture, struct output *output,
-                          const struct box *box, struct span name)
+static void write_tooltip(const struct picture *picture, struct batch *batch, const struct box *box,
+                          struct span name)
 {
     static const char *const tier_names[] = {"inlined", "C1", "interpreted"};
+    struct output *output = &batch->output;
     output_text(output, "<title>");
     markup_text(output, name);
     output_text(output, " (");
@@ -104,9 +131,13 @@ static void write_tooltip(const struct picture *picture, struct output *output,
         return;
     }
     output_text(output, mark);
-    write_cost(picture, output, box->total.cost);
-    output_text(output, ", ");
-    output_text(output, share_text(box->total.cost, picture->tree.boxes.items[0].total.cost).text);
+    if (!repeat_stretch(output, &batch->last.cost)) {
+        write_cost(picture, output, box->total.cost);
+        output_text(output, ", ");
+        output_text(output,
+                    share_text(box->total.cost, picture->tree.boxes.items[0].total.cost).text);
+        batch->last.cost.end = output->buffer.count;
+    }
     bool is_one_tier = box->tiers[TIER_INLINED] == box->total.cost ||
                        box->tiers[TIER_INTERPRETED] == box->total.cost;
     for (size_t tier = 0; tier < TIER_COUNT && !is_one_tier; tier++)
@@ -135,10 +166,18 @@ static int64_t box_width(const struct picture *picture, const struct box *box)
                       : 100 * (picture->width - 2 * MARGIN);
 }
 
-/// In glyphs, and 0 if the box gets no label.
-static size_t label_room(const struct picture *picture, int64_t width)
+static int64_t box_x(const struct picture *picture, const struct box *box)
 {
-    int64_t room = (width - 200 * LABEL_INSET) / GLYPH_HUNDREDTHS;
+    return 100 * MARGIN + scale_to_picture(picture, box->start);
+}
+
+/// In glyphs, and 0 if the box gets no label.
+static size_t label_room(const struct picture *picture, const struct box *box)
+{
+    // Most boxes are narrower than a pixel, which needs no exact scaling to see.
+    if ((int128)box->total.width * picture->width < picture->tree.boxes.items[0].total.width)
+        return 0;
+    int64_t room = (box_width(picture, box) - 200 * LABEL_INSET) / GLYPH_HUNDREDTHS;
     return room >= FEWEST_GLYPHS && picture->row_height >= LOWEST_LABELLED_ROW ? (size_t)room : 0;
 }
 
@@ -146,15 +185,13 @@ static quern_error *label_boxes(struct writer *writer)
 {
     const struct picture *picture = writer->picture;
     TRY(arena_new(&writer->arena, &writer->first_boxes, picture->profile->functions.count));
-    // Most boxes are narrower than a pixel, which needs no exact scaling to see.
-    int64_t pixel = picture->tree.boxes.items[0].total.width / picture->width;
     for (size_t i = 0; i < picture->tree.boxes.count; i++) {
         const struct box *box = &picture->tree.boxes.items[i];
         if (i % BATCH_SIZE == 0)
             TRY(array_push(&writer->first_labels, (uint32_t)writer->labels.count));
         if (box->depth && !writer->first_boxes[box->function])
             writer->first_boxes[box->function] = (uint32_t)i;
-        size_t room = box->total.width < pixel ? 0 : label_room(picture, box_width(picture, box));
+        size_t room = label_room(picture, box);
         if (room)
             TRY(array_push(&writer->labels, (struct name_label){box_name(picture, box), room}));
     }
@@ -205,14 +242,21 @@ static quern_error *write_box(const struct writer *writer, struct batch *batch, 
     const struct box *box = &picture->tree.boxes.items[place];
     struct output *output = &batch->output;
     struct span name = box_name(picture, box);
-    int64_t x = 100 * MARGIN + scale_to_picture(picture, box->start);
-    int64_t width = box_width(picture, box);
+    struct spelled *last = &batch->last;
+    if (place == batch->first || place == 1 || box->total.width != box[-1].total.width ||
+        box->total.cost != box[-1].total.cost)
+        *last = (struct spelled){0};
+    else if (box->start != box[-1].start)
+        last->extent = last->x = (struct stretch){0};
     bool is_icicle = picture->settings->reverse != picture->settings->inverted;
     int64_t y = picture->top +
                 picture->row_height * (is_icicle ? box->depth : picture->tree.depth - box->depth);
     write_number(output, "<g data-box=\"", box->depth);
-    write_number(output, " ", box->start);
-    write_number(output, " ", box->total.width);
+    if (!repeat_stretch(output, &last->extent)) {
+        write_number(output, " ", box->start);
+        write_number(output, " ", box->total.width);
+        last->extent.end = output->buffer.count;
+    }
     if (picture->compares) {
         write_number(output, ",", box->total.cost);
         write_number(output, ",", box->total.base);
@@ -221,17 +265,23 @@ static quern_error *write_box(const struct writer *writer, struct batch *batch, 
     if (box->depth && writer->first_boxes[box->function] == place)
         TRY(write_parts(batch, name));
     output_text(output, "\">");
-    write_tooltip(picture, output, box, name);
-    write_hundredths(output, "<rect x=\"", x);
+    write_tooltip(picture, batch, box, name);
+    if (!repeat_stretch(output, &last->x)) {
+        write_hundredths(output, "<rect x=\"", box_x(picture, box));
+        last->x.end = output->buffer.count;
+    }
     write_number(output, "\" y=\"", y);
-    write_hundredths(output, "\" width=\"", width);
-    write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
+    if (!repeat_stretch(output, &last->width)) {
+        write_hundredths(output, "\" width=\"", box_width(picture, box));
+        write_number(output, "\" height=\"", MAX(picture->row_height - 1, 1));
+        last->width.end = output->buffer.count;
+    }
     write_color(output, "\" fill=\"#",
                 picture->compares ? box_change_color(picture, box)
                                   : frame_color(picture->coloring, name, box->type));
     output_text(output, "\" rx=\"2\"/>");
-    if (label_room(picture, width))
-        write_label(output, writer->labels.items[batch->next_label++].text, x,
+    if (label_room(picture, box))
+        write_label(output, writer->labels.items[batch->next_label++].text, box_x(picture, box),
                     y + picture->row_height / 2 + 3);
     output_text(output, "</g>\n");
     return NULL;
@@ -268,12 +318,18 @@ static quern_error *write_batch(void *context, size_t worker)
     return output_take_fault(writer->picture->output);
 }
 
-quern_error *picture_write_boxes(const struct picture *picture)
+static quern_error *prepare(void *context, size_t job)
+{
+    struct writer *writer = context;
+    return job ? write_search_table(writer->picture, writer->search_table) : label_boxes(writer);
+}
+
+quern_error *picture_write_boxes(const struct picture *picture, struct output *search_table)
 {
     static const struct job_steps steps = {take_batch, spell_batch, write_batch,
                                            .spare_workers = 2};
-    SCOPED(writer_free) struct writer writer = {picture};
-    TRY(label_boxes(&writer));
+    SCOPED(writer_free) struct writer writer = {picture, search_table};
+    TRY(workers_run_each(prepare, &writer, 2, picture->settings->workers));
     size_t workers = picture->settings->workers ? picture->settings->workers : workers_available();
     return workers_run(&steps, &writer, MIN(workers, writer.first_labels.count));
 }
