@@ -101,7 +101,8 @@ static quern_error *move_cursors(struct builder *builder, struct group *group)
 
 static quern_error *group_moved(struct builder *builder, uint32_t depth)
 {
-    for (size_t i = 0; i < builder->moved.count; i++) {
+    // Backward, since the stacks of a sorted file then give groups that are in order.
+    for (size_t i = builder->moved.count; i--;) {
         struct cursor cursor = builder->moved.items[i];
         const struct stack_node *node = &builder->nodes[cursor.node];
         uint32_t key = key_of(node);
@@ -140,8 +141,13 @@ static int compare_groups(const void *a, const void *b, void *context)
 static quern_error *place_groups(struct builder *builder, size_t first, const struct group *parent)
 {
     struct group *groups = builder->waiting.items;
-    sort_items(groups + first, builder->waiting.count - first, sizeof *groups, compare_groups,
-               builder);
+    size_t sorted = first + 1;
+    while (sorted < builder->waiting.count &&
+           compare_groups(&groups[sorted - 1], &groups[sorted], builder) < 0)
+        sorted++;
+    if (sorted < builder->waiting.count)
+        sort_items(groups + first, builder->waiting.count - first, sizeof *groups, compare_groups,
+                   builder);
     int64_t end = parent->box.start + parent->box.total.width;
     size_t kept = first, cursors = parent->first_cursor;
     for (size_t i = first; i < builder->waiting.count; i++) {

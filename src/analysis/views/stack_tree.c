@@ -123,6 +123,14 @@ static quern_error *guess_types(struct stack_tree *tree, const quern_profile *pr
     return NULL;
 }
 
+static bool widths_are_costs(const struct stack_tree *tree)
+{
+    int64_t signs = 0;
+    for (size_t node = 0; node < tree->nodes.count; node++)
+        signs |= tree->selves[NEW].items[node];
+    return signs >= 0 && !tree->selves[BASE].count;
+}
+
 static void drop_negatives(struct stack_tree *tree)
 {
     for (size_t node = 1; node < tree->nodes.count; node++) {
@@ -141,7 +149,7 @@ quern_error *stack_tree_read(struct stack_tree *tree, const struct comparison *c
     const quern_profile *profile = comparison->sides[NEW];
     TRY(comparison->sides[BASE] ? stack_tree_join(tree, comparison, selection->event)
                                 : read_side(tree, profile, selection->event));
-    if (selection->drops_negative)
+    if (selection->drops_negative && !widths_are_costs(tree))
         drop_negatives(tree);
     return guess_types(tree, profile);
 }
@@ -152,14 +160,6 @@ static quern_error *add_up(const struct stack_tree *tree, cost_array *column)
     for (size_t node = column->count; node-- > 1;)
         TRY(cost_add(&column->items[tree->nodes.items[node].parent], column->items[node]));
     return NULL;
-}
-
-static bool widths_are_costs(const struct stack_tree *tree)
-{
-    int64_t signs = 0;
-    for (size_t node = 0; node < tree->nodes.count; node++)
-        signs |= tree->selves[NEW].items[node];
-    return signs >= 0 && !tree->selves[BASE].count;
 }
 
 quern_error *stack_tree_make(struct stack_tree *tree, const struct comparison *comparison,

@@ -321,7 +321,8 @@ static quern_error *add_row(struct reader *reader, uint32_t node, uint32_t stack
     int64_t costs[2];
     for (size_t event = 0; event < event_count(profile); event++) {
         int64_t unit = power_of_ten(COUNT_DECIMALS - profile->events.items[event].scale);
-        costs[event] = (int64_t)((counts[event] + unit / 2) / unit);
+        int128 count = counts[event] + unit / 2;
+        costs[event] = count <= INT64_MAX ? (int64_t)count / unit : (int64_t)(count / unit);
     }
     return is_distinct ? build_distinct_sample(profile, stack, costs, 0)
                        : build_sample(profile, &(struct sample){stack, .costs = costs}, NULL);
@@ -333,7 +334,7 @@ static void mark_frames(const struct reader *reader, bool *is_frame)
     for (uint32_t node = (uint32_t)tree_size(&reader->tree) - 1; node != TREE_ROOT; node--) {
         const struct ending *ending = ending_at(reader, node);
         int128 baseline = 0;
-        if (ending)
+        if (ending && !reader->has_one_column)
             leaf_text(reader, node, &baseline);
         bool has_cost = ending && (ending->count || baseline);
         is_frame[tree_at(&reader->tree, node).parent] |= has_cost || is_frame[node];
@@ -368,8 +369,9 @@ static quern_error *build_stacks(struct reader *reader)
                 TRY(locate(reader, pool_get(&reader->texts, branch.key), location));
                 is_distinct &= *location == known;
             }
-            TRY((is_distinct ? tree_append : tree_descend)(&profile->stacks.tree, &stack_of[node],
-                                                           *location));
+            struct tree *stacks = &profile->stacks.tree;
+            TRY(is_distinct ? tree_append(stacks, &stack_of[node], *location)
+                            : tree_descend(stacks, &stack_of[node], *location));
         }
         if (ending_at(reader, node))
             TRY(add_row(reader, node, stack_of[reader->has_one_column ? node : branch.parent],
