@@ -66,7 +66,7 @@ MUST_USE static inline quern_error *sample_add_costs(const struct sample *sample
     return NULL;
 }
 
-/// The one way in which costs get into a profile of stacks. `row` may be NULL.
+/// Adds costs to a profile of stacks. `row` may be NULL.
 MUST_USE quern_error *build_sample(quern_profile *profile, const struct sample *sample,
                                    uint32_t *row);
 /// Likewise, without the search, while no two samples so far had the same stack. It has no labels,

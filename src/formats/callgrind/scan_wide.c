@@ -1,6 +1,6 @@
-// AVX-512 reads a line at a time, and converts all of its costs at once, without a branch. The
-// places where its fields start and end are packed together, and then say which digits go into
-// each lane:
+// AVX-512 converts up to 16 costs at once, without a branch: those of a line that is kept, or of a
+// window of lines that are only added up. The places where the fields start and end are packed
+// together, and then say which digits go into each lane:
 //
 //     text    +3 120 7 45213
 //     low     [ 120][   7][5213]
